@@ -1,0 +1,45 @@
+import license from 'rollup-plugin-license'
+import { defineBuildConfig } from 'unbuild'
+
+const JITI = '\0jiti'
+
+// Libraries are bundled, because loading them file by file would take most of a build's time.
+// jiti cannot be, and is the one runtime dependency.
+export default defineBuildConfig({
+  entries: [
+    'src/index',
+    'src/api',
+    'src/presets/library',
+    'src/presets/minimal',
+    'src/presets/web-app',
+    { input: 'src/cli/main', name: 'cli' },
+    { input: 'src/project/load-worker', name: 'load-worker' },
+  ],
+  declaration: 'node16',
+  // c12 would import giget to download presets, which we switch off.
+  externals: ['giget'],
+  rollup: { inlineDependencies: true, esbuild: { target: 'node20' } },
+  hooks: {
+    'rollup:options'(_context, options) {
+      options.plugins.unshift({
+        // `require` loads jiti several times faster than `import`, which scans it for named exports.
+        name: 'require-jiti',
+        resolveId: id => (id === 'jiti' ? JITI : undefined),
+        load: id =>
+          id === JITI
+            ? `import { createRequire } from 'node:module'\nexport const { createJiti } = createRequire(import.meta.url)('jiti')`
+            : undefined,
+      })
+      options.plugins.push(license({ thirdParty: { output: 'dist/THIRD-PARTY-LICENSES.txt' } }))
+    },
+    'rollup:dts:options'(_context, options) {
+      options.input = Object.fromEntries(
+        Object.entries(options.input ?? {}).filter(([name]) => name !== 'cli' && name !== 'load-worker'),
+      )
+      options.plugins = options.plugins.filter(plugin => plugin.name !== 'rollup-plugin-license')
+    },
+    'build:before'(context) {
+      context.usedImports.add('jiti')
+    },
+  },
+})

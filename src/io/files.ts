@@ -1,0 +1,74 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync, type Dirent } from 'node:fs'
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
+import { codeOf } from '../model/errors'
+import { decodeText } from '../model/text'
+
+/** Undefined if there is no such file. Any other failure is thrown. */
+export function readBytes(file: string): Buffer | undefined {
+  return unlessMissing(() => readFileSync(file))
+}
+
+/** The file's text, whatever its encoding and line endings. */
+export function readText(file: string): string | undefined {
+  const bytes = readBytes(file)
+  return bytes && decodeText(bytes)
+}
+
+export function listFolder(folder: string): Dirent[] {
+  return unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []
+}
+
+/** Every file below `folder`, as sorted paths from it. Links are not followed. */
+export function listFiles(folder: string): string[] {
+  return listFolder(folder)
+    .flatMap(entry => (entry.isDirectory() ? listFiles(join(folder, entry.name)).map(name => `${entry.name}/${name}`) : entry.isFile() ? entry.name : []))
+    .sort()
+}
+
+export function isFile(path: string): boolean {
+  return unlessMissing(() => statSync(path, { throwIfNoEntry: false }))?.isFile() ?? false
+}
+
+export function isFolder(path: string): boolean {
+  return unlessMissing(() => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false
+}
+
+/** Readers see the old content or the new, even if the process is killed. `scratch` must be on the same disk. */
+export function writeAtomic(file: string, content: string | Uint8Array, scratch: string = dirname(file)): void {
+  const temporary = join(scratch, `${basename(file)}.${process.pid}.tmp`)
+  mkdirSync(scratch, { recursive: true })
+  mkdirSync(dirname(file), { recursive: true })
+  try {
+    writeFileSync(temporary, content, { mode: statSync(file, { throwIfNoEntry: false })?.mode })
+    renameSync(temporary, file)
+  } catch (error) {
+    rmSync(temporary, { force: true })
+    if (codeOf(error) !== 'EXDEV') throw error
+    writeAtomic(file, content)
+  }
+}
+
+/** `folder`, its parent, and so on to the root of the disk. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder)
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)]
+}
+
+/** The path from `root`, with `/` on every platform. */
+export function relativePath(root: string, path: string): string {
+  return relative(root, path).split(sep).join('/')
+}
+
+export function isInside(root: string, path: string): boolean {
+  const way = relative(root, path)
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+}
+
+function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read()
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
+    throw error
+  }
+}

@@ -1,0 +1,15 @@
+import { spawnSync } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { ancestors } from './files'
+
+/** Asks git a question. Undefined means no answer: no git, no repository, or no such thing in it. */
+export function askGit(cwd: string, args: readonly string[], input?: string): string | undefined {
+  const result = spawnSync('git', args, { cwd, input, encoding: 'utf8', maxBuffer: 256 * 1024 * 1024 })
+  return result.status === 0 ? result.stdout : undefined
+}
+
+/** The top of the checkout or worktree that holds `folder`. */
+export function findGitRoot(folder: string): string | undefined {
+  return ancestors(folder).find(candidate => existsSync(join(candidate, '.git')))
+}

@@ -1,0 +1,18 @@
+import { findAgent } from './members'
+import { chooseModel, type ModelChoice } from './models'
+import { routeTask, type Route } from './routing'
+import { matchSkills, type SkillMatch } from './skills'
+import type { Skill, Squad, Task } from './squad'
+
+export interface Assignment extends Route {
+  skills: SkillMatch[]
+  /** Left out when the owner is not one of the team's agents. */
+  model?: ModelChoice
+}
+
+/** Who gets a task, with which skills and which model. */
+export function assignTask(squad: Squad, task: Task, skills: readonly Skill[] = squad.skills): Assignment {
+  const route = routeTask(squad, task)
+  const agent = findAgent(squad, route.agents[0] ?? '')
+  return { ...route, skills: matchSkills(skills, agent, task), model: agent && chooseModel(squad, agent, task) }
+}

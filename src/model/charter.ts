@@ -1,0 +1,26 @@
+import { bullets, code, paragraphs, plain } from './markdown'
+import type { Agent, Squad } from './squad'
+
+/** Who an agent is: the same text in its charter file, its Copilot agent and its brief. */
+export function describeAgent(agent: Agent): string {
+  const list = (title: string, items: string[]): string | false => items.length > 0 && `**${title}:** ${items.join(', ')}`
+  return paragraphs(
+    agent.description && plain(agent.description),
+    bullets(
+      list('Expertise', agent.expertise.map(plain)),
+      list('Capabilities', agent.capabilities.map(({ name, level }) => plain(name) + (level ? ` (${level})` : ''))),
+      list('Owns', agent.owns.map(code)),
+      agent.style && `**Style:** ${plain(agent.style)}`,
+      agent.voice && `**Voice:** ${plain(agent.voice)}`,
+    ),
+    agent.charter,
+  )
+}
+
+export function introduceAgent({ team }: Squad, agent: Agent): string {
+  return `You are ${plain(agent.name)} (${plain(agent.role)}) on the team ${plain(team.name)}.`
+}
+
+export function describeProject({ team }: Squad): string {
+  return paragraphs(team.description && plain(team.description), team.projectContext)
+}

@@ -1,0 +1,27 @@
+export type Data = Record<string, unknown>
+
+/** An object literal or module, and not a list, RegExp, URL or promise. */
+export function isData(value: unknown): value is Data {
+  const tag = Object.prototype.toString.call(value)
+  return tag === '[object Object]' || tag === '[object Module]'
+}
+
+/** The object that `text` holds as JSON, if it holds one. */
+export function parseData(text: string): Data | undefined {
+  try {
+    const value: unknown = JSON.parse(text)
+    return isData(value) ? value : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** A RegExp is written as its literal, where `JSON.stringify` would give `{}`. */
+export function formatJson(value: unknown): string {
+  return `${JSON.stringify(value, (_, inner: unknown) => (inner instanceof RegExp ? String(inner) : inner), 2)}\n`
+}
+
+/** `record[key]`, safe for keys that come from users, such as `toString`. */
+export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined
+}

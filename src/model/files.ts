@@ -1,0 +1,16 @@
+/** What the compiler hands to the writer. */
+export interface CompiledFile {
+  /** From the project root, with `/`. */
+  path: string
+  content: string
+  /**
+   * `generated` files belong to build. A `block` is build's marked part of a file that belongs to the user.
+   * A `seed` is created once and then belongs to the agents.
+   */
+  kind: 'generated' | 'block' | 'seed'
+  /** The config keys that shape the file, to tell someone who edited it by hand. */
+  keys?: string
+}
+
+export const EMPTY_DECISIONS = '# Decisions\n'
+export const EMPTY_HISTORY = '# History\n'

@@ -1,0 +1,52 @@
+import type { Agent, Squad } from './squad'
+import { BUILT_IN_IDS, isOneOf } from './vocabulary'
+
+/** Anyone that work can be routed to. */
+export interface Member {
+  id: string
+  name: string
+  kind: 'agent' | 'human' | 'coordinator' | 'copilot'
+  active: boolean
+}
+
+type Roster = Pick<Squad, 'agents' | 'humans'>
+
+export function listMembers({ agents, humans }: Roster): Member[] {
+  return [
+    ...agents.map(({ id, name, status }): Member => ({ id, name, kind: 'agent', active: status === 'active' })),
+    ...humans.map(({ id, name }): Member => ({ id, name, kind: 'human', active: true })),
+    { id: 'coordinator', name: 'Coordinator', kind: 'coordinator', active: true },
+    { id: 'copilot', name: 'Copilot', kind: 'copilot', active: true },
+  ]
+}
+
+/** Finds members by id or name, in any letter case, with or without `@`, emoji or punctuation. */
+export function memberFinder(roster: Roster): (reference: string) => Member | undefined {
+  const members = listMembers(roster)
+  const byId = new Map(members.map(member => [member.id, member]))
+  const byKey = new Map([
+    ...members.map(member => [memberKey(member.name), member] as const),
+    ...members.map(member => [memberKey(member.id), member] as const),
+  ])
+  return reference => byId.get(reference) ?? byKey.get(memberKey(reference))
+}
+
+export function findAgent(roster: Roster, reference: string): Agent | undefined {
+  const id = memberFinder(roster)(reference)?.id
+  return roster.agents.find(agent => agent.id === id)
+}
+
+/** Two ids or names with the same key would be taken for each other. */
+export function memberKey(reference: string): string {
+  const words = reference.normalize('NFKC').toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu)
+  return words?.join('-') ?? reference
+}
+
+export function isBuiltIn(id: string): boolean {
+  return isOneOf(BUILT_IN_IDS, id)
+}
+
+/** The active agents that the team declared, without Scribe and Ralph. */
+export function workers({ agents }: Pick<Squad, 'agents'>): Agent[] {
+  return agents.filter(agent => agent.status === 'active' && !isBuiltIn(agent.id))
+}

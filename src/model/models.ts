@@ -1,0 +1,80 @@
+import { findPhrase, toWords } from './phrases'
+import { roleKind } from './roles'
+import type { Agent, Squad, Task } from './squad'
+import { unique } from './text'
+import { isOneOf, MODEL_TIERS, type ModelTier } from './vocabulary'
+
+export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
+  premium: ['claude-opus-5.5', 'claude-opus-4.8', 'claude-sonnet-5.5'],
+  standard: ['claude-sonnet-5.5', 'claude-sonnet-4.6', 'gpt-5.4'],
+  fast: ['claude-haiku-5.5', 'claude-haiku-4.5', 'gpt-5-mini'],
+}
+
+export const MAX_MODEL_TRIES = 3
+
+export type TaskKind = 'docs' | 'code' | 'design'
+
+const TIER_FOR: Record<TaskKind, ModelTier> = { docs: 'fast', code: 'standard', design: 'premium' }
+
+/** In order: "Fix a typo in the design doc" is docs. */
+const KIND_WORDS: [TaskKind, string][] = [
+  ['docs', 'typo|spelling|readme|changelog|release notes|docstring'],
+  ['design', 'architecture|architect|redesign|rfc|adr|threat model|trade off|proposal|design a|design an|design the|api design|system design|design doc|design review'],
+  ['docs', 'doc|documentation|document the|document how|tutorial|guide'],
+  ['code', 'fix|bug|implement|refactor|test|crash|error|fail*|broken|add|build|migrate|upgrade|endpoint|feature'],
+]
+
+export interface ModelChoice {
+  /** The models to try, in order. After the last, run with no model and let Copilot pick. */
+  chain: string[]
+  reason: string
+}
+
+export interface ModelOptions {
+  /** The user's choice for this task: an id or a tier. */
+  override?: string
+  /** Models known not to work for this account. */
+  unavailable?: readonly string[]
+}
+
+export function chooseModel(squad: Pick<Squad, 'models'>, agent: Agent, task: Task, options: ModelOptions = {}): ModelChoice {
+  const { tiers } = squad.models
+  const { wanted, reason } = wantedModels(agent, task, options.override)
+  const named = wanted.flatMap(model => (isOneOf(MODEL_TIERS, model) ? tiers[model] : [model]))
+  const below = wanted.some(isModelId) ? modelsBelow(tiers, named.at(-1) ?? '') : []
+  const chain = unique([...named, ...below]).filter(model => !options.unavailable?.includes(model))
+  return { chain: chain.slice(0, MAX_MODEL_TRIES), reason }
+}
+
+/** The model id that the user gave for this agent, if they gave one. */
+export function pinnedModel({ model }: Agent): string | undefined {
+  return isModelId(model.preferred) ? model.preferred : undefined
+}
+
+export function isModelId(model: string): boolean {
+  return model !== 'auto' && !isOneOf(MODEL_TIERS, model)
+}
+
+/** By the words of the title and labels, or else by what the agent is for. */
+export function taskKind(task: Task, agent: Agent): TaskKind | undefined {
+  const words = toWords([task.title, ...(task.labels ?? [])].join('\n'))
+  const role = roleKind(agent.role)
+  const kind = KIND_WORDS.find(([, pattern]) => findPhrase(pattern, words))?.[0]
+  if (role === 'docs' && kind !== 'design') return 'docs'
+  return kind ?? (role && role !== 'lead' && role !== 'design' ? 'code' : undefined)
+}
+
+function wantedModels(agent: Agent, task: Task, override: string | undefined): { wanted: string[]; reason: string } {
+  if (override && override !== 'auto') return { wanted: [override], reason: 'you asked for it' }
+  const { preferred, fallback } = agent.model
+  if (!override && preferred !== 'auto') return { wanted: [preferred, ...fallback], reason: `${agent.id} is set to ${preferred}` }
+  const kind = taskKind(task, agent)
+  const tier = kind ? TIER_FOR[kind] : 'fast'
+  return { wanted: [tier, ...fallback], reason: kind ? `${kind} work uses the ${tier} tier` : 'the default tier is fast' }
+}
+
+/** The rest of the cheapest chain that holds `model`, so that a fallback never moves up a tier. */
+function modelsBelow(tiers: Record<ModelTier, string[]>, model: string): string[] {
+  const chain = MODEL_TIERS.map(tier => tiers[tier]).findLast(models => models.includes(model))
+  return chain?.slice(chain.indexOf(model) + 1) ?? []
+}

@@ -1,0 +1,66 @@
+/** Where everything lives, from the project root. */
+export const PATHS = {
+  squad: '.squad',
+  team: '.squad/team.md',
+  routing: '.squad/routing.md',
+  ceremonies: '.squad/ceremonies.md',
+  policy: '.squad/casting/policy.json',
+  registry: '.squad/casting/registry.json',
+  castingHistory: '.squad/casting/history.json',
+  manifest: '.squad/manifest.json',
+  guides: '.squad/guides',
+  copilotAgents: '.github/agents',
+  copilotSkills: '.github/skills',
+
+  agents: '.squad/agents',
+  skills: '.squad/skills',
+  decisions: '.squad/decisions.md',
+  inbox: '.squad/decisions/inbox',
+  minutes: '.squad/ceremonies',
+
+  sessions: '.squad/sessions',
+  log: '.squad/log',
+  backup: '.squad/backup',
+  scratch: '.squad/scratch',
+  state: '.squad/state',
+  stop: '.squad/ralph-stop',
+} as const
+
+/** What git ignores. */
+export const RUNTIME_FOLDERS = [PATHS.sessions, PATHS.log, PATHS.backup, PATHS.scratch, PATHS.state] as const
+
+export function agentFolder(id: string): string {
+  return `${PATHS.agents}/${id}`
+}
+
+export function charterPath(id: string): string {
+  return `${agentFolder(id)}/charter.md`
+}
+
+export function historyPath(id: string): string {
+  return `${agentFolder(id)}/history.md`
+}
+
+export function agentFilePath(copilotName: string): string {
+  return `${PATHS.copilotAgents}/${copilotName}.agent.md`
+}
+
+export function skillPath(id: string, folder: string = PATHS.skills): string {
+  return `${folder}/${id}/SKILL.md`
+}
+
+const GENERATED = [
+  /^\.squad\/(?:team|routing|ceremonies)\.md$/,
+  /^\.squad\/casting\/(?:policy|registry|history)\.json$/,
+  /^\.squad\/agents\/\w[\w-]*\/charter\.md$/,
+  /^\.squad\/guides\/\w[\w-]*\.md$/,
+  /^\.(?:squad|github)\/skills\/\w[\w-]*\/SKILL\.md$/,
+  /^\.github\/agents\/\w[\w-]*\.agent\.md$/,
+  /^\.github\/hooks\/squad[\w.-]*$/,
+  /^\.github\/workflows\/squad[\w-]*\.yml$/,
+]
+
+/** Whether build could have written this file. It never replaces or removes any other. */
+export function isGeneratedPath(path: string): boolean {
+  return GENERATED.some(pattern => pattern.test(path))
+}

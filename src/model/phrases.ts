@@ -1,0 +1,73 @@
+// Whole-word matching for routing patterns and skill triggers. The expressions built here have no
+// quantifiers, so matching takes linear time whatever an issue says.
+
+/** Scripts that are written without spaces: each character counts as a word. */
+const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/gu
+const WORD = /[\p{L}\p{N}*][\p{L}\p{N}\p{M}*]*(?:\+\+|(?<=[cf])#)?/gu
+
+/** Words that only look like the plural of another word. */
+const NOT_PLURAL = new Set(['ios', 'https', 'news', 'aws', 'dns', 'tls', 'cors', 'its', 'has', 'was', 'this', 'ops'])
+const IRREGULAR = [['index', 'indices'], ['matrix', 'matrices'], ['schema', 'schemata'], ['analysis', 'analyses']]
+
+/** Text prepared for matching: lower-case words, with one space around each. */
+export type Words = string & { readonly prepared: unique symbol }
+
+export function toWords(text: string): Words {
+  return ` ${tokens(text.replaceAll('*', ' ')).join(' ')} ` as Words
+}
+
+export function alternatives(pattern: string): string[] {
+  return pattern.split('|').map(part => part.trim()).filter(Boolean)
+}
+
+/** The first of the pattern's `|`-separated alternatives that occurs in `words`. */
+export function findPhrase(pattern: string, words: Words): string | undefined {
+  return alternatives(pattern).find(phrase => hasPhrase(phrase, words))
+}
+
+/** Whether `phrase` occurs as whole words, in the singular or plural. `*` and `.*` stand for any text. */
+export function hasPhrase(phrase: string, words: Words): boolean {
+  if (!canMatch(phrase)) return false
+  let position = 0
+  for (const segment of ` ${tokens(phrase.replaceAll('.*', '*')).join(' ')} `.split('*')) {
+    const expression = new RegExp(segmentSource(segment), 'g')
+    expression.lastIndex = position
+    const match = expression.exec(words)
+    if (!match) return false
+    // The space that ends one word also begins the next.
+    position = match.index + match[0].trimEnd().length
+  }
+  return true
+}
+
+/** A phrase with no word and no wildcard matches nothing. */
+export function canMatch(phrase: string): boolean {
+  return /[\p{L}\p{N}*]/u.test(phrase)
+}
+
+function tokens(text: string): string[] {
+  return text.normalize('NFKC').toLowerCase().replace(UNSPACED, ' $& ').match(WORD) ?? []
+}
+
+/** A word that a wildcard continues is matched as written; one that ends, in any number. */
+function segmentSource(segment: string): string {
+  const words = segment.split(' ')
+  return words
+    .map((word, index) => (word && index < words.length - 1 ? `(?:${forms(word).join('|')})` : word))
+    .join(' ')
+    .replaceAll('+', '\\+')
+}
+
+function forms(word: string): string[] {
+  if (word.length < 2 || NOT_PLURAL.has(word)) return [word]
+  const singulars = [word.slice(0, -1), word.slice(0, -2), `${word.slice(0, -3)}y`]
+  return [word, ...plurals(word), ...singulars.filter(singular => singular.length > 1 && plurals(singular).includes(word))]
+    .concat(IRREGULAR.find(pair => pair.includes(word)) ?? [])
+    .filter(form => !NOT_PLURAL.has(form))
+}
+
+function plurals(word: string): string[] {
+  if (/(?:s|x|z|sh)$/.test(word)) return [`${word}es`]
+  if (/(?:ch|[^aeiou]o)$/.test(word) && word.length > 3) return [`${word}es`, `${word}s`]
+  return /[^aeiou]y$/.test(word) ? [`${word.slice(0, -1)}ies`] : [`${word}s`]
+}

@@ -1,0 +1,42 @@
+import { Cron } from 'croner'
+import { messageOf } from './errors'
+
+const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday']
+const PLAIN = /^(?:every )?(hourly|daily|day|weekdays?|weekly|monthly|(?:sun|mon|tues|wednes|thurs|fri|satur)days?)(?: at (\d{1,2}):(\d{2}))?$/
+
+/** A schedule as cron. Plain forms such as `daily` and `fridays at 16:00` mean 09:00 unless they say otherwise. */
+export function toCron(schedule: string): string {
+  const match = PLAIN.exec(schedule.trim().toLowerCase())
+  if (!match) return schedule.trim()
+  const [, period = '', hour = '9', minute = '0'] = match
+  const time = `${Number(minute)} ${Number(hour)}`
+  if (period === 'hourly') return match[2] ? schedule : '0 * * * *'
+  if (period === 'monthly') return `${time} 1 * *`
+  if (period === 'weekly') return `${time} * * 1`
+  if (period.startsWith('weekday')) return `${time} * * 1-5`
+  const day = DAYS.indexOf(period.replace(/s$/, ''))
+  return `${time} * * ${day < 0 ? '*' : day}`
+}
+
+/** The first occurrence after `after`, in the time zone given or else the machine's. */
+export function nextOccurrence(schedule: string, timezone: string | undefined, after: Date): Date | undefined {
+  return new Cron(toCron(schedule), { timezone }).nextRun(after) ?? undefined
+}
+
+export function scheduleProblem(schedule: string): string | undefined {
+  // croner would also take a date, and a sixth field for seconds.
+  if (!/^(?:[^\s:]+\s+){4}[^\s:]+$/.test(toCron(schedule))) return 'it is neither five cron fields nor a plain form'
+  try {
+    return nextOccurrence(schedule, undefined, new Date(0)) ? undefined : 'that day never comes'
+  } catch (error) {
+    return messageOf(error).replace(/^CronPattern: /, '').replace(/\.$/, '')
+  }
+}
+
+export function isTimeZone(name: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone: name }))
+  } catch {
+    return false
+  }
+}

@@ -1,0 +1,35 @@
+export const REDACTED = '[redacted]'
+
+/** Secrets that are known by their shape. In each, the part that group 1 matches is kept. */
+const SHAPES = [
+  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\w\s+/=:,\\-]{40,}?(?:-----END [A-Z ]{0,30}-----|$)/g,
+  /()\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|npm_[A-Za-z0-9]{30,}|hf_[A-Za-z0-9]{30,})/g,
+  /()(?<![\w-])(?:sk-(?:ant-|proj-)[\w-]{20,}|sk-[A-Za-z0-9]{20,}|[sr]k_live_[A-Za-z0-9]{16,}|xox[abprs]-[\w-]{10,})/g,
+  /()\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})/g,
+  /()(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g,
+  /(hooks\.slack\.com\/services\/)[\w/]{20,}/g,
+  /(:\/\/[^\s:/@]{0,100}:)(?![$<{*[])[^\s/]{1,200}(?=@)/g,
+  /(\b(?:AccountKey|SharedAccessKey)=|[?&]sig=)[\w+/%=]{16,}/gi,
+]
+
+/** Secrets that are known only by what stands before them. */
+const LABELLED = [
+  /(\b(?:Bearer|Basic) )(?=[\w+/.=-]{0,200}\d)[\w+/.=-]{16,}/g,
+  /(; ?(?:password|pwd) ?= ?)(?![$<{*[])[^\s;"']+/gi,
+  /((?:password|passwd|secret|token|api[_-]?key|access[_-]?key)["']? ?[:=] ?["']?)(?![$<{*[])(?=[^\s"',;(]{0,200}\d)[^\s"',;(]{8,}/gi,
+]
+
+/** Whether the text holds something that is a secret by its shape alone. */
+export function holdsSecret(text: string): boolean {
+  return SHAPES.some(shape => text.search(shape) >= 0)
+}
+
+export function redact(text: string): string {
+  return [...SHAPES, ...LABELLED].reduce((result, pattern) => result.replace(pattern, `$1${REDACTED}`), text)
+}
+
+/** Whether a variable, header or flag of this name would hold a secret. */
+export function isSecretName(name: string): boolean {
+  const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase()
+  return /(?:token|secret|password|passwd|apikey|authorization|credentials?|cookie|(?:^|[_-])(?:key|pat|pwd|pass))$/.test(words)
+}

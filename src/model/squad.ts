@@ -1,0 +1,163 @@
+import type { Cast } from './casting'
+import type {
+  CapabilityLevel, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy, RuleTier,
+  SkillSource, Status,
+} from './vocabulary'
+
+/** A config with its presets merged, its files read, its defaults filled and every reference turned into an id. */
+export interface Squad {
+  /** The config's path from the project root. */
+  configFile: string
+  team: Team
+  /** In roster order, Scribe and Ralph included. */
+  agents: Agent[]
+  humans: Human[]
+  coordinator: Coordinator
+  routing: Routing
+  casting: Casting
+  cast: Cast
+  skills: Skill[]
+  ceremonies: Ceremony[]
+  models: { tiers: Record<ModelTier, string[]> }
+}
+
+export interface Team {
+  name: string
+  description?: string
+  projectContext?: string
+}
+
+export interface Agent {
+  id: string
+  name: string
+  /** What Copilot calls the agent: its id, unless Copilot reserves that. */
+  copilotName: string
+  role: string
+  description?: string
+  charter?: string
+  expertise: string[]
+  style?: string
+  voice?: string
+  capabilities: Capability[]
+  owns: string[]
+  skills: string[]
+  /** Left out, the agent has every tool. */
+  tools?: string[]
+  mcpServers: Record<string, McpServer>
+  model: ModelPreference
+  reasoningEffort?: Effort
+  status: Status
+  renamedFrom: string[]
+}
+
+export interface Capability {
+  name: string
+  level?: CapabilityLevel
+}
+
+export interface McpServer {
+  type: McpType
+  command?: string
+  args?: string[]
+  env?: Record<string, string>
+  url?: string
+  headers?: Record<string, string>
+  tools: string[]
+}
+
+export interface ModelPreference {
+  /** A model id, a tier or `auto`. */
+  preferred: string
+  fallback: string[]
+  rationale?: string
+}
+
+export interface Human {
+  id: string
+  name: string
+  role: string
+  github?: string
+}
+
+export interface Coordinator {
+  instructions?: string
+  delegateOnly: boolean
+}
+
+export interface Routing {
+  /** The enabled rules, in order of declaration. */
+  rules: Rule[]
+  defaultAgent?: string
+  fallback: Fallback
+  examples: Record<string, string>
+  notes?: string
+}
+
+export interface Rule {
+  id?: string
+  pattern?: string | RegExp
+  labels: string[]
+  paths: string[]
+  /** The first owns the work; the others are consulted. */
+  agents: string[]
+  priority: number
+  tier: RuleTier
+  description?: string
+}
+
+export interface Casting {
+  /** The universes that may be used, in order of preference. */
+  universes: Universe[]
+  overflowStrategy: OverflowStrategy
+}
+
+export interface Universe {
+  name: string
+  capacity: number
+  characters: Character[]
+}
+
+export interface Character {
+  name: string
+  /** The kind of role that the character suits. */
+  suits?: string
+}
+
+export interface Skill {
+  id: string
+  description: string
+  content: string
+  triggers: string[]
+  roles: string[]
+  domain?: string
+  confidence?: Confidence
+  source?: SkillSource
+  tools: SkillTool[]
+}
+
+export interface SkillTool {
+  name: string
+  description?: string
+  when?: string
+}
+
+export interface Ceremony {
+  id: string
+  name: string
+  kind: CeremonyKind
+  schedule?: string
+  timezone?: string
+  trigger?: string
+  facilitator: string
+  /** Ids, `all` or `all-involved`. */
+  participants: string[]
+  agenda: string
+  enabled: boolean
+}
+
+/** A piece of work, as routing, skills and model choice see it. */
+export interface Task {
+  title: string
+  body?: string
+  labels?: readonly string[]
+}

@@ -1,0 +1,37 @@
+// Each list is the one source of both a config type and its runtime check.
+
+export const STATUSES = ['active', 'inactive', 'retired'] as const
+export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
+export const MODEL_TIERS = ['premium', 'standard', 'fast'] as const
+export const RULE_TIERS = ['direct', 'lightweight', 'standard', 'full'] as const
+export const FALLBACKS = ['default-agent', 'coordinator', 'ask'] as const
+export const OVERFLOW_STRATEGIES = ['generic', 'rotate', 'reject'] as const
+export const CAPABILITY_LEVELS = ['expert', 'proficient', 'basic'] as const
+export const CONFIDENCES = ['low', 'medium', 'high'] as const
+export const SKILL_SOURCES = ['manual', 'observed', 'earned', 'extracted'] as const
+export const CEREMONY_KINDS = ['standup', 'retrospective', 'planning', 'custom'] as const
+export const CEREMONY_EVENTS = ['run-failed', 'review-rejected', 'before-multi-agent'] as const
+export const PARTICIPANT_GROUPS = ['all', 'all-involved'] as const
+export const MCP_TYPES = ['local', 'stdio', 'http', 'sse'] as const
+
+/** Members of every team. They need no declaration and are never cast. */
+export const BUILT_IN_IDS = ['scribe', 'ralph', 'coordinator', 'copilot'] as const
+
+export type Status = (typeof STATUSES)[number]
+export type Effort = (typeof EFFORTS)[number]
+export type ModelTier = (typeof MODEL_TIERS)[number]
+export type RuleTier = (typeof RULE_TIERS)[number]
+export type Fallback = (typeof FALLBACKS)[number]
+export type OverflowStrategy = (typeof OVERFLOW_STRATEGIES)[number]
+export type CapabilityLevel = (typeof CAPABILITY_LEVELS)[number]
+export type Confidence = (typeof CONFIDENCES)[number]
+export type SkillSource = (typeof SKILL_SOURCES)[number]
+export type CeremonyKind = (typeof CEREMONY_KINDS)[number]
+export type CeremonyEvent = (typeof CEREMONY_EVENTS)[number]
+export type ParticipantGroup = (typeof PARTICIPANT_GROUPS)[number]
+export type McpType = (typeof MCP_TYPES)[number]
+export type BuiltInId = (typeof BUILT_IN_IDS)[number]
+
+export function isOneOf<T extends string>(choices: readonly T[], value: unknown): value is T {
+  return choices.includes(value as T)
+}

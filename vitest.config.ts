@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/global-setup.ts',
+    setupFiles: 'test/support/setup.ts',
+    // Most tests wait for child processes, so more files than cores can run at once.
+    maxWorkers: 3,
+    testTimeout: 120_000,
+    expect: { poll: { timeout: 60_000, interval: 50 } },
+  },
+})
