@@ -1,0 +1,88 @@
+import { lstatSync, mkdirSync, statSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { fileURLToPath, pathToFileURL } from 'node:url'
+import { loadConfig } from 'c12'
+import { createJiti, type Jiti } from 'jiti'
+import * as squadkit from '../index'
+import { isFile } from '../io/files'
+import { isData } from '../model/data'
+import { SquadError } from '../model/errors'
+import { BUILT_IN_PRESETS } from '../presets/built-in'
+import { refuseDuplicateKeys } from './duplicate-keys'
+import { LIMITS } from './limits'
+
+/** Evaluates configs and presets, in TypeScript or JavaScript. */
+export interface Importer {
+  /** What the file exports. If that is a function, what it returns. */
+  load(file: string): Promise<unknown>
+  /** The file that a package name or relative path leads to from the file `from`. */
+  resolve(specifier: string, from: string): string | undefined
+}
+
+/** Served by the running squadkit, so that a config works in a repository with no `node_modules`. */
+const OWN_MODULES: Record<string, unknown> = {
+  'squadkit': squadkit,
+  ...Object.fromEntries(
+    Object.entries(BUILT_IN_PRESETS).map(([name, preset]) => [`squadkit/presets/${name}`, { __esModule: true, default: preset }]),
+  ),
+}
+
+export function createImporter(configFile: string): Importer {
+  const jiti = createJiti(configFile, {
+    fsCache: cacheFolder(),
+    moduleCache: false,
+    virtualModules: OWN_MODULES,
+    transformOptions: { retainLines: true, babel: { plugins: [refuseDuplicateKeys] } },
+  })
+  const importConfig = async (file: string): Promise<unknown> => exportOf(await jiti.import(file))
+
+  return {
+    async load(file) {
+      if (statSync(file).size > LIMITS.fileBytes) {
+        throw new SquadError(`The file is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB.`, 'Move long text to Markdown files.')
+      }
+      // c12's other sources are off: an rc file, NODE_ENV or a download would make a build differ between clones.
+      const { layers } = await loadConfig({
+        cwd: dirname(file),
+        configFile: file,
+        extend: false,
+        rcFile: false,
+        envName: false,
+        giget: false,
+        jiti: { import: importConfig } as Jiti,
+      })
+      return layers?.[0]?.config
+    },
+    resolve(specifier, from) {
+      const url = jiti.esmResolve(specifier, { parentURL: pathToFileURL(from), try: true })
+      const file = url?.startsWith('file:') ? fileURLToPath(url) : undefined
+      return file && isFile(file) ? file : undefined
+    },
+  }
+}
+
+function exportOf(module: unknown): unknown {
+  let config = module
+  // CommonJS that was compiled from ESM has its default export one level down.
+  for (let depth = 0; depth < 2 && isData(config) && 'default' in config; depth++) config = config.default
+  if (typeof config === 'function' || config instanceof Promise || (isData(config) && !isBareModule(config, module))) return config
+  throw new SquadError('The file exports no config.', 'End it with `export default defineSquad({ … })`.')
+}
+
+function isBareModule(config: object, module: unknown): boolean {
+  return config === module && (Object.keys(config).length === 0 || '__esModule' in config || Symbol.toStringTag in config)
+}
+
+/** Compiled configs are cached outside the project, in a folder that no other user can write code into. */
+function cacheFolder(): string | false {
+  const user = process.getuid?.()
+  const folder = join(tmpdir(), `squadkit-cache-${user ?? 'user'}`)
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 })
+    const stats = lstatSync(folder)
+    return user === undefined || (stats.uid === user && (stats.mode & 0o077) === 0) ? folder : false
+  } catch {
+    return false
+  }
+}

@@ -1,0 +1,17 @@
+/** Far above real use. Past them, something has gone wrong, and saying so beats a long wait. */
+export const LIMITS = {
+  /** Agents, humans, skills or ceremonies: each, after merging. */
+  entries: 1000,
+  /** Rules, and the items of any other list. */
+  items: 10_000,
+  /** A config, preset, charter or other text. */
+  fileBytes: 2 * 1024 * 1024,
+  presetDepth: 16,
+  presets: 200,
+  /** GitHub allows 50 characters in the label `squad:<id>`. */
+  idChars: 44,
+  /** Copilot's limit for the name of a skill. */
+  skillIdChars: 64,
+  /** A name, role or other one-line value. */
+  lineChars: 500,
+} as const

@@ -1,0 +1,59 @@
+import { DEFAULT_TIERS } from '../../model/models'
+import type { Registry } from '../../model/registry'
+import type { Squad } from '../../model/squad'
+import { count, oneLine } from '../../model/text'
+import { LIMITS } from '../limits'
+import type { MergedConfig } from '../merge'
+import { formatPath, type Finding } from '../problems'
+import { resolveCasting } from './casting'
+import { resolveCeremonies } from './ceremonies'
+import { createLookup, type Context } from './context'
+import { resolveRoster } from './roster'
+import { ensureExamplesHold, resolveRouting } from './routing'
+import { resolveSkills } from './skills'
+
+export interface ResolveInput {
+  config: MergedConfig
+  configFile: string
+  registry: Registry
+  /** Some routing was refused already, so the examples would fail for that reason alone. */
+  routingIncomplete: boolean
+}
+
+/** Every default is filled in here, so nothing downstream asks whether a value is set. */
+export function resolveSquad({ config, configFile, registry, routingIncomplete }: ResolveInput): { squad: Squad; findings: Finding[] } {
+  const findings = new Map<string, Finding>()
+  const context: Context = {
+    config,
+    report: (path, message, hint, extra) => void findings.set(`${formatPath(path)} ${message}`, { path, message, hint, ...extra }),
+  }
+  ensureWithinLimits(context)
+
+  const name = oneLine(config.team?.name ?? 'Squad')
+  const casting = resolveCasting(context, name)
+  const roster = resolveRoster(context, casting, registry)
+  const lookup = createLookup(context, roster)
+  const { premium = DEFAULT_TIERS.premium, standard = DEFAULT_TIERS.standard, fast = DEFAULT_TIERS.fast } = config.models?.tiers ?? {}
+  const squad: Squad = {
+    configFile,
+    team: { name, description: config.team?.description?.trim(), projectContext: (config.team?.projectContext as string | undefined) || undefined },
+    ...roster,
+    coordinator: { instructions: (config.coordinator?.instructions as string | undefined) || undefined, delegateOnly: config.coordinator?.delegateOnly ?? false },
+    routing: resolveRouting(context, lookup),
+    casting,
+    skills: resolveSkills(context),
+    ceremonies: resolveCeremonies(context, lookup),
+    models: { tiers: { premium: [...premium], standard: [...standard], fast: [...fast] } },
+  }
+
+  const rulesHold = ![...findings.values()].some(({ path }) => path[0] === 'routing' && path[1] !== 'examples')
+  if (rulesHold && !routingIncomplete) ensureExamplesHold(context, squad)
+  return { squad, findings: [...findings.values()] }
+}
+
+function ensureWithinLimits({ config, report }: Context): void {
+  for (const section of ['agents', 'humans', 'skills', 'ceremonies'] as const) {
+    const size = Object.keys(config[section]).length
+    if (size > LIMITS.entries) report([section], `has ${count(size, 'entry', 'entries')} with its presets, and the limit is ${count(LIMITS.entries, 'entry', 'entries')}.`)
+  }
+}
