@@ -1,0 +1,84 @@
+import { nestedWarning } from '../config/find'
+import { workers } from '../model/members'
+import { PATHS } from '../model/paths'
+import { count } from '../model/text'
+import type { Change } from '../output/plan'
+import type { BuildOptions, BuildResult } from '../project/build'
+import { reportProblems } from './failure'
+import { indent, log, paint, print } from './print'
+
+const MAX_LISTED = 40
+const MAX_DIFF_LINES = 40
+
+const MARKS = { create: paint('green', '+'), update: paint('yellow', '~'), remove: paint('red', '-') }
+
+export interface ReportOptions extends BuildOptions {
+  verbose?: boolean
+}
+
+export async function reportBuild(result: BuildResult, options: ReportOptions): Promise<void> {
+  const { changes, moves, refused, squad } = result
+  reportProblems(result.warnings)
+  if (refused.length > 0) {
+    for (const change of refused) log.error(`${explainRefusal(change, squad.configFile)}\n${indent(await diffOf(change, options.verbose), 4)}\n`)
+    log.error(`Nothing was written. \`squad build --force\` backs up ${refused.length === 1 ? 'this file' : 'these files'} to ${PATHS.backup} and goes ahead.`)
+    return
+  }
+
+  const shown = options.check ? changes.filter(({ kind }) => kind !== 'seed') : changes
+  for (const { from, to } of moves) print(`  ${paint('cyan', '→')} ${from} to ${to}`)
+  for (const change of options.verbose ? shown : shown.slice(0, MAX_LISTED)) {
+    print(`  ${MARKS[actionOf(change)]} ${change.path}${change.author === 'merge' ? paint('dim', ' (after a merge)') : ''}`)
+    const wantsDiff = options.verbose || !result.written
+    if (wantsDiff && actionOf(change) === 'update' && change.path !== PATHS.manifest) print(indent(await diffOf(change, options.verbose), 6))
+  }
+  if (!options.verbose && shown.length > MAX_LISTED) print(`  …and ${shown.length - MAX_LISTED} more (--verbose lists them)`)
+  if (result.backup) print(`  The files as they were are in ${result.backup}.`)
+
+  const total = count(shown.length + moves.length, 'file')
+  if (shown.length + moves.length === 0) log.success(`${squad.team.name} is up to date.`)
+  else if (options.check) log.error(`${total} out of date. Run \`squad build\`, and commit the result.`)
+  else if (options.dryRun) print(`${total} would change. Nothing was written.`)
+  else {
+    log.success(`Built ${squad.team.name}: ${count(workers(squad).length, 'agent')}, ${total} changed.`)
+    const warning = nestedWarning(result.root)
+    if (warning) log.warn(warning)
+  }
+}
+
+export async function buildAsJson(result: BuildResult): Promise<object> {
+  const { ok, written, moves, unchanged, backup, warnings } = result
+  const changes = await Promise.all(
+    result.changes.map(async change => ({
+      path: change.path,
+      action: actionOf(change),
+      refused: result.refused.includes(change),
+      diff: actionOf(change) === 'update' ? await patchOf(change) : undefined,
+    })),
+  )
+  return { ok, written, changes, moves, unchanged, backup, warnings }
+}
+
+function actionOf({ before, after }: Change): keyof typeof MARKS {
+  return before === undefined ? 'create' : after === undefined ? 'remove' : 'update'
+}
+
+function explainRefusal({ path, kind, author, after, keys }: Change, configFile: string): string {
+  if (kind === 'block') return `squadkit's block in ${path} was edited.\n  Move your lines out of the block. Build would make this change:`
+  if (author === 'stranger') return `${path} is in the way, and build did not write it.\n  Move it, or choose another id in ${configFile}. Build would make this change:`
+  if (after === undefined) return `${path} is no longer in the config, but it was edited.\n  Keep what you need of it, then delete it. Build would remove:`
+  return `${path} was edited since it was built.\n  Make that edit in ${configFile}, under ${keys}. Build would make this change:`
+}
+
+async function diffOf(change: Change, whole?: boolean): Promise<string> {
+  const lines = (await patchOf(change)).split('\n')
+  const shown = (whole ? lines : lines.slice(0, MAX_DIFF_LINES)).map(line => paint(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', line))
+  return [...shown, ...(lines.length > shown.length ? [`…and ${lines.length - shown.length} more lines (--verbose shows them)`] : [])].join('\n')
+}
+
+async function patchOf({ before = '', after = '' }: Change): Promise<string> {
+  const { structuredPatch } = await import('diff')
+  const patch = structuredPatch('', '', before, after, '', '', { context: 1, maxEditLength: 2000, stripTrailingCr: true })
+  if (!patch) return 'The file is rewritten.'
+  return patch.hunks.flatMap(hunk => [`@@ line ${hunk.oldStart}`, ...hunk.lines]).join('\n')
+}

@@ -1,0 +1,18 @@
+import type { Runnable } from './command'
+
+export interface Entry {
+  description: string
+  load(): Promise<{ default: Runnable }>
+}
+
+/** Each command is loaded only when it is called. */
+export const COMMANDS: Record<string, Entry> = {
+  init: { description: 'Write a config that fits this repository, then build', load: () => import('./commands/init') },
+  build: { description: 'Compile the config to .squad and .github', load: () => import('./commands/build') },
+  inspect: { description: 'Show the resolved config and who set each value', load: () => import('./commands/inspect') },
+  cast: { description: 'Show who plays which role', load: () => import('./commands/cast') },
+  route: { description: 'Show who would get a task, and why', load: () => import('./commands/route') },
+  doctor: { description: 'Find what is wrong, and what works on each client', load: () => import('./commands/doctor') },
+}
+
+export const ALIASES: Record<string, string> = {}

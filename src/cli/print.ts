@@ -1,0 +1,63 @@
+import { createConsola } from 'consola/core'
+import { colors as ansi, stripAnsi } from 'consola/utils'
+import { formatJson } from '../model/data'
+
+const { env, stdout, stderr } = process
+
+export const hasColor = !env.NO_COLOR && (env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : stdout.isTTY && env.TERM !== 'dumb')
+
+type Color = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan'
+
+export function paint(color: Color, text: string): string {
+  return hasColor ? ansi[color](text) : text
+}
+
+const MARKS: Record<string, string> = { success: paint('green', '✔ '), warn: paint('yellow', '! '), error: paint('red', '✖ ') }
+
+/** consola's own reporters restyle backticks and underscores in users' text, and its default level hides lines under test. */
+export const log = createConsola({
+  level: 3,
+  throttle: 0,
+  reporters: [{ log: ({ type, level, args }) => void (level < 2 ? stderr : stdout).write(`${MARKS[type] ?? ''}${args.join(' ')}\n`) }],
+})
+
+const writeStdout = stdout.write.bind(stdout)
+
+// A reader that has seen enough, as `head` does, is no failure.
+stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error
+})
+
+export function print(text: string = ''): void {
+  stdout.write(`${text}\n`)
+}
+
+/** From here on, whatever a config or a command prints goes to stderr, and stdout is for `printJson` alone. */
+export function reserveStdout(): void {
+  stdout.write = stderr.write.bind(stderr)
+}
+
+export function printJson(value: unknown): void {
+  writeStdout(formatJson(value))
+}
+
+/** Resolves once all that was printed has left the process. */
+export async function flush(): Promise<void> {
+  await Promise.all([new Promise(resolve => writeStdout('', resolve)), new Promise(resolve => stderr.write('', resolve))])
+}
+
+export function indent(text: string, by: number = 2): string {
+  return text.replace(/^(?=.)/gm, ' '.repeat(by))
+}
+
+/** Rows as aligned columns. */
+export function columns(rows: readonly (readonly string[])[]): string {
+  const width = (cell: string = ''): number => stripAnsi(cell).length
+  const widths = (rows[0] ?? []).map((_, column) => rows.reduce((widest, row) => Math.max(widest, width(row[column])), 0))
+  return rows.map(row => row.map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - width(cell))).join('  ').trimEnd()).join('\n')
+}
+
+/** Rows under a dim header. */
+export function printTable(header: readonly string[], rows: readonly (readonly string[])[]): void {
+  print(indent(columns([header.map(title => paint('dim', title)), ...rows])))
+}

@@ -1,0 +1,51 @@
+import { renderUsage } from 'citty'
+import { stripAnsi } from 'consola/utils'
+import { description, version } from '../../package.json'
+import { own } from '../model/data'
+import { nearest } from '../model/text'
+import { UsageError, type Runnable } from './command'
+import { ALIASES, COMMANDS } from './commands'
+import { reportFailure } from './failure'
+import { hasColor, print, reserveStdout } from './print'
+
+/** Resolves to the exit code: 0 for success, 1 for a failure or drift, 2 for a wrong call. */
+export async function runCli(argv: string[]): Promise<number> {
+  const flags = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
+  const wantsHelp = flags.includes('--help') || flags.includes('-h')
+  const json = flags.includes('--json') && !wantsHelp
+  if (json) reserveStdout()
+  try {
+    const index = argv.findIndex((word, at) => !word.startsWith('-') && argv[at - 1] !== '--cwd' && argv[at - 1] !== '--config')
+    const word = argv[index]
+    if (word === undefined) return await withoutCommand(argv, wantsHelp)
+    if (word === 'help') return await runCli([...argv.slice(index + 1), '--help'])
+    const name = own(ALIASES, word) ?? word
+    const entry = own(COMMANDS, name)
+    if (!entry) {
+      const meant = nearest(word, Object.keys(COMMANDS))
+      throw new UsageError(`Unknown command "${word}".`, meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.')
+    }
+    const { default: runnable } = await entry.load()
+    if (wantsHelp) return await showHelp({ ...runnable.definition, meta: { name: `squad ${name}`, description: entry.description } })
+    return (await runnable.call(argv.toSpliced(index, 1))) ? 0 : 1
+  } catch (error) {
+    reportFailure(error, { json, verbose: flags.includes('--verbose') })
+    return error instanceof UsageError ? 2 : 1
+  }
+}
+
+async function withoutCommand(argv: string[], wantsHelp: boolean): Promise<number> {
+  if (argv.includes('--version') || argv.includes('-v')) {
+    print(version)
+    return 0
+  }
+  if (argv.length > 0 && !wantsHelp) throw new UsageError('No command was given.', 'See `squad --help` for the commands.')
+  const subCommands = Object.fromEntries(Object.entries(COMMANDS).map(([name, entry]) => [name, { meta: { description: entry.description } }]))
+  return showHelp({ meta: { name: 'squad', version, description }, subCommands })
+}
+
+async function showHelp(definition: Runnable['definition']): Promise<number> {
+  const usage = await renderUsage(definition)
+  print((hasColor ? usage : stripAnsi(usage)).replace(/ +$/gm, '').replace(/^USAGE squad [\w|]{30,}$/m, 'USAGE squad <command>').trimEnd())
+  return 0
+}

@@ -1,0 +1,83 @@
+import { describeAgent, describeProject, introduceAgent } from '../model/charter'
+import { allowsTool, MAX_AGENT_FILE_CHARS } from '../model/copilot'
+import type { CompiledFile } from '../model/files'
+import { writeFrontmatter } from '../model/frontmatter'
+import { bullets, code, document, notice, paragraphs, plain, section } from '../model/markdown'
+import { pinnedModel } from '../model/models'
+import { agentFilePath, charterPath, PATHS, skillPath } from '../model/paths'
+import type { Agent, Squad } from '../model/squad'
+import { clip, unique } from '../model/text'
+import { RALPH, readMemory, REPORT_MEMORY, SCRIBE, writeMemory } from './prompts'
+
+/** Every description goes into the prompt of any agent that can spawn others. The charter keeps the whole text. */
+const MAX_DESCRIPTION_CHARS = 1024
+
+const BUILT_IN_JOBS = new Map([['scribe', SCRIBE], ['ralph', RALPH]])
+
+/** A charter for everyone, and a Copilot agent for those who are active. */
+export function compileAgents(squad: Squad): CompiledFile[] {
+  return squad.agents.flatMap((agent): CompiledFile[] => {
+    const keys = `agents.${agent.id}`
+    const charter: CompiledFile = { path: charterPath(agent.id), kind: 'generated', keys: `${keys}.charter`, content: charterFile(squad, agent) }
+    if (agent.status !== 'active') return [charter]
+    return [charter, { path: agentFilePath(agent.copilotName), kind: 'generated', keys, content: agentFile(squad, agent) }]
+  })
+}
+
+function charterFile(squad: Squad, agent: Agent): string {
+  const { preferred, fallback, rationale } = agent.model
+  const model = bullets(
+    `**Preferred:** ${plain(preferred)}`,
+    fallback.length > 0 && `**Fallback:** ${fallback.map(plain).join(', ')}`,
+    rationale && `**Rationale:** ${plain(rationale)}`,
+    agent.reasoningEffort && `**Reasoning effort:** ${agent.reasoningEffort}`,
+  )
+  return document(
+    squad,
+    `# ${plain(agent.name)} — ${plain(agent.role)}`,
+    agent.status !== 'active' && `This agent is ${agent.status} and gets no work.`,
+    describeAgent(agent),
+    BUILT_IN_JOBS.get(agent.id),
+    section('Model', model),
+  )
+}
+
+/** Text that would take the file past GitHub's limit stays in the file that has it anyway, and the agent is sent there. */
+function agentFile(squad: Squad, agent: Agent): string {
+  const frontmatter = agentFrontmatter(squad, agent)
+  const render = (charter: string, project: string): string =>
+    `${frontmatter}\n${paragraphs(introduceAgent(squad, agent), charter, section('Project', project), duties(agent))}\n`
+  const charter = describeAgent(agent)
+  const project = describeProject(squad)
+  const charterPointer = `Your charter is \`${charterPath(agent.id)}\`. Read all of it before anything else.`
+  const projectPointer = project && `Read "Project Context" in \`${PATHS.team}\` before you start.`
+  const forms = [[charter, project], [charter, projectPointer], [charterPointer, project]] as const
+  return forms.map(form => render(form[0], form[1])).find(text => text.length <= MAX_AGENT_FILE_CHARS) ?? render(charterPointer, projectPointer)
+}
+
+function duties(agent: Agent): string {
+  const job = BUILT_IN_JOBS.get(agent.id)
+  if (job) return job
+  // Copilot CLI preloads the skills in the frontmatter. Other clients do not.
+  const ownSkills = agent.skills.length > 0 && `These skills always apply; read them unless you have their text: ${agent.skills.map(id => code(skillPath(id))).join(', ')}.`
+  return section('Team memory', readMemory(agent.id), ownSkills, allowsTool(agent.tools, 'edit') ? writeMemory(agent.id) : REPORT_MEMORY)
+}
+
+function agentFrontmatter(squad: Squad, agent: Agent): string {
+  const servers = Object.keys(agent.mcpServers)
+  const listed = agent.tools
+  // A `tools` list would otherwise hide the servers that were declared for this very agent.
+  const serverTools = servers.filter(server => !listed?.some(tool => tool.startsWith(`${server}/`))).map(server => `${server}/*`)
+  return writeFrontmatter(
+    {
+      'name': agent.copilotName,
+      'description': clip(agent.description ?? `${agent.name}: ${agent.role}`, MAX_DESCRIPTION_CHARS),
+      'tools': listed && unique([...listed, ...serverTools]),
+      'model': pinnedModel(agent),
+      'reasoning-effort': agent.reasoningEffort,
+      'skills': agent.skills.length > 0 ? agent.skills : undefined,
+      'mcp-servers': servers.length > 0 ? agent.mcpServers : undefined,
+    },
+    notice(squad),
+  )
+}

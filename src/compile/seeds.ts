@@ -1,0 +1,13 @@
+import { EMPTY_DECISIONS, EMPTY_HISTORY, type CompiledFile } from '../model/files'
+import { workers } from '../model/members'
+import { historyPath, PATHS } from '../model/paths'
+import type { Squad } from '../model/squad'
+
+/** The agents' files, as they are before anything is remembered. */
+export function compileSeeds(squad: Squad): CompiledFile[] {
+  return [
+    { path: PATHS.decisions, kind: 'seed', content: EMPTY_DECISIONS },
+    { path: `${PATHS.inbox}/.gitkeep`, kind: 'seed', content: '' },
+    ...workers(squad).map(({ id }): CompiledFile => ({ path: historyPath(id), kind: 'seed', content: EMPTY_HISTORY })),
+  ]
+}

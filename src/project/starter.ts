@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { LayerConfig } from '../config/schema'
+import { own } from '../model/data'
+import { agentFilePath } from '../model/paths'
+import { quote } from '../model/source'
+import { clip } from '../model/text'
+import { BUILT_IN_PRESETS } from '../presets/built-in'
+import type { Survey } from './survey'
+
+/** The text of a first `squad.config.ts`. */
+export function starterConfig(root: string, survey: Survey): string {
+  const builtIn = own<unknown>(BUILT_IN_PRESETS, survey.preset) as LayerConfig | undefined
+  const variable = survey.preset.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
+  const ids = Object.keys(builtIn?.agents ?? {})
+  const context = [survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`, survey.testCommand && `Run the tests with \`${survey.testCommand}\`.`].filter(Boolean).join(' ')
+
+  const lines = [
+    "import { defineSquad } from 'squadkit'",
+    builtIn && `import ${variable} from 'squadkit/presets/${survey.preset}'`,
+    '',
+    'export default defineSquad({',
+    builtIn && `  // Brings ${ids.join(', ')}. \`squad inspect\` shows all that it sets.`,
+    `  extends: [${builtIn ? variable : quote(survey.preset)}],`,
+    '  team: {',
+    `    name: ${quote(clip(survey.name, 100))},`,
+    survey.description && `    description: ${quote(survey.description)},`,
+    context ? `    projectContext: ${quote(context)},` : "    // projectContext: 'What every agent should know: the stack, the commands, the house rules.',",
+    '  },',
+    '  agents: {',
+    ...ids.map(id => override(root, id, survey.owns[id] ?? [])),
+    '    // Add an agent, change one field of an inherited one, or drop one with `false`:',
+    "    // ops: { role: 'DevOps', charter: 'Keep the pipeline fast and green.', owns: ['.github/**'] },",
+    '  },',
+    '  routing: {',
+    '    rules: [',
+    "      // { pattern: 'deploy|docker|pipeline', agents: ['ops'] },",
+    '    ],',
+    '  },',
+    '})',
+    '',
+  ]
+  return lines.filter(line => typeof line === 'string').join('\n')
+}
+
+function override(root: string, id: string, owns: string[]): string | undefined {
+  const fields = [
+    owns.length > 0 && `owns: [${owns.map(quote).join(', ')}]`,
+    // The repository has a Copilot agent of this name already.
+    existsSync(join(root, agentFilePath(id))) && `copilotName: 'squad-${id}'`,
+  ].filter(Boolean)
+  return fields.length > 0 ? `    ${id}: { ${fields.join(', ')} },` : undefined
+}
