@@ -1,0 +1,116 @@
+import { describe, expect, test } from 'vitest'
+import { COMMANDS } from '../../src/cli/commands'
+import { builtRepo, config, folder, repo } from '../support/repo'
+
+const TEAM = `{
+  agents: { api: { role: 'Backend', name: 'Kim' }, qa: { role: 'Tester', model: 'gpt-5.4' } },
+  routing: { rules: [{ pattern: 'endpoint', agents: ['api', 'qa'] }, { labels: ['flaky'], agents: ['qa'] }], fallback: 'ask' },
+  casting: { allowlistUniverses: ['Alien'] },
+  skills: { http: { description: 'Status codes', content: 'x', triggers: ['endpoint'] } },
+}`
+
+test('--help on any command writes nothing, in the project or at home', async () => {
+  const project = repo({ 'squad.config.ts': config(TEAM) })
+  const home = folder()
+  project.env = { HOME: home.root, XDG_CACHE_HOME: undefined }
+  for (const name of Object.keys(COMMANDS)) {
+    expect(await project.squad(name, '--help')).toMatchObject({ code: 0, stdout: expect.stringContaining(`USAGE squad ${name}`) })
+  }
+  expect(project.list('.')).toEqual(['.git', 'squad.config.ts'])
+  expect((await project.squad('build')).code).toBe(0)
+  expect(home.list('.')).toEqual([])
+})
+
+test.each([
+  [['build', '--chek'], 'Did you mean --check?'],
+  [['biuld'], 'Did you mean `squad build`?'],
+  [['build', 'now'], 'Unexpected argument "now"'],
+  [['build', '--check=false'], 'takes no value'],
+  [['build', '--cwd', '--check'], '--cwd needs a value'],
+  [['build', '--check', '--force'], 'cannot be used together'],
+  [['route'], 'The task is missing'],
+  [['--nope'], 'No command was given'],
+])('squad %j is a wrong call, and writes nothing', async (args, message) => {
+  const project = repo({ 'squad.config.ts': config(TEAM) })
+  expect(await project.squad(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) })
+  expect(project.list('.')).toEqual(['.git', 'squad.config.ts'])
+})
+
+test('with --json, stdout holds one value even when the config prints, fails or leaves a timer', async () => {
+  const project = repo({ 'squad.config.ts': `console.log('noise'); setInterval(() => {}, 1000)\n${config(TEAM)}` })
+  expect((await project.json('build')).ok).toBe(true)
+  project.edit('squad.config.ts', `'api', 'qa'`, `'apii'`)
+  expect(await project.json('cast')).toMatchObject({ ok: false, error: { problems: [{ line: 5 }] } })
+})
+
+describe('finding the project', () => {
+  test('from a subfolder, a worktree, --cwd and --config', async () => {
+    const project = await builtRepo(TEAM, { 'src/deep/a.txt': '', 'teams/other.ts': config(`{ agents: { solo: { role: 'Dev' } } }`) })
+    const tree = folder()
+    project.git('worktree', 'add', tree.root)
+    tree.edit('squad.config.ts', 'Kim', 'Lee')
+
+    expect((await folder({}, project.path('src/deep')).squad('build', '--check')).code).toBe(0)
+    expect((await tree.json('cast')).agents.api.name).toBe('Lee')
+    expect((await folder().json('--cwd', project.root, 'cast')).agents.api.name).toBe('Kim')
+    await project.squad('build', '--config', 'teams/other.ts')
+    expect(project.exists('.github/agents/solo.agent.md')).toBe(true)
+  })
+
+  test('never above the checkout', async () => {
+    const inner = folder({ 'a.txt': '' }, repo({ 'squad.config.ts': config(TEAM) }).path('vendor'))
+    inner.git('init', '--quiet')
+    expect(await inner.squad('build')).toMatchObject({ code: 1, stderr: expect.stringContaining('squad init') })
+  })
+})
+
+test('route gives the agents, the reason, the skills (learned ones too) and the model', async () => {
+  const project = repo({ 'squad.config.ts': config(TEAM), '.squad/skills/invoice-rules/SKILL.md': '# Invoices' })
+  expect(await project.json('route', 'The invoices endpoint returns 500')).toEqual({
+    agents: ['api', 'qa'], reason: 'the title matches "endpoint"', tier: 'standard', skills: ['http', 'invoice-rules'], model: 'claude-sonnet-5.5',
+  })
+  expect(await project.json('route', 'endpoint', '--label', 'flaky', '--label', 'other')).toMatchObject({ agents: ['qa'], model: 'gpt-5.4' })
+  expect(await project.json('route', 'Hello')).toMatchObject({ agents: [], model: null })
+  expect((await project.squad('route', 'endpoint')).stdout).toMatch(/Owner +Kim \(api\)\nWhy .*\nConsults +Lambert \(qa\)/)
+})
+
+test('cast shows names before the first build, and says why a new allowlist changes none', async () => {
+  const project = repo({ 'squad.config.ts': config(TEAM) })
+  expect((await project.squad('cast')).stdout).toMatch(/qa +Lambert +Tester +Alien/)
+  await project.squad('build')
+  project.edit('squad.config.ts', 'Alien', 'Lost')
+  expect((await project.squad('cast')).stdout).toMatch(/Lambert[^]*delete \.squad\/casting\/registry\.json/)
+  project.remove('.squad/casting/registry.json')
+  await project.squad('build')
+  expect(project.read('.squad/team.md')).toContain('Locke')
+})
+
+test('build --watch follows everything that the config reads, and survives a broken edit', async () => {
+  const project = repo({
+    'role.mjs': `export { role } from './deep.mjs'`,
+    'deep.mjs': `export const role = 'First'`,
+    'voice.txt': 'Calm',
+    'charter.md': 'Old charter',
+    'squad.config.ts': config(
+      `{ agents: { a: { role, voice: readFileSync('voice.txt', 'utf8'), charter: './charter.md' } } }`,
+      `import { readFileSync } from 'node:fs'\nimport { role } from './role.mjs'\n`,
+    ),
+  })
+  const { seen } = project.start('build', '--watch')
+  const charter = () => (project.exists('.squad/agents/a/charter.md') ? project.read('.squad/agents/a/charter.md') : '')
+  await expect.poll(charter).toContain('First')
+
+  for (const [path, from, to] of [['deep.mjs', 'First', 'Second'], ['voice.txt', 'Calm', 'Loud'], ['charter.md', 'Old', 'New']]) {
+    project.edit(path, from, to)
+    await expect.poll(charter).toContain(to)
+  }
+  project.edit('squad.config.ts', './charter.md', './later.md')
+  await expect.poll(() => seen.stderr).toContain('there is no file later.md')
+  project.write('later.md', 'Created later')
+  await expect.poll(charter).toContain('Created later')
+
+  project.edit('squad.config.ts', './role.mjs', './missing')
+  await expect.poll(() => seen.stderr).toContain('cannot import "./missing"')
+  project.write('missing.ts', `export const role = 'Third'`)
+  await expect.poll(charter).toContain('Third')
+})

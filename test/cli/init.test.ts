@@ -1,0 +1,109 @@
+import { chmodSync } from 'node:fs'
+import { delimiter, dirname } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { COPILOT } from '../support/copilot'
+import { builtRepo, folder, repo } from '../support/repo'
+
+describe('init', () => {
+  test.each([
+    ['web-app', 'Stack: JavaScript, React. Run the tests with `pnpm test`.', { 'package.json': '\uFEFF{ "dependencies": { "react": "1" }, "scripts": { "test": "x" } }', 'pnpm-lock.yaml': '' }],
+    ['library', 'Stack: TypeScript, React.', { 'package.json': '{ "exports": "./a.js", "devDependencies": { "react": "1", "typescript": "5" } }' }],
+    ['library', 'Stack: Rust. Run the tests with `cargo test`.', { 'Cargo.toml': '', 'src/lib.rs': '' }],
+    ['web-app', 'Stack: Python. Run the tests with `pytest`.', { 'requirements.txt': 'Django==5' }],
+    ['minimal', undefined, { 'package.json': '{ broken' }],
+  ])('proposes %s for %s', async (preset, projectContext, files) => {
+    const project = repo(files)
+    expect(await project.json('init', '--yes')).toMatchObject({ ok: true, preset })
+    expect((await project.json('inspect')).team.projectContext).toBe(projectContext)
+    expect((await project.squad('build', '--check')).code).toBe(0)
+  })
+
+  test('with no package.json it adds none, and says how to get autocomplete', async () => {
+    const project = repo({ 'docs/a.md': '' })
+    expect((await project.squad('init', '--preset', 'library')).stdout).toContain('For autocomplete')
+    expect(project.list('.')).toEqual(['.git', '.gitattributes', '.github', '.gitignore', '.squad', 'docs', 'squad.config.ts'])
+    expect((await project.json('route', 'Fix docs/a.md')).reason).toContain('docs/**')
+  })
+
+  test('the text of package.json stays text', async () => {
+    const description = `It's \\ "a" \${tool}\nfor you`
+    const project = repo({ 'package.json': JSON.stringify({ name: '@acme/shop', description }) })
+    await project.squad('init', '--yes')
+    expect((await project.json('inspect')).team).toMatchObject({ name: 'shop', description })
+  })
+
+  test('in a package of a monorepo, or in a worktree, the team lands at the top and no repository is made', async () => {
+    const project = repo({ 'apps/a/package.json': '{}' })
+    project.commit()
+    const tree = folder()
+    project.git('worktree', 'add', tree.root)
+    expect((await project.squad('init', '--yes', '--cwd', 'apps/a')).stdout).toContain('top of the repository')
+    await tree.squad('init', '--yes')
+    expect(project.list('apps/a')).toEqual(['package.json'])
+    expect([project, tree].map(({ exists }) => exists('.github/agents/squad.agent.md'))).toEqual([true, true])
+  })
+
+  test('works around a Copilot agent that the repository already has', async () => {
+    const project = repo({ '.github/agents/lead.agent.md': 'Mine.' })
+    expect((await project.squad('init', '--yes')).code).toBe(0)
+    expect([project.read('.github/agents/lead.agent.md'), project.exists('.github/agents/squad-lead.agent.md')]).toEqual(['Mine.', true])
+  })
+
+  test('takes a preset by path', async () => {
+    const project = repo({ 'base.ts': `export default { agents: { solo: { role: 'Dev' } } }` })
+    await project.squad('init', '--preset', './base.ts')
+    expect(project.exists('.github/agents/solo.agent.md')).toBe(true)
+  })
+
+  test.each([
+    [{ 'squad.config.js': '' }, [], 1],
+    [{ '.squad/team.md': '# Ours' }, [], 1],
+    [{}, ['--preset', 'webapp'], 2],
+  ])('changes nothing with %j and %j', async (files, flags, code) => {
+    const project = repo(files)
+    expect((await project.squad('init', '--yes', ...flags)).code).toBe(code)
+    expect(project.snapshot()).toEqual(files)
+  })
+})
+
+describe('doctor', () => {
+  const TEAM = `{ agents: { api: { role: 'Backend', model: 'gpt-5.4' } } }`
+  const statuses = report => report.checks.filter(({ status }) => status !== 'ok').map(({ name, status }) => `${name} ${status}`)
+
+  async function healthy() {
+    const project = await builtRepo(TEAM)
+    project.env.PATH = dirname(COPILOT) + delimiter + process.env.PATH
+    return project
+  }
+
+  test('passes a healthy team, and says what it can do on each client', async () => {
+    const project = await healthy()
+    const { code, stdout } = await project.squad('doctor')
+    expect(code).toBe(0)
+    expect(stdout).toMatch(/Copilot CLI \d+\.\d+\.\d+ starts[^]*pinned models +yes \(api\)[^]*VS Code[^]*JetBrains[^]*GitHub\.com/)
+    expect(stdout).not.toContain('MCP')
+  })
+
+  test.each([
+    ['config fault', 'squad.config.ts', 'export default {}'],
+    ['drift fault', '.squad/routing.md', ''],
+    ['agents fault', '.github/agents/other.md', '---\nname: api\ndescription: Twin\n---\n'],
+    ['agents warning', '.github/agents/README.md', 'Notes'],
+    ['git warning', '.git/info/exclude', '.squad/'],
+  ])('finds: %s', async (expected, path, content) => {
+    const project = await healthy()
+    project.git('rm', '-r', '--cached', '--quiet', '.squad')
+    project.write(path, content)
+    const { code, stdout } = await project.squad('doctor', '--json')
+    expect(statuses(JSON.parse(stdout))).toEqual([expected])
+    expect(code).toBe(expected.endsWith('fault') ? 1 : 0)
+  })
+
+  test('finds a Copilot that does not start', async () => {
+    const project = await healthy()
+    const bin = folder({ copilot: '#!/bin/sh\nexit 3' })
+    chmodSync(bin.path('copilot'), 0o755)
+    project.env.PATH = bin.root + delimiter + process.env.PATH
+    expect(statuses(await project.json('doctor'))).toEqual(['copilot fault'])
+  })
+})

@@ -1,0 +1,96 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { onTestFinished } from 'vitest'
+
+export const PACKAGE_ROOT = join(import.meta.dirname, '../..')
+export const CLI = join(PACKAGE_ROOT, 'dist/cli.mjs')
+
+export type Repo = ReturnType<typeof folder>
+
+/** A `squad.config.ts` around the text of an object. */
+export function config(body: string, imports = '') {
+  return `import { defineSquad } from 'squadkit'\n${imports}export default defineSquad(${body})\n`
+}
+
+/** A scratch git repository with these files, uncommitted, and no `node_modules`. */
+export function repo(files: Record<string, string | Uint8Array> = {}) {
+  const created = folder(files)
+  created.git('init', '--quiet', '--initial-branch=main')
+  return created
+}
+
+/** A repository whose team is built and committed. */
+export async function builtRepo(body: string, files: Record<string, string | Uint8Array> = {}) {
+  const created = repo({ 'squad.config.ts': config(body), ...files })
+  const { code, output } = await created.squad('build')
+  if (code !== 0) throw new Error(output)
+  created.commit()
+  return created
+}
+
+export function folder(files: Record<string, string | Uint8Array> = {}, root = mkdtempSync(join(tmpdir(), 'repo-'))) {
+  const self = {
+    root,
+    /** Added to the environment of `squad` and `start`. */
+    env: {} as Record<string, string | undefined>,
+    path: (path: string) => join(root, path),
+    read: (path: string) => readFileSync(join(root, path), 'utf8'),
+    exists: (path: string) => existsSync(join(root, path)),
+    list: (path: string) => (self.exists(path) ? readdirSync(join(root, path)).sort() : []),
+    remove: (path: string) => rmSync(join(root, path), { recursive: true }),
+    write(path: string, content: string | Uint8Array) {
+      mkdirSync(dirname(join(root, path)), { recursive: true })
+      writeFileSync(join(root, path), content)
+    },
+    edit(path: string, from: string | RegExp, to: string) {
+      const before = self.read(path)
+      const after = before.replace(from, () => to)
+      if (after === before) throw new Error(`${path} does not hold ${from}`)
+      self.write(path, after)
+    },
+    /** Every file outside `.git`, as Latin-1, so that equal snapshots mean equal bytes. */
+    snapshot(under = '.'): Record<string, string> {
+      const paths = readdirSync(join(root, under), { recursive: true, encoding: 'utf8' }).filter(path => !/^\.git(?:\/|$)/.test(path))
+      return Object.fromEntries(
+        paths.filter(path => statSync(join(root, under, path)).isFile()).map(path => [path, readFileSync(join(root, under, path), 'latin1')]),
+      )
+    },
+    git: (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8', stdio: 'pipe' }).trim(),
+    commit(message = 'Save') {
+      self.git('add', '--all')
+      self.git('commit', '--quiet', '--allow-empty', '--message', message)
+    },
+    clone(...options: string[]) {
+      const copy = folder()
+      copy.git('clone', '--quiet', ...options, root, '.')
+      return copy
+    },
+    /** Starts the built CLI, without waiting for it. */
+    start: (...args: string[]) => start(process.execPath, [CLI, ...args], { cwd: root, env: self.env }),
+    squad: (...args: string[]) => self.start(...args).done,
+    /** Runs a command with `--json`, and parses all of its stdout. */
+    json: async (...args: string[]) => JSON.parse((await self.squad(...args, '--json')).stdout),
+  }
+  for (const [path, content] of Object.entries(files)) self.write(path, content)
+  return self
+}
+
+/** A child process that is stopped when the test ends. */
+export function start(command: string, args: string[], options: { cwd: string; env?: Record<string, string | undefined>; input?: string }) {
+  const child = spawn(command, args, { cwd: options.cwd, env: { ...process.env, ...options.env } })
+  const seen = { stdout: '', stderr: '', output: '' }
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (text: string) => {
+      seen[stream] += text
+      seen.output += text
+    })
+  }
+  child.stdin.on('error', () => {}).end(options.input)
+  const done = new Promise<typeof seen & { code: number | null }>((resolve, reject) => {
+    child.on('error', reject).on('close', code => resolve({ ...seen, code }))
+  })
+  onTestFinished(() => void child.kill('SIGKILL'))
+  return { child, seen, done }
+}

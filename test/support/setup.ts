@@ -1,0 +1,28 @@
+import { mkdtempSync } from 'node:fs'
+import { join } from 'node:path'
+import fc from 'fast-check'
+import { inject } from 'vitest'
+
+// No test, and no process that one starts, sees the user's home, credentials, proxies or git settings.
+for (const name of Object.keys(process.env)) {
+  if (/^(?:GH_|GITHUB_|COPILOT_|GIT_|XDG_|OTEL_|SQUAD_|SSH_)|_proxy$|^NODE_EXTRA_CA_CERTS$|^(?:FORCE|NO)_COLOR$/i.test(name)) delete process.env[name]
+}
+const home = mkdtempSync(join(inject('scratch'), 'home-'))
+Object.assign(process.env, {
+  HOME: home,
+  USERPROFILE: home,
+  TMPDIR: inject('scratch'),
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_AUTHOR_NAME: 'Test',
+  GIT_AUTHOR_EMAIL: 'test@example.com',
+  GIT_COMMITTER_NAME: 'Test',
+  GIT_COMMITTER_EMAIL: 'test@example.com',
+  // Even a Copilot that is started by mistake stays on loopback. It unpacks 235 MB, so its cache is shared.
+  COPILOT_OFFLINE: 'true',
+  COPILOT_PROVIDER_BASE_URL: 'http://127.0.0.1:9/v1',
+  COPILOT_MODEL: 'session-model',
+  COPILOT_HOME: join(home, '.copilot'),
+  XDG_CACHE_HOME: join(import.meta.dirname, '../../node_modules/.cache'),
+})
+
+fc.configureGlobal({ seed: 20_261_225 })
