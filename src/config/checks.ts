@@ -39,8 +39,12 @@ export const line: Check<string> = refine(text, value =>
   value.length > LIMITS.lineChars ? [`is longer than ${LIMITS.lineChars} characters.`, 'Move the detail to a charter or description.'] : undefined,
 )
 
+export function satisfying<T>(what: string, test: (value: unknown) => boolean): Check<T> {
+  return v.custom(test, expected(what))
+}
+
 export function number(what: string, test: (value: number) => boolean = () => true): Check<number> {
-  return v.custom(value => typeof value === 'number' && Number.isFinite(value) && test(value), expected(what))
+  return satisfying(what, value => typeof value === 'number' && Number.isFinite(value) && test(value))
 }
 
 export function wholeNumber(least: number): Check<number> {
@@ -49,10 +53,6 @@ export function wholeNumber(least: number): Check<number> {
 
 export function choice<const T extends string>(choices: readonly T[]): Check<T> {
   return v.picklist(choices, issue => `cannot be ${describe(issue.input)}.${HINT}${suggest(String(issue.input), choices)}`)
-}
-
-export function exactly<const T extends string | boolean>(value: T, what: string): Check<T> {
-  return v.literal(value, expected(what))
 }
 
 export function list<T>(item: Check<T>): Check<readonly T[]> {
@@ -106,7 +106,7 @@ export function oneOrMany<T>(item: Check<T>): Check<T | readonly T[]> {
 }
 
 export function instance<T>(type: new (...parameters: never[]) => T, what: string): Check<T> {
-  return v.custom(input => input instanceof type, expected(what))
+  return satisfying(what, input => input instanceof type)
 }
 
 /** Adds a check that returns a message, and perhaps a hint, for a value that it refuses. */

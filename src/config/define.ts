@@ -1,4 +1,5 @@
 import type { BuiltInId } from '../model/vocabulary'
+import type { BudgetConfig, HooksConfig, MemoryConfig, RunConfig, TelemetryConfig } from './run-types'
 import type {
   AgentConfig, AnyText, CastingConfig, CeremonyConfig, CoordinatorConfig, DefaultsConfig, HumanConfig, ModelsConfig,
   RoutingConfig, SkillConfig, TeamConfig,
@@ -45,6 +46,14 @@ export interface Settings<Member extends string = string> {
   ceremonies?: Readonly<Record<string, CeremonyConfig<Member> | false>> | Iterable<CeremonyConfig<Member> & { name: string }>
   /** The models behind the tiers. @default {} */
   models?: ModelsConfig
+  /** How much an agent is told, and when old memory is archived. @default {} */
+  memory?: MemoryConfig
+  /** What agents may not do. @default {} */
+  hooks?: HooksConfig
+  /** Copilot's OpenTelemetry export. @default off */
+  telemetry?: TelemetryConfig
+  /** How any agent is run, and the gates that its work has to pass. @default {} */
+  run?: RunConfig<Member>
 }
 
 export interface PresetRoot {
@@ -150,4 +159,19 @@ export function defineCasting(casting: CastingConfig): CastingConfig {
 /** Types `defaults` that are written outside `defineSquad`. */
 export function defineDefaults(defaults: DefaultsConfig): DefaultsConfig {
   return defaults
+}
+
+/** Types a `budget` that is written outside `defineSquad`. */
+export function defineBudget(budget: BudgetConfig): BudgetConfig {
+  return budget
+}
+
+/** Types `hooks` that are written outside `defineSquad`. */
+export function defineHooks(hooks: HooksConfig): HooksConfig {
+  return hooks
+}
+
+/** Types `telemetry` that is written outside `defineSquad`. */
+export function defineTelemetry(telemetry: TelemetryConfig): TelemetryConfig {
+  return telemetry
 }

@@ -1,7 +1,7 @@
 import { createDefu } from 'defu'
 import { isData } from '../model/data'
 import { isBuiltIn, memberKey } from '../model/members'
-import { suggest } from '../model/text'
+import { suggest, unique } from '../model/text'
 import type { Layer } from './layer'
 import { valueAt, type ConfigPath } from './problems'
 import type { LayerConfig } from './schema'
@@ -30,11 +30,13 @@ export interface Merged {
   findings: SourceFinding[]
 }
 
-/** defu would join lists, and mix two model preferences into one that nobody wrote. */
+/** defu would join every list, and mix two model preferences into one that nobody wrote. A preset's guards stay. */
 const mergeFields = createDefu((target, key, value, namespace) => {
   const isPreference = key === 'model' && /^(?:defaults|agents\.[^.]+)$/.test(namespace)
   if (!Array.isArray(value) && !isPreference) return false
-  target[key] = value
+  const inherited: unknown = target[key]
+  const isUnion = namespace === 'hooks' && key === 'blockedCommands' && Array.isArray(inherited)
+  target[key] = isUnion ? (unique([...value, ...inherited]) as typeof value) : value
   return true
 })
 

@@ -12,6 +12,7 @@ import {
 } from './checks'
 import type { Settings } from './define'
 import { LIMITS } from './limits'
+import { budget, hooks, memory, run, telemetry } from './run-schema'
 import type {
   AgentConfig, CapabilityConfig, CastingConfig, CeremonyConfig, CharacterConfig, CoordinatorConfig, DefaultsConfig,
   HumanConfig, McpServerConfig, ModelConfig, ModelsConfig, Prose, RoutingConfig, RuleConfig, SkillConfig,
@@ -71,6 +72,7 @@ const agent = object<AgentConfig>({
   mcpServers: optional(record(orFalse(mcpServer))),
   model: optional(model),
   reasoningEffort: optional(choice(EFFORTS)),
+  budget: optional(budget),
   status: optional(choice(STATUSES)),
   renamedFrom: optional(oneOrMany(line)),
   copilotName: optional(line),
@@ -148,7 +150,7 @@ const chain = optional(filledList(modelId, 'Leave it out for the default chain.'
 
 const sections: Shape<LayerConfig> = {
   team: optional(object<TeamConfig>({ name: optional(line), description: optional(text), projectContext: optional(prose), members: optional(lines) })),
-  defaults: optional(object<DefaultsConfig>({ model: optional(model), reasoningEffort: optional(choice(EFFORTS)) })),
+  defaults: optional(object<DefaultsConfig>({ model: optional(model), reasoningEffort: optional(choice(EFFORTS)), budget: optional(budget) })),
   agents: optional(record(orFalse(agent), LIMITS.entries)),
   humans: optional(record(orFalse(object<HumanConfig>({ role: optional(line), name: optional(line), github: optional(login) })), LIMITS.entries)),
   coordinator: optional(object<CoordinatorConfig>({ instructions: optional(prose), delegateOnly: optional(flag) })),
@@ -170,6 +172,10 @@ const sections: Shape<LayerConfig> = {
   models: optional(object<ModelsConfig>({
     tiers: optional(object<NonNullable<ModelsConfig['tiers']>>({ premium: chain, standard: chain, fast: chain })),
   })),
+  memory: optional(memory),
+  hooks: optional(hooks),
+  telemetry: optional(telemetry),
+  run: optional(run),
 }
 
 /** `extends` is checked as the presets are walked. It is here so that a typo of it gets the right suggestion. */

@@ -4,6 +4,7 @@ import type {
   CapabilityLevel, CeremonyEvent, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy,
   ParticipantGroup, RuleTier, SkillSource, Status,
 } from '../model/vocabulary'
+import type { BudgetConfig } from './run-types'
 
 /** Any string, without losing the suggestions beside it. */
 export type AnyText = string & {}
@@ -41,6 +42,8 @@ export interface DefaultsConfig {
   model?: ModelName | ModelConfig
   /** Stands in for an agent's missing `reasoningEffort`. @default the model's own */
   reasoningEffort?: Effort
+  /** Token limits for agents that have none of their own. @default no limits */
+  budget?: BudgetConfig
 }
 
 export interface AgentConfig<SkillId extends string = string> {
@@ -72,6 +75,8 @@ export interface AgentConfig<SkillId extends string = string> {
   model?: ModelName | ModelConfig
   /** How hard the model thinks. @default `defaults.reasoningEffort` */
   reasoningEffort?: Effort
+  /** Token limits, field by field over the defaults. @default `defaults.budget` */
+  budget?: BudgetConfig
   /** Only active agents get work. The others keep their name and history. @default 'active' */
   status?: Status
   /** The id or ids that this agent had. Its name and history come along. @default none */

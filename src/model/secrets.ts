@@ -19,13 +19,16 @@ const LABELLED = [
   /((?:password|passwd|secret|token|api[_-]?key|access[_-]?key)["']? ?[:=] ?["']?)(?![$<{*[])(?=[^\s"',;(]{0,200}\d)[^\s"',;(]{8,}/gi,
 ]
 
+const EMAIL = /()(?<![\w.+-])(?!git@)[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,8}\.[a-z]{2,24}\b/gi
+
 /** Whether the text holds something that is a secret by its shape alone. */
 export function holdsSecret(text: string): boolean {
   return SHAPES.some(shape => text.search(shape) >= 0)
 }
 
-export function redact(text: string): string {
-  return [...SHAPES, ...LABELLED].reduce((result, pattern) => result.replace(pattern, `$1${REDACTED}`), text)
+/** Hides secrets, and with `scrubPii` e-mail addresses too. */
+export function redact(text: string, { scrubPii = false }: { scrubPii?: boolean } = {}): string {
+  return [...SHAPES, ...LABELLED, ...(scrubPii ? [EMAIL] : [])].reduce((result, pattern) => result.replace(pattern, `$1${REDACTED}`), text)
 }
 
 /** Whether a variable, header or flag of this name would hold a secret. */

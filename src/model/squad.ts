@@ -1,4 +1,5 @@
 import type { Cast } from './casting'
+import type { Budget, Hooks, MemorySettings, RunSettings, Telemetry } from './settings'
 import type {
   CapabilityLevel, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy, RuleTier,
   SkillSource, Status,
@@ -19,6 +20,10 @@ export interface Squad {
   skills: Skill[]
   ceremonies: Ceremony[]
   models: { tiers: Record<ModelTier, string[]> }
+  memory: MemorySettings
+  hooks: Hooks
+  telemetry: Telemetry
+  run: RunSettings
 }
 
 export interface Team {
@@ -46,6 +51,7 @@ export interface Agent {
   mcpServers: Record<string, McpServer>
   model: ModelPreference
   reasoningEffort?: Effort
+  budget: Budget
   status: Status
   renamedFrom: string[]
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import ts from 'typescript'
 import { expect, test } from 'vitest'
@@ -115,7 +115,7 @@ test.each(['squad.config.ts', 'playground/project/squad.config.ts'])('%s type-ch
 })
 
 test('every config field has a doc comment that gives its default, or says that it is required', () => {
-  const undocumented = ['types.ts', 'define.ts'].flatMap(name => {
+  const undocumented = readdirSync(join(PACKAGE_ROOT, 'src/config')).filter(name => /types|define/.test(name)).flatMap(name => {
     const source = ts.createSourceFile(name, readFileSync(join(PACKAGE_ROOT, 'src/config', name), 'utf8'), ts.ScriptTarget.Latest, true)
     const members = source.statements.filter(ts.isInterfaceDeclaration).filter(({ name: type }) => type.text !== 'Preset').flatMap(type => [...type.members])
     return members.filter(member => !/@default|Required/.test(member.getFullText())).map(member => member.getText())

@@ -8,6 +8,7 @@ import type { ConfigPath } from '../problems'
 import type { AgentConfig } from '../types'
 import { reportClashes, type Context } from './context'
 import { resolveMcpServers } from './mcp'
+import { resolveBudget } from './running'
 
 /** An agent before casting. */
 export type Uncast = Omit<Agent, 'name'> & { name?: string }
@@ -66,6 +67,7 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
     mcpServers: resolveMcpServers(context, [...path, 'mcpServers'], agent.mcpServers ?? {}),
     model: agent.model ? resolveModel(context, agent.model, [...path, 'model']) : resolveModel(context, config.defaults?.model, ['defaults', 'model']),
     reasoningEffort: agent.reasoningEffort ?? config.defaults?.reasoningEffort,
+    budget: resolveBudget(agent.budget, config.defaults?.budget),
     status: agent.status ?? 'active',
     renamedFrom: [agent.renamedFrom ?? []].flat(),
   }

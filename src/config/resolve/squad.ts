@@ -10,6 +10,7 @@ import { resolveCeremonies } from './ceremonies'
 import { createLookup, type Context } from './context'
 import { resolveRoster } from './roster'
 import { ensureExamplesHold, resolveRouting } from './routing'
+import { resolveRunning } from './running'
 import { resolveSkills } from './skills'
 
 export interface ResolveInput {
@@ -44,6 +45,7 @@ export function resolveSquad({ config, configFile, registry, routingIncomplete }
     skills: resolveSkills(context),
     ceremonies: resolveCeremonies(context, lookup),
     models: { tiers: { premium: [...premium], standard: [...standard], fast: [...fast] } },
+    ...resolveRunning(context, lookup),
   }
 
   const rulesHold = ![...findings.values()].some(({ path }) => path[0] === 'routing' && path[1] !== 'examples')

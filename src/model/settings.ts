@@ -1,0 +1,38 @@
+// The resolved settings for running agents. Durations are in milliseconds.
+
+export interface Budget {
+  perAgentSpawn?: number
+  perSession?: number
+  warnAt: number
+}
+
+export interface MemorySettings {
+  contextChars: number
+  nap: { historyBytes: number; historyEntries: number; decisionsBytes: number; decisionsDays: number }
+}
+
+export interface Hooks {
+  /** Left out, any path may be written but the squad's own. */
+  allowedWritePaths?: string[]
+  blockedCommands: string[]
+  maxAskUser?: number
+  scrubPii: boolean
+  reviewerLockout: boolean
+}
+
+export interface Telemetry {
+  enabled: boolean
+  endpoint?: string
+  serviceName?: string
+  sampleRate?: number
+}
+
+export interface RunSettings {
+  /** The command as words. Left out, it is `copilot`, or else `gh copilot`. */
+  agentCmd?: string[]
+  copilotFlags: string[]
+  timeoutMs: number
+  setup?: string
+  verify?: string
+  reviewer?: string
+}
