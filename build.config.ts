@@ -14,6 +14,7 @@ export default defineBuildConfig({
     'src/presets/web-app',
     { input: 'src/cli/main', name: 'cli' },
     { input: 'src/project/load-worker', name: 'load-worker' },
+    { input: 'src/adapters/reaper', name: 'reaper' },
   ],
   declaration: 'node16',
   // c12 would import giget to download presets, which we switch off.
@@ -34,7 +35,7 @@ export default defineBuildConfig({
     },
     'rollup:dts:options'(_context, options) {
       options.input = Object.fromEntries(
-        Object.entries(options.input ?? {}).filter(([name]) => name !== 'cli' && name !== 'load-worker'),
+        Object.entries(options.input ?? {}).filter(([name]) => !['cli', 'load-worker', 'reaper'].includes(name)),
       )
       options.plugins = options.plugins.filter(plugin => plugin.name !== 'rollup-plugin-license')
     },

@@ -12,6 +12,8 @@ export const COMMANDS: Record<string, Entry> = {
   inspect: { description: 'Show the resolved config and who set each value', load: () => import('./commands/inspect') },
   cast: { description: 'Show who plays which role', load: () => import('./commands/cast') },
   route: { description: 'Show who would get a task, and why', load: () => import('./commands/route') },
+  run: { description: 'Have an agent do one task, on a branch', load: () => import('./commands/run') },
+  sessions: { description: 'List, show or resume runs, with their cost', load: () => import('./commands/sessions') },
   doctor: { description: 'Find what is wrong, and what works on each client', load: () => import('./commands/doctor') },
 }
 

@@ -9,6 +9,7 @@ import { compileCasting } from './casting'
 import { compileCeremonies } from './ceremonies'
 import { compileCoordinator } from './coordinator'
 import { compileGitBlocks } from './git'
+import { compileHooks } from './hooks'
 import { compileRouting } from './routing'
 import { compileSeeds } from './seeds'
 import { compileSkills } from './skills'
@@ -16,7 +17,7 @@ import { compileTeam } from './team'
 
 const TARGETS: ((squad: Squad) => CompiledFile | CompiledFile[])[] = [
   compileTeam, compileRouting, compileCeremonies, compileCasting, compileAgents, compileCoordinator, compileSkills, compileSeeds,
-  compileGitBlocks,
+  compileGitBlocks, compileHooks,
 ]
 
 /** Every file of a team. The same team always gives the same bytes. */

@@ -1,4 +1,5 @@
 import { describeProject } from '../model/charter'
+import { COORDINATOR_NAME } from '../model/copilot'
 import type { CompiledFile } from '../model/files'
 import { writeFrontmatter } from '../model/frontmatter'
 import { bullets, code, document, notice, paragraphs, plain, section, table } from '../model/markdown'
@@ -10,8 +11,6 @@ import { whenHeld } from './ceremonies'
 import * as prompts from './prompts'
 import { fallbackSentence, routingSummary } from './routing'
 
-export const COORDINATOR_NAME = 'squad'
-
 /**
  * The most that each part may take in the prompt, which is paid for on every turn. A longer part is left in a file
  * that the coordinator opens when it needs it. With the fixed text, these stay under GitHub's limit.
@@ -22,7 +21,7 @@ export function compileCoordinator(squad: Squad): CompiledFile[] {
   const guide = (name: string, keys: string, text: string): CompiledFile => ({ path: `${PATHS.guides}/${name}.md`, kind: 'generated', keys, content: document(squad, text) })
   const guides = [
     guide('changing-the-team', 'coordinator.instructions', prompts.teamGuide(squad.configFile)),
-    guide('recovery', 'coordinator.instructions', prompts.recoveryGuide('the author')),
+    guide('recovery', 'coordinator.instructions', prompts.recoveryGuide(squad.hooks.reviewerLockout ? 'a member who neither wrote nor reviewed the work' : 'the author')),
   ]
   const inlineOrGuide = (name: 'instructions' | 'models', keys: string, text: string): string => {
     if (text.length <= ROOM[name]) return text
@@ -75,7 +74,9 @@ function chains({ models }: Squad): string {
 
 function afterEachBatch(squad: Squad): string {
   const hasScribe = squad.agents.some(({ id, status }) => id === 'scribe' && status === 'active')
-  const steps = [prompts.CHECK_EDITS, prompts.review('a member who knows the area'), ...(hasScribe ? [prompts.CALL_SCRIBE] : []), prompts.REPORT]
+  const reviewer = squad.agents.find(({ id }) => id === squad.run.reviewer)
+  const checks = squad.run.verify ? `${prompts.CHECK_EDITS} ${prompts.verify(code(clip(squad.run.verify, 500)))}` : prompts.CHECK_EDITS
+  const steps = [checks, prompts.review(reviewer ? code(reviewer.copilotName) : 'a member who knows the area'), ...(hasScribe ? [prompts.CALL_SCRIBE] : []), prompts.REPORT]
   return steps.map((step, index) => `${index + 1}. ${step}`).join('\n')
 }
 

@@ -45,6 +45,10 @@ export const MODEL_CHOICE = `Use the first that applies: the model that the user
 
 export const CHECK_EDITS = `A reply is not proof. Open the files that a member says it changed, or run \`git status\`. If the edits are missing, send the task back once.`
 
+export function verify(command: string): string {
+  return `Changes have to pass ${command}.`
+}
+
 export function review(reviewer: string): string {
   return `Have changes reviewed by ${reviewer}, never by their author. Skip this for a \`direct\` or \`lightweight\` rule; for a \`full\` one, the rule's other members review too. If a review rejects or a member fails, read \`${PATHS.guides}/recovery.md\`.`
 }

@@ -1,10 +1,10 @@
 import { describeProject } from '../model/charter'
+import { COORDINATOR_NAME } from '../model/copilot'
 import type { CompiledFile } from '../model/files'
 import { code, document, plain, section, table } from '../model/markdown'
 import { charterPath, PATHS } from '../model/paths'
 import type { Squad } from '../model/squad'
 import { titleCase } from '../model/text'
-import { COORDINATOR_NAME } from './coordinator'
 
 /** The headings and first four columns are the ones that the original Squad's tools read. */
 export function compileTeam(squad: Squad): CompiledFile {

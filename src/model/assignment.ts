@@ -3,6 +3,7 @@ import { chooseModel, type ModelChoice } from './models'
 import { routeTask, type Route } from './routing'
 import { matchSkills, type SkillMatch } from './skills'
 import type { Skill, Squad, Task } from './squad'
+import { cleanText } from './text'
 
 export interface Assignment extends Route {
   skills: SkillMatch[]
@@ -15,4 +16,10 @@ export function assignTask(squad: Squad, task: Task, skills: readonly Skill[] = 
   const route = routeTask(squad, task)
   const agent = findAgent(squad, route.agents[0] ?? '')
   return { ...route, skills: matchSkills(skills, agent, task), model: agent && chooseModel(squad, agent, task) }
+}
+
+/** A task as a person types it: the first line is the title. */
+export function readTask(text: string): Task {
+  const [title = '', ...body] = cleanText(text).trim().split('\n')
+  return { title, body: body.join('\n').trim() }
 }

@@ -26,9 +26,11 @@ const NATIVE_TOOLS = new Map([
   ...toolsOf('todo', 'todowrite sql ask_user'),
 ])
 
+export const COORDINATOR_NAME = 'squad'
+
 /** A custom agent with one of these names is shadowed: by the coordinator, or by a built-in agent. */
 export const RESERVED_AGENT_NAMES = [
-  'squad', 'explore', 'task', 'general-purpose', 'code-review', 'research', 'security-review', 'rubber-duck',
+  COORDINATOR_NAME, 'explore', 'task', 'general-purpose', 'code-review', 'research', 'security-review', 'rubber-duck',
 ] as const
 
 /** GitHub.com refuses a longer agent file. */

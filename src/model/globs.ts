@@ -2,16 +2,21 @@ import picomatch from 'picomatch'
 
 /** Whether a path from the project root lies under one of `globs`. A folder covers what is in it. */
 export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
+  const { include, exclude } = globSources(globs)
+  const [included, excluded] = [include, exclude].map(sources => sources.map(source => new RegExp(source)))
+  return path => Boolean(included?.some(glob => glob.test(path)) && !excluded?.some(glob => glob.test(path)))
+}
+
+/** The globs as the sources of regular expressions, for code that has no glob library. */
+export function globSources(globs: readonly string[]): { include: string[]; exclude: string[] } {
   const expand = (glob: string): string[] => {
-    const bare = glob.replace(/^\.?\//, '').replace(/\/$/, '')
+    const bare = glob.replace(/^\.?\//, '').replace(/\/$/, '').replace(/^\.?$/, '**')
     // As in .gitignore, `*.css` holds at any depth.
     const anchored = glob.includes('/') || !bare.includes('*') ? bare : `**/${bare}`
     return [anchored, `${anchored}/**`]
   }
-  const include = globs.filter(glob => !glob.startsWith('!')).flatMap(expand).filter(Boolean)
-  const ignore = globs.filter(glob => glob.startsWith('!')).flatMap(glob => expand(glob.slice(1))).filter(Boolean)
-  const matches = picomatch(include, { dot: true, ignore })
-  return path => matches(path)
+  const sources = (list: string[]): string[] => list.flatMap(expand).filter(Boolean).map(glob => picomatch.makeRe(glob, { dot: true, windows: false }).source)
+  return { include: sources(globs.filter(glob => !glob.startsWith('!'))), exclude: sources(globs.filter(glob => glob.startsWith('!')).map(glob => glob.slice(1))) }
 }
 
 /** The words of a text that look like file paths, as in "see `src/a.ts:12`" or a GitHub file link. */

@@ -1,3 +1,4 @@
+import { COORDINATOR_NAME } from './copilot'
 import type { Agent, Squad } from './squad'
 import { BUILT_IN_IDS, isOneOf } from './vocabulary'
 
@@ -34,6 +35,15 @@ export function memberFinder(roster: Roster): (reference: string) => Member | un
 export function findAgent(roster: Roster, reference: string): Agent | undefined {
   const id = memberFinder(roster)(reference)?.id
   return roster.agents.find(agent => agent.id === id)
+}
+
+/** The agent with this id. The coordinator counts as one here, since it can be run like any other. */
+export function agentOrCoordinator(squad: Squad, id: string): Agent | undefined {
+  if (id !== 'coordinator') return squad.agents.find(agent => agent.id === id)
+  return {
+    id, name: 'Coordinator', copilotName: COORDINATOR_NAME, role: 'Coordinator', charter: squad.coordinator.instructions, status: 'active',
+    expertise: [], capabilities: [], owns: [], skills: [], mcpServers: {}, renamedFrom: [], ...squad.defaults,
+  }
 }
 
 /** Two ids or names with the same key would be taken for each other. */

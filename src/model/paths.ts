@@ -64,3 +64,10 @@ const GENERATED = [
 export function isGeneratedPath(path: string): boolean {
   return GENERATED.some(pattern => pattern.test(path))
 }
+
+/** What agents own. A skill of the config has such a path too, and is known by the manifest. */
+export const MEMORY_PATHS = [/^\.squad\/(?:decisions\.md$|decisions\/|skills\/|ceremonies\/)/, /^\.squad\/agents\/[^/]+\/(?!charter\.md$)/]
+
+export function isMemoryPath(path: string): boolean {
+  return MEMORY_PATHS.some(pattern => pattern.test(path))
+}

@@ -21,9 +21,13 @@ const LABELLED = [
 
 const EMAIL = /()(?<![\w.+-])(?!git@)[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,8}\.[a-z]{2,24}\b/gi
 
-/** Whether the text holds something that is a secret by its shape alone. */
-export function holdsSecret(text: string): boolean {
-  return SHAPES.some(shape => text.search(shape) >= 0)
+/** A connection string for a developer's own machine, or with a password that is plainly an example. */
+const HARMLESS_LOGIN = /:\/\/[^\s:/@]{0,100}:(?:(?:pass(?:word)?|postgres|secret|test|example|x+)@|[^\s/]{1,200}@(?:localhost|127\.0\.0\.1)\b)/gi
+
+/** Whether the text holds something that is a secret by its shape alone, and that `known` does not hold already. */
+export function holdsSecret(text: string, known: string = ''): boolean {
+  const suspect = text.replace(HARMLESS_LOGIN, '')
+  return SHAPES.some(shape => suspect.match(shape)?.some(secret => !known.includes(secret)))
 }
 
 /** Hides secrets, and with `scrubPii` e-mail addresses too. */

@@ -10,6 +10,7 @@ export interface Squad {
   /** The config's path from the project root. */
   configFile: string
   team: Team
+  defaults: Pick<Agent, 'model' | 'reasoningEffort' | 'budget'>
   /** In roster order, Scribe and Ralph included. */
   agents: Agent[]
   humans: Human[]

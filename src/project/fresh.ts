@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { ConfigError, type Problem } from '../config/problems'
+import { distFile } from '../io/dist'
 import { SquadError } from '../model/errors'
 import type { BuildOptions, BuildResult } from './build'
 import type { Project } from './load'
@@ -27,8 +26,7 @@ export type Fresh<T> = { files: string[] } & ({ value: T } | { error: SquadError
 
 /** Runs a job in a new thread. Node caches modules for the life of a thread, so only there is an edit seen. */
 export function runFresh<Job extends keyof Jobs>(job: Job, options: BuildOptions): Promise<Fresh<Jobs[Job]>> {
-  const home = dirname(createRequire(import.meta.url).resolve('squadkit/package.json'))
-  const worker = new Worker(join(home, 'dist/load-worker.mjs'), { workerData: { job, options } satisfies Request })
+  const worker = new Worker(distFile('load-worker.mjs'), { workerData: { job, options } satisfies Request })
   return new Promise(resolve => {
     const fail = (message: string): void => resolve({ files: [], error: new SquadError(`The config could not be loaded: ${message}`) })
     worker.once('error', error => fail(error.message))

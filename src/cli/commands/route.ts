@@ -1,5 +1,5 @@
 import { readSkills } from '../../memory/skills'
-import { assignTask } from '../../model/assignment'
+import { assignTask, readTask } from '../../model/assignment'
 import { memberFinder } from '../../model/members'
 import { command, JSON_ARG } from '../command'
 import { columns, paint, print, printJson } from '../print'
@@ -13,9 +13,8 @@ export default command({
   },
   async run({ args, all }) {
     const { root, squad } = await useProject(args)
-    const [title = '', ...body] = args.task.trim().split('\n')
     const labels = all('label').flatMap(label => label.split(',')).map(label => label.trim())
-    const { agents, reason, tier, skills, model } = assignTask(squad, { title, body: body.join('\n'), labels }, readSkills(root, squad))
+    const { agents, reason, tier, skills, model } = assignTask(squad, { ...readTask(args.task), labels }, readSkills(root, squad))
     if (args.json) {
       printJson({ agents, reason, tier, skills: skills.map(({ skill }) => skill.id), model: model?.chain[0] ?? null })
       return true

@@ -1,7 +1,7 @@
 import { isToolName, MODEL_IDS, RESERVED_AGENT_NAMES, TOOL_ALIASES } from '../../model/copilot'
 import { isModelId } from '../../model/models'
 import { isBuiltIn } from '../../model/members'
-import type { Agent, ModelPreference } from '../../model/squad'
+import type { Agent, ModelPreference, Squad } from '../../model/squad'
 import { nearest, oneLine, suggest, unique } from '../../model/text'
 import { isOneOf } from '../../model/vocabulary'
 import type { ConfigPath } from '../problems'
@@ -36,6 +36,11 @@ export function resolveAgents(context: Context): Uncast[] {
   return agents
 }
 
+export function resolveDefaults(context: Context): Squad['defaults'] {
+  const { model, reasoningEffort, budget } = context.config.defaults ?? {}
+  return { model: resolveModel(context, model, ['defaults', 'model']), reasoningEffort, budget: resolveBudget(budget) }
+}
+
 function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast {
   const { config, report } = context
   const path = ['agents', id]
@@ -65,7 +70,7 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
     skills: unique(skills),
     tools: agent.tools && unique(agent.tools),
     mcpServers: resolveMcpServers(context, [...path, 'mcpServers'], agent.mcpServers ?? {}),
-    model: agent.model ? resolveModel(context, agent.model, [...path, 'model']) : resolveModel(context, config.defaults?.model, ['defaults', 'model']),
+    model: agent.model ? resolveModel(context, agent.model, [...path, 'model']) : resolveDefaults(context).model,
     reasoningEffort: agent.reasoningEffort ?? config.defaults?.reasoningEffort,
     budget: resolveBudget(agent.budget, config.defaults?.budget),
     status: agent.status ?? 'active',

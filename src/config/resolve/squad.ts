@@ -5,6 +5,7 @@ import { count, oneLine } from '../../model/text'
 import { LIMITS } from '../limits'
 import type { MergedConfig } from '../merge'
 import { formatPath, type Finding } from '../problems'
+import { resolveDefaults } from './agents'
 import { resolveCasting } from './casting'
 import { resolveCeremonies } from './ceremonies'
 import { createLookup, type Context } from './context'
@@ -38,6 +39,7 @@ export function resolveSquad({ config, configFile, registry, routingIncomplete }
   const squad: Squad = {
     configFile,
     team: { name, description: config.team?.description?.trim(), projectContext: (config.team?.projectContext as string | undefined) || undefined },
+    defaults: resolveDefaults(context),
     ...roster,
     coordinator: { instructions: (config.coordinator?.instructions as string | undefined) || undefined, delegateOnly: config.coordinator?.delegateOnly ?? false },
     routing: resolveRouting(context, lookup),

@@ -1,0 +1,44 @@
+import { askGit } from '../../io/git'
+import { readTask } from '../../model/assignment'
+import { SquadError } from '../../model/errors'
+import { memberFinder } from '../../model/members'
+import { createRun, findRuns, findUnfinished, keyOfTask, reopenRun } from '../../runtime/run/run'
+import { statusOf } from '../../runtime/session-store'
+import { command, JSON_ARG, UsageError } from '../command'
+import { createRuntime, progress, RUN_ARGS, useTeam } from '../runtime'
+import { performAndReport, staffTask } from '../task'
+
+export default command({
+  args: {
+    task: { type: 'positional', required: false, description: 'What to do. Its first line is the title' },
+    agent: { type: 'string', valueHint: 'id', description: 'Give it to this agent, whatever the routing' },
+    model: { type: 'string', valueHint: 'id', description: 'Use this model or tier for the work' },
+    ...RUN_ARGS,
+    ...JSON_ARG,
+  },
+  async run({ args }) {
+    if (!args.task?.trim()) throw new UsageError('The task is missing.', 'Call it as `squad run "<task>"`.')
+    const team = await useTeam(args)
+    const task = readTask(args.task)
+    const { agents, tier, reason } = staffTask(team.squad, task, args.agent)
+    const report = progress(args)
+    const runtime = await createRuntime(team, report)
+    const key = keyOfTask(task, agents[0])
+
+    const twin = findRuns(team.root, key).find(run => statusOf(run) === 'running')
+    if (twin) throw new SquadError(`This task is being worked on already, by process ${twin.owner.pid}.`, `See \`squad sessions show ${twin.id}\`.`)
+    const unfinished = findUnfinished(team.root, key)
+    if (unfinished) {
+      report('notice', `Going on with session ${unfinished.id}, which was cut short.`)
+      unfinished.modelOverride = args.model ?? unfinished.modelOverride
+      return performAndReport(runtime, await reopenRun(runtime, unfinished), args.json)
+    }
+
+    const base = await runtime.repository.head()
+    report('notice', `${memberFinder(team.squad)(agents[0])?.name} (${agents[0]}) takes it: ${reason}.`)
+    if (askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no'])) {
+      report('warning', 'The agent starts from your last commit, and does not see uncommitted changes.')
+    }
+    return performAndReport(runtime, createRun(runtime, { task, agents, tier, base, key, modelOverride: args.model }), args.json)
+  },
+})

@@ -1,0 +1,85 @@
+import { createAgentHost } from '../adapters/agent-host'
+import { systemClock } from '../adapters/clock'
+import { createShell } from '../adapters/process'
+import { openRepository } from '../adapters/repository'
+import type { FindOptions } from '../config/find'
+import { newOwner } from '../io/owner'
+import { DAY, parseDuration } from '../model/duration'
+import type { RunSettings } from '../model/settings'
+import { splitWords } from '../model/words'
+import { loadTeam, type LoadedTeam } from '../project/team'
+import type { Report, Runtime } from '../runtime/ports'
+import { cancellation } from '../runtime/stop'
+import { UsageError } from './command'
+import { reportProblems } from './failure'
+import { log, paint, print } from './print'
+
+export const RUN_ARGS = {
+  'agent-cmd': { type: 'string', valueHint: 'command', description: 'The agent\'s program, in place of Copilot' },
+  'copilot-flags': { type: 'string', valueHint: 'flags', description: 'More flags for it' },
+  'timeout': { type: 'string', valueHint: 'minutes', description: 'Give up on a run after this long' },
+} as const
+
+export type RunFlags = FindOptions & Partial<Record<keyof typeof RUN_ARGS, string>> & { verbose?: boolean }
+
+/** The settings that flags give. Read before anything else is done, so that a wrong call changes nothing. */
+export function runOverrides(flags: RunFlags): Partial<RunSettings> {
+  const words = (flag: 'agent-cmd' | 'copilot-flags'): string[] | undefined => {
+    const text = flags[flag]
+    const split = text === undefined ? undefined : splitWords(text)
+    if (text !== undefined && !split) throw new UsageError(`--${flag} has a quote that is not closed.`)
+    if (flag === 'agent-cmd' && split?.length === 0) throw new UsageError('--agent-cmd is empty.')
+    return split
+  }
+  return given({ agentCmd: words('agent-cmd'), copilotFlags: words('copilot-flags'), timeoutMs: durationFlag('timeout', flags.timeout) })
+}
+
+export function durationFlag(flag: string, text: string | undefined): number | undefined {
+  const ms = parseDuration(text)
+  if (text !== undefined && !(ms && ms <= 20 * DAY)) throw new UsageError(`--${flag} cannot be "${text}".`, 'Give minutes, or a time such as 30s or 2h.')
+  return ms
+}
+
+/** Without the values that were not given, so that spreading it overrides only the others. */
+export function given<T extends object>(values: T): Partial<T> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>
+}
+
+export async function useTeam(flags: RunFlags): Promise<LoadedTeam> {
+  const overrides = runOverrides(flags)
+  const result = await loadTeam(flags)
+  if ('error' in result) throw result.error
+  const { team } = result
+  reportProblems(team.warnings)
+  return { ...team, squad: { ...team.squad, run: { ...team.squad.run, ...overrides } } }
+}
+
+/** The real ports. */
+export async function createRuntime(team: LoadedTeam, report: Report, extraEnv?: () => NodeJS.ProcessEnv): Promise<Runtime> {
+  const { root, squad } = team
+  const owner = newOwner()
+  return {
+    root, team, owner, report,
+    clock: systemClock,
+    repository: await openRepository(root),
+    shell: createShell(owner),
+    host: createAgentHost(root, squad, owner, extraEnv),
+  }
+}
+
+export function progress({ verbose }: RunFlags): Report {
+  return (level, message) => {
+    if (level === 'warning') log.warn(message)
+    else if (level === 'error' || level === 'success') log[level](message)
+    else if (level !== 'detail' || verbose) print(level === 'notice' ? message : paint('dim', message))
+  }
+}
+
+/** Aborts on Ctrl+C, `kill` or a closed terminal. A second one ends the process at once. */
+export function onInterrupt(): AbortSignal {
+  const controller = new AbortController()
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(name, () => (controller.signal.aborted ? process.exit(1) : controller.abort(cancellation(`It was stopped by ${name}.`))))
+  }
+  return controller.signal
+}

@@ -1,0 +1,35 @@
+import { compileSquad } from '../compile/compile'
+import { findConfig, type FindOptions } from '../config/find'
+import type { Problem } from '../config/problems'
+import { isInside, relativePath } from '../io/files'
+import type { SquadError } from '../model/errors'
+import type { CompiledFile } from '../model/files'
+import type { Squad } from '../model/squad'
+import { filesToTrack, trackInputs, type Inputs } from './follow'
+import { runFresh } from './fresh'
+
+export interface LoadedTeam {
+  root: string
+  squad: Squad
+  files: CompiledFile[]
+  /** The project's files that the config is made of, from the root. */
+  inputs: string[]
+  warnings: Problem[]
+}
+
+export type TeamResult = { tracked: string[]; watch: Inputs } & ({ team: LoadedTeam } | { error: SquadError })
+
+/** The team as the config has it right now, compiled in memory, with a way to tell when that changes. */
+export async function loadTeam({ cwd, config }: FindOptions, earlier: readonly string[] = []): Promise<TeamResult> {
+  const { root, file } = findConfig({ cwd, config })
+  const startedAt = Date.now()
+  const result = await runFresh('load', { cwd, config })
+  const tracked = filesToTrack(result, [file, ...earlier])
+  const watch = trackInputs(tracked, startedAt, path => path === root)
+  if ('error' in result) return { tracked, watch, error: result.error }
+  const inputs = tracked
+    .filter(path => isInside(root, path))
+    .map(path => relativePath(root, path))
+    .filter(path => !/(?:^|\/)(?:node_modules\/|package\.json$)/.test(path))
+  return { tracked, watch, team: { ...result.value, files: compileSquad(result.value.squad), inputs } }
+}

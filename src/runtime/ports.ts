@@ -1,0 +1,110 @@
+import type { Owner } from '../io/owner'
+import type { CompiledFile } from '../model/files'
+import type { Agent, Squad } from '../model/squad'
+
+/** All that a run needs from outside. */
+export interface Runtime {
+  /** The user's checkout. Runs write only to its ignored folders. */
+  root: string
+  team: Team
+  owner: Owner
+  clock: Clock
+  host: AgentHost
+  shell: Shell
+  repository: Repository
+  report: Report
+}
+
+export interface Team {
+  squad: Squad
+  files: readonly CompiledFile[]
+  /** The files that the config is made of, from the root. */
+  inputs: readonly string[]
+}
+
+export interface Clock {
+  now(): number
+  /** Ends early, without an error, when `signal` aborts. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void>
+}
+
+/** `detail` is for --verbose, `info` is routine, and the others are worth a notification. */
+export type Level = 'detail' | 'info' | 'notice' | 'success' | 'warning' | 'error'
+
+export type Report = (level: Level, message: string) => void
+
+export type Purpose = 'work' | 'select' | 'review' | 'ceremony'
+
+export interface AgentHost {
+  /** Whether the host loads the agent's file, continues conversations and picks among models. */
+  isCopilot: boolean
+  invoke(call: AgentCall): Promise<AgentAnswer>
+}
+
+export interface AgentCall {
+  purpose: Purpose
+  agent: Agent
+  prompt: string
+  cwd: string
+  /** The same id continues a conversation. */
+  conversation: string
+  model?: string
+  readOnly?: boolean
+  fleet?: boolean
+  issue?: number
+  signal: AbortSignal
+  onProgress(line: string): void
+}
+
+export interface AgentAnswer {
+  reply: string
+  /** For the whole conversation so far. Left out when the host did not say. */
+  tokens?: number
+  failure?: { kind: 'model' | 'sign-in' | 'rate-limit' | 'outage' | 'error'; message: string }
+}
+
+export interface Shell {
+  /** Runs one of the user's own commands. `output` is the end of what it printed. */
+  run(command: string, cwd: string, signal: AbortSignal): Promise<{ ok: boolean; output: string }>
+  /** Ends whatever a dead squad process left running. */
+  endOrphans(owner: Owner): Promise<void>
+}
+
+/** A file's state in git. `blob` is all zeros for a deleted file. */
+export interface FileChange {
+  /** From the top of the repository. */
+  path: string
+  mode: string
+  blob: string
+}
+
+export interface NewFile {
+  /** From the project root. */
+  path: string
+  content: string
+}
+
+export interface Repository {
+  /** The project root from the top of the repository: empty, or ending in `/`. */
+  prefix: string
+  head(): Promise<string>
+  /** A worktree outside the checkout. It may not exist yet. */
+  worktree(name: string): Worktree
+  /** A commit of `changes` and `files` on `base`. No branch moves. */
+  commit(base: string, changes: readonly FileChange[], files: readonly NewFile[], message: string): Promise<string>
+  diff(from: string, to: string, context?: number): Promise<string>
+  /** Points a branch at a commit, or with none, deletes it. */
+  setBranch(branch: string, commit: string | undefined): Promise<void>
+  /** One line for each commit of `revision` since a time, newest first. */
+  log(revision: string, since: number): Promise<string[]>
+}
+
+export interface Worktree {
+  /** The project root inside it. */
+  root: string
+  exists(): boolean
+  create(base: string, branch?: string): Promise<void>
+  /** How its files differ from `base`, whether committed, staged or neither. */
+  changes(base: string): Promise<FileChange[]>
+  remove(): Promise<void>
+}

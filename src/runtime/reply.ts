@@ -1,0 +1,70 @@
+import { isData, parseData, type Data } from '../model/data'
+import { textField } from '../model/frontmatter'
+import { cleanText, clip } from '../model/text'
+
+export interface Decision {
+  title: string
+  what?: string
+  why?: string
+}
+
+export interface Reply {
+  /** The closing JSON block, or an empty object. */
+  block: Data
+  /** What the agent said besides. */
+  prose: string
+  outcome?: string
+  summary: string
+  decisions: Decision[]
+  learnings: string[]
+}
+
+const KEYS = ['outcome', 'summary', 'decisions', 'learnings', 'take', 'decline', 'findings', 'actions', 'plan', 'skills']
+
+/** More than an honest reply has. They bound what one reply can add to memory. */
+const MAX_ITEMS = 20
+const MAX_CHARS = 4000
+
+/** Reads whatever an agent said. Nothing in it is an error: what is missing or misshapen is left out. */
+export function readReply(raw: string): Reply {
+  const { block, prose } = splitBlock(cleanText(raw).trim())
+  return {
+    block,
+    prose,
+    outcome: textField(block.outcome)?.toLowerCase(),
+    summary: textIn(block.summary) ?? clip(prose, MAX_CHARS),
+    decisions: itemsIn(block.decisions).flatMap(item => {
+      const fields = isData(item) ? item : { title: item }
+      const title = textIn(fields.title)
+      return title ? [{ title, what: textIn(fields.what), why: textIn(fields.why) }] : []
+    }),
+    learnings: itemsIn(block.learnings).flatMap(item => textIn(item) ?? []),
+  }
+}
+
+export function itemsIn(value: unknown, most: number = MAX_ITEMS): unknown[] {
+  return (value === undefined || value === null ? [] : [value].flat()).slice(0, most)
+}
+
+export function textIn(value: unknown, most: number = MAX_CHARS): string | undefined {
+  const text = textField(value)
+  return text && clip(text, most)
+}
+
+/** An issue's number, written as `42`, `"42"` or `"#42"`. */
+export function issueIn(value: unknown): number | undefined {
+  const digits = /^#?(\d{1,9})$/.exec(textField(isData(value) ? value.issue : value) ?? '')?.[1]
+  return digits ? Number(digits) : undefined
+}
+
+/** Only the last block counts. An earlier one may be quoted from the task, or from the work under review. */
+function splitBlock(text: string): { block: Data; prose: string } {
+  const lines = text.split('\n')
+  const opening = lines.findLastIndex(line => /^\s*`{3,}json\s*$/i.test(line))
+  const start = opening >= 0 ? opening : lines.findLastIndex((line, index) => /^\s*`{3,}\s*$/.test(line) && lines[index + 1]?.trimStart().startsWith('{'))
+  const closing = lines.findIndex((line, index) => index > start && /^\s*`{3,}\s*$/.test(line))
+  const end = start < 0 || closing < 0 ? lines.length : closing
+  const block = parseData(lines.slice(start + 1, end).join('\n'))
+  if (!block || !KEYS.some(key => key in block)) return { block: {}, prose: text }
+  return { block, prose: [...lines.slice(0, Math.max(start, 0)), ...lines.slice(end + 1)].join('\n').trim() }
+}

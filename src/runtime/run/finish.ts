@@ -1,0 +1,43 @@
+import { inboxFiles } from '../../memory/inbox'
+import { paragraphs } from '../../model/markdown'
+import { memberFinder } from '../../model/members'
+import { clip } from '../../model/text'
+import { defuse } from '../../model/untrusted'
+import type { NewFile, Runtime } from '../ports'
+import { costOf, formatCost, type Ending, type Run } from '../session'
+import { logSession, saveSession } from '../session-store'
+
+/**
+ * Work that passed becomes one commit. Work that did not stays in its worktree, uncommitted, and the branch gets
+ * only what was learned. A run that left nothing leaves no branch.
+ */
+export async function finish(runtime: Runtime, run: Run, { outcome, reason }: Ending): Promise<void> {
+  const { repository, clock } = runtime
+  const files = memoryFiles(runtime, run)
+  const isDone = outcome === 'done'
+  const keepsWorktree = !isDone && run.changes.length > 0
+
+  if (isDone) run.commit = await repository.commit(run.base, run.changes, files, commitMessage(run))
+  else run.commit = files.length > 0 ? await repository.commit(run.base, [], files, `Record what was learned from: ${clip(defuse(run.title), 60)}`) : undefined
+  saveSession(runtime, run)
+  if (!keepsWorktree) await repository.worktree(run.id).remove()
+  await repository.setBranch(run.branch, run.commit ?? (keepsWorktree ? run.base : undefined))
+
+  run.endedAt = clock.now()
+  saveSession(runtime, run)
+  logSession(runtime, run, `Outcome: ${outcome}`, paragraphs(reason, `Cost: ${formatCost(costOf(run.calls))}`))
+}
+
+/** Named after the run, so that no two branches add the same file. */
+export function memoryFiles({ team: { squad } }: Runtime, run: Run): NewFile[] {
+  const find = memberFinder(squad)
+  return run.memory.flatMap(({ agent: id, decisions, learnings }) => {
+    const agent = { id, name: find(id)?.name ?? id }
+    return inboxFiles({ stem: `${run.id}-${id}`, agent, time: run.startedAt, decisions, learnings, scrubPii: squad.hooks.scrubPii })
+  })
+}
+
+/** GitHub acts on mentions and closing keywords in commit messages too. */
+function commitMessage({ title, summary, authors, id }: Run): string {
+  return paragraphs(clip(defuse(title), 72), summary && defuse(summary), `Squad-Agent: ${authors.join(', ')}\nSquad-Session: ${id}`)
+}

@@ -1,0 +1,61 @@
+import { posix } from 'node:path'
+import { pathMatcher } from '../../model/globs'
+import { isGeneratedPath, isMemoryPath, PATHS } from '../../model/paths'
+import { holdsSecret } from '../../model/secrets'
+import type { FileChange, Runtime } from '../ports'
+
+const MAX_VIOLATIONS = 20
+
+/** Why these changes cannot be delivered. The hook cannot see what a shell command writes, so this is the check that counts. */
+export async function findViolations(runtime: Runtime, base: string, changes: readonly FileChange[]): Promise<string[]> {
+  if (changes.length === 0) return []
+  const { team, repository } = runtime
+  const globs = team.squad.hooks.allowedWritePaths
+  const isAllowed = globs ? pathMatcher(globs) : (): boolean => true
+  // `**` is how a config says "anywhere", and that should not hand over the guards themselves.
+  const isGranted = pathMatcher((globs ?? []).filter(glob => !glob.startsWith('*')))
+  const isSquads = squadFiles(runtime)
+
+  const violations = changes.flatMap(change => {
+    const path = fromRoot(runtime, change.path)
+    if (isSquads(path, change.path)) return isGranted(path) ? [] : [`${path} is one of the squad's own files or a workflow`]
+    return isMemoryPath(path) || isAllowed(path) ? [] : [`${path} is outside hooks.allowedWritePaths`]
+  })
+
+  const diff = await repository.diff(base, await repository.commit(base, changes, [], 'Check'), 0)
+  for (const { path: full, added, removed } of readDiff(diff)) {
+    const path = fromRoot(runtime, full)
+    // A line that was there before, and only moved or changed, is no new leak.
+    if (holdsSecret(added, removed) && !globs?.includes(path)) violations.push(`${path} holds what looks like a secret`)
+    const isLog = path === PATHS.decisions || path.endsWith('/history.md')
+    if (isMemoryPath(path) && isLog && removed.split('\n').some(line => !added.includes(line.trim()))) violations.push(`${path} lost text, and memory is append-only`)
+  }
+  return violations.length > MAX_VIOLATIONS ? [...violations.slice(0, MAX_VIOLATIONS), `and ${violations.length - MAX_VIOLATIONS} more`] : violations
+}
+
+/** Whether a change is more than a note to the team's memory. */
+export function isWork(runtime: Runtime, change: FileChange): boolean {
+  return !isMemoryPath(fromRoot(runtime, change.path))
+}
+
+export function fromRoot({ repository }: Runtime, path: string): string {
+  return posix.relative(`/${repository.prefix}`, `/${path}`)
+}
+
+function squadFiles({ team }: Runtime): (path: string, fromTop: string) => boolean {
+  const known = new Set([...team.inputs, PATHS.manifest, ...team.files.filter(({ kind }) => kind === 'generated').map(({ path }) => path)].map(path => path.toLowerCase()))
+  return (path, fromTop) =>
+    known.has(path.toLowerCase()) ||
+    (isGeneratedPath(path) && !isMemoryPath(path)) ||
+    /^squad\.config\.\w+$/i.test(path) ||
+    [path, fromTop].some(name => /^\.github(?:$|\/(?:hooks|workflows|agents)(?:$|\/))/i.test(name))
+}
+
+function readDiff(diff: string): { path: string; added: string; removed: string }[] {
+  return diff.split(/^diff --git .*\n/m).flatMap(section => {
+    const start = section.search(/^@@/m)
+    const path = /^(?:\+\+\+ "?b|--- "?a)\/(.*?)"?\t?$/m.exec(section.slice(0, start))?.[1]
+    const lines = (sign: string): string => section.slice(start).split('\n').filter(line => line.startsWith(sign)).map(line => line.slice(1)).join('\n')
+    return start < 0 || path === undefined ? [] : [{ path, added: lines('+'), removed: lines('-') }]
+  })
+}

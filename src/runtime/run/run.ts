@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto'
+import { redact } from '../../model/secrets'
+import type { Task } from '../../model/squad'
+import { slug } from '../../model/text'
+import type { RuleTier } from '../../model/vocabulary'
+import type { Runtime } from '../ports'
+import { RESUMED } from '../prompts'
+import { isRun, type Ending, type Run, type Stage } from '../session'
+import { logSession, newSession, readSessions, saveSession, statusOf, takeOver } from '../session-store'
+import { endingOf, withTimeout } from '../stop'
+import { finish } from './finish'
+import { review, setup, verify, work, type Step } from './stages'
+
+export interface RunRequest {
+  task: Task
+  /** The task as the agent is told it. Left out, its title and body. */
+  instructions?: string
+  /** The owner, then those to consult. */
+  agents: readonly [string, ...string[]]
+  tier: RuleTier
+  base: string
+  key: string
+  modelOverride?: string
+  issue?: number
+  watched?: boolean
+}
+
+const STEPS: Record<Exclude<Stage, 'commit'>, Step> = { setup, huddle: async () => 'work', work, verify, review }
+
+export function keyOfTask({ title, body = '' }: Task, agent: string): string {
+  return `task-${createHash('sha256').update(`${agent}\n${title}\n${body}`).digest('hex').slice(0, 16)}`
+}
+
+export function findRuns(root: string, key: string): Run[] {
+  return readSessions(root).filter(isRun).filter(run => run.key === key)
+}
+
+/** The last run of this work, if it was cut short by a crash or by Ctrl+C. */
+export function findUnfinished(root: string, key: string): Run | undefined {
+  const last = findRuns(root, key).at(-1)
+  return last && ['interrupted', 'cancelled'].includes(statusOf(last)) ? last : undefined
+}
+
+export function createRun(runtime: Runtime, request: RunRequest): Run {
+  const { agents: [agent, ...consulted], tier, base, key, modelOverride, issue, watched } = request
+  const clean = (text: string): string => redact(text, runtime.team.squad.hooks)
+  const task = { ...request.task, title: clean(request.task.title), body: clean(request.task.body ?? '') }
+  const session = newSession(runtime, { kind: 'run', title: task.title, agent, issue, watched })
+  const name = issue === undefined ? slug(task.title).slice(0, 40).replace(/-$/, '') || 'task' : `issue-${issue}`
+  const run: Run = {
+    ...session, key, task, consulted, tier, modelOverride, base,
+    instructions: clean(request.instructions ?? `${task.title}\n\n${task.body}`).trim(),
+    branch: `squad/${name}-${session.id.slice(-6)}`,
+    stage: 'setup', authors: [agent], revisions: 0, gates: [], changes: [], incidental: {}, memory: [],
+  }
+  saveSession(runtime, run)
+  logSession(runtime, run, `Run: ${run.title}`, run.instructions)
+  return run
+}
+
+/** Readies an interrupted or unsuccessful run to go on, in the same worktree and conversation. */
+export async function reopenRun(runtime: Runtime, run: Run): Promise<Run> {
+  const previous = run.owner
+  const wasKilled = run.endedAt === undefined
+  if (!wasKilled) run.ending = undefined
+  run.endedAt = undefined
+  takeOver(runtime, run)
+  if (wasKilled && previous.id !== runtime.owner.id) await runtime.shell.endOrphans(previous)
+  const hasStarted = run.calls.some(({ purpose }) => purpose === 'work')
+  if (run.stage === 'work' && hasStarted && !run.feedback?.includes(RESUMED)) run.feedback = [run.feedback, RESUMED].filter(Boolean).join('\n\n')
+  logSession(runtime, run, 'Resumed')
+  return run
+}
+
+/** Takes a run from its stage to its end. A failure is an outcome, not an exception. */
+export async function performRun(runtime: Runtime, run: Run, cancel: AbortSignal): Promise<Ending> {
+  const worktree = runtime.repository.worktree(run.id)
+  // An ending is saved before the worktree goes, so a run that was killed while tidying up only has that left to do.
+  run.ending ??= await withTimeout(runtime.team.squad.run.timeoutMs, cancel, async (signal): Promise<Ending> => {
+    if (run.stage === 'setup' || !worktree.exists()) {
+      // Work that was put aside with its worktree comes back from the branch.
+      const start = run.changes.length > 0 ? await runtime.repository.commit(run.base, run.changes, [], run.title) : run.base
+      await worktree.remove()
+      await worktree.create(start, run.branch)
+      run.stage = 'setup'
+    }
+    while (run.stage !== 'commit') {
+      signal.throwIfAborted()
+      run.stage = await STEPS[run.stage]({ runtime, run, worktree, signal })
+      saveSession(runtime, run)
+    }
+    return { outcome: 'done' }
+  }).catch(endingOf)
+  saveSession(runtime, run)
+  await finish(runtime, run, run.ending)
+  return run.ending
+}

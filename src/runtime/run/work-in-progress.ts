@@ -1,0 +1,18 @@
+import { own } from '../../model/data'
+import type { Worktree } from '../ports'
+import type { Run } from '../session'
+
+// A worktree also holds the team that we laid over it, and whatever `setup` and `verify` leave behind.
+
+/** After an agent's turn: whatever differs, and was not put there by something else, is its work. */
+export async function noteWork(run: Run, worktree: Worktree): Promise<void> {
+  run.changes = (await worktree.changes(run.base)).filter(({ path, blob }) => own(run.incidental, path) !== blob)
+}
+
+/** After anything else: a file that the agent had not changed is not its work. */
+export async function noteIncidental(run: Run, worktree: Worktree): Promise<void> {
+  const worked = new Set(run.changes.map(({ path }) => path))
+  const changes = await worktree.changes(run.base)
+  for (const { path, blob } of changes) if (!worked.has(path)) run.incidental[path] = blob
+  run.changes = changes.filter(({ path }) => worked.has(path))
+}

@@ -1,0 +1,42 @@
+import { formatDuration } from '../model/duration'
+import { messageOf } from '../model/errors'
+import type { Ending } from './session'
+
+/** Thrown to end a session with this ending. Also the reason of an abort. */
+export class Stop extends Error {
+  readonly ending: Ending
+
+  constructor(ending: Ending) {
+    super(ending.reason ?? ending.outcome)
+    this.ending = ending
+  }
+}
+
+export function cancellation(reason: string): Stop {
+  return new Stop({ outcome: 'cancelled', reason })
+}
+
+/** An error that is no `Stop` is ours, or git's, or the disk's: the work is not to blame. */
+export function endingOf(error: unknown): Ending {
+  return error instanceof Stop ? error.ending : { outcome: 'failed', reason: messageOf(error), outage: true }
+}
+
+/** Counts ticks and not the clock, so that the time a laptop spends asleep is no part of the timeout. */
+export async function withTimeout<T>(ms: number, outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController()
+  const forward = (): void => controller.abort(outer.reason)
+  const tick = Math.min(ms, 1000)
+  let left = ms
+  const timer = setInterval(() => {
+    left -= tick
+    if (left <= 0) controller.abort(new Stop({ outcome: 'timed-out', reason: `It took longer than the timeout of ${formatDuration(ms)}.` }))
+  }, tick)
+  outer.addEventListener('abort', forward)
+  if (outer.aborted) forward()
+  try {
+    return await work(controller.signal)
+  } finally {
+    clearInterval(timer)
+    outer.removeEventListener('abort', forward)
+  }
+}
