@@ -1,0 +1,122 @@
+import { describeAgent, describeProject, introduceAgent } from '../model/charter'
+import { code, paragraphs, plain, section } from '../model/markdown'
+import { agentFilePath, agentFolder, charterPath, PATHS, skillPath } from '../model/paths'
+import { redact } from '../model/secrets'
+import { matchSkills } from '../model/skills'
+import type { Agent, Skill, Squad, Task } from '../model/squad'
+import { count, unique } from '../model/text'
+import { shorten } from './excerpt'
+import { readDecisions, readHistory, type Memory } from './read'
+import { parseQuery, type Query } from './search'
+import { rankEntries, selectEntries, sizeOf } from './select'
+import { share, type Claim } from './shares'
+import { readSkills } from './skills'
+
+export interface BriefOptions {
+  /** A checkout or a worktree. */
+  root: string
+  squad: Squad
+  agent: Agent
+  task: Task
+  /** False leaves out the charter and the project context, for a host that has them from the agent's file. */
+  identity?: boolean
+  maxChars?: number
+}
+
+export interface Brief {
+  text: string
+  /** The ids of the skills that match, whether quoted or only pointed to. */
+  skills: string[]
+  decisions: Tally
+  history: Tally
+}
+
+export interface Tally {
+  shown: number
+  omitted: number
+}
+
+/** A section that can be written to any length. */
+interface Part extends Claim {
+  write(maxChars: number): string
+}
+
+const GAP = '\n\n'.length
+const MIN_SKILL_CHARS = 400
+
+/** What an agent needs to know for a task, in at most `maxChars` characters. */
+export function buildBrief({ root, squad, agent, task, identity = true, maxChars = squad.memory.contextChars }: BriefOptions): Brief {
+  const { scrubPii } = squad.hooks
+  const query = parseQuery(task.title, [...(task.labels ?? []), task.body ?? ''].join('\n'))
+  const skills = matchSkills(readSkills(root, squad), agent, task).map(({ skill }) => skill)
+  const reading = { query, scrubPii, maxChars }
+  const decisions = memoryPart('Team decisions', 5, readDecisions(root), `${PATHS.squad}/decisions/`, reading)
+  const history = memoryPart('Your history', 2, readHistory(root, squad, agent), `${agentFolder(agent.id)}/`, reading)
+  const parts = [
+    ...(identity ? identityParts(squad, agent) : []),
+    skillsPart(skills, scrubPii),
+    decisions,
+    history,
+  ].filter(({ wants }) => wants > 0)
+
+  const sizes = share(maxChars - GAP * (parts.length - 1), parts)
+  let spare = 0
+  const written = parts.map((part, index) => {
+    const room = (sizes[index] ?? 0) + spare
+    const text = shorten(part.write(room), room)
+    spare = room - text.length
+    return text
+  })
+  return { text: paragraphs(...written), skills: skills.map(({ id }) => id), decisions: decisions.tally, history: history.tally }
+}
+
+function identityParts(squad: Squad, agent: Agent): Part[] {
+  return [
+    prosePart(8, paragraphs(introduceAgent(squad, agent), describeAgent(agent)), charterPath(agent.id)),
+    prosePart(2, section('Project', describeProject(squad)), agentFilePath(agent.copilotName)),
+  ]
+}
+
+function prosePart(weight: number, text: string, path: string): Part {
+  const note = `\n\n(Shortened. The rest is in ${code(path)}.)`
+  return { weight, wants: text.length, write: max => (text.length <= max ? text : shorten(text, max - note.length) + note) }
+}
+
+function skillsPart(skills: readonly Skill[], scrubPii: boolean): Part {
+  const parts = skills.map(({ id, description, content }) =>
+    prosePart(1, redact(section(`Skill: ${plain(id)}`, content || description), { scrubPii }), skillPath(id)),
+  )
+  const wants = parts.reduce((sum, part) => sum + part.wants + GAP, 0)
+  const write = (max: number): string => {
+    const quoted = wants <= max ? parts : parts.slice(0, Math.floor((max * 0.7) / MIN_SKILL_CHARS))
+    const others = skills.slice(quoted.length).map(({ id }) => id)
+    const note = others.length > 0 ? shorten(`Skills left out, in ${code(skillPath('<name>'))}: ${others.join(', ')}.`, quoted.length > 0 ? Math.floor(max * 0.3) : max) : ''
+    const sizes = share(max - note.length - GAP * quoted.length, quoted)
+    return paragraphs(...quoted.map((part, index) => part.write(sizes[index] ?? 0)), note)
+  }
+  return { weight: 3, wants, write }
+}
+
+function memoryPart(
+  title: string,
+  weight: number,
+  memories: readonly Memory[],
+  folder: string,
+  reading: { query: Query; scrubPii: boolean; maxChars: number },
+): Part & { tally: Tally } {
+  const ranked = rankEntries(memories, reading.query, reading.maxChars)
+  const placeOf = (path: string): string => [folder, `${PATHS.inbox}/`].find(place => path.startsWith(place)) ?? path
+  const places = unique(unique(memories.map(({ path }) => path)).map(placeOf)).sort().map(code).join(', ')
+  const note = (omitted: number, shortened: number): string => {
+    const facts = [omitted > 0 && `${count(omitted, 'entry', 'entries')} left out`, shortened > 0 && `${shortened} shortened`].filter(Boolean)
+    return facts.length > 0 ? `(${facts.join(', ')}. Search ${places} for more.)` : ''
+  }
+  const frame = section(title, note(memories.length + 1, ranked.length)).length + GAP
+  const tally = { shown: 0, omitted: memories.length }
+  const write = (max: number): string => {
+    const { text, shown, omitted, shortened } = selectEntries(memories, ranked, max - frame, reading)
+    Object.assign(tally, { shown, omitted })
+    return section(title, text, note(omitted, shortened))
+  }
+  return { weight, wants: memories.length > 0 ? frame + sizeOf(ranked) : 0, write, tally }
+}

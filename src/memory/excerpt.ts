@@ -1,0 +1,53 @@
+import { clip } from '../model/text'
+import { findTerms, type Query } from './search'
+
+const GAP = '\n[…]\n'
+const FENCE_LINE = /^[ \t]*(`{3,}|~{3,})(.*)$/gm
+
+/** At most `max` characters of an entry: its start, then the part that best matches the query, or else its end. */
+export function excerpt(text: string, max: number, query?: Query): string {
+  if (text.length <= max) return text
+  if (max < 120) return shorten(text, max)
+  const head = shorten(text, Math.floor(max * 0.4)).replace(/…$/, '')
+  const room = max - head.length - GAP.length
+  const best = query && bestPassage(text, room * 0.7, query)
+  if (best !== undefined && best + room * 0.7 < max) return shorten(text, max)
+  const wanted = Math.max(head.length, Math.min(best === undefined ? Infinity : best - Math.floor(room * 0.2), text.length - room + 10))
+  const start = wanted + text.slice(wanted, wanted + room * 0.2).search(/\s/) + 1
+  const rest = `${openFence(text.slice(0, start)) ?? ''}\n${text.slice(start).replace(/^[\uDC00-\uDFFF]/, '')}`
+  return `${head}${GAP}${shorten(rest.trimStart(), room)}`
+}
+
+/** The first `max` characters, with any code block closed, so that it does not swallow what follows. */
+export function shorten(text: string, max: number): string {
+  if (max < 1) return ''
+  const cut = clip(text, max)
+  const fence = openFence(cut)
+  if (!fence) return cut
+  const shorter = clip(text, Math.max(1, max - fence.length - 1))
+  const closed = [shorter, openFence(shorter)].filter(Boolean).join('\n')
+  return closed.length <= max ? closed : shorter
+}
+
+/** Where the stretch of `width` characters begins that holds the most terms. A term counts less the more often it occurs. */
+export function bestPassage(text: string, width: number, query: Query): number | undefined {
+  const hits = findTerms(text, query)
+  const totals = new Map<string, number>()
+  for (const { term } of hits) totals.set(term, (totals.get(term) ?? 0) + 1)
+  let best: { at: number; score: number } | undefined
+  for (const [index, { at }] of hits.entries()) {
+    const terms = new Set(hits.slice(index, index + 12).filter(hit => hit.at < at + width).map(({ term }) => term))
+    const score = [...terms].reduce((sum, term) => sum + 1 / Math.sqrt(totals.get(term) ?? 1), 0)
+    if (score > (best?.score ?? 0)) best = { at, score }
+  }
+  return best?.at
+}
+
+function openFence(text: string): string | undefined {
+  let open: string | undefined
+  for (const [, fence = '', rest = ''] of text.matchAll(FENCE_LINE)) {
+    if (!open) open = rest.includes('`') ? undefined : fence
+    else if (fence.startsWith(open) && !rest.trim()) open = undefined
+  }
+  return open
+}

@@ -1,0 +1,58 @@
+import { isoDate } from '../model/duration'
+import { redact } from '../model/secrets'
+import { cleanText, oneLine } from '../model/text'
+
+export interface Decision {
+  title: string
+  what?: string
+  why?: string
+}
+
+export interface Signature {
+  /** The author's name. */
+  by: string
+  time: number | Date
+  scrubPii: boolean
+}
+
+const HISTORY_MARKER = /^\s*<!--[ \t]*history:([^\n]*?)-->/i
+
+/** A line that a reader could take for a heading, a fence or one of an entry's fields. */
+const STRUCTURE = /^[ \t]*(?:#|```|~~~|[-=]+[ \t]*$|(?:[-*] )?\*{0,2}(?:by|date|author|decided(?: by)?|what|why|replaces)\*{0,2}:)/im
+
+/** `replaces` is the heading of an earlier entry. */
+export function formatDecision({ title, what, why, replaces }: Decision & { replaces?: string }, { by, time, scrubPii }: Signature): string {
+  const field = (label: string, value: string = ''): string[] => {
+    const text = safe(value, scrubPii)
+    if (!text) return []
+    const quoted = text.includes('\n') && STRUCTURE.test(text)
+    return [quoted ? `**${label}:**\n${text.replace(/^/gm, '> ')}\n` : `**${label}:** ${text}`]
+  }
+  const heading = `### ${isoDate(Number(time))}: ${oneLine(safe(title, scrubPii)) || 'Untitled decision'}`
+  return [heading, ...field('By', oneLine(by)), ...field('Replaces', replaces), ...field('What', what), ...field('Why', why)].join('\n').trimEnd()
+}
+
+export function formatLearnings(learnings: readonly string[], { time, scrubPii }: Signature): string {
+  const items = learnings.map(learning => oneLine(safe(learning, scrubPii))).map(text => `- ${STRUCTURE.test(text) ? '\\' : ''}${text}`)
+  return [`### ${isoDate(Number(time))}: Learnings`, ...items].join('\n')
+}
+
+export function historyMarker(id: string): string {
+  return `<!-- history: ${id} -->`
+}
+
+/** Whose history an inbox file belongs to, if anyone's, and the rest of its text. */
+export function readHistoryMarker(text: string): { owner?: string; body: string } {
+  const match = HISTORY_MARKER.exec(text)
+  return { owner: match?.[1]?.trim(), body: text.slice(match?.[0].length ?? 0).trim() }
+}
+
+/** The heading of the entry that this one replaces. */
+export function readReplaces(text: string): string | undefined {
+  return /^\*\*Replaces:\*\* (.+)$/m.exec(text.slice(0, 2000))?.[1]?.trim()
+}
+
+function safe(text: string, scrubPii: boolean): string {
+  const printable = cleanText(text).replace(/[\u2028\u2029]/g, '\n').replace(/(?![\n\t])\p{Cc}/gu, '')
+  return redact(printable, { scrubPii }).replaceAll('<!--', '&lt;!--').trim()
+}

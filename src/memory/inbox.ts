@@ -1,0 +1,139 @@
+import { rmSync } from 'node:fs'
+import { basename } from 'node:path'
+import { findAgent } from '../model/members'
+import { historyPath, PATHS } from '../model/paths'
+import { redact } from '../model/secrets'
+import type { Agent, Squad } from '../model/squad'
+import { decodeText, oneLine, slug } from '../model/text'
+import { parseEntries } from './entries'
+import { formatDecision, formatLearnings, historyMarker, readHistoryMarker, type Decision } from './format'
+import { agentFolders, decisionShelf, historyShelf, locate, textFiles, withMemoryLock, type Shelf } from './places'
+import { appendEntry, fingerprint, readLog, readLogText } from './store'
+
+export interface InboxInput {
+  /** Unique to the run. */
+  stem: string
+  agent: Pick<Agent, 'id' | 'name'>
+  time: number | Date
+  decisions: readonly Decision[]
+  learnings: readonly string[]
+  scrubPii: boolean
+}
+
+export interface InboxNote {
+  path: string
+  bytes: Buffer
+  /** The id in its history marker, as written. Without one, it holds decisions. */
+  owner?: string
+  /** What it adds to a log. */
+  text: string
+}
+
+export interface Folding {
+  /** The inbox files that are now in a log, and deleted. */
+  folded: string[]
+  /** Those that stay in the inbox. */
+  kept: { path: string; reason: string }[]
+}
+
+export interface FoldPlan {
+  notes: InboxNote[]
+  /** The text to append, by the log's path. */
+  additions: Map<string, string>
+  kept: Folding['kept']
+}
+
+type Team = Pick<Squad, 'agents' | 'humans' | 'hooks'>
+
+/** A run's decisions and learnings, as files that no other branch has. */
+export function inboxFiles({ stem, agent, time, decisions, learnings, scrubPii }: InboxInput): { path: string; content: string }[] {
+  const signature = { by: agent.name, time, scrubPii }
+  const name = /^\w[\w.-]{0,150}$/.test(stem) ? stem : `${slug(stem).slice(0, 100)}-${fingerprint(Buffer.from(stem))}`
+  const decided = decisions.filter(({ title, what, why }) => [title, what, why].some(text => text?.trim()))
+  const learned = learnings.filter(text => text.trim())
+  const texts = {
+    decisions: decided.map(({ title, what, why }) => formatDecision({ title, what, why }, signature)).join('\n\n'),
+    learnings: learned.length > 0 ? `${historyMarker(agent.id)}\n${formatLearnings(learned, signature)}` : '',
+  }
+  return Object.entries(texts).flatMap(([kind, text]) => (text ? { path: `${PATHS.inbox}/${name}-${kind}.md`, content: `${text}\n` } : []))
+}
+
+/** Appends each inbox file to its log, then deletes it. Safe to repeat after a kill. */
+export function foldInbox(root: string, squad: Team): Promise<Folding> {
+  return withMemoryLock(root, () => applyFold(root, planFold(root, squad)))
+}
+
+export function planFold(root: string, squad: Team): FoldPlan {
+  const plan: FoldPlan = { notes: [], additions: new Map(), kept: [] }
+  const known = new Map<string, string>()
+  for (const note of readInbox(root)) {
+    const shelf = note.owner === undefined ? decisionShelf(root) : shelfOf(root, squad, note.owner)
+    if (!shelf) {
+      plan.kept.push({ path: note.path, reason: `"${note.owner}" is not an agent. Correct the id in its first line.` })
+    } else if (note.text.includes('\0') || (note.text.includes('\uFFFD') && !note.bytes.includes('\uFFFD'))) {
+      plan.kept.push({ path: note.path, reason: 'It holds bytes that are not text. Save it as UTF-8.' })
+    } else {
+      const [log] = shelf.logs
+      const text = redact(note.text, squad.hooks)
+      const stored = known.get(log) ?? `\n${[...shelf.logs, ...shelf.archives].map(path => comparable(readLogText(root, path))).join('\n')}\n`
+      const isNew = !holds(stored, text) && !holds(stored, note.text)
+      if (isNew) plan.additions.set(log, [plan.additions.get(log), text].filter(Boolean).join('\n\n'))
+      known.set(log, isNew ? `${stored}${comparable(text)}\n` : stored)
+      plan.notes.push(note)
+    }
+  }
+  return plan
+}
+
+/** The caller holds the memory lock. */
+export function applyFold(root: string, { notes, additions, kept }: FoldPlan): Folding {
+  for (const [log, text] of additions) appendEntry(root, log, text)
+  const folding: Folding = { folded: [], kept: [...kept] }
+  for (const { path, bytes } of notes) {
+    if (readLog(root, path).equals(bytes)) {
+      rmSync(locate(root, path), { force: true })
+      folding.folded.push(path)
+    } else {
+      folding.kept.push({ path, reason: 'It changed while it was being folded. Run squad nap again.' })
+    }
+  }
+  return folding
+}
+
+/** The inbox files that say something, oldest first. */
+export function readInbox(root: string): InboxNote[] {
+  return textFiles(root, PATHS.inbox)
+    .flatMap(path => {
+      const bytes = readLog(root, path)
+      const { owner, body } = readHistoryMarker(decodeText(bytes))
+      // Without a heading, the text would read as part of the entry before it.
+      const text = /^#{1,6}[ \t]+\S/.test(body) ? body : `### ${oneLine(basename(path).replace(/\.\w+$/, ''))}\n${body}`
+      return body ? { note: { path, bytes, owner, text }, date: Date.parse(parseEntries(text)[0]?.date ?? '9999') } : []
+    })
+    .sort((a, b) => a.date - b.date)
+    .map(({ note }) => note)
+}
+
+/** The agent that a history marker names: by id, name or former id. */
+export function findOwner(squad: Pick<Squad, 'agents' | 'humans'>, owner: string): Agent | undefined {
+  if (/[/\\]/.test(owner)) return undefined
+  return findAgent(squad, owner) ?? squad.agents.find(({ renamedFrom }) => renamedFrom.some(id => id.toLowerCase() === owner.toLowerCase()))
+}
+
+/** An agent that has left the team still has its history. */
+function shelfOf(root: string, squad: Team, owner: string): Shelf | undefined {
+  const agent = findOwner(squad, owner)
+  if (agent) return historyShelf(root, agent)
+  const left = agentFolders(root).includes(owner) && readLog(root, historyPath(owner)).length > 0
+  return left ? historyShelf(root, { id: owner, renamedFrom: [] }) : undefined
+}
+
+/** Entry by entry, because a nap may since have archived some of them. */
+function holds(stored: string, text: string): boolean {
+  return parseEntries(text).every(entry => stored.includes(`\n${comparable(entry.text)}\n`))
+}
+
+/** Formatters and merges change blank lines and trailing spaces. */
+function comparable(text: string): string {
+  return text.split('\n').map(line => line.trimEnd()).filter(Boolean).join('\n')
+}

@@ -1,0 +1,52 @@
+import type { Agent, Squad } from '../model/squad'
+import { compareText } from '../model/text'
+import { parseEntries } from './entries'
+import { readReplaces } from './format'
+import { findOwner, readInbox, type InboxNote } from './inbox'
+import { decisionShelf, historyShelf, type Shelf } from './places'
+import { newestFirst, type DatedEntry } from './recency'
+import { readLogText } from './store'
+
+/** An entry, and where it was found. */
+export interface Memory extends DatedEntry {
+  path: string
+  archived: boolean
+  /** The newest entry of a log, or of the inbox. */
+  latest: boolean
+  replacedBy?: Memory
+}
+
+/** Every decision, in the inbox, the logs and the archives: newest first, archived last. */
+export function readDecisions(root: string): Memory[] {
+  const decisions = readShelf(root, decisionShelf(root), readInbox(root).filter(({ owner }) => owner === undefined))
+  // Walking from new to old, an entry can replace only an older one, so there is no cycle.
+  const replacers = new Map<string, Memory>()
+  for (const decision of decisions) {
+    decision.replacedBy = replacers.get(decision.title)
+    replacers.delete(decision.title)
+    const replaced = readReplaces(decision.text)
+    if (replaced && !replacers.has(replaced)) replacers.set(replaced, decision)
+  }
+  return decisions
+}
+
+/** One agent's history, in the same order. */
+export function readHistory(root: string, squad: Pick<Squad, 'agents' | 'humans'>, agent: Agent): Memory[] {
+  const notes = readInbox(root).filter(({ owner }) => owner !== undefined && findOwner(squad, owner)?.id === agent.id)
+  return readShelf(root, historyShelf(root, agent), notes)
+}
+
+/** The inbox is read before the logs, and those before the archives, so an entry that moves on meanwhile is still seen. */
+export function readShelf(root: string, { logs, archives }: Pick<Shelf, 'archives'> & { logs: readonly string[] }, notes: readonly InboxNote[]): Memory[] {
+  const inbox = notes.toReversed().flatMap(({ path, text }) => toMemories(path, text)).map((memory, index) => ({ ...memory, when: memory.date ?? '9999', latest: index === 0 }))
+  const live = logs.flatMap(path => toMemories(path, readLogText(root, path)).map((memory, index) => ({ ...memory, latest: index === 0 })))
+  const archived = archives.toReversed().flatMap(path => toMemories(path, readLogText(root, path), true))
+  const byDate = (a: Memory, b: Memory): number => compareText(b.when, a.when)
+  const seen = new Set<string>()
+  // Merges, and a kill between two steps, leave the same entry in two places.
+  return [...[...inbox, ...live].sort(byDate), ...archived.sort(byDate)].filter(({ text }) => !seen.has(text) && seen.add(text))
+}
+
+export function toMemories(path: string, text: string, archived: boolean = false): Memory[] {
+  return newestFirst(parseEntries(text)).map(entry => ({ ...entry, path, archived, latest: false }))
+}

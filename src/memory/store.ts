@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto'
+import { closeSync, fsyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { isFolder, readBytes, writeAtomic } from '../io/files'
+import { SquadError } from '../model/errors'
+import { EMPTY_DECISIONS, EMPTY_HISTORY } from '../model/files'
+import { PATHS } from '../model/paths'
+import { decodeText } from '../model/text'
+import { encodeAddition } from './encoding'
+import { locate } from './places'
+
+/** Empty if there is no such file. */
+export function readLog(root: string, path: string): Buffer {
+  const file = locate(root, path)
+  if (isFolder(file)) throw new SquadError(`${path} has to be a file, and is a folder.`, 'Move it out of the way.')
+  return readBytes(file) ?? Buffer.alloc(0)
+}
+
+export function readLogText(root: string, path: string): string {
+  return decodeText(readLog(root, path))
+}
+
+/** The bytes that add `text` to the log at `path`, with its title if the log is new. */
+export function additionTo(path: string, log: Buffer, text: string): Buffer {
+  const title = path === PATHS.decisions ? EMPTY_DECISIONS : EMPTY_HISTORY
+  return encodeAddition(log, log.length === 0 ? `${title}\n${text}` : text)
+}
+
+/** The caller holds the memory lock. */
+export function appendEntry(root: string, path: string, text: string): void {
+  appendBytes(locate(root, path), additionTo(path, readLog(root, path), text))
+}
+
+/** On the disk when it returns, since the caller may go on to delete the only other copy. */
+export function appendBytes(file: string, bytes: Buffer): void {
+  mkdirSync(dirname(file), { recursive: true })
+  const descriptor = openSync(file, 'a')
+  try {
+    writeFileSync(descriptor, bytes)
+    fsyncSync(descriptor)
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+/** Writes a whole file or nothing, and flushes it to the disk. */
+export function writeDurably(root: string, path: string, bytes: Buffer): void {
+  const file = locate(root, path)
+  writeAtomic(file, bytes, locate(root, PATHS.scratch))
+  appendBytes(file, Buffer.alloc(0))
+}
+
+export function fingerprint(...parts: Buffer[]): string {
+  return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex').slice(0, 12)
+}
