@@ -36,15 +36,16 @@ const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/
 const DATE = /(?<!\d)((?:19|20)\d\d)[-/.](0[1-9]|1[0-2])[-/.](0[1-9]|[12]\d|3[01])(?!\d)/
 const SIGNATURE = /^(?:[-*] )?\*{0,2}(?:date|by|author|decided(?: by)?)\*{0,2}:/i
 const ITEM = /^(?:[-*+]|\d+[.)]|📌) /u
-const GROUP = /^(?:(?:active|team|squad|key|recent) )?(?:decisions?(?= log)|decisions|learnings|history|updates)(?: log)?$/i
+const GROUP = /^(?:(?:active|team|squad|key|recent) )?(?:decisions? log|decisions|learnings|history|updates)$/i
+const LOG_WORD = /decision|history|learnings|updates|context|archive/i
 const SECTION =
   /^(?:decision|context|rationale|what|why|impact|consequences|summary|problem|solution|background|status|implementation|pattern|related|references|alternatives(?: considered)?|next steps|open questions|trade-?offs|notes|outcome|conclusion):?$/i
 
 /** Past this size, a subheading is more likely the next entry. */
 const LONG_ENTRY = 8000
 
-/** Every line of `text`, which has `\n` line endings, is in exactly one entry. */
-export function parseEntries(text: string): Entry[] {
+/** Every line of `text`, which has `\n` line endings, is in exactly one entry. In a `titled` file, a leading `#` heading names the file. */
+export function parseEntries(text: string, titled: boolean = true): Entry[] {
   const lines = text.split('\n')
   const fenced = fencedLines(lines)
   const found: Open[] = []
@@ -53,7 +54,7 @@ export function parseEntries(text: string): Entry[] {
     const heading = fenced[index] ? undefined : readHeading(lines, index)
     const loose = !heading && !fenced[index] && (!open?.heading || open.group) && beginsNote(line, lines[index - 1])
     if (!open || loose || (heading && beginsEntry(heading, open))) {
-      const isTitle = heading?.level === 1 && found.every(({ size }) => size === 0) && !/^decision:/i.test(heading.title)
+      const isTitle = titled && heading?.level === 1 && found.length < 3 && found.every(({ size }) => size === 0) && !/^decision:/i.test(heading.title)
       open = { start: index, heading, group: !!heading && !heading.signed && (isTitle || GROUP.test(heading.title)), size: 0, outline: Infinity }
       found.push(open)
     } else if (heading) {
@@ -62,16 +63,14 @@ export function parseEntries(text: string): Entry[] {
     }
     if (!heading) open.size += line.trim().length
   }
-  return found.map(({ start, heading, group, size }, index) => {
-    const next = found[index + 1]
-    const body = lines.slice(start, next?.start).join('\n').trimEnd()
-    const holdsOthers = size === 0 && !!heading && (next?.heading?.level ?? 0) > heading.level
+  return found.map(({ start, heading, group }, index) => {
+    const body = lines.slice(start, found[index + 1]?.start).join('\n').trimEnd()
     return {
       title: heading?.title ?? '',
       date: heading ? heading.date : findDate(body.slice(0, 40)),
       line: start + 1,
       text: body,
-      bare: group || holdsOthers || /^[\s*_=-]*$/.test(body),
+      bare: (group && LOG_WORD.test(heading?.title ?? '')) || /^[\s*_=-]*$/.test(body),
     }
   })
 }

@@ -130,7 +130,7 @@ function shelfOf(root: string, squad: Team, owner: string): Shelf | undefined {
 
 /** Entry by entry, because a nap may since have archived some of them. */
 function holds(stored: string, text: string): boolean {
-  return parseEntries(text).every(entry => stored.includes(`\n${comparable(entry.text)}\n`))
+  return parseEntries(text, false).every(entry => stored.includes(`\n${comparable(entry.text)}\n`))
 }
 
 /** Formatters and merges change blank lines and trailing spaces. */

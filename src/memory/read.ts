@@ -38,15 +38,15 @@ export function readHistory(root: string, squad: Pick<Squad, 'agents' | 'humans'
 
 /** The inbox is read before the logs, and those before the archives, so an entry that moves on meanwhile is still seen. */
 export function readShelf(root: string, { logs, archives }: Pick<Shelf, 'archives'> & { logs: readonly string[] }, notes: readonly InboxNote[]): Memory[] {
-  const inbox = notes.toReversed().flatMap(({ path, text }) => toMemories(path, text)).map((memory, index) => ({ ...memory, when: memory.date ?? '9999', latest: index === 0 }))
-  const live = logs.flatMap(path => toMemories(path, readLogText(root, path)).map((memory, index) => ({ ...memory, latest: index === 0 })))
-  const archived = archives.toReversed().flatMap(path => toMemories(path, readLogText(root, path), true))
+  const inbox = notes.toReversed().flatMap(({ path, text }) => toMemories(path, text, 'inbox')).map((memory, index) => ({ ...memory, when: memory.date ?? '9999', latest: index === 0 }))
+  const live = logs.flatMap(path => toMemories(path, readLogText(root, path), 'log').map((memory, index) => ({ ...memory, latest: index === 0 })))
+  const archived = archives.toReversed().flatMap(path => toMemories(path, readLogText(root, path), 'archive'))
   const byDate = (a: Memory, b: Memory): number => compareText(b.when, a.when)
   const seen = new Set<string>()
   // Merges, and a kill between two steps, leave the same entry in two places.
   return [...[...inbox, ...live].sort(byDate), ...archived.sort(byDate)].filter(({ text }) => !seen.has(text) && seen.add(text))
 }
 
-export function toMemories(path: string, text: string, archived: boolean = false): Memory[] {
-  return newestFirst(parseEntries(text)).map(entry => ({ ...entry, path, archived, latest: false }))
+function toMemories(path: string, text: string, place: 'inbox' | 'log' | 'archive'): Memory[] {
+  return newestFirst(parseEntries(text, place === 'log')).map(entry => ({ ...entry, path, archived: place === 'archive', latest: false }))
 }
