@@ -19,7 +19,8 @@ export default defineBuildConfig({
   declaration: 'node16',
   // c12 would import giget to download presets, which we switch off.
   externals: ['giget'],
-  rollup: { inlineDependencies: true, esbuild: { target: 'node20' } },
+  // Without the `node` condition, consola's browser build would be bundled.
+  rollup: { inlineDependencies: true, resolve: { exportConditions: ['node', 'production'] }, esbuild: { target: 'node20' } },
   hooks: {
     'rollup:options'(_context, options) {
       options.plugins.unshift({

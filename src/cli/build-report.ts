@@ -8,7 +8,7 @@ import { reportProblems } from './failure'
 import { indent, log, paint, print } from './print'
 
 const MAX_LISTED = 40
-const MAX_DIFF_LINES = 40
+const MAX_DIFF_LINES = 24
 
 const MARKS = { create: paint('green', '+'), update: paint('yellow', '~'), remove: paint('red', '-') }
 
@@ -65,7 +65,10 @@ function actionOf({ before, after }: Change): keyof typeof MARKS {
 
 function explainRefusal({ path, kind, author, after, keys }: Change, configFile: string): string {
   if (kind === 'block') return `squadkit's block in ${path} was edited.\n  Move your lines out of the block. Build would make this change:`
-  if (author === 'stranger') return `${path} is in the way, and build did not write it.\n  Move it, or choose another id in ${configFile}. Build would make this change:`
+  if (author === 'stranger') {
+    const otherwise = /^(?:agents|skills)\./.test(keys ?? '') ? `, or choose another id in ${configFile}` : ''
+    return `${path} is in the way, and build did not write it.\n  Move it${otherwise}. Build would make this change:`
+  }
   if (after === undefined) return `${path} is no longer in the config, but it was edited.\n  Keep what you need of it, then delete it. Build would remove:`
   return `${path} was edited since it was built.\n  Make that edit in ${configFile}, under ${keys}. Build would make this change:`
 }

@@ -10,7 +10,8 @@ export function pathMatcher(globs: readonly string[]): (path: string) => boolean
 /** The globs as the sources of regular expressions, for code that has no glob library. */
 export function globSources(globs: readonly string[]): { include: string[]; exclude: string[] } {
   const expand = (glob: string): string[] => {
-    const bare = glob.replace(/^\.?\//, '').replace(/\/$/, '').replace(/^\.?$/, '**')
+    // A folder in parentheses, such as a Next.js route group, is a name and not a group of alternatives.
+    const bare = glob.replace(/(?<=^|\/)\(([^|()/]*)\)/g, '\\($1\\)').replace(/^\.?\//, '').replace(/\/$/, '').replace(/^\.?$/, '**')
     // As in .gitignore, `*.css` holds at any depth.
     const anchored = glob.includes('/') || !bare.includes('*') ? bare : `**/${bare}`
     return [anchored, `${anchored}/**`]
@@ -22,8 +23,8 @@ export function globSources(globs: readonly string[]): { include: string[]; excl
 /** The words of a text that look like file paths, as in "see `src/a.ts:12`" or a GitHub file link. */
 export function pathsIn(text: string): string[] {
   return text
-    .split(/[\s"'`<>(),;:#|]+/)
+    .split(/[\s"'`<>,;:#|]+|\]\(/)
     .filter(word => word.length < 300)
-    .map(word => word.replaceAll('\\', '/').replace(/^.*\/blob\/[^/]+\//, '').replace(/^[*[]*\.?\//, '').replace(/^[*[]+|[.!?*\]/]+$/g, ''))
+    .map(word => word.replaceAll('\\', '/').replace(/^.*\/blob\/[^/]+\//, '').replace(/^[*[(]+(?:\.?\/)?|^\.?\/|[.!?*\])/]+$/g, ''))
     .filter(word => /[./]|file$/.test(word))
 }

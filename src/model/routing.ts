@@ -56,8 +56,9 @@ export function routeTask(squad: Routable, task: Task): Route {
     const reason = `it has the label "${label}"`
     return { agents: agreed?.agents ?? [member.id], reason, tier: agreed?.rule.tier ?? 'standard', by: 'label' }
   }
-  if (best) return { agents: best.agents, reason: best.reason, tier: best.rule.tier, by: 'rule' }
-  return { ...fallbackRoute(squad), tier: 'standard', by: 'fallback' }
+  const route: Route = best ? { agents: best.agents, reason: best.reason, tier: best.rule.tier, by: 'rule' } : { ...fallbackRoute(squad), tier: 'standard', by: 'fallback' }
+  const unheeded = task.labels?.find(isRouteLabel)
+  return unheeded ? { ...route, reason: `the label "${unheeded}" names no active member, and ${route.reason}` } : route
 }
 
 export function isRouteLabel(label: string): boolean {

@@ -38,5 +38,6 @@ export function redact(text: string, { scrubPii = false }: { scrubPii?: boolean 
 /** Whether a variable, header or flag of this name would hold a secret. */
 export function isSecretName(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase()
-  return /(?:token|secret|password|passwd|apikey|authorization|credentials?|cookie|(?:^|[_-])(?:key|pat|pwd|pass))$/.test(words)
+  const namesSomethingElse = /[_-](?:file|path|dir|url|uri|endpoint|name|id|type|header|limit|length|ttl|env|var)$/.test(words)
+  return !namesSomethingElse && /(?:token|secret|password|passwd|apikey|authorization|credentials?|cookie)(?:$|[_-])|(?:^|[_-])(?:key|pat|pwd|pass)$|(?:api|access|private)[_-]key/.test(words)
 }

@@ -22,7 +22,7 @@ export interface BuildRecord {
 export function readRecord(root: string): BuildRecord {
   const sides = sidesOf(readText(join(root, PATHS.manifest)) ?? '').flatMap(text => parseManifest(text) ?? [])
   const journal = (readText(join(root, JOURNAL)) ?? '').split('\n').flatMap(line => parseManifest(line) ?? [])
-  return { manifests: [...sides, ...journal], registry: readRegistry(root), wasMerged: path => differs(sides, path) }
+  return { manifests: [...sides, ...journal], registry: readRegistry(root), wasMerged: (path, text) => differs(sides, path) && isAsGitLeftIt(root, '', path, text) }
 }
 
 /**
@@ -37,8 +37,7 @@ export function withMerge(root: string, record: BuildRecord): BuildRecord | unde
   return {
     manifests: [...record.manifests, ...manifests],
     registry: isFile(join(root, PATHS.registry)) ? uniteRegistries([record.registry, ...registries]) : [],
-    wasMerged: (path, text) =>
-      record.wasMerged(path, text) || (differs(manifests, path) && (!merge.commit || show(root, merge.commit, path) === text)),
+    wasMerged: (path, text) => differs(manifests, path) && isAsGitLeftIt(root, merge.commit ?? '', path, text),
   }
 }
 
@@ -60,6 +59,11 @@ function findMerge(root: string): { sides: string[]; commit?: string } | undefin
   const [commit, ...sides] = askGit(root, ['rev-list', '--max-count=1', '--merges', '--parents', 'HEAD'])?.trim().split(' ') ?? []
   if (!commit || sides.length < 2) return undefined
   return show(root, commit, PATHS.manifest) === readText(join(root, PATHS.manifest)) ? { sides, commit } : undefined
+}
+
+/** An empty `commit` is the index, where a file that is still in conflict has no single version. */
+function isAsGitLeftIt(root: string, commit: string, path: string, text: string): boolean {
+  return (show(root, commit, path) ?? text) === text
 }
 
 function show(root: string, commit: string, path: string): string | undefined {

@@ -114,3 +114,8 @@ test('build --watch follows everything that the config reads, and survives a bro
   project.write('missing.ts', `export const role = 'Third'`)
   await expect.poll(charter).toContain('Third')
 })
+
+test.each(['process.exit(0)', 'await new Promise(() => {})'])('a config that does %s fails the check', async statement => {
+  const project = repo({ 'squad.config.ts': `${statement}\n${config(TEAM)}` })
+  expect(await project.squad('build', '--check')).toMatchObject({ code: 1, stderr: expect.stringContaining('ended before it was done') })
+})

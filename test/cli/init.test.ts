@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs'
 import { delimiter, dirname } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { COPILOT } from '../support/copilot'
-import { builtRepo, folder, repo } from '../support/repo'
+import { builtRepo, folder, onTerminal, repo } from '../support/repo'
 
 describe('init', () => {
   test.each([
@@ -47,6 +47,14 @@ describe('init', () => {
     const project = repo({ '.github/agents/lead.agent.md': 'Mine.' })
     expect((await project.squad('init', '--yes')).code).toBe(0)
     expect([project.read('.github/agents/lead.agent.md'), project.exists('.github/agents/squad-lead.agent.md')]).toEqual(['Mine.', true])
+  })
+
+  test('on a terminal it asks, and writes nothing when cancelled', async () => {
+    const project = repo()
+    expect((await onTerminal(project.root, ['init'], [['Team name', '\u0003']]).done).code).toBe(1)
+    expect(project.snapshot()).toEqual({})
+    await onTerminal(project.root, ['init'], [['Team name', 'Crew\r'], ['minimal', '\u001B[A\r']]).done
+    expect(await project.json('inspect')).toMatchObject({ team: { name: 'Crew' }, layers: ['squad.config.ts', 'squadkit/presets/library'] })
   })
 
   test('takes a preset by path', async () => {

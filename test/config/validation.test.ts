@@ -96,6 +96,8 @@ describe('secrets in MCP servers', () => {
   test.each([
     { command: 'db', env: { API_KEY: 'hunter2' } },
     { command: 'db', env: { URL: 'postgres://app:hunter2@db/app' } },
+    { command: 'db', env: { DB_PASSWORD_PROD: 'hunter2' } },
+    { command: 'db', env: { secretKeyBase: 'hunter2' } },
     { command: 'db', args: ['--token', 'hunter2'] },
     { command: 'db', args: ['--api-key=hunter2'] },
     { url: 'https://example.com/mcp?token=hunter2' },
@@ -107,7 +109,7 @@ describe('secrets in MCP servers', () => {
   })
 
   test.each([
-    { command: 'db', env: { API_KEY: '${KEY}', MAX_TOKENS: '100', URL: 'postgres://app:${PASSWORD}@db/app' } },
+    { command: 'db', env: { API_KEY: '${KEY}', MAX_TOKENS: '100', TOKEN_FILE: '/run/token', URL: 'postgres://app:${PASSWORD}@db/app' } },
     { url: 'https://example.com', headers: { Authorization: 'Bearer ${TOKEN}' } },
   ])('%j is accepted', server => {
     expect(resolve(withServer(server)).errors).toEqual([])

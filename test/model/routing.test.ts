@@ -59,7 +59,7 @@ describe('precedence', () => {
 
   test('an inactive agent gets no work', () => {
     const idle = [{ pattern: 'x', agents: ['off'], priority: 1 }, { pattern: 'x', agents: ['off', 'c'] }]
-    expect(route({ rules: idle }, { title: 'x', labels: ['squad:off'] }).agents).toEqual(['c'])
+    expect(route({ rules: idle }, { title: 'x', labels: ['squad:off'] })).toMatchObject({ agents: ['c'], reason: expect.stringContaining('"squad:off" names no active member') })
   })
 
   test.each([
@@ -76,6 +76,8 @@ test.each([
   ['*.css', 'Fix src/a/main.css.'],
   ['src/**/*.ts', 'See https://github.com/o/r/blob/main/src/a/b.ts#L4'],
   ['./docs/', 'In [the guide](./docs/a.md)'],
+  ['app/(shop)/**', 'Fix it (in app/(shop)/page.tsx).'],
+  ['app/[id]/**', 'Fix app/[id]/page.tsx'],
   ['Dockerfile', 'The Dockerfile is slow'],
   ['.github/**', String.raw`In .github\workflows\ci.yml`],
 ])('the glob %s matches "%s"', (glob, title) => {

@@ -60,3 +60,11 @@ test('an edit to a file that the merge did not touch is still refused', async ()
   project.edit('.squad/agents/lead/charter.md', 'Lead', 'Boss')
   expect(await project.squad('build')).toMatchObject({ code: 1, stderr: expect.stringContaining('lead/charter.md was edited') })
 })
+
+test.each([false, true])('an edit after the merge is refused (merge committed: %s)', async committed => {
+  const project = await divergedRepo()
+  expect(() => project.git('merge', 'theirs')).toThrow(/git/)
+  if (committed) project.commit()
+  project.edit('.github/agents/qa.agent.md', 'Tester', 'Edited')
+  expect(await project.squad('build')).toMatchObject({ code: 1, stderr: expect.stringContaining('qa.agent.md was edited') })
+})

@@ -17,3 +17,8 @@ export async function scriptModel(repo: Repo, script) {
 export function copilot(repo: Repo, input: string, ...flags: string[]) {
   return start(COPILOT, ['--allow-all-tools', '--no-ask-user', '--no-auto-update', ...flags], { cwd: repo.root, env: repo.env, input }).done
 }
+
+export const bash = (command: string) => ({ tool: 'bash', args: { command, description: 'Work' } })
+
+/** A reply that ends with a JSON block. */
+export const report = (block: object) => `My report.\n\n\`\`\`json\n${JSON.stringify(block)}\n\`\`\``

@@ -78,7 +78,7 @@ export function folder(files: Record<string, string | Uint8Array> = {}, root = m
 }
 
 /** A child process that is stopped when the test ends. */
-export function start(command: string, args: string[], options: { cwd: string; env?: Record<string, string | undefined>; input?: string }) {
+export function start(command: string, args: string[], options: { cwd: string; env?: Record<string, string | undefined>; input?: string; keepInput?: boolean }) {
   const child = spawn(command, args, { cwd: options.cwd, env: { ...process.env, ...options.env } })
   const seen = { stdout: '', stderr: '', output: '' }
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -87,10 +87,22 @@ export function start(command: string, args: string[], options: { cwd: string; e
       seen.output += text
     })
   }
-  child.stdin.on('error', () => {}).end(options.input)
+  child.stdin.on('error', () => {})
+  if (!options.keepInput) child.stdin.end(options.input)
   const done = new Promise<typeof seen & { code: number | null }>((resolve, reject) => {
     child.on('error', reject).on('close', code => resolve({ ...seen, code }))
   })
   onTestFinished(() => void child.kill('SIGKILL'))
   return { child, seen, done }
+}
+
+/** Runs the built CLI on a real terminal, and types each answer once its question is on the screen. */
+export function onTerminal(cwd: string, args: string[], answers: [question: string, keys: string][], env = {}) {
+  const command = `stty cols 80 rows 40; ${[process.execPath, CLI, ...args].map(word => `'${word}'`).join(' ')}`
+  const flags = process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null']
+  const session = start('script', flags, { cwd, env: { TERM: 'xterm', ...env }, keepInput: true })
+  session.child.stdout.on('data', () => {
+    if (answers[0] && session.seen.stdout.includes(answers[0][0])) session.child.stdin.write(answers.shift()[1])
+  })
+  return session
 }

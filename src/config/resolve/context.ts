@@ -16,9 +16,11 @@ export type Lookup = (reference: string, path: ConfigPath) => Member | undefined
 export function createLookup({ report }: Context, roster: Pick<Squad, 'agents' | 'humans'>): Lookup {
   const find = memberFinder(roster)
   const ids = listMembers(roster).map(({ id }) => id)
+  // Comparing with every id is slow in a large team, and only the first problems are shown.
+  let suggestionsLeft = 200
   return (reference, path) => {
     const member = find(reference)
-    if (!member) report(path, `nobody on the team is called "${reference}".`, suggest(reference.replace(/^@/, ''), ids))
+    if (!member) report(path, `nobody on the team is called "${reference}".`, suggestionsLeft-- > 0 ? suggest(reference.replace(/^@/, ''), ids) : undefined)
     return member
   }
 }
