@@ -62,7 +62,7 @@ test('the newest decision of a newest-first log is at its top', () => {
 })
 
 test('sections and fenced headings are not entries, and an unclosed fence hides nothing', () => {
-  const log = '# Decisions\n### 2026-01-01: A\n## Rationale\nx\n```\n### 2026-01-02: Example\n```\n### B\n~~~\n# C\ny'
+  const log = '# Decisions\n### 2026-01-01: A\n## Rationale\nx\n```\n### 2026-01-02: Example\n```\n###\u00A0B\n~~~\n# C\ny'
   expect(parseEntries(log).filter(({ bare }) => !bare).map(({ title }) => title)).toEqual(['2026-01-01: A', 'B', 'C'])
 })
 
