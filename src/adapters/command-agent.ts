@@ -5,6 +5,9 @@ import type { Launch } from './agent-host'
 import { runProcess } from './process'
 import { withoutTokens } from './tokens'
 
+/** EX_TEMPFAIL, from sysexits.h. */
+const TRY_LATER = 75
+
 /** Any program as the agent: `<command> <flags> -p <path of the brief>`, unless the command has `{file}` or `{prompt}`. */
 export async function invokeCommand({ owner, command, flags, env, scratch }: Launch, call: AgentCall): Promise<AgentAnswer> {
   const file = join(scratch, 'brief.md')
@@ -18,5 +21,5 @@ export async function invokeCommand({ owner, command, flags, env, scratch }: Lau
   })
   if (code === 0) return { reply: stdout }
   const ending = code === null ? 'was killed' : `ended with exit code ${code}`
-  return { reply: stdout, failure: { kind: 'error', message: `It ${ending}. ${(stderr.trim() || stdout.trim()).slice(-800)}` } }
+  return { reply: stdout, failure: { kind: code === TRY_LATER ? 'outage' : 'error', message: `It ${ending}. ${(stderr.trim() || stdout.trim()).slice(-800)}` } }
 }

@@ -1,6 +1,7 @@
 import { pathMatcher, pathsIn } from './globs'
 import { memberFinder } from './members'
 import { findPhrase, toWords, type Words } from './phrases'
+import { matchesInTime } from './regexp'
 import type { Rule, Squad, Task } from './squad'
 import type { RuleTier } from './vocabulary'
 
@@ -108,8 +109,7 @@ function matchRule(rule: Rule, subject: Subject): Match | undefined {
 /** The part of the rule's pattern that matches, quoted for a message. */
 function matchPattern({ pattern }: Rule, text: Text): string | undefined {
   if (pattern === undefined || !text.raw) return undefined
-  // Unlike `test`, `search` keeps no position between calls on a /g expression.
-  if (typeof pattern !== 'string') return text.raw.search(pattern) >= 0 ? String(pattern) : undefined
+  if (typeof pattern !== 'string') return matchesInTime(pattern, text.raw) ? String(pattern) : undefined
   const phrase = findPhrase(pattern, text.words)
   return phrase && `"${phrase}"`
 }

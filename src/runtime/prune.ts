@@ -8,27 +8,28 @@ import { readSessions, removeSession, saveSession, statusOf } from './session-st
 const WORKTREE_DAYS = 7
 const SESSION_DAYS = 90
 
-export interface Prunable {
-  session: Session
-  /** `worktree` keeps the record, and puts the work on the run's branch. */
-  what: 'worktree' | 'session'
+export interface Pruned {
+  id: string
+  what: 'worktree' | 'record'
+  /** Where the work of a removed worktree is. */
+  branch?: string
 }
 
-export function planPruning({ root, repository, clock }: Pick<Runtime, 'root' | 'repository' | 'clock'>): Prunable[] {
-  return readSessions(root).flatMap((session): Prunable[] => {
-    const days = (clock.now() - (session.endedAt ?? session.startedAt)) / DAY
-    if (statusOf(session) === 'running') return []
+export async function pruneSessions(runtime: Pick<Runtime, 'root' | 'repository' | 'clock'>, dryRun: boolean = false): Promise<Pruned[]> {
+  const pruned: Pruned[] = []
+  for (const session of readSessions(runtime.root)) {
+    const { id } = session
+    const days = (runtime.clock.now() - (session.endedAt ?? session.startedAt)) / DAY
+    const hasWorktree = runtime.repository.worktree(id).exists()
     // Only a run's worktree holds work.
-    if (repository.worktree(session.id).exists()) return days > WORKTREE_DAYS || !isRun(session) ? [{ session, what: 'worktree' }] : []
-    return days > SESSION_DAYS ? [{ session, what: 'session' }] : []
-  })
-}
-
-export async function prune(runtime: Pick<Runtime, 'root' | 'repository'>, items: readonly Prunable[]): Promise<void> {
-  for (const { session, what } of items) {
-    if (what === 'session') removeSession(runtime.root, session)
-    else await putAside(runtime, session)
+    const keepDays = hasWorktree ? (isRun(session) ? WORKTREE_DAYS : 0) : SESSION_DAYS
+    if (days < keepDays || statusOf(session) === 'running') continue
+    pruned.push(hasWorktree ? { id, what: 'worktree', branch: isRun(session) ? session.branch : undefined } : { id, what: 'record' })
+    if (dryRun) continue
+    if (hasWorktree) await putAside(runtime, session)
+    else removeSession(runtime.root, session)
   }
+  return pruned
 }
 
 /** Removes a session's worktree. Work in it is committed to the run's local branch first, and the run can still resume. */

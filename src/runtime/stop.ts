@@ -1,5 +1,5 @@
 import { formatDuration } from '../model/duration'
-import { messageOf } from '../model/errors'
+import { codeOf, messageOf } from '../model/errors'
 import type { Ending } from './session'
 
 /** Thrown to end a session with this ending. Also the reason of an abort. */
@@ -16,9 +16,9 @@ export function cancellation(reason: string): Stop {
   return new Stop({ outcome: 'cancelled', reason })
 }
 
-/** An error that is no `Stop` is ours, or git's, or the disk's: the work is not to blame. */
+/** An error from the system, such as a full disk, is not the work's fault. */
 export function endingOf(error: unknown): Ending {
-  return error instanceof Stop ? error.ending : { outcome: 'failed', reason: messageOf(error), outage: true }
+  return error instanceof Stop ? error.ending : { outcome: 'failed', reason: messageOf(error), outage: codeOf(error) !== undefined || /No space left/.test(messageOf(error)) }
 }
 
 /** Counts ticks and not the clock, so that the time a laptop spends asleep is no part of the timeout. */

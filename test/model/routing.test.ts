@@ -23,6 +23,10 @@ describe('patterns', () => {
     expect(hasPhrase(phrase, toWords(text))).toBe(false)
   })
 
+  test('a RegExp that would run for years does not match', () => {
+    expect(route({ rules: [{ pattern: /^(a+)+$/, agents: ['a'] }] }, { title: `${'a'.repeat(80)}!` }).by).toBe('fallback')
+  })
+
   test('a global RegExp gives the same answer each time', () => {
     const squad = team({ agents, routing: { rules: [{ pattern: /lexer/g, agents: ['a'] }] } })
     expect([1, 2].map(() => routeTask(squad, { title: 'lexer' }).agents)).toEqual([['a'], ['a']])

@@ -1,5 +1,9 @@
+import { systemClock } from '../../adapters/clock'
+import { openRepository } from '../../adapters/repository'
+import { findGitRoot } from '../../io/git'
 import { nap, type NapReport } from '../../memory/nap'
 import { count } from '../../model/text'
+import { pruneSessions, type Pruned } from '../../runtime/prune'
 import { command, JSON_ARG } from '../command'
 import { log, print, printJson } from '../print'
 import { useProject } from '../project'
@@ -14,20 +18,22 @@ export default command({
     const { root, squad } = await useProject(args)
     const dryRun = args['dry-run'] ?? false
     const report = await nap(root, squad, { now: Date.now(), deep: args.deep, dryRun })
-    if (args.json) printJson({ dryRun, ...report })
-    else printReport(report, dryRun)
+    const sessions = findGitRoot(root) ? await pruneSessions({ root, repository: await openRepository(root), clock: systemClock }, dryRun) : []
+    if (args.json) printJson({ dryRun, ...report, sessions })
+    else printReport(report, sessions, dryRun)
     for (const { path, reason } of report.kept) log.warn(`${path} stays in the inbox. ${reason}`)
     for (const { path, reason } of report.refused) log.error(`${path} cannot be trimmed: ${reason}`)
     return report.refused.length === 0
   },
 })
 
-function printReport({ folded, kept, archived, refused, cleanup, savedBytes, savedTokens }: NapReport, dryRun: boolean): void {
+function printReport({ folded, kept, archived, refused, cleanup, savedBytes, savedTokens }: NapReport, sessions: Pruned[], dryRun: boolean): void {
   const [fold, archive, remove, save] = dryRun ? ['Would fold', 'Would archive', 'Would delete', 'Would save'] : ['Folded', 'Archived', 'Deleted', 'Saved']
   const lines = [
     ...(folded.length > 0 ? [`${fold} ${count(folded.length, 'inbox file')}`] : []),
     ...archived.map(item => `${archive} ${count(item.entries, 'entry', 'entries')} of ${item.path} (${size(item.bytesBefore)} → ${size(item.bytesAfter)}) in ${item.archive}`),
     ...cleanup.map(({ path, action, bytes }) => `${action === 'delete' ? remove : archive} ${path} (${size(bytes)})`),
+    ...sessions.map(({ id, what, branch }) => `${remove} the ${what} of session ${id}${branch ? ` (any work in it is kept on ${branch})` : ''}`),
   ]
   for (const line of lines) print(line)
   if (savedBytes > 0) log.success(`${save} ${size(savedBytes)} of context, about ${count(savedTokens, 'token')}. squad recall searches the archives too.`)

@@ -14,7 +14,7 @@ import { logSession } from '../session-store'
 import { Stop } from '../stop'
 import { findViolations, isWork } from './guard'
 import { reviewersFor, reviserFor } from './staffing'
-import { noteIncidental, noteWork } from './work-in-progress'
+import { noteIncidental, noteOthers, noteWork } from './work-in-progress'
 
 /** How often work goes back to be revised, over all gates. */
 export const MAX_REVISIONS = 2
@@ -49,6 +49,8 @@ export async function work(running: Running): Promise<Stage> {
   const agent = member(running, run.authors.at(-1) ?? run.agent)
   const consulted = run.consulted.flatMap(id => (id === agent.id ? [] : (squad.agents.find(other => other.id === id)?.copilotName ?? [])))
   const instructions = paragraphs(run.instructions, consulted.length > 0 && runtime.host.isCopilot && prompts.consult(consulted))
+  // A turn that was killed has not been noted yet.
+  if (run.resumes > 0) await noteWork(run, worktree)
   await refreshTeam(running)
   const reply = await ask(runtime, run, {
     purpose: 'work', agent, cwd: worktree.root, signal, task: run.task, modelOverride: run.modelOverride, followUp: run.feedback,
@@ -84,7 +86,7 @@ export async function review(running: Running): Promise<Stage> {
   const { squad } = runtime.team
   for (const reviewer of reviewersFor(squad, run)) {
     if (run.gates.some(({ by, passed, revision }) => by === reviewer.id && passed && revision === run.revisions)) continue
-    const reply = await verdictOf(running, reviewer)
+    const reply = await verdictOf(running, reviewer).finally(() => noteOthers(run, running.worktree))
     const passed = reply.outcome === 'approved'
     remember(run, reviewer, reply)
     record(running, { gate: 'review', by: reviewer.id, passed, detail: clip(reply.summary, 2000) })
@@ -102,7 +104,6 @@ export async function review(running: Running): Promise<Stage> {
   return 'commit'
 }
 
-/** What is committed is what was reviewed: edits by a reviewer that is not Copilot never join `run.changes`. */
 async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
   const { runtime, run, worktree, signal } = running
   const { repository, team } = runtime
@@ -141,11 +142,7 @@ function sendBack(run: Run, feedback: string, otherwise: Stop): Stage {
 /** The agent may have cleaned the worktree, and the config may have changed since a run was interrupted. */
 async function refreshTeam({ runtime, run, worktree }: Running): Promise<void> {
   const isChanged = (path: string): boolean => run.changes.some(change => change.path === runtime.repository.prefix + path)
-  if (!layTeam(runtime, worktree, isChanged)) return
-  const laid = new Set(runtime.team.files.map(({ path }) => runtime.repository.prefix + path))
-  for (const { path, blob } of await worktree.changes(run.base)) {
-    if (laid.has(path) && !run.changes.some(change => change.path === path)) run.incidental[path] = blob
-  }
+  if (layTeam(runtime, worktree, isChanged)) await noteOthers(run, worktree)
 }
 
 /** An issue is worked on with the remote's memory; a task by hand, with the checkout's. */

@@ -16,3 +16,10 @@ export async function noteIncidental(run: Run, worktree: Worktree): Promise<void
   for (const { path, blob } of changes) if (!worked.has(path)) run.incidental[path] = blob
   run.changes = changes.filter(({ path }) => worked.has(path))
 }
+
+/** The same, with the work left as it was noted. Only Copilot can be kept from writing, and what is committed must be what was reviewed. */
+export async function noteOthers(run: Run, worktree: Worktree): Promise<void> {
+  const { changes } = run
+  await noteIncidental(run, worktree)
+  run.changes = changes
+}
