@@ -8,3 +8,4 @@ export type {
   AgentConfig, CastingConfig, CeremonyConfig, CoordinatorConfig, DefaultsConfig, HumanConfig, McpServerConfig, ModelConfig,
   ModelsConfig, Prose, RoutingConfig, RuleConfig, SkillConfig, TeamConfig,
 } from './config/types'
+export type { WatchConfig } from './config/watch-types'

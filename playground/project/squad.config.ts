@@ -29,6 +29,8 @@ export default defineSquad({
   skills: {
     money: { description: 'Arithmetic on amounts of money', triggers: ['rounding', 'total', 'tax'], content: './squad/skills/money.md' },
   },
+  run: { verify: 'node --test', reviewer: 'lead' },
+  watch: { repo: 'owner/repo', quietPeriod: 0 },
   ceremonies: {
     retro: { kind: 'retrospective', facilitator: 'lead', participants: 'all-involved' },
   },

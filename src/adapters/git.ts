@@ -1,5 +1,7 @@
 import { execFile } from 'node:child_process'
-import { devNull } from 'node:os'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { devNull, tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { MINUTE } from '../model/duration'
 import { codeOf, SquadError } from '../model/errors'
@@ -32,7 +34,7 @@ export function createGit(cwd: string): Git {
       execFile('git', [...settings, ...args], options, (error, stdout, stderr) => {
         if (!error) resolve(stdout.replace(/\n$/, ''))
         else if (codeOf(error) === 'ENOENT') reject(new SquadError(`git could not be started in ${cwd}.`, 'Check that git is installed and the folder is there.'))
-        else reject(new SquadError(redact(`git ${args[0]} failed: ${(stderr || stdout).trim() || error.message}`)))
+        else reject(new SquadError(redact(`git ${args.find(word => /^[a-z-]+$/.test(word) && word !== '-c')} failed: ${(stderr || stdout).trim() || error.message}`)))
       }).stdin?.on('error', () => {}).end(input)
     })
 
@@ -58,4 +60,14 @@ export async function identity(git: Git): Promise<NodeJS.ProcessEnv> {
 export function anonymous(): NodeJS.ProcessEnv {
   const [name, email] = ['squadkit', 'squadkit@squadkit.invalid']
   return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email }
+}
+
+/** An index of its own, so that building a commit disturbs no checkout. */
+export async function withIndex<T>(use: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'squadkit-index-'))
+  try {
+    return await use({ GIT_INDEX_FILE: join(folder, 'index') })
+  } finally {
+    rmSync(folder, { recursive: true, force: true })
+  }
 }

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto'
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, statSync, utimesSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
-import { homedir, tmpdir } from 'node:os'
+import { homedir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
 import { SquadError } from '../model/errors'
 import { slug } from '../model/text'
 import type { FileChange, Repository, Worktree } from '../runtime/ports'
-import { createGit, GIT_LOCATION_VARIABLES, identity, type Git } from './git'
+import { createGit, GIT_LOCATION_VARIABLES, identity, withIndex, type Git } from './git'
 
 /** Where squadkit keeps a project's files that must not be in its checkout. */
 export function stateHome(root: string): string {
@@ -84,14 +84,5 @@ function openWorktree(git: Git, folder: string, prefix: string): Worktree {
       // Not `worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
       await git.maybe(['worktree', 'remove', '--force', '--force', folder])
     },
-  }
-}
-
-async function withIndex<T>(use: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'squadkit-index-'))
-  try {
-    return await use({ GIT_INDEX_FILE: join(folder, 'index') })
-  } finally {
-    rmSync(folder, { recursive: true, force: true })
   }
 }

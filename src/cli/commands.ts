@@ -18,7 +18,8 @@ export const COMMANDS: Record<string, Entry> = {
   nap: { description: 'Fold the inbox, archive old memory and clean up', load: () => import('./commands/nap') },
   run: { description: 'Have an agent do one task, on a branch', load: () => import('./commands/run') },
   sessions: { description: 'List, show or resume runs, with their cost', load: () => import('./commands/sessions') },
+  watch: { description: 'Triage issues, and turn them into pull requests', load: () => import('./commands/watch') },
   doctor: { description: 'Find what is wrong, and what works on each client', load: () => import('./commands/doctor') },
 }
 
-export const ALIASES: Record<string, string> = {}
+export const ALIASES: Record<string, string> = { triage: 'watch', loop: 'watch' }

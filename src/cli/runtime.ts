@@ -8,7 +8,7 @@ import { DAY, parseDuration } from '../model/duration'
 import type { RunSettings } from '../model/settings'
 import { splitWords } from '../model/words'
 import { loadTeam, type LoadedTeam } from '../project/team'
-import type { Report, Runtime } from '../runtime/ports'
+import type { AgentHost, Report, Runtime } from '../runtime/ports'
 import { cancellation } from '../runtime/stop'
 import { UsageError } from './command'
 import { reportProblems } from './failure'
@@ -55,7 +55,7 @@ export async function useTeam(flags: RunFlags): Promise<LoadedTeam> {
 }
 
 /** The real ports. */
-export async function createRuntime(team: LoadedTeam, report: Report, extraEnv?: () => NodeJS.ProcessEnv): Promise<Runtime> {
+export async function createRuntime(team: LoadedTeam, report: Report, host?: AgentHost): Promise<Runtime> {
   const { root, squad } = team
   const owner = newOwner()
   return {
@@ -63,7 +63,7 @@ export async function createRuntime(team: LoadedTeam, report: Report, extraEnv?:
     clock: systemClock,
     repository: await openRepository(root),
     shell: createShell(owner),
-    host: createAgentHost(root, squad, owner, extraEnv),
+    host: host ?? createAgentHost(root, squad, owner),
   }
 }
 

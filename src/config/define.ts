@@ -4,6 +4,7 @@ import type {
   AgentConfig, AnyText, CastingConfig, CeremonyConfig, CoordinatorConfig, DefaultsConfig, HumanConfig, ModelsConfig,
   RoutingConfig, SkillConfig, TeamConfig,
 } from './types'
+import type { WatchConfig } from './watch-types'
 
 // Only names are inferred: a type parameter for a whole record would accept misspelt fields. Every reference is
 // `NoInfer`, or the compiler would blame the right name and suggest the typo. The array forms are `Iterable`,
@@ -54,6 +55,8 @@ export interface Settings<Member extends string = string> {
   telemetry?: TelemetryConfig
   /** How any agent is run, and the gates that its work has to pass. @default {} */
   run?: RunConfig<Member>
+  /** How Ralph watches the issues. A flag of `squad watch` beats its key here. @default {} */
+  watch?: WatchConfig
 }
 
 export interface PresetRoot {

@@ -55,7 +55,7 @@ export function mergeLayers(layers: readonly [Layer, ...Layer[]]): Merged {
       return agents?.length === 0 ? [] : [{ rule: { ...rule, agents }, origin }]
     })
     rules = [...ownRules, ...inherited]
-    const next = mergeFields(layer.config, withoutSeats(config, removed)) as LayerConfig
+    const next = mergeFields(layer.config, withoutPace(withoutSeats(config, removed), layer)) as LayerConfig
     const [agents, humans, skills, ceremonies] = RECORDS.map(section => present(next[section]))
     config = { ...next, agents, humans, skills, ceremonies } as MergedConfig
   }
@@ -113,6 +113,11 @@ function withoutSeats(config: MergedConfig, removed: Removed): MergedConfig {
     agents: Object.fromEntries(agents),
     ceremonies: Object.fromEntries(ceremonies),
   }
+}
+
+/** `interval` and `schedule` are two ways to set one thing, so either replaces both. */
+function withoutPace(config: MergedConfig, { config: { watch } }: Layer): MergedConfig {
+  return (watch?.interval ?? watch?.schedule) === undefined ? config : { ...config, watch: { ...config.watch, interval: undefined, schedule: undefined } }
 }
 
 function present(entries: object = {}): Record<string, unknown> {

@@ -1,6 +1,5 @@
 import { isData } from '../model/data'
 import { alternatives, canMatch } from '../model/phrases'
-import { isTimeZone, scheduleProblem } from '../model/schedule'
 import { nearest } from '../model/text'
 import {
   CAPABILITY_LEVELS, CEREMONY_EVENTS, CEREMONY_KINDS, CONFIDENCES, EFFORTS, FALLBACKS, MCP_TYPES, MODEL_TIERS,
@@ -18,6 +17,7 @@ import type {
   HumanConfig, McpServerConfig, ModelConfig, ModelsConfig, Prose, RoutingConfig, RuleConfig, SkillConfig,
   SkillToolConfig, TeamConfig,
 } from './types'
+import { login, schedule, timezone, watch } from './watch-schema'
 
 /** One config or preset, with its array forms turned into records, and without `extends` and `root`. */
 export interface LayerConfig extends Omit<Settings, 'ceremonies'> {
@@ -78,10 +78,6 @@ const agent = object<AgentConfig>({
   copilotName: optional(line),
 })
 
-const login = refine(line, name =>
-  /^@?[a-z\d][\w-]{0,38}$/i.test(name) ? undefined : [`${describe(name)} is not a GitHub login.`, 'Write it as in github.com/<login>.'],
-)
-
 const phrases = refine(text, pattern => {
   const parts = alternatives(pattern)
   if (parts.length === 0 || !parts.every(canMatch)) return [`${describe(pattern)} has an alternative with no word in it.`, 'To match punctuation, use a RegExp.']
@@ -114,19 +110,6 @@ const skill = object<SkillConfig>({
   confidence: optional(choice(CONFIDENCES)),
   source: optional(choice(SKILL_SOURCES)),
   tools: optional(list(either(isData, object<SkillToolConfig>({ name: line, description: optional(text), when: optional(text) }), line))),
-})
-
-const schedule = refine(line, value => {
-  const problem = scheduleProblem(value)
-  return problem
-    ? [`${describe(value)} is not a schedule: ${problem}.`, 'Write cron such as "0 9 * * 1-5", or "daily", "weekly" or "weekdays at 09:00".']
-    : undefined
-})
-
-const timezone = refine(line, name => {
-  if (isTimeZone(name)) return undefined
-  const meant = nearest(name, Intl.supportedValuesOf('timeZone'))
-  return [`${describe(name)} is not a time zone.`, meant ? `Did you mean "${meant}"?` : 'Use an IANA name such as "Europe/Oslo".']
 })
 
 const trigger = refine(text, value => {
@@ -176,6 +159,7 @@ const sections: Shape<LayerConfig> = {
   hooks: optional(hooks),
   telemetry: optional(telemetry),
   run: optional(run),
+  watch: optional(watch),
 }
 
 /** `extends` is checked as the presets are walked. It is here so that a typo of it gets the right suggestion. */

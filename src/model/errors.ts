@@ -14,6 +14,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
+/** The message with its hint, for one line of a log. */
+export function explain(error: unknown): string {
+  return error instanceof SquadError && error.hint ? `${error.message} ${error.hint}` : messageOf(error)
+}
+
 /** The `code` of a system error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined

@@ -40,3 +40,22 @@ export function isTimeZone(name: string): boolean {
     return false
   }
 }
+
+export function isTimeOfDay(value: unknown): value is string {
+  return typeof value === 'string' && /^(?:[01]?\d|2[0-3]):[0-5]\d$/.test(value)
+}
+
+const wallClocks = new Map<string | undefined, Intl.DateTimeFormat>()
+
+/** What the clock on the wall shows, as `2026-03-02 18:05`. */
+export function wallTime(time: number, timezone: string | undefined): string {
+  const format = wallClocks.get(timezone) ?? new Intl.DateTimeFormat('sv-SE', { timeZone: timezone, dateStyle: 'short', timeStyle: 'short' })
+  wallClocks.set(timezone, format)
+  return format.format(time)
+}
+
+/** By the wall clock, so that a window holds across midnight and daylight saving. */
+export function isWithin({ start, end }: { start: string; end: string }, timezone: string | undefined, time: number): boolean {
+  const [from, to, now] = [start.padStart(5, '0'), end.padStart(5, '0'), wallTime(time, timezone).slice(-5)]
+  return from < to ? now >= from && now < to : now >= from || now < to
+}

@@ -1,3 +1,5 @@
+import type { DispatchMode, NotifyLevel, Selection, StateBackend } from './vocabulary'
+
 // The resolved settings for running agents. Durations are in milliseconds.
 
 export interface Budget {
@@ -36,3 +38,30 @@ export interface RunSettings {
   verify?: string
   reviewer?: string
 }
+
+export interface WatchSettings {
+  execute: boolean
+  intervalMs: number
+  schedule?: string
+  timezone?: string
+  overnight?: { start: string; end: string }
+  authUser?: string
+  repo?: string
+  apiUrl?: string
+  labels: string[]
+  /** The user's, and those that are always skipped. */
+  skipLabels: string[]
+  quietPeriodMs: number
+  selection: Selection
+  dispatchMode: DispatchMode
+  maxConcurrent: number
+  maxAttempts: number
+  dailyBudget?: number
+  stateBackend: StateBackend
+  logFile?: string
+  verbose: boolean
+  notifyLevel: NotifyLevel
+}
+
+/** Ralph puts this on an issue that it hands to people. */
+export const BLOCKED_LABEL = 'status:blocked'

@@ -1,5 +1,5 @@
 import type { Cast } from './casting'
-import type { Budget, Hooks, MemorySettings, RunSettings, Telemetry } from './settings'
+import type { Budget, Hooks, MemorySettings, RunSettings, Telemetry, WatchSettings } from './settings'
 import type {
   CapabilityLevel, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy, RuleTier,
   SkillSource, Status,
@@ -25,6 +25,7 @@ export interface Squad {
   hooks: Hooks
   telemetry: Telemetry
   run: RunSettings
+  watch: WatchSettings
 }
 
 export interface Team {

@@ -13,6 +13,10 @@ export const CEREMONY_KINDS = ['standup', 'retrospective', 'planning', 'custom']
 export const CEREMONY_EVENTS = ['run-failed', 'review-rejected', 'before-multi-agent'] as const
 export const PARTICIPANT_GROUPS = ['all', 'all-involved'] as const
 export const MCP_TYPES = ['local', 'stdio', 'http', 'sse'] as const
+export const DISPATCH_MODES = ['task', 'fleet', 'hybrid'] as const
+export const NOTIFY_LEVELS = ['all', 'important', 'none'] as const
+export const SELECTIONS = ['coordinator', 'priority'] as const
+export const STATE_BACKENDS = ['memory', 'local', 'orphan', 'two-layer', 'external', 'git-notes', 'orphan-branch'] as const
 
 /** Members of every team. They need no declaration and are never cast. */
 export const BUILT_IN_IDS = ['scribe', 'ralph', 'coordinator', 'copilot'] as const
@@ -30,6 +34,10 @@ export type CeremonyKind = (typeof CEREMONY_KINDS)[number]
 export type CeremonyEvent = (typeof CEREMONY_EVENTS)[number]
 export type ParticipantGroup = (typeof PARTICIPANT_GROUPS)[number]
 export type McpType = (typeof MCP_TYPES)[number]
+export type DispatchMode = (typeof DISPATCH_MODES)[number]
+export type NotifyLevel = (typeof NOTIFY_LEVELS)[number]
+export type Selection = (typeof SELECTIONS)[number]
+export type StateBackend = (typeof STATE_BACKENDS)[number]
 export type BuiltInId = (typeof BUILT_IN_IDS)[number]
 
 export function isOneOf<T extends string>(choices: readonly T[], value: unknown): value is T {

@@ -10,6 +10,7 @@ import { redact } from '../model/secrets'
 import { oneLine } from '../model/text'
 import type { Runtime } from './ports'
 import { SESSION_VERSION, type Outcome, type Session } from './session'
+import { endingOf } from './stop'
 
 type Store = Pick<Runtime, 'root' | 'team' | 'owner' | 'clock'>
 
@@ -22,6 +23,22 @@ export function newSession<Kind extends Session['kind']>(
   const id = `${new Date(startedAt).toISOString().replace(/[-:]/g, '').slice(0, 15).replace('T', '-')}-${randomBytes(3).toString('hex')}`
   const title = oneLine(redact(fields.title, runtime.team.squad.hooks))
   return { version: SESSION_VERSION, id, ...fields, title, owner: runtime.owner, resumes: 0, startedAt, calls: [], conversations: {} }
+}
+
+/** A session that cannot be resumed: it begins and ends with `use`. */
+export async function withSession<T>(runtime: Store, fields: Parameters<typeof newSession>[1], use: (session: Session) => Promise<T>): Promise<T> {
+  const session = newSession(runtime, fields)
+  saveSession(runtime, session)
+  try {
+    return await use(session)
+  } catch (error) {
+    session.ending = endingOf(error)
+    throw error
+  } finally {
+    session.ending ??= { outcome: 'done' }
+    session.endedAt = runtime.clock.now()
+    saveSession(runtime, session)
+  }
 }
 
 export function saveSession({ root }: Pick<Store, 'root'>, session: Session): void {

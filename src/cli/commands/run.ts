@@ -11,13 +11,18 @@ import { performAndReport, staffTask } from '../task'
 export default command({
   args: {
     task: { type: 'positional', required: false, description: 'What to do. Its first line is the title' },
+    issue: { type: 'string', valueHint: 'number', description: 'Do this GitHub issue, and open a pull request' },
     agent: { type: 'string', valueHint: 'id', description: 'Give it to this agent, whatever the routing' },
     model: { type: 'string', valueHint: 'id', description: 'Use this model or tier for the work' },
     ...RUN_ARGS,
     ...JSON_ARG,
   },
   async run({ args }) {
-    if (!args.task?.trim()) throw new UsageError('The task is missing.', 'Call it as `squad run "<task>"`.')
+    if (args.issue !== undefined) {
+      if (args.task !== undefined) throw new UsageError('Give a task or --issue, not both.')
+      return (await import('../issue-run')).runIssue({ ...args, issue: args.issue })
+    }
+    if (!args.task?.trim()) throw new UsageError('The task is missing.', 'Call it as `squad run "<task>"` or `squad run --issue <number>`.')
     const team = await useTeam(args)
     const task = readTask(args.task)
     const { agents, tier, reason } = staffTask(team.squad, task, args.agent)

@@ -13,6 +13,7 @@ import { resolveRoster } from './roster'
 import { ensureExamplesHold, resolveRouting } from './routing'
 import { resolveRunning } from './running'
 import { resolveSkills } from './skills'
+import { resolveWatch } from './watch'
 
 export interface ResolveInput {
   config: MergedConfig
@@ -48,6 +49,7 @@ export function resolveSquad({ config, configFile, registry, routingIncomplete }
     ceremonies: resolveCeremonies(context, lookup),
     models: { tiers: { premium: [...premium], standard: [...standard], fast: [...fast] } },
     ...resolveRunning(context, lookup),
+    watch: resolveWatch(context),
   }
 
   const rulesHold = ![...findings.values()].some(({ path }) => path[0] === 'routing' && path[1] !== 'examples')

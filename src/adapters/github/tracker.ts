@@ -1,0 +1,51 @@
+import { MINUTE } from '../../model/duration'
+import { SquadError } from '../../model/errors'
+import type { Tracker } from '../../runtime/watch/ports'
+import type { Address } from './address'
+import { createClient, unless } from './client'
+import { issueMethods } from './issues'
+import { pullMethods } from './pulls'
+
+/** How long it takes for a revoked permission to be noticed. */
+const PERMISSION_LIFE = 5 * MINUTE
+
+export interface GitHubTracker extends Tracker {
+  /** Empty before `signIn`. */
+  token(): string
+}
+
+export function createTracker(address: Address, findToken: () => string): GitHubTracker {
+  const { owner, repo, apiUrl } = address
+  let token = ''
+  const github = createClient(address, () => token)
+  const { octokit, send } = github
+  const account: Tracker['account'] = { defaultBranch: '' }
+  const permissions = new Map<string, { canWrite: boolean; at: number }>()
+
+  return {
+    name: `${owner}/${repo}`,
+    account,
+    token: () => token,
+    ...issueMethods(github, address),
+    ...pullMethods(github, address, () => account.defaultBranch),
+    async signIn() {
+      token = findToken()
+      const found = await send(() => octokit.rest.repos.get({ owner, repo })).catch(unless(404))
+      if (typeof found?.data.default_branch !== 'string') {
+        throw new SquadError(`${apiUrl} has no repository ${owner}/${repo} that this token can see.`, 'Check the remote or watch.repo, and the token\'s access.')
+      }
+      account.defaultBranch = found.data.default_branch
+      // 403: an app's or a workflow's token, which is no user's.
+      account.login = (await send(() => octokit.rest.users.getAuthenticated()).catch(unless(403)))?.data.login
+    },
+    async canWrite(username) {
+      const known = permissions.get(username)
+      if (known && Date.now() - known.at < PERMISSION_LIFE) return known.canWrite
+      const answer = username ? await send(() => octokit.rest.repos.getCollaboratorPermissionLevel({ owner, repo, username })).catch(unless(404)) : undefined
+      const canWrite = [answer?.data.permission, answer?.data.role_name].some(level => level === 'admin' || level === 'maintain' || level === 'write')
+      if (permissions.size > 1000) permissions.clear()
+      permissions.set(username, { canWrite, at: Date.now() })
+      return canWrite
+    },
+  }
+}

@@ -1,0 +1,71 @@
+import { createStateStore } from '../../adapters/state-store'
+import { findConfig } from '../../config/find'
+import { formatDuration } from '../../model/duration'
+import { PATHS } from '../../model/paths'
+import type { Squad } from '../../model/squad'
+import { loadTeam, type LoadedTeam } from '../../project/team'
+import { watch } from '../../runtime/watch/loop'
+import type { Ralph } from '../../runtime/watch/ports'
+import { hasFailed } from '../../runtime/watch/round'
+import { command, JSON_ARG, UsageError } from '../command'
+import { reportProblems } from '../failure'
+import { resultAsJson } from '../issue-run'
+import { printJson } from '../print'
+import { connect } from '../ralph'
+import { onInterrupt } from '../runtime'
+import { WATCH_ARGS, watchOverrides } from '../watch-flags'
+import { printHealth } from '../watch-health'
+import { createWatchLog } from '../watch-log'
+import { followConfig } from '../watch-reload'
+
+export default command({
+  args: {
+    ...WATCH_ARGS,
+    'once': { type: 'boolean', description: 'Do one round, wait for its runs, and exit' },
+    'dry-run': { type: 'boolean', description: 'Show one round, and write nothing' },
+    'health': { type: 'boolean', description: 'Say whether a watcher is running, and exit' },
+    ...JSON_ARG,
+  },
+  async run({ args }) {
+    const { once, json, 'dry-run': dryRun } = args
+    const withFlags = watchOverrides(args)
+    if (args.health) {
+      const stray = [...Object.keys(WATCH_ARGS), 'once', 'dry-run'].find(flag => args[flag] !== undefined)
+      if (stray) throw new UsageError(`--health and --${stray} cannot be used together.`)
+      printHealth(findConfig(args).root, json)
+      return true
+    }
+    if (json && !once && !dryRun) throw new UsageError('--json needs --once, --dry-run or --health.', 'For a record of a watcher that goes on, use --log-file.')
+
+    const loaded = await loadTeam(args)
+    if ('error' in loaded) throw loaded.error
+    reportProblems(loaded.team.warnings)
+    let team = withFlags(loaded.team)
+    const { report, showStatus } = createWatchLog(team.root, () => team.squad, { dryRun, json })
+    const { ralph, withTeam } = await connect(team, report, ({ squad }) => squad.watch.execute && !dryRun)
+    const adopt = (next: LoadedTeam): Ralph => {
+      const adopted = withTeam(withFlags(next))
+      team = withFlags(next)
+      return adopted
+    }
+    report('notice', greeting(team.squad, ralph.tracker.name, once || dryRun))
+
+    const { round, results } = await watch(ralph, {
+      once, dryRun,
+      cancel: onInterrupt(),
+      store: createStateStore(team.root, () => team.squad.watch.stateBackend, report),
+      reload: once || dryRun ? undefined : followConfig(args, loaded, adopt, report),
+      onHealth: showStatus,
+    }).finally(() => showStatus(undefined))
+
+    const ok = !(once || dryRun) || (round?.error === undefined && !results.some(result => hasFailed(result) || result.status === 'cancelled'))
+    if (json) printJson({ ok, dryRun: dryRun ?? false, paused: round === undefined, ...round, results: results.map(resultAsJson) })
+    return ok
+  },
+})
+
+function greeting({ watch: { labels, execute, schedule, intervalMs } }: Squad, repo: string, once: boolean | undefined): string {
+  const pace = once ? 'once' : schedule ? `on the schedule "${schedule}"` : `every ${formatDuration(intervalMs)}`
+  const stop = once ? '' : ` To stop, create ${PATHS.stop}.`
+  return `Ralph checks ${repo} ${pace} for issues labelled ${labels.join(' or ')}, and ${execute ? 'works on them' : 'only routes them (--execute works on them)'}.${stop}`
+}

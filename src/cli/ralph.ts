@@ -1,0 +1,38 @@
+import { createAgentHost } from '../adapters/agent-host'
+import { findAddress } from '../adapters/github/address'
+import { findToken, gitCredentials } from '../adapters/github/token'
+import { createTracker } from '../adapters/github/tracker'
+import { createLedger } from '../adapters/ledger'
+import { createRemote, openOrigin } from '../adapters/remote'
+import { askGit } from '../io/git'
+import type { LoadedTeam } from '../project/team'
+import type { AgentHost, Report } from '../runtime/ports'
+import type { Ralph } from '../runtime/watch/ports'
+import { createRuntime } from './runtime'
+
+export interface Connection {
+  ralph: Ralph
+  /** The same connection, for a changed config. */
+  withTeam(team: LoadedTeam): Ralph
+}
+
+/** Triage alone starts no agent, and so needs none installed. */
+const NO_HOST: AgentHost = { isCopilot: false, invoke: () => Promise.reject(new Error('No agent is started without --execute.')) }
+
+/** Signs in to GitHub. Whatever is missing is found here, before the first round. */
+export async function connect(team: LoadedTeam, report: Report, needsAgent: (team: LoadedTeam) => boolean, env: NodeJS.ProcessEnv = process.env): Promise<Connection> {
+  const { root, squad: { watch } } = team
+  const runtime = await createRuntime(team, report, NO_HOST)
+  // Not `git remote get-url`, which applies `insteadOf` and so may name a mirror.
+  const address = findAddress(watch, askGit(root, ['config', '--get', 'remote.origin.url'])?.trim(), env)
+  const tracker = createTracker(address, () => findToken(address.host, watch.authUser, env))
+  const origin = openOrigin(root, () => gitCredentials(address.host, tracker.token(), env))
+  const ports = { ...runtime, tracker, remote: createRemote(root, origin), ledger: createLedger(root, origin) }
+  const agentEnv = (): NodeJS.ProcessEnv => (watch.authUser ? { COPILOT_GITHUB_TOKEN: tracker.token() } : {})
+  const withTeam = (next: LoadedTeam): Ralph => ({ ...ports, team: next, host: needsAgent(next) ? createAgentHost(root, next.squad, runtime.owner, agentEnv) : NO_HOST })
+
+  const ralph = withTeam(team)
+  await tracker.signIn()
+  report('detail', `Signed in to ${address.apiUrl}${tracker.account.login ? ` as ${tracker.account.login}` : ''}.`)
+  return { ralph, withTeam }
+}

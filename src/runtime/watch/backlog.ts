@@ -1,0 +1,65 @@
+import { HOUR } from '../../model/duration'
+import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model/routing'
+import { clip, oneLine } from '../../model/text'
+import { cancellation } from '../stop'
+import { byPriorityThenAge, hasLabel, ownerOf, routeIssue, taskOf } from './eligibility'
+import type { Issue } from './ports'
+import { sayOnce, type Watcher } from './watcher'
+
+/** A list of changes never shows a deleted issue, and paging can skip one. A full list now and then mends both. */
+const RELIST_AFTER = 6 * HOUR
+
+export function nameOf(issue: Issue): string {
+  return `#${issue.number} "${clip(oneLine(taskOf(issue).title), 50)}"`
+}
+
+export function sortedBacklog({ backlog }: Watcher): Issue[] {
+  return [...backlog.values()].sort(byPriorityThenAge)
+}
+
+/** Resolves to whether anything has changed. Stops the work on issues that were closed. */
+export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
+  const { ralph: { tracker, clock, team }, backlog, jobs, verdicts } = watcher
+  let poll = await tracker.poll(watcher.cursor)
+  const relist = poll.changed && watcher.cursor !== undefined && clock.now() - watcher.listedAt > RELIST_AFTER
+  if (relist) poll = await tracker.poll(undefined)
+  if (relist || watcher.cursor === undefined) {
+    backlog.clear()
+    watcher.listedAt = clock.now()
+  }
+  watcher.cursor = poll.cursor
+  for (const issue of poll.issues) {
+    if (issue.open && hasLabel(issue, team.squad.watch.labels)) backlog.set(issue.number, issue)
+    else backlog.delete(issue.number)
+  }
+  for (const number of verdicts.keys()) if (!backlog.has(number)) verdicts.delete(number)
+  for (const { issues, controller } of jobs) {
+    if (issues.every(number => !backlog.has(number))) controller.abort(cancellation('Its issue was closed, or lost its label.'))
+  }
+  return poll.changed
+}
+
+/** Labels each issue with its owner, by the config's rules. A `squad:` label that is there already stands. */
+export async function triage(watcher: Watcher): Promise<{ issue: number; agent: string; reason: string }[]> {
+  const { tracker, team: { squad }, report } = watcher.ralph
+  const triaged = []
+  for (const issue of sortedBacklog(watcher)) {
+    if (watcher.isStopping()) break
+    const given = issue.labels.find(isRouteLabel)
+    if (given) {
+      if (!ownerOf(squad, issue)) sayOnce(watcher, 'warning', `${nameOf(issue)} has the label "${given}", which names no active member. Change or remove it.`)
+      continue
+    }
+    const { agents: [agent], reason } = routeIssue(squad, issue)
+    if (!agent) {
+      sayOnce(watcher, 'notice', `${nameOf(issue)} waits for a person to label it squad:<id>: ${reason}.`)
+      continue
+    }
+    const label = ROUTE_LABEL_PREFIX + agent
+    if (!watcher.dryRun) await tracker.addLabel(issue.number, label)
+    issue.labels.push(label)
+    report('notice', `${nameOf(issue)} ${watcher.dryRun ? 'would go' : 'goes'} to ${agent}: ${reason}.`)
+    triaged.push({ issue: issue.number, agent, reason })
+  }
+  return triaged
+}

@@ -1,0 +1,65 @@
+import { messageOf } from '../../model/errors'
+import { nameOf, sortedBacklog } from './backlog'
+import { findObstacle, ownerOf, plainObstacle, type Obstacle } from './eligibility'
+import { goesToFleet } from './fleet'
+import { isHeld } from './lease'
+import { RateLimited, type Issue } from './ports'
+import { textKey } from './record'
+import { sayOnce, type Watcher } from './watcher'
+
+/** The first `most` issues that could start now, best first. The rest of the backlog costs no request. */
+export async function findCandidates(watcher: Watcher, most: number): Promise<Issue[]> {
+  const candidates: Issue[] = []
+  for (const issue of sortedBacklog(watcher)) {
+    if (candidates.length >= most || watcher.isStopping()) break
+    const obstacle = knownObstacle(watcher, issue) ?? (await checkedObstacle(watcher, issue))
+    if (obstacle) watcher.ralph.report('detail', `${nameOf(issue)} waits: ${obstacle.reason}.`)
+    else candidates.push(issue)
+  }
+  return candidates
+}
+
+/** Issues that a watcher left half done: a claim that nobody holds, or a result that never reached GitHub. */
+export function findLeftovers(watcher: Watcher): number[] {
+  return [...watcher.records].flatMap(([number, record]) => {
+    const isUnfinished = record.lease ?? record.delivery ?? record.findings ?? (record.handover && !record.handover.posted)
+    return isUnfinished && !isBusy(watcher, number) ? [number] : []
+  })
+}
+
+/** Being worked on, here or elsewhere, or tried too lately. A claim of ours with no job behind it was never released. */
+export function isBusy({ ralph, records, jobs, tried }: Watcher, number: number): boolean {
+  const record = records.get(number) ?? {}
+  const isElsewhere = isHeld(record, ralph.clock.now()) && records.get(number)?.lease?.owner.id !== ralph.owner.id
+  return isElsewhere || tried.has(number) || [...jobs].some(({ issues }) => issues.includes(number))
+}
+
+function knownObstacle(watcher: Watcher, issue: Issue): Obstacle | undefined {
+  const { squad } = watcher.ralph.team
+  const record = watcher.records.get(issue.number)
+  const owner = ownerOf(squad, issue)
+  if (!owner) return { reason: 'it is not routed' }
+  if (owner.kind === 'human' || owner.kind === 'copilot') return { reason: `it is for ${owner.name}` }
+  if (isBusy(watcher, issue.number)) return { reason: 'it is claimed, or was just tried' }
+  if (record?.pull) return { reason: `it has pull request #${record.pull}` }
+  if (record?.researched && goesToFleet(squad, issue) && record.researched === textKey(issue)) return { reason: 'it is researched' }
+  return plainObstacle(squad, issue)
+}
+
+async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<Obstacle | undefined> {
+  const { ralph, verdicts } = watcher
+  const known = verdicts.get(issue.number)
+  if (known?.updatedAt === issue.updatedAt && (known.obstacle?.until ?? Infinity) > ralph.clock.now()) return known.obstacle
+  try {
+    const obstacle = await findObstacle(ralph, issue)
+    verdicts.set(issue.number, { updatedAt: issue.updatedAt, obstacle })
+    if (obstacle && obstacle.until === undefined) sayOnce(watcher, 'notice', `${nameOf(issue)} is not worked on: ${obstacle.reason}.`)
+    return obstacle
+  } catch (error) {
+    // One issue that cannot be checked, perhaps because it was just deleted, must not hold up the rest.
+    if (error instanceof RateLimited) throw error
+    watcher.finished.push({ issue: issue.number, status: 'failed', reason: `It could not be checked. ${messageOf(error)}` })
+    watcher.tried.add(issue.number)
+    return { reason: 'it could not be checked' }
+  }
+}

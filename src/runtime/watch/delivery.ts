@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto'
+import { SquadError } from '../../model/errors'
+import { bullets, fenced, paragraphs } from '../../model/markdown'
+import { memberFinder } from '../../model/members'
+import { BLOCKED_LABEL } from '../../model/settings'
+import { count } from '../../model/text'
+import { costOf, describeGate, formatCost, type Run } from '../session'
+import type { Pull, Ralph } from './ports'
+import { commentOnce, mark, postable } from './posts'
+import { issueBranch, type Claim, type Delivery } from './record'
+
+/** How work on one issue ended. */
+export interface Result {
+  issue: number
+  status: 'delivered' | 'researched' | 'handed-over' | 'failed' | 'cancelled' | 'skipped'
+  reason?: string
+  pull?: Pull
+  run?: Run
+}
+
+export function describeDelivery(ralph: Ralph, run: Run & { commit: string }): Delivery {
+  const find = memberFinder(ralph.team.squad)
+  const gates = run.gates.filter(({ revision }) => revision === run.revisions).map(describeGate)
+  const body = paragraphs(
+    // First, so that nothing in the agent's text, such as an open code fence, can hide it.
+    `Closes #${run.issue}`,
+    bullets(
+      `**By:** ${postable(ralph, run.authors.map(id => `${find(id)?.name ?? id} (${id})`).join(', then '))}`,
+      `**Gates:** ${gates.join('; ') || 'none; nothing has checked this change'}${run.revisions > 0 ? ` (revisions: ${run.revisions})` : ''}`,
+      `**Cost:** ${formatCost(costOf(run.calls))}`,
+    ),
+    postable(ralph, run.summary ?? ''),
+  )
+  return { commit: run.commit, branch: run.branch, title: postable(ralph, run.title, 200) || `Issue ${run.issue}`, body }
+}
+
+/** Pushes the work and opens its pull request. Each step looks first, so all of it can be repeated. */
+export async function deliver(ralph: Ralph, claim: Claim, { commit, title, body, branch: local }: Delivery): Promise<Result> {
+  const { tracker, remote, repository } = ralph
+  const { value: record, number } = claim
+  const branch = issueBranch(number)
+  let pull = await tracker.pullFrom(branch)
+  if (!pull) {
+    await claim.save()
+    if (!(await remote.push(branch, commit, undefined))) {
+      record.delivery = undefined
+      return handOver(ralph, claim, `The branch \`${branch}\` exists already, with other commits, and Ralph overwrites none. Delete it, or open a pull request from it.`)
+    }
+    await claim.save()
+    pull = await tracker.openPull({ branch, title, body: `${body}\n\n${mark(`issue-${number}`)}` })
+  }
+  Object.assign(record, { delivery: undefined, pull: pull.number, attempts: 0 })
+  if (local.startsWith(`${branch}-`)) await repository.setBranch(local, undefined)
+  return { issue: number, status: 'delivered', pull }
+}
+
+/** One comment that says why, and the label that keeps every watcher away. With no `text`, finishes one that was begun. */
+export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
+  const { value: record, number } = claim
+  if (text !== undefined) record.handover = { id: `handover-${randomUUID()}`, text }
+  if (!record.handover) throw new SquadError(`There is nothing to hand over on #${number}.`)
+  await claim.save()
+  await commentOnce(ralph, number, record.handover.id, `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`)
+  await ralph.tracker.addLabel(number, BLOCKED_LABEL)
+  record.handover.posted = true
+  return { issue: number, status: 'handed-over', reason: record.handover.text }
+}
+
+export function outOfAttempts(ralph: Ralph, { value: { attempts, runs } }: Claim): string {
+  const last = runs.at(-1)
+  const detail = last && postable(ralph, paragraphs(last.reason, last.failedGates.at(-1)))
+  return paragraphs(`${count(attempts, 'attempt')} failed.${last ? ` The last ended as **${last.outcome}**:` : ''}`, detail && fenced(detail))
+}
+
+export async function postFindings(ralph: Ralph, claim: Claim): Promise<Result> {
+  const { value: record, number } = claim
+  await claim.save()
+  await commentOnce(ralph, number, `findings-${record.researched}`, `Findings of a read-only look at this issue. Nothing was changed.\n\n${record.findings}`)
+  Object.assign(record, { findings: undefined, attempts: 0 })
+  return { issue: number, status: 'researched' }
+}

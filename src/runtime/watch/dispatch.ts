@@ -1,0 +1,114 @@
+import { messageOf } from '../../model/errors'
+import type { Report } from '../ports'
+import { nameOf } from './backlog'
+import { isOverBudget } from './budget'
+import { findCandidates, findLeftovers } from './candidates'
+import { handOver, type Result } from './delivery'
+import { plainObstacle, priorityOf } from './eligibility'
+import { goesToFleet, MAX_FLEET_ISSUES, workFleet } from './fleet'
+import { workIssue } from './issue'
+import { RateLimited, type Issue, type Ralph } from './ports'
+import { postable } from './posts'
+import { claimIssue, type Claim } from './record'
+import { selectIssues } from './selection'
+import type { Job, Taken, Watcher } from './watcher'
+
+/** How many issues the coordinator is shown, at least. */
+const SNAPSHOT_ISSUES = 10
+
+/** Fills the free slots: first with what was left half done, then with new work. Does not wait for any of it. */
+export async function dispatch(watcher: Watcher): Promise<void> {
+  const { squad } = watcher.ralph.team
+  const freeSlots = (): number => (watcher.isStopping() ? 0 : squad.watch.maxConcurrent - watcher.jobs.size)
+  const overBudget = isOverBudget(watcher)
+
+  for (const number of findLeftovers(watcher)) {
+    const issue = watcher.backlog.get(number)
+    const tidyOnly = overBudget || !issue || goesToFleet(squad, issue)
+    const [claim] = freeSlots() > 0 ? await claimAll(watcher, [number]) : []
+    if (claim) startJob(watcher, [number], async (ralph, signal) => [await workIssue(ralph, claim, { signal, tidyOnly })])
+  }
+  if (overBudget || freeSlots() <= 0) return
+
+  const candidates = await findCandidates(watcher, Math.max(SNAPSHOT_ISSUES, 2 * freeSlots()))
+  const research = candidates.filter(issue => goesToFleet(squad, issue)).slice(0, MAX_FLEET_ISSUES)
+  const startFleet = async (): Promise<void> => {
+    const claims = freeSlots() > 0 ? await claimAll(watcher, research.map(({ number }) => number)) : []
+    const numbers = claims.map(({ number }) => number)
+    if (claims.length > 0) startJob(watcher, numbers, (ralph, signal) => workFleet(ralph, claims, signal))
+  }
+  if (research[0] && research[0] === candidates[0]) await startFleet()
+
+  if (freeSlots() > 0) await refillQueue(watcher, candidates.filter(issue => !goesToFleet(squad, issue)), freeSlots())
+  while (freeSlots() > 0) {
+    const taken = watcher.queue.shift()
+    if (!taken) break
+    const { issue: { number }, approach } = taken
+    const [claim] = await claimAll(watcher, [number])
+    if (claim) startJob(watcher, [number], async (ralph, signal) => [await workIssue(ralph, claim, { signal, approach })])
+  }
+  if (research[0] && research[0] !== candidates[0]) await startFleet()
+}
+
+/** The coordinator's last choice stands while it has issues left and nothing more urgent has come, which saves a call for each slot. */
+async function refillQueue(watcher: Watcher, candidates: readonly Issue[], slots: number): Promise<void> {
+  const isCurrent = ({ issue }: Taken): boolean => candidates.some(({ number, title, body }) => number === issue.number && title === issue.title && body === issue.body)
+  watcher.queue = watcher.ralph.team.squad.watch.selection === 'priority' ? [] : watcher.queue.filter(isCurrent)
+  const [next] = watcher.queue
+  if (next && !candidates.some(issue => !watcher.shown.has(issue.number) && priorityOf(issue) < priorityOf(next.issue))) return
+
+  const { take, decline } = await selectIssues(watcher, candidates, slots)
+  watcher.queue = take
+  watcher.shown = new Set(candidates.map(({ number }) => number))
+  for (const { issue, reason } of decline) {
+    const [claim] = await claimAll(watcher, [issue.number])
+    try {
+      // Another watcher may have delivered or declined it while the coordinator thought.
+      const now = claim && !claim.value.pull ? await watcher.ralph.tracker.issue(issue.number) : undefined
+      if (claim && now && !plainObstacle(watcher.ralph.team.squad, now)) {
+        watcher.finished.push(await handOver(watcher.ralph, claim, `The coordinator **declined** it:\n\n${postable(watcher.ralph, reason)}`))
+      }
+    } finally {
+      await claim?.release()
+    }
+  }
+}
+
+async function claimAll(watcher: Watcher, numbers: readonly number[]): Promise<Claim[]> {
+  const claims: Claim[] = []
+  try {
+    for (const number of numbers) {
+      watcher.tried.add(number)
+      const claim = await claimIssue(watcher.ralph, number)
+      if (claim) claims.push(claim)
+      else watcher.ralph.report('detail', `#${number} is claimed by another watcher.`)
+    }
+    return claims
+  } catch (error) {
+    for (const claim of claims) await claim.release()
+    throw error
+  }
+}
+
+function startJob(watcher: Watcher, claimed: number[], work: (ralph: Ralph, signal: AbortSignal) => Promise<Result[]>): void {
+  const { ralph, backlog, jobs, finished, cancel } = watcher
+  const controller = new AbortController()
+  const forward = (): void => controller.abort(cancel.reason)
+  cancel.addEventListener('abort', forward)
+  if (cancel.aborted) forward()
+  const report: Report = (level, message) => ralph.report(level, `${claimed.map(number => `#${number}`).join(' ')} ${message}`)
+  for (const issue of claimed.flatMap(number => backlog.get(number) ?? [])) ralph.report('notice', `${nameOf(issue)} is claimed.`)
+
+  const done = work({ ...ralph, report }, controller.signal)
+    .catch((error: unknown) => {
+      if (error instanceof RateLimited) watcher.state.pausedUntil = ralph.clock.now() + error.waitMs
+      return claimed.map((issue): Result => ({ issue, status: error instanceof RateLimited ? 'cancelled' : 'failed', reason: messageOf(error) }))
+    })
+    .then(results => {
+      cancel.removeEventListener('abort', forward)
+      jobs.delete(job)
+      finished.push(...results)
+    })
+  const job: Job = { issues: claimed, controller, done }
+  jobs.add(job)
+}

@@ -1,0 +1,58 @@
+import { recentDecisions } from '../../memory/decisions'
+import { isData } from '../../model/data'
+import type { Squad } from '../../model/squad'
+import { issueIn, itemsIn, textIn } from '../reply'
+import { endingOf } from '../stop'
+import { consultCoordinator } from './consult'
+import { handOver, outOfAttempts, postFindings, type Result } from './delivery'
+import { findObstacle, ownerOf } from './eligibility'
+import type { Issue, Ralph } from './ports'
+import { postable } from './posts'
+import * as prompts from './prompts'
+import { textKey, type Claim } from './record'
+
+export const MAX_FLEET_ISSUES = 5
+
+export function goesToFleet({ watch }: Squad, { labels, title }: Issue): boolean {
+  const isResearch = labels.some(label => /^(?:(?:type:)?(?:research|spike)|go:needs-research)$/i.test(label)) || /^\W*(?:research|investigate|spike)\b/i.test(title)
+  return watch.dispatchMode === 'fleet' || (watch.dispatchMode === 'hybrid' && isResearch)
+}
+
+/** One read-only run over several claimed issues. Its findings become comments. Lets go of the claims. */
+export async function workFleet(ralph: Ralph, claims: readonly Claim[], signal: AbortSignal): Promise<Result[]> {
+  try {
+    const results: Result[] = []
+    const ready: { claim: Claim; issue: Issue; owner: string }[] = []
+    for (const claim of claims) {
+      const issue = await ralph.tracker.issue(claim.number)
+      const reason = !issue || claim.value.researched === textKey(issue) ? 'it is researched already, or gone' : (await findObstacle(ralph, issue))?.reason
+      if (reason || !issue) results.push({ issue: claim.number, status: 'skipped', reason })
+      else ready.push({ claim, issue, owner: ownerOf(ralph.team.squad, issue)?.id ?? 'coordinator' })
+    }
+    if (ready.length === 0) return results
+
+    const title = `Research ${ready.map(({ issue }) => `#${issue.number}`).join(', ')}`
+    const prompt = (root: string): string => prompts.fleet(ready, recentDecisions(root, 3000))
+    const answer = await consultCoordinator(ralph, { kind: 'fleet', purpose: 'work', fleet: true, title, prompt, signal }).catch(endingOf)
+    if (!('block' in answer) && (answer.outage || answer.outcome === 'cancelled')) {
+      return [...results, ...ready.map(({ issue }): Result => ({ issue: issue.number, status: answer.outage ? 'failed' : 'cancelled', reason: answer.reason }))]
+    }
+
+    // Every finding is in its record before the first is posted, so that a failure to post loses none.
+    for (const { claim: { value: record }, issue } of ready) {
+      const item = 'block' in answer ? itemsIn(answer.block.findings).find(finding => issueIn(finding) === issue.number) : undefined
+      const text = isData(item) ? textIn(item.summary ?? item.text ?? item.findings, 20_000) : ready.length === 1 && 'block' in answer && !answer.block.findings ? answer.summary : undefined
+      if (record.handover) Object.assign(record, { handover: undefined, attempts: 0 })
+      if (text) Object.assign(record, { findings: postable(ralph, text), researched: textKey(issue) })
+      else record.attempts++
+    }
+    for (const { claim } of ready) {
+      if (claim.value.findings) results.push(await postFindings(ralph, claim))
+      else if (claim.value.attempts >= ralph.team.squad.watch.maxAttempts) results.push(await handOver(ralph, claim, outOfAttempts(ralph, claim)))
+      else results.push({ issue: claim.number, status: 'failed', reason: 'block' in answer ? 'The fleet had no findings for it.' : answer.reason })
+    }
+    return results
+  } finally {
+    for (const claim of claims) await claim.release()
+  }
+}

@@ -1,0 +1,53 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { listFolder, readText, writeAtomic } from '../../io/files'
+import { isAlive, type Owner } from '../../io/owner'
+import { formatJson, isData, parseData } from '../../model/data'
+import { refuseNewer } from '../../model/errors'
+import { PATHS } from '../../model/paths'
+import { ignoredFolder } from '../session-store'
+
+const VERSION = 1
+
+export type Activity = 'polling' | 'waiting' | 'overnight' | 'paused' | 'stopping' | 'stopped'
+
+/** What a watcher last wrote of itself. */
+export interface Health {
+  owner: Owner
+  repo: string
+  activity: Activity
+  round: number
+  startedAt: number
+  nextPoll?: number
+  issues: number
+  working: number[]
+  failures: number
+  lastError?: string
+}
+
+/** One file for each watcher, since a checkout can have several. */
+export function writeHealth(root: string, health: Health): void {
+  writeAtomic(join(ignoredFolder(root, PATHS.state), fileOf(health)), formatJson({ version: VERSION, ...health }))
+}
+
+/** Those that run first, then the newest. A file is not proof of life: the process is looked for. */
+export function readHealth(root: string): (Health & { running: boolean })[] {
+  return listFolder(join(root, PATHS.state))
+    .filter(({ name }) => /^health-[\w-]+\.json$/.test(name))
+    .flatMap(({ name }) => {
+      const data = parseData(readText(join(root, PATHS.state, name)) ?? '')
+      refuseNewer(`${PATHS.state}/${name}`, data?.version, VERSION)
+      if (!data || !isData(data.owner) || typeof data.startedAt !== 'number' || !Array.isArray(data.working)) return []
+      const health = data as unknown as Health
+      return name === fileOf(health) ? [{ ...health, running: health.activity !== 'stopped' && isAlive(health.owner) === true }] : []
+    })
+    .sort((a, b) => Number(b.running) - Number(a.running) || b.startedAt - a.startedAt)
+}
+
+export function forgetHealth(root: string, health: Health): void {
+  rmSync(join(root, PATHS.state, fileOf(health)), { force: true })
+}
+
+function fileOf({ owner }: Health): string {
+  return `health-${owner.id}.json`
+}

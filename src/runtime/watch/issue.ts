@@ -1,0 +1,121 @@
+import { messageOf } from '../../model/errors'
+import { paragraphs } from '../../model/markdown'
+import { agentOrCoordinator, memberFinder } from '../../model/members'
+import { putAside } from '../prune'
+import { memoryFiles } from '../run/finish'
+import { createRun, findRuns, performRun, reopenRun } from '../run/run'
+import type { Run } from '../session'
+import { saveSession, statusOf } from '../session-store'
+import { fetchDefaultBranch } from './consult'
+import { deliver, describeDelivery, handOver, outOfAttempts, postFindings, type Result } from './delivery'
+import { findObstacle, routeIssue, taskOf } from './eligibility'
+import { queueMemory } from './memory-branch'
+import type { Comment, Issue, Ralph } from './ports'
+import { isRalphs, postable } from './posts'
+import { issueTask } from './prompts'
+import { noteRun, textKey, type Claim } from './record'
+
+export interface Order {
+  signal: AbortSignal
+  /** From the coordinator. */
+  approach?: string
+  /** Asked for by number, so it needs no watch label and no quiet period. Trust is checked all the same. */
+  byHand?: boolean
+  agent?: string
+  modelOverride?: string
+  /** Only finish what an earlier holder left half done. */
+  tidyOnly?: boolean
+}
+
+/** Takes a claimed issue as far as it can go, from wherever the last holder left it, and lets go of the claim. */
+export async function workIssue(ralph: Ralph, claim: Claim, order: Order): Promise<Result> {
+  try {
+    return await advance(ralph, claim, order)
+  } catch (error) {
+    if (!claim.signal.aborted) throw error
+    return { issue: claim.number, status: 'cancelled', reason: messageOf(claim.signal.reason) }
+  } finally {
+    await claim.release()
+  }
+}
+
+async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result> {
+  const { value: record, number } = claim
+  const skipped = (reason: string): Result => ({ issue: number, status: 'skipped', reason })
+  const issue = await ralph.tracker.issue(number)
+  if (!issue?.open) {
+    Object.assign(record, { delivery: undefined, handover: undefined, findings: undefined })
+    return skipped(issue ? 'it is closed' : 'there is no such issue')
+  }
+  if (record.delivery) return deliver(ralph, claim, record.delivery)
+  if (record.handover && !record.handover.posted) return handOver(ralph, claim)
+  if (record.findings) return postFindings(ralph, claim)
+
+  const obstacle = order.tidyOnly ? { reason: 'its claim was stale' } : await findObstacle(ralph, issue, order.byHand)
+  if (obstacle) return skipped(obstacle.reason)
+  // The label is gone, so people have handed the issue back.
+  if (record.handover) Object.assign(record, { handover: undefined, attempts: 0 })
+
+  const key = `issue-${number}-${textKey(issue)}`
+  const earlier = findRuns(ralph.root, key).findLast(run => !run.settled && (run.owner.id === ralph.owner.id || statusOf(run) !== 'running'))
+  if (claim.inherited && !earlier) record.attempts++
+  if (record.attempts >= ralph.team.squad.watch.maxAttempts) return handOver(ralph, claim, outOfAttempts(ralph, claim))
+
+  const run = earlier ?? (await startRun(ralph, claim, issue, key, order))
+  if (typeof run === 'string') return skipped(run)
+  if (run.endedAt === undefined || isResumable(run)) {
+    const signal = AbortSignal.any([order.signal, claim.signal])
+    await performRun(ralph, earlier ? await reopenRun(ralph, run) : run, signal)
+  }
+  return { ...(await settle(ralph, claim, run)), run }
+}
+
+/** A run, or the reason that there is none. */
+async function startRun(ralph: Ralph, { value: record }: Claim, issue: Issue, key: string, order: Order): Promise<Run | string> {
+  const { team, tracker } = ralph
+  const { agents: [owner = '', ...others], tier } = routeIssue(team.squad, order.agent ? { ...issue, labels: [`squad:${order.agent}`, ...issue.labels] } : issue)
+  if (!agentOrCoordinator(team.squad, owner)) return owner ? `it is for ${memberFinder(team.squad)(owner)?.name}` : 'a person has to route it'
+  const base = await fetchDefaultBranch(ralph)
+
+  const comments: Comment[] = []
+  for (const comment of await tracker.comments(issue.number)) {
+    if (!(await isRalphs(ralph, comment)) && (await tracker.canWrite(comment.author))) comments.push(comment)
+  }
+  const last = record.attempts > 0 ? record.runs.at(-1) : undefined
+  const instructions = issueTask(issue, comments, order.approach, last && paragraphs(last.reason, last.failedGates.at(-1)))
+  return createRun(ralph, { task: taskOf(issue), instructions, agents: [owner, ...others], tier, base, key, issue: issue.number, watched: true, modelOverride: order.modelOverride })
+}
+
+/** Neither a stop nor an outage is the issue's fault: it costs no attempt, and the run goes on later. */
+function isResumable({ ending }: Run): boolean {
+  return ending?.outcome === 'cancelled' || ending?.outage === true
+}
+
+async function settle(ralph: Ralph, claim: Claim, run: Run): Promise<Result> {
+  const { value: record, number } = claim
+  const { outcome = 'failed', reason } = run.ending ?? {}
+  const isCounted = record.runs.some(summary => summary.id === run.id && summary.endedAt === run.endedAt)
+  noteRun(record, run)
+  claim.signal.throwIfAborted()
+  if (isResumable(run)) return { issue: number, status: outcome === 'cancelled' ? 'cancelled' : 'failed', reason }
+
+  const markSettled = async (): Promise<void> => {
+    await claim.save()
+    run.settled = true
+    saveSession(ralph, run)
+  }
+  if (outcome === 'done' && run.commit) {
+    record.delivery = describeDelivery(ralph, { ...run, commit: run.commit })
+    await markSettled()
+    return deliver(ralph, claim, record.delivery)
+  }
+
+  await putAside(ralph, run)
+  if (!isCounted) record.attempts++
+  await queueMemory(ralph, memoryFiles(ralph, run))
+  const isFinal = outcome === 'declined' || outcome === 'blocked'
+  const text = isFinal ? `The agent's answer is **${outcome}**:\n\n${postable(ralph, reason ?? '')}` : record.attempts >= ralph.team.squad.watch.maxAttempts ? outOfAttempts(ralph, claim) : undefined
+  if (text) record.handover = { id: `handover-${run.id}`, text }
+  await markSettled()
+  return text ? handOver(ralph, claim) : { issue: number, status: 'failed', reason }
+}

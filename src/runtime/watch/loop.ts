@@ -1,0 +1,131 @@
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { SECOND } from '../../model/duration'
+import { explain } from '../../model/errors'
+import { PATHS } from '../../model/paths'
+import { isWithin, nextOccurrence, wallTime } from '../../model/schedule'
+import type { Result } from './delivery'
+import { forgetHealth, readHealth, writeHealth, type Activity, type Health } from './health'
+import type { Ralph } from './ports'
+import { collectResults, runRound, tendMemory, type RoundReport } from './round'
+import { freshState, type StateStore } from './state'
+import { createWatcher, type Watcher } from './watcher'
+
+export interface WatchOptions {
+  cancel: AbortSignal
+  store: StateStore
+  once?: boolean
+  dryRun?: boolean
+  /** Resolves to new ports if the config has changed and is valid. */
+  reload?(): Promise<Ralph | undefined>
+  onHealth?(health: Health): void
+}
+
+/** For a single round. A watcher that goes on keeps only its last. */
+export interface WatchReport {
+  round?: RoundReport
+  results: Result[]
+}
+
+/** Runs rounds until it is told to stop, then waits for the work under way. */
+export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchReport> {
+  const { root, clock } = ralph
+  const { cancel, dryRun, once = dryRun } = options
+  const stopFile = join(root, PATHS.stop)
+  if (!dryRun) await clearAfterDeadWatchers(ralph)
+  let stopSeen = false
+  const watcher = createWatcher(ralph, { cancel, dryRun, isStopping: () => (stopSeen ||= !dryRun && existsSync(stopFile)) })
+  if (!dryRun) watcher.state = (await options.store.load()) ?? freshState()
+  const publish = statusWriter(watcher, options)
+  const report: WatchReport = { results: [] }
+  let nextPoll = once || !ralph.team.squad.watch.schedule ? clock.now() : nextPollAfter(watcher, clock.now())
+
+  while (!watcher.isStopping()) {
+    if (await applyReload(watcher, options)) nextPoll = Math.min(nextPoll, nextPollAfter(watcher, clock.now()))
+    const results = await collectResults(watcher)
+    const pause = pauseOf(watcher)
+    const isDue = clock.now() >= nextPoll
+    // A slot that is free again is filled at once, but a failure waits for the next round.
+    if (!pause && (isDue || results.some(({ status }) => status !== 'failed' && status !== 'cancelled'))) {
+      if (isDue) watcher.tried.clear()
+      await publish('polling', nextPoll, report.round)
+      report.round = await runRound(watcher)
+      if (isDue) nextPoll = nextPollAfter(watcher, clock.now())
+    }
+    const waiting = pauseOf(watcher)
+    await publish(waiting?.activity ?? 'waiting', Math.max(nextPoll, waiting?.until ?? 0), report.round)
+    if (once) break
+    await clock.sleep(Math.min(SECOND, waiting ? SECOND : Math.max(1, nextPoll - clock.now())), cancel)
+  }
+
+  if (watcher.jobs.size > 0 && !once) ralph.report('notice', cancel.aborted ? 'Stopping the runs under way. They resume at the next start.' : 'Stopping once the runs under way have ended.')
+  await publish(once ? 'waiting' : 'stopping', undefined, report.round)
+  await Promise.all([...watcher.jobs].map(({ done }) => done))
+  report.results = await collectResults(watcher)
+  if (watcher.ralph.team.squad.watch.execute && !dryRun && !cancel.aborted && report.results.length > 0) await tendMemory(watcher)
+  await publish('stopped', undefined, report.round)
+  if (stopSeen && !readHealth(root).some(({ running }) => running)) rmSync(stopFile, { force: true })
+  if (!once) ralph.report('notice', 'Ralph has stopped.')
+  return report
+}
+
+function nextPollAfter({ ralph }: Watcher, time: number): number {
+  const { schedule, timezone, intervalMs } = ralph.team.squad.watch
+  return schedule ? (nextOccurrence(schedule, timezone, new Date(time))?.getTime() ?? Infinity) : time + intervalMs
+}
+
+function pauseOf({ ralph, state, dryRun }: Watcher): { activity: Activity; until: number } | undefined {
+  const { overnight, timezone } = ralph.team.squad.watch
+  const now = ralph.clock.now()
+  if (overnight && !dryRun && isWithin(overnight, timezone, now)) {
+    return { activity: 'overnight', until: nextOccurrence(`daily at ${overnight.end}`, timezone, new Date(now))?.getTime() ?? now }
+  }
+  return state.pausedUntil !== undefined && state.pausedUntil > now ? { activity: 'paused', until: state.pausedUntil } : undefined
+}
+
+async function applyReload(watcher: Watcher, { reload }: WatchOptions): Promise<boolean> {
+  const next = await reload?.()
+  if (!next) return false
+  if (String(next.team.squad.watch.labels) !== String(watcher.ralph.team.squad.watch.labels)) watcher.cursor = undefined
+  watcher.ralph = next
+  watcher.verdicts.clear()
+  return true
+}
+
+/** A stop file that no watcher is left to see was meant for an earlier one. */
+async function clearAfterDeadWatchers({ root, shell, report }: Ralph): Promise<void> {
+  const known = readHealth(root)
+  for (const health of known.filter(({ running }) => !running)) {
+    if (health.activity !== 'stopped') await shell.endOrphans(health.owner)
+    forgetHealth(root, health)
+  }
+  if (known.some(({ running }) => running) || !existsSync(join(root, PATHS.stop))) return
+  rmSync(join(root, PATHS.stop))
+  report('notice', `Removed ${PATHS.stop}, which was left from before.`)
+}
+
+/** Writes the health file and the state, each only when it has changed. A full disk does not stop the watcher. */
+function statusWriter(watcher: Watcher, { store, onHealth }: WatchOptions): (activity: Activity, nextPoll: number | undefined, last: RoundReport | undefined) => Promise<void> {
+  const startedAt = watcher.ralph.clock.now()
+  const written = { health: '', state: '', activity: '' }
+  return async (activity, nextPoll, last) => {
+    const { ralph: { root, owner, tracker, clock, team, report }, state, backlog, jobs } = watcher
+    if (watcher.dryRun) return
+    const working = [...jobs].flatMap(({ issues }) => issues)
+    const health = { owner, repo: tracker.name, activity, round: state.round, startedAt, nextPoll, issues: backlog.size, working, failures: state.failures, lastError: last?.error }
+    onHealth?.(health)
+    if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll) {
+      report('notice', `${activity === 'overnight' ? 'Overnight pause' : 'Paused'} until ${wallTime(nextPoll, team.squad.watch.timezone)}.`)
+    }
+    // The count of rounds alone is not worth a commit on the state branch.
+    const now = { activity, health: JSON.stringify(health), state: JSON.stringify([{ ...state, savedAt: 0, round: 0 }, team.squad.watch.stateBackend, activity === 'stopped']) }
+    const before = { ...written }
+    Object.assign(written, now)
+    try {
+      if (now.state !== before.state) await store.save(Object.assign(state, { savedAt: clock.now() }))
+      if (now.health !== before.health) writeHealth(root, health)
+    } catch (error) {
+      report('warning', `The watcher's state was not saved. ${explain(error)}`)
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto'
+import { isData, type Data } from '../../model/data'
+import { clip } from '../../model/text'
+import { costOf, describeGate, type Outcome, type Run } from '../session'
+import { acquire, valueOf, type Lease, type Shared } from './lease'
+import type { Issue, Ralph } from './ports'
+
+/** What every machine has to know of an issue. */
+export interface IssueRecord extends Shared {
+  /** Tries that failed since the last delivery, or since people handed the issue back. */
+  attempts: number
+  runs: RunSummary[]
+  delivery?: Delivery
+  /** Our pull request. */
+  pull?: number
+  /** Set before the comment is posted, so that a crash cannot lose it. */
+  handover?: { id: string; text: string; posted?: boolean }
+  /** The `textKey` of the issue as a fleet researched it. */
+  researched?: string
+  /** Findings that are paid for and not posted yet. */
+  findings?: string
+}
+
+export interface Delivery {
+  commit: string
+  title: string
+  body: string
+  /** The local branch of the run that made it. */
+  branch: string
+}
+
+export interface RunSummary {
+  id: string
+  agent: string
+  title: string
+  issue?: number
+  outcome: Outcome
+  reason?: string
+  failedGates: string[]
+  tokens?: number
+  endedAt: number
+}
+
+export type Claim = Lease<IssueRecord> & { number: number }
+
+const KEPT_RUNS = 10
+
+export async function readRecords({ ledger }: Pick<Ralph, 'ledger'>): Promise<Map<number, IssueRecord & { entry: string }>> {
+  const entries = [...(await ledger.read('issues'))].filter(([key]) => /^issues\/\d+$/.test(key))
+  return new Map(entries.map(([key, entry]) => [Number(key.slice('issues/'.length)), { ...readRecord(valueOf(key, entry)), entry: entry.version }]))
+}
+
+export async function claimIssue(ralph: Ralph, number: number): Promise<Claim | undefined> {
+  const lease = await acquire(ralph, `issues/${number}`, readRecord)
+  return lease && { ...lease, number }
+}
+
+export function summarize(run: Run): RunSummary {
+  const { id, agent, title, issue, ending, gates, calls, endedAt = run.startedAt } = run
+  const { tokens, unknownCalls } = costOf(calls)
+  return {
+    id, agent, issue, endedAt,
+    title: clip(title, 200),
+    outcome: ending?.outcome ?? 'cancelled',
+    reason: clip(ending?.reason ?? run.summary ?? '', 500) || undefined,
+    failedGates: gates.filter(({ passed }) => !passed).map(gate => `${describeGate(gate)}. ${(gate.detail ?? '').slice(-300)}`).slice(-3),
+    tokens: tokens === 0 && unknownCalls > 0 ? undefined : tokens,
+  }
+}
+
+export function noteRun(record: IssueRecord, run: Run): void {
+  record.runs = [...record.runs.filter(({ id }) => id !== run.id), summarize(run)].slice(-KEPT_RUNS)
+}
+
+export function textKey({ title, body }: Issue): string {
+  return createHash('sha256').update(`${title}\n${body}`).digest('hex').slice(0, 16)
+}
+
+export function issueBranch(number: number): string {
+  return `squad/issue-${number}`
+}
+
+function readRecord(data: Data & Shared): IssueRecord {
+  const { attempts, runs, delivery, handover } = data
+  const isDelivery = isData(delivery) && /^[\da-f]{40,64}$/.test(String(delivery.commit))
+  return {
+    ...data,
+    attempts: typeof attempts === 'number' ? attempts : 0,
+    runs: Array.isArray(runs) ? (runs.filter(run => isData(run) && Array.isArray(run.failedGates)) as RunSummary[]) : [],
+    delivery: isDelivery ? (delivery as Delivery) : undefined,
+    handover: isData(handover) ? (handover as IssueRecord['handover']) : undefined,
+  }
+}

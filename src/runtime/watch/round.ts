@@ -1,0 +1,125 @@
+import { applyCleanup, planCleanup } from '../../memory/cleanup'
+import { DAY, formatDuration } from '../../model/duration'
+import { explain } from '../../model/errors'
+import { clip, count, oneLine } from '../../model/text'
+import { pruneSessions } from '../prune'
+import { costOf, formatCost } from '../session'
+import { nameOf, refreshBacklog, triage } from './backlog'
+import { findCandidates } from './candidates'
+import type { Result } from './delivery'
+import { dispatch } from './dispatch'
+import { publishMemory } from './memory-branch'
+import { RateLimited } from './ports'
+import { readRecords } from './record'
+import { noteSuccess, recover } from './recovery'
+import type { Watcher } from './watcher'
+
+const KEPT_SIGNALS = 10
+const RECORD_LIFE = 90 * DAY
+const DRY_RUN_ISSUES = 20
+
+export interface RoundReport {
+  round: number
+  /** Open issues with a watch label. Left out if they could not be listed. */
+  issues?: number
+  triaged: { issue: number; agent: string; reason: string }[]
+  /** In a dry run, the issues that could start. */
+  eligible?: number[]
+  error?: string
+}
+
+/** One pass over the backlog. It starts jobs and does not wait for them. A failure is recovered from, never thrown. */
+export async function runRound(watcher: Watcher): Promise<RoundReport> {
+  const { ralph, state, dryRun } = watcher
+  const { execute } = ralph.team.squad.watch
+  const report: RoundReport = { round: ++state.round, triaged: [] }
+  try {
+    if (!dryRun) await cleanUp(watcher)
+    if (await refreshBacklog(watcher)) watcher.memoryDue = true
+    report.issues = watcher.backlog.size
+    report.triaged = await triage(watcher)
+    if (execute) watcher.records = await readRecords(ralph)
+    if (execute && dryRun) report.eligible = await preview(watcher)
+    if (execute && !dryRun) {
+      await dispatch(watcher)
+      await forgetOldRecords(watcher)
+      await tendMemory(watcher)
+    }
+    noteSuccess(watcher, 'round')
+    ralph.report(state.round === 1 ? 'notice' : 'info', `Round ${state.round}: ${count(watcher.backlog.size, 'issue')} for the team, ${watcher.jobs.size} under way.`)
+  } catch (error) {
+    report.error = explain(error)
+    await handleFailure(watcher, error)
+  }
+  return report
+}
+
+/** Reports the jobs that have ended, and takes a recovery tier if they failed. */
+export async function collectResults(watcher: Watcher): Promise<Result[]> {
+  const { ralph, state } = watcher
+  const results = watcher.finished.splice(0)
+  for (const { issue, status, reason = '', pull, run } of results) {
+    const cost = run ? ` Cost: ${formatCost(costOf(run.calls))}.` : ''
+    const why = clip(oneLine(reason), 300)
+    if (status === 'delivered') ralph.report('success', `#${issue} is delivered: ${pull?.url}${cost}`)
+    else if (status === 'researched') ralph.report('success', `#${issue} has its findings.`)
+    else if (status === 'skipped') ralph.report('info', `#${issue} is left alone: ${why}.`)
+    else ralph.report(status === 'failed' ? 'error' : 'warning', `#${issue} ${{ 'failed': 'failed', 'cancelled': 'is stopped', 'handed-over': 'is handed to people' }[status]}. ${why}${cost}`)
+    if (status === 'failed' || status === 'handed-over') state.signals = [...state.signals, `#${issue} ${status}: ${why}`].slice(-KEPT_SIGNALS)
+    watcher.verdicts.delete(issue)
+    if (run) watcher.memoryDue = true
+  }
+  // Runs that fail together have one cause, and take one tier.
+  if (results.some(({ status }) => status === 'delivered' || status === 'researched')) noteSuccess(watcher, 'run')
+  else if (results.some(hasFailed) && !watcher.dryRun) await recover(watcher, results.some(({ run }) => run) ? 'run' : 'round')
+  return results
+}
+
+/** An agent that declines has worked as it should. One that is out of attempts has not. */
+export function hasFailed({ status, run }: Result): boolean {
+  return status === 'failed' || (status === 'handed-over' && run !== undefined && !['declined', 'blocked'].includes(run.ending?.outcome ?? ''))
+}
+
+/** Trouble with the memory pull request, such as a conflict, holds up nothing else. */
+export async function tendMemory(watcher: Watcher): Promise<void> {
+  if (!watcher.memoryDue) return
+  try {
+    await publishMemory(watcher.ralph)
+    watcher.memoryDue = false
+  } catch (error) {
+    watcher.ralph.report('warning', `The memory pull request is not up to date, and will be tried again. ${explain(error)}`)
+  }
+}
+
+async function handleFailure(watcher: Watcher, error: unknown): Promise<void> {
+  const { ralph, state } = watcher
+  if (watcher.cancel.aborted) return
+  if (error instanceof RateLimited) {
+    state.pausedUntil = ralph.clock.now() + error.waitMs
+    ralph.report('warning', `${error.message} Waiting ${formatDuration(error.waitMs)}.`)
+    return
+  }
+  ralph.report('error', `Round ${state.round} failed. ${explain(error)}`)
+  if (!watcher.dryRun) await recover(watcher, 'round')
+}
+
+async function preview(watcher: Watcher): Promise<number[]> {
+  const candidates = await findCandidates(watcher, DRY_RUN_ISSUES)
+  for (const issue of candidates) watcher.ralph.report('notice', `${nameOf(issue)} is eligible.`)
+  return candidates.map(({ number }) => number)
+}
+
+/** Housekeeping that fails must not stop the work. */
+async function cleanUp({ ralph }: Watcher): Promise<void> {
+  try {
+    for (const { path, action } of applyCleanup(ralph.root, planCleanup(ralph.root, ralph.clock.now()))) ralph.report('detail', `Cleanup: ${action} ${path}`)
+    for (const { id, what } of await pruneSessions(ralph)) ralph.report('detail', `Cleanup: removed the ${what} of session ${id}`)
+  } catch (error) {
+    ralph.report('warning', `Cleanup failed. ${explain(error)}`)
+  }
+}
+
+async function forgetOldRecords({ ralph, records, backlog }: Watcher): Promise<void> {
+  const old = [...records].filter(([number, { lease, runs }]) => !lease && !backlog.has(number) && runs.every(({ endedAt }) => ralph.clock.now() - endedAt > RECORD_LIFE))
+  for (const [number, { entry }] of old.slice(0, 10)) await ralph.ledger.remove(`issues/${number}`, entry)
+}

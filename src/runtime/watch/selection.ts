@@ -1,0 +1,53 @@
+import { recentDecisions } from '../../memory/decisions'
+import { isData } from '../../model/data'
+import { messageOf } from '../../model/errors'
+import { workers } from '../../model/members'
+import { issueIn, itemsIn, textIn } from '../reply'
+import { consultCoordinator } from './consult'
+import { ownerOf } from './eligibility'
+import type { Issue } from './ports'
+import * as prompts from './prompts'
+import type { Taken, Watcher } from './watcher'
+
+export interface Choice {
+  take: Taken[]
+  decline: { issue: Issue; reason: string }[]
+}
+
+/** Which of the candidates to work on, in order. Whatever goes wrong with the coordinator, priority decides. */
+export async function selectIssues(watcher: Watcher, candidates: readonly Issue[], slots: number): Promise<Choice> {
+  const { ralph, state, records, jobs } = watcher
+  const { squad } = ralph.team
+  const byPriority = { take: candidates.map(issue => ({ issue })), decline: [] }
+  if (squad.watch.selection === 'priority' || candidates.length < 2) return byPriority
+
+  const busy = [...jobs].flatMap(({ issues }) => issues).flatMap(number => watcher.backlog.get(number) ?? [])
+  const snapshot = (root: string): string => prompts.selection({
+    slots,
+    issues: candidates.map(issue => ({ issue, owner: ownerOf(squad, issue)?.id ?? 'coordinator', attempts: records.get(issue.number)?.attempts ?? 0 })),
+    team: workers(squad).slice(0, 50).map(({ id, role }) => {
+      const working = busy.filter(issue => ownerOf(squad, issue)?.id === id).map(({ number }) => `#${number}`)
+      return `${id} (${role}): ${working.length > 0 ? `working on ${working.join(', ')}` : 'free'}`
+    }),
+    decisions: recentDecisions(root, 3000),
+    signals: state.signals,
+  })
+
+  try {
+    const { block } = await consultCoordinator(ralph, { kind: 'select', purpose: 'select', title: 'Choose the next issues', prompt: snapshot, signal: watcher.cancel })
+    const left = new Map(candidates.map(issue => [issue.number, issue]))
+    const named = (items: unknown, field: string): { issue: Issue; text?: string }[] =>
+      itemsIn(items, candidates.length * 2).flatMap(item => {
+        const issue = left.get(issueIn(item) ?? 0)
+        return issue && left.delete(issue.number) ? [{ issue, text: isData(item) ? textIn(item[field], 1500) : undefined }] : []
+      })
+    const take = named(block.take, 'approach').map(({ issue, text }) => ({ issue, approach: text }))
+    const decline = named(block.decline, 'reason').map(({ issue, text }) => ({ issue, reason: text ?? 'It gave no reason.' }))
+    if (take.length + decline.length > 0) return { take, decline }
+    ralph.report('warning', 'The coordinator\'s reply named none of the issues, so priority decides.')
+  } catch (error) {
+    watcher.cancel.throwIfAborted()
+    ralph.report('warning', `The coordinator could not choose, so priority decides. ${messageOf(error)}`)
+  }
+  return byPriority
+}

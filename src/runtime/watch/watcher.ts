@@ -1,0 +1,67 @@
+import type { Result } from './delivery'
+import type { Obstacle } from './eligibility'
+import type { Issue, Ralph } from './ports'
+import type { IssueRecord } from './record'
+import { freshState, type WatchState } from './state'
+
+export interface Taken {
+  issue: Issue
+  approach?: string
+}
+
+/** Work under way, beside the rounds. */
+export interface Job {
+  issues: number[]
+  controller: AbortController
+  done: Promise<void>
+}
+
+/** All the scheduling state of one watcher. Only its loop and the steps of a round change it. */
+export interface Watcher {
+  /** Replaced when the config is reloaded. A job keeps the one that it started with. */
+  ralph: Ralph
+  dryRun: boolean
+  /** Ctrl+C: cancels the jobs too. */
+  cancel: AbortSignal
+  /** Whether to start nothing more. */
+  isStopping(): boolean
+  state: WatchState
+
+  /** The open issues with a watch label. */
+  backlog: Map<number, Issue>
+  cursor?: number
+  listedAt: number
+  records: Map<number, IssueRecord & { entry: string }>
+  /** Checks that cost requests are made once for each version of an issue. */
+  verdicts: Map<number, { updatedAt: number; obstacle?: Obstacle }>
+  /** What the coordinator took and no slot was free for, and all that it was shown. */
+  queue: Taken[]
+  shown: Set<number>
+
+  jobs: Set<Job>
+  /** Results that the loop has not acted on yet. */
+  finished: Result[]
+  /** Issues that were tried since the last timed round. They are not tried again before the next. */
+  tried: Set<number>
+  /** Something may wait for the memory pull request. */
+  memoryDue: boolean
+  /** Messages that are given once. */
+  said: Set<string>
+}
+
+export function createWatcher(ralph: Ralph, options: { cancel: AbortSignal; dryRun?: boolean; isStopping?(): boolean }): Watcher {
+  const { cancel, dryRun = false, isStopping = (): boolean => false } = options
+  return {
+    ralph, dryRun, cancel,
+    isStopping: () => cancel.aborted || isStopping(),
+    state: freshState(),
+    backlog: new Map(), listedAt: 0, records: new Map(), verdicts: new Map(), queue: [], shown: new Set(),
+    jobs: new Set(), finished: [], tried: new Set(), memoryDue: true, said: new Set(),
+  }
+}
+
+export function sayOnce({ ralph, said }: Watcher, level: 'notice' | 'warning', message: string): void {
+  if (said.size > 10_000) said.clear()
+  if (!said.has(message)) ralph.report(level, message)
+  said.add(message)
+}

@@ -1,0 +1,165 @@
+import { describe, expect, test } from 'vitest'
+import { LEASE_MS } from '../../../src/runtime/watch/lease'
+import { isRunning } from '../../support/agent'
+import { FIXES, manualClock, onGitHub, watcherIn } from '../../support/watch'
+
+const WAITS = `while (!fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`
+
+test('an issue becomes one draft pull request, from the remote\'s code and memory, and the checkout is untouched', async () => {
+  const hub = await onGitHub(
+    `if (task === 'review') return reply({ outcome: 'approved' })
+     write('fix.txt', fs.readFileSync('upstream.txt')); reply({ outcome: 'done', summary: 'Thanks @mate, this also fixes #99.' })`,
+    { run: { verify: 'test -f fix.txt', reviewer: 'lead' } },
+  )
+  const other = hub.checkout()
+  other.write('upstream.txt', 'pushed since')
+  await other.squad('decide', 'Queues retry five times', '--by', 'lead', '--why', 'Poison messages')
+  other.commit()
+  other.git('push')
+  hub.project.write('mine.txt', 'unsaved')
+  const head = hub.project.git('rev-parse', 'HEAD')
+  const number = await hub.file('The queue is stuck')
+
+  expect(await hub.project.json('watch', '--once')).toMatchObject({ ok: true, results: [{ issue: number, status: 'delivered', outcome: 'done' }] })
+  await hub.project.squad('watch', '--once')
+  const [pull, ...more] = await hub.pulls()
+  expect(more).toEqual([])
+  expect(pull).toMatchObject({ draft: true, title: 'The queue is stuck', head: { ref: 'squad/issue-1' } })
+  expect(pull.body).toMatch(/^Closes #1\n[^]*verify: passed; review by lead: approved[^]*\*\*Cost:\*\* unknown[^]*Thanks/)
+  expect(pull.body).not.toMatch(/@mate|fixes #99/)
+  expect(hub.origin.git('log', '-1', '--format=%B', 'squad/issue-1')).not.toMatch(/@mate|fixes #99/)
+  expect(hub.origin.git('show', 'squad/issue-1:fix.txt')).toBe('pushed since')
+  expect(hub.agent.calls()[0].brief).toContain('Queues retry five times')
+  expect([hub.project.git('status', '--short'), hub.project.git('rev-parse', 'HEAD'), hub.project.git('branch', '--format=%(refname:short)')]).toEqual(['?? mine.txt', head, 'main'])
+})
+
+test('`run --issue` does one issue the same way, without the label, and not twice', async () => {
+  const hub = await onGitHub()
+  await hub.file('By hand', { labels: [] })
+  expect(await hub.project.json('run', '--issue', '#1', '--agent', 'qa')).toMatchObject({ ok: true, status: 'delivered', agent: 'qa', pull: { number: 2 } })
+  expect(await hub.project.squad('run', '--issue', '1')).toMatchObject({ code: 1, stderr: expect.stringContaining('pull request #2 is open') })
+  expect((await hub.project.squad('run', '--issue', '9')).stderr).toContain('has no issue #9')
+})
+
+test('an issue that always fails is tried maxAttempts times, across restarts and machines, then handed over once, and can be handed back', async () => {
+  const hub = await onGitHub(`write('a', 'a'); console.error('Out of cheese'); process.exit(1)`, { watch: { maxAttempts: 2 } })
+  await hub.file('Hopeless')
+  for (const project of [hub.project, hub.checkout(), hub.project]) await (await watcherIn(project)).round()
+  expect(hub.worked()).toEqual([1, 1])
+  expect(hub.agent.calls()[1].brief).toMatch(/An earlier attempt[^]*Out of cheese/)
+  expect(await hub.comments(1)).toEqual([expect.stringMatching(/2 attempts failed[^]*Out of cheese/)])
+  expect(await hub.labels(1)).toContain('status:blocked')
+
+  await hub.github.api('DELETE', '/issues/1/labels/status:blocked')
+  await (await watcherIn(hub.project)).round()
+  expect([hub.worked().length, hub.record('issues/1').attempts]).toEqual([3, 1])
+})
+
+test('an outage uses no attempt, and the run goes on where it was', async () => {
+  const hub = await onGitHub(`write('turn' + turn, 'x'); if (turn < 3) process.exit(75)`, { watch: { maxAttempts: 1 } })
+  await hub.file('Unlucky')
+  const { round } = await watcherIn(hub.project)
+  const statuses = [await round(), await round(), await round()].map(({ results }) => results[0].status)
+  expect(statuses).toEqual(['failed', 'failed', 'delivered'])
+  expect(hub.origin.git('diff', '--name-only', 'main', 'squad/issue-1')).toBe('turn1\nturn2\nturn3')
+})
+
+test.each([
+  ['the pull request', FIXES, '/pulls', 1, 0],
+  ['the comment', `reply({ outcome: 'blocked', summary: 'Needs a key.' })`, '/issues/1/comments', 0, 1],
+])('when the reply to %s is lost, another machine finishes without a duplicate or a second run', async (_, body, path, pulls, comments) => {
+  const hub = await onGitHub(body)
+  await hub.file('Once')
+  const first = await watcherIn(hub.project)
+  hub.github.intercept = async (request, forward) => {
+    if (request.method !== 'POST' || request.path !== path) return undefined
+    await forward()
+    hub.github.intercept = () => 'drop'
+    return 'drop'
+  }
+  expect((await first.round()).results).toMatchObject([{ status: 'failed' }])
+  hub.github.intercept = undefined
+  await (await watcherIn(hub.checkout())).round()
+  expect([hub.worked().length, (await hub.pulls()).length, (await hub.comments(1)).length]).toEqual([1, pulls, comments])
+  expect((await hub.labels(1)).includes('status:blocked')).toBe(comments === 1)
+})
+
+test('a branch that a person pushed is not overwritten, and a repository without drafts gets a plain pull request', async () => {
+  const hub = await onGitHub(FIXES, { watch: { maxConcurrent: 2 } })
+  await hub.file('Taken')
+  await hub.file('Free')
+  hub.origin.git('branch', 'squad/issue-1', 'main')
+  hub.github.intercept = ({ body }) => (body?.draft ? { status: 422, body: { message: 'Draft pull requests are not supported in this repository.' } } : undefined)
+  await (await watcherIn(hub.project)).round()
+  expect(hub.origin.git('rev-parse', 'squad/issue-1')).toBe(hub.origin.git('rev-parse', 'main'))
+  expect(await hub.comments(1)).toEqual([expect.stringContaining('exists already')])
+  expect(await hub.pulls()).toMatchObject([{ title: 'Free', draft: false }])
+})
+
+test('polling goes on during a run, which stops when its issue is closed', async () => {
+  const hub = await onGitHub(WAITS)
+  await hub.file('Soon closed')
+  const { begin, settle } = await watcherIn(hub.project)
+  await begin()
+  await expect.poll(hub.worked).toEqual([1])
+  await hub.file('Next', { labels: ['squad', 'blocked'] })
+  await hub.github.api('PATCH', '/issues/1', { state: 'closed' })
+  expect((await begin()).triaged).toHaveLength(1)
+  expect(await settle()).toMatchObject([{ status: 'cancelled' }])
+  expect([isRunning(hub.agent.calls()[0].pid), await hub.pulls()]).toEqual([false, []])
+})
+
+describe('claims', () => {
+  async function sleeper() {
+    const hub = await onGitHub(WAITS)
+    await hub.file('Contested')
+    const first = await watcherIn(hub.project)
+    await first.begin()
+    await expect.poll(hub.worked).toEqual([1])
+    return { hub, first }
+  }
+
+  test('a live claim keeps others away; an expired one is taken over, and its old holder delivers nothing', async () => {
+    const { hub, first } = await sleeper()
+    const second = await watcherIn(hub.checkout(), manualClock())
+    expect((await second.round()).results).toEqual([])
+    second.clock.time += LEASE_MS + 1000
+    await second.begin()
+    await expect.poll(hub.worked).toEqual([1, 1])
+    hub.agent.home.write('go', '')
+
+    expect(await second.settle()).toMatchObject([{ status: 'delivered' }])
+    expect(await first.settle()).toMatchObject([{ status: 'cancelled', reason: expect.stringContaining('taken over') }])
+    expect(hub.origin.git('show', 'squad/issue-1:fix-1.txt')).toBe('turn 2')
+    expect(await hub.pulls()).toHaveLength(1)
+  })
+
+  test('a laptop that wakes after hours renews a claim that nobody took, and goes on', async () => {
+    const { hub, first } = await sleeper()
+    first.clock.time += 50 * LEASE_MS
+    await expect.poll(() => hub.record('issues/1').lease.expires).toBe(first.clock.time + LEASE_MS)
+    hub.agent.home.write('go', '')
+    expect(await first.settle()).toMatchObject([{ status: 'delivered' }])
+    expect(hub.record('issues/1').lease).toBeUndefined()
+  })
+})
+
+test('one standing pull request carries what undelivered runs learned, and folds what merged work decided', async () => {
+  const hub = await onGitHub(`
+    if (issue === '1') return reply({ outcome: 'declined', summary: 'By design.', learnings: ['The cache is shared.'] })
+    write('a', 'a'); reply({ outcome: 'done', decisions: [{ title: 'Use cents', why: 'Rounding.' }] })`, { watch: { maxConcurrent: 2 } })
+  await hub.file('Declined')
+  await hub.file('Delivered')
+  const { round } = await watcherIn(hub.project)
+  await round()
+  await round()
+  expect(hub.origin.git('show', 'squad/memory:.squad/agents/dev/history.md')).toContain('The cache is shared.')
+
+  hub.origin.git('update-ref', 'refs/heads/main', 'squad/issue-2')
+  await hub.github.api('PATCH', '/issues/2', { state: 'closed' })
+  await round()
+  expect(hub.origin.git('show', 'squad/memory:.squad/decisions.md')).toContain('Use cents')
+  expect(hub.origin.git('diff', '--name-status', 'main', 'squad/memory').replace(/inbox\/.*/, 'inbox')).toBe('M\t.squad/agents/dev/history.md\nM\t.squad/decisions.md\nD\t.squad/decisions/inbox')
+  expect((await hub.pulls()).filter(({ head }) => head.ref === 'squad/memory')).toHaveLength(1)
+  expect(hub.record('outbox').pending).toEqual([])
+})
