@@ -78,9 +78,9 @@ export async function startGitHub(origin) {
     }
 
     const answer = await forward(request)
-    if (/^GET \/collaborators\//.test(route) && answer.status === 404) return { status: 200, body: { permission: 'read', role_name: 'read' } }
+    if (route.startsWith('GET /collaborators/') && answer.status === 404) return { status: 200, body: { permission: 'read', role_name: 'read' } }
     if (answer.status >= 400) return answer
-    if (/^GET \/collaborators\//.test(route) && answer.body.permission === 'push') answer.body.permission = 'write'
+    if (route.startsWith('GET /collaborators/') && answer.body.permission === 'push') answer.body.permission = 'write'
     if (/^PATCH \/issues\/\d+$/.test(route) && 'body' in body) state.edits.set(number, new Date().toISOString())
     if (/^PATCH \/issues\/\d+$/.test(route) && 'title' in body) state.renames.push({ number, event: 'renamed', actor: { login: user }, created_at: new Date().toISOString() })
     if (/^GET \/issues\/\d+\/events/.test(route)) answer.body.push(...state.renames.filter(event => event.number === number))

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
 import { SquadError } from '../model/errors'
+import { PATHS } from '../model/paths'
 import { slug } from '../model/text'
 import type { FileChange, Repository, Worktree } from '../runtime/ports'
 import { createGit, GIT_LOCATION_VARIABLES, identity, withIndex, type Git } from './git'
@@ -49,7 +50,7 @@ export async function openRepository(root: string): Promise<Repository> {
       await git(commit ? ['update-ref', `refs/heads/${branch}`, commit] : ['update-ref', '-d', `refs/heads/${branch}`])
     },
     async log(revision, since) {
-      const lines = await git(['log', '--no-merges', '--no-show-signature', '--max-count=200', `--since=@${Math.floor(since / 1000)}`, '--format=%h %s', revision, '--'])
+      const lines = await git(['log', '--no-merges', '--no-show-signature', '--max-count=200', `--since=${new Date(since + 1000).toISOString().slice(0, 19)}Z`, '--format=%h %s', revision, '--', '.', `:!${PATHS.squad}`])
       return lines.split('\n').filter(Boolean)
     },
   }

@@ -19,6 +19,7 @@ export const COMMANDS: Record<string, Entry> = {
   run: { description: 'Have an agent do one task, on a branch', load: () => import('./commands/run') },
   sessions: { description: 'List, show or resume runs, with their cost', load: () => import('./commands/sessions') },
   watch: { description: 'Triage issues, and turn them into pull requests', load: () => import('./commands/watch') },
+  ceremony: { description: 'List ceremonies, or hold one now', load: () => import('./commands/ceremony') },
   doctor: { description: 'Find what is wrong, and what works on each client', load: () => import('./commands/doctor') },
 }
 

@@ -5,6 +5,7 @@ import { createTracker } from '../adapters/github/tracker'
 import { createLedger } from '../adapters/ledger'
 import { createRemote, openOrigin } from '../adapters/remote'
 import { askGit } from '../io/git'
+import { SquadError } from '../model/errors'
 import type { LoadedTeam } from '../project/team'
 import type { AgentHost, Report } from '../runtime/ports'
 import type { Ralph } from '../runtime/watch/ports'
@@ -17,7 +18,7 @@ export interface Connection {
 }
 
 /** Triage alone starts no agent, and so needs none installed. */
-const NO_HOST: AgentHost = { isCopilot: false, invoke: () => Promise.reject(new Error('No agent is started without --execute.')) }
+export const NO_HOST: AgentHost = { isCopilot: false, invoke: () => Promise.reject(new Error('No agent is started without --execute.')) }
 
 /** Signs in to GitHub. Whatever is missing is found here, before the first round. */
 export async function connect(team: LoadedTeam, report: Report, needsAgent: (team: LoadedTeam) => boolean, env: NodeJS.ProcessEnv = process.env): Promise<Connection> {
@@ -35,4 +36,16 @@ export async function connect(team: LoadedTeam, report: Report, needsAgent: (tea
   await tracker.signIn()
   report('detail', `Signed in to ${address.apiUrl}${tracker.account.login ? ` as ${tracker.account.login}` : ''}.`)
   return { ralph, withTeam }
+}
+
+/** For commands that do without GitHub if they must. A project with no remote is not asked about. */
+export async function connectIfPossible(team: LoadedTeam, report: Report, needsAgent: boolean): Promise<Ralph | undefined> {
+  if (!askGit(team.root, ['config', '--get', 'remote.origin.url'])) return undefined
+  try {
+    return (await connect(team, report, () => needsAgent)).ralph
+  } catch (error) {
+    if (!(error instanceof SquadError)) throw error
+    report('warning', `Going on without GitHub. ${error.message}`)
+    return undefined
+  }
 }

@@ -12,7 +12,7 @@ import type { AgentHost, Report, Runtime } from '../runtime/ports'
 import { cancellation } from '../runtime/stop'
 import { UsageError } from './command'
 import { reportProblems } from './failure'
-import { log, paint, print } from './print'
+import { log, paint } from './print'
 
 export const RUN_ARGS = {
   'agent-cmd': { type: 'string', valueHint: 'command', description: 'The agent\'s program, in place of Copilot' },
@@ -67,11 +67,12 @@ export async function createRuntime(team: LoadedTeam, report: Report, host?: Age
   }
 }
 
-export function progress({ verbose }: RunFlags): Report {
+/** On stderr for a command whose stdout is a result that someone may pipe. */
+export function progress({ verbose }: RunFlags, stream: 'stdout' | 'stderr' = 'stdout'): Report {
   return (level, message) => {
     if (level === 'warning') log.warn(message)
-    else if (level === 'error' || level === 'success') log[level](message)
-    else if (level !== 'detail' || verbose) print(level === 'notice' ? message : paint('dim', message))
+    else if (level === 'error') log.error(message)
+    else if (level !== 'detail' || verbose) process[stream].write(`${level === 'detail' || level === 'info' ? paint('dim', message) : message}\n`)
   }
 }
 

@@ -40,7 +40,7 @@ export function printSession(session: Session, repository?: Repository): void {
   const status = statusOf(session)
   const worktree = repository?.worktree(id)
   const byAgent = [...new Set(calls.map(({ agent }) => agent))].map(agent => `${agent} ${formatCost(costOf(calls.filter(call => call.agent === agent)))}`)
-  const holds = status === 'done' ? count(run?.changes.length ?? 0, 'file') : 'only what was learned'
+  const holds = status === 'done' ? count(run?.changes.length ?? 0, 'file') : `only what was learned${run?.ceremonies ? ', and minutes' : ''}`
 
   print(`\n${paint('bold', paintStatus(session))}: ${title}`)
   for (const text of new Set([ending?.reason, summary])) if (text) print(`\n${indent(text)}`)

@@ -3,7 +3,7 @@ import { alternatives, canMatch } from '../model/phrases'
 import { nearest } from '../model/text'
 import {
   CAPABILITY_LEVELS, CEREMONY_EVENTS, CEREMONY_KINDS, CONFIDENCES, EFFORTS, FALLBACKS, MCP_TYPES, MODEL_TIERS,
-  OVERFLOW_STRATEGIES, PARTICIPANT_GROUPS, RULE_TIERS, SKILL_SOURCES, STATUSES,
+  OVERFLOW_STRATEGIES, PARTICIPANT_GROUPS, PUBLISH_TARGETS, RULE_TIERS, SKILL_SOURCES, STATUSES,
 } from '../model/vocabulary'
 import {
   anyText, choice, describe, either, filledList, flag, instance, isText, line, list, number, object, oneOrMany, optional,
@@ -126,6 +126,7 @@ const ceremony = object<CeremonyConfig>({
   facilitator: optional(line),
   participants: optional(either(isText, choice(PARTICIPANT_GROUPS), filledList(line, 'Leave it out for everyone.'))),
   agenda: optional(prose),
+  publish: optional(choice(PUBLISH_TARGETS)),
   enabled: optional(flag),
 })
 

@@ -2,7 +2,7 @@ import type { KnownModel, ToolAlias } from '../model/copilot'
 import type { KnownUniverse } from '../model/universes'
 import type {
   CapabilityLevel, CeremonyEvent, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy,
-  ParticipantGroup, RuleTier, SkillSource, Status,
+  ParticipantGroup, PublishTarget, RuleTier, SkillSource, Status,
 } from '../model/vocabulary'
 import type { BudgetConfig } from './run-types'
 
@@ -214,7 +214,7 @@ export interface CeremonyConfig<Ref extends string = string> {
   kind?: CeremonyKind
   /** Cron, or a plain form such as `daily`, `weekly` or `weekdays at 09:00`. @default none */
   schedule?: string
-  /** The IANA time zone of `schedule`. @default the machine's */
+  /** The IANA time zone of `schedule`. @default `watch.timezone`, or the machine's */
   timezone?: string
   /** An event, or a condition in prose for the coordinator to notice. @default none */
   trigger?: CeremonyEvent | AnyText
@@ -226,6 +226,8 @@ export interface CeremonyConfig<Ref extends string = string> {
   agenda?: Prose
   /** `false` keeps the ceremony from being held. @default true */
   enabled?: boolean
+  /** `issue` also posts the minutes, and each action item, as GitHub issues. @default none */
+  publish?: PublishTarget
 }
 
 export interface ModelsConfig {

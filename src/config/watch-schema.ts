@@ -48,6 +48,7 @@ export const watch = object<WatchConfig>({
   maxConcurrent: optional(wholeNumber(1)),
   maxAttempts: optional(wholeNumber(1)),
   dailyBudget: optional(wholeNumber(1)),
+  ceremonies: optional(flag),
   stateBackend: optional(choice(STATE_BACKENDS)),
   logFile: optional(line),
   verbose: optional(flag),

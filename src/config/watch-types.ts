@@ -34,6 +34,8 @@ export interface WatchConfig {
   maxAttempts?: number
   /** Tokens a day, after which nothing new starts. @default no limit */
   dailyBudget?: number
+  /** `false` keeps watch from holding any ceremony. @default true */
+  ceremonies?: boolean
   /** Where this watcher keeps its own state. @default 'memory' */
   stateBackend?: StateBackend
   /** A file that gets all output, with timestamps. From the project root. @default none */

@@ -50,7 +50,8 @@ export function inboxFiles({ stem, agent, time, decisions, learnings, scrubPii }
   const signature = { by: agent.name, time, scrubPii }
   const name = /^\w[\w.-]{0,150}$/.test(stem) ? stem : `${slug(stem).slice(0, 100)}-${fingerprint(Buffer.from(stem))}`
   const decided = decisions.filter(({ title, what, why }) => [title, what, why].some(text => text?.trim()))
-  const learned = learnings.filter(text => text.trim())
+  // The coordinator has no history. What it learned stays in the session's log.
+  const learned = agent.id === 'coordinator' ? [] : learnings.filter(text => text.trim())
   const texts = {
     decisions: decided.map(({ title, what, why }) => formatDecision({ title, what, why }, signature)).join('\n\n'),
     learnings: learned.length > 0 ? `${historyMarker(agent.id)}\n${formatLearnings(learned, signature)}` : '',

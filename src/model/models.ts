@@ -12,7 +12,7 @@ export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
 
 export const MAX_MODEL_TRIES = 3
 
-export type TaskKind = 'docs' | 'code' | 'design'
+type TaskKind = NonNullable<Task['kind']>
 
 const TIER_FOR: Record<TaskKind, ModelTier> = { docs: 'fast', code: 'standard', design: 'premium' }
 
@@ -56,7 +56,7 @@ export function isModelId(model: string): boolean {
 }
 
 /** By the words of the title and labels, or else by what the agent is for. */
-export function taskKind(task: Task, agent: Agent): TaskKind | undefined {
+function taskKind(task: Task, agent: Agent): TaskKind | undefined {
   const words = toWords([task.title, ...(task.labels ?? [])].join('\n'))
   const role = roleKind(agent.role)
   const kind = KIND_WORDS.find(([, pattern]) => findPhrase(pattern, words))?.[0]
@@ -68,7 +68,7 @@ function wantedModels(agent: Agent, task: Task, override: string | undefined): {
   if (override && override !== 'auto') return { wanted: [override], reason: 'you asked for it' }
   const { preferred, fallback } = agent.model
   if (!override && preferred !== 'auto') return { wanted: [preferred, ...fallback], reason: `${agent.id} is set to ${preferred}` }
-  const kind = taskKind(task, agent)
+  const kind = task.kind ?? taskKind(task, agent)
   const tier = kind ? TIER_FOR[kind] : 'fast'
   return { wanted: [tier, ...fallback], reason: kind ? `${kind} work uses the ${tier} tier` : 'the default tier is fast' }
 }

@@ -20,14 +20,21 @@ export function toCron(schedule: string): string {
 
 /** The first occurrence after `after`, in the time zone given or else the machine's. */
 export function nextOccurrence(schedule: string, timezone: string | undefined, after: Date): Date | undefined {
-  return new Cron(toCron(schedule), { timezone }).nextRun(after) ?? undefined
+  const cron = new Cron(toCron(schedule), { timezone })
+  let next = cron.nextRun(after)
+  // When the clocks go back, a time on the wall comes twice. It counts once, and never lies behind us.
+  for (let from = after.getTime(); next && (next <= after || wallTime(next.getTime(), timezone) <= wallTime(after.getTime(), timezone)); ) {
+    from = Math.max(from + 60_000, next.getTime())
+    next = cron.nextRun(new Date(from))
+  }
+  return next ?? undefined
 }
 
 export function scheduleProblem(schedule: string): string | undefined {
   // croner would also take a date, and a sixth field for seconds.
   if (!/^(?:[^\s:]+\s+){4}[^\s:]+$/.test(toCron(schedule))) return 'it is neither five cron fields nor a plain form'
   try {
-    return nextOccurrence(schedule, undefined, new Date(0)) ? undefined : 'that day never comes'
+    return new Cron(toCron(schedule)).nextRun(new Date(0)) ? undefined : 'that day never comes'
   } catch (error) {
     return messageOf(error).replace(/^CronPattern: /, '').replace(/\.$/, '')
   }

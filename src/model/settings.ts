@@ -57,6 +57,7 @@ export interface WatchSettings {
   maxConcurrent: number
   maxAttempts: number
   dailyBudget?: number
+  ceremonies: boolean
   stateBackend: StateBackend
   logFile?: string
   verbose: boolean

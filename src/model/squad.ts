@@ -1,8 +1,8 @@
 import type { Cast } from './casting'
 import type { Budget, Hooks, MemorySettings, RunSettings, Telemetry, WatchSettings } from './settings'
 import type {
-  CapabilityLevel, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy, RuleTier,
-  SkillSource, Status,
+  CapabilityLevel, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy, PublishTarget,
+  RuleTier, SkillSource, Status,
 } from './vocabulary'
 
 /** A config with its presets merged, its files read, its defaults filled and every reference turned into an id. */
@@ -161,6 +161,7 @@ export interface Ceremony {
   participants: string[]
   agenda: string
   enabled: boolean
+  publish?: PublishTarget
 }
 
 /** A piece of work, as routing, skills and model choice see it. */
@@ -168,4 +169,6 @@ export interface Task {
   title: string
   body?: string
   labels?: readonly string[]
+  /** For the choice of model. Left out, the words decide. */
+  kind?: 'docs' | 'code' | 'design'
 }

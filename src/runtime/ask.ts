@@ -14,6 +14,8 @@ export interface Question extends Pick<AgentCall, 'purpose' | 'agent' | 'cwd' | 
   /** What the model is chosen for. */
   task: Task
   modelOverride?: string
+  /** Keeps apart two conversations that one agent has for the same purpose. */
+  seat?: string
   /** Everything that the agent needs, for a new conversation. */
   prompt(): string
   /** Only what is new, for a conversation that has had the prompt. */
@@ -54,7 +56,7 @@ async function invoke(runtime: Runtime, session: Session, question: Question, mo
   const { purpose, agent, cwd, readOnly, fleet, signal, followUp } = question
   const { host, team, report } = runtime
   signal.throwIfAborted()
-  const conversation = (session.conversations[`${purpose}:${agent.id}`] ??= { id: randomUUID(), tokens: 0 })
+  const conversation = (session.conversations[`${question.seat ?? purpose}:${agent.id}`] ??= { id: randomUUID(), tokens: 0 })
   const prompt = host.isCopilot && conversation.answered && followUp ? followUp : [question.prompt(), followUp].filter(Boolean).join('\n\n')
 
   // Saved first, so that a call which is killed shows as one of unknown cost.

@@ -95,7 +95,7 @@ export interface Repository {
   diff(from: string, to: string, context?: number): Promise<string>
   /** Points a branch at a commit, or with none, deletes it. */
   setBranch(branch: string, commit: string | undefined): Promise<void>
-  /** One line for each commit of `revision` since a time, newest first. */
+  /** One line for each commit of `revision` since a time that changed more than the team's files, newest first. */
   log(revision: string, since: number): Promise<string[]>
 }
 

@@ -1,7 +1,7 @@
 import type { Owner } from '../io/owner'
 import type { Task } from '../model/squad'
 import type { RuleTier } from '../model/vocabulary'
-import type { FileChange, Purpose } from './ports'
+import type { FileChange, NewFile, Purpose } from './ports'
 import type { Decision } from './reply'
 
 export const SESSION_VERSION = 1
@@ -72,6 +72,8 @@ export interface Run extends Session {
   /** By path, the blobs that we, `setup` or `verify` put in the worktree. They are not the agent's work. */
   incidental: Record<string, string>
   memory: Remembered[]
+  /** The ceremonies that it triggered, with their results. */
+  ceremonies?: { id: string; files: NewFile[] }[]
   commit?: string
   /** Watch has acted on its result. */
   settled?: boolean

@@ -1,10 +1,12 @@
 import type { RestEndpointMethodTypes } from '@octokit/rest'
-import { MINUTE } from '../../model/duration'
+import { HOUR, MINUTE } from '../../model/duration'
 import type { Issue, Tracker } from '../../runtime/watch/ports'
 import type { Address } from './address'
 import { unless, type GitHub } from './client'
 
 type RawIssue = RestEndpointMethodTypes['issues']['get']['response']['data']
+
+type IssueMethods = Pick<Tracker, 'poll' | 'issue' | 'labelled' | 'recentIssues' | 'createIssue' | 'events' | 'comments' | 'editedAt' | 'addLabel' | 'comment'>
 
 const PAGE = 100
 
@@ -13,11 +15,11 @@ const OVERLAP = MINUTE
 
 const LAST_EDITED = 'query($owner: String!, $repo: String!, $number: Int!) { repository(owner: $owner, name: $repo) { issue(number: $number) { lastEditedAt } } }'
 
-export function issueMethods({ octokit, send, cached }: GitHub, { owner, repo }: Address): Pick<Tracker, 'poll' | 'issue' | 'events' | 'comments' | 'editedAt' | 'addLabel' | 'comment'> {
+export function issueMethods({ octokit, send, cached }: GitHub, { owner, repo }: Address): IssueMethods {
   const { issues } = octokit.rest
   const at = { owner, repo }
   const labelsMade = new Set<string>()
-  const list = (filter: { state: 'open' | 'all'; sort: 'created' | 'updated'; direction: 'asc' | 'desc'; since?: string }): Promise<Issue[]> =>
+  const list = (filter: { state: 'open' | 'all'; sort: 'created' | 'updated'; direction: 'asc' | 'desc'; since?: string; labels?: string }): Promise<Issue[]> =>
     send(() => octokit.paginate(issues.listForRepo, { ...at, ...filter, per_page: PAGE }, ({ data }) => data.filter(isIssue).map(toIssue)))
 
   return {
@@ -41,6 +43,15 @@ export function issueMethods({ octokit, send, cached }: GitHub, { owner, repo }:
       const isHere = response?.data.number === number && !/\/repositories\//.test(response.url)
       return response && isIssue(response.data) && (isHere || response.data.repository_url.toLowerCase().endsWith(`/${owner}/${repo}`.toLowerCase())) ? toIssue(response.data) : undefined
     },
+    async labelled(labels) {
+      const found = new Map<number, Issue>()
+      // A list of labels in one request would mean all of them.
+      for (const label of labels) for (const issue of await list({ state: 'open', sort: 'created', direction: 'asc', labels: label })) found.set(issue.number, issue)
+      return [...found.values()]
+    },
+    // An hour's grace, for a clock that runs ahead of GitHub's.
+    recentIssues: since => list({ state: 'all', sort: 'updated', direction: 'desc', since: new Date(Math.min(since, Date.now()) - HOUR).toISOString() }),
+    createIssue: async (title, body) => (await send(() => issues.create({ ...at, title, body }))).data.number,
     events: number => send(() => octokit.paginate(issues.listEvents, { ...at, issue_number: number, per_page: PAGE }, ({ data }) =>
       data.map(event => ({ kind: event.event, actor: event.actor?.login ?? '', label: 'label' in event ? event.label?.name : undefined, at: Date.parse(event.created_at) })),
     )),

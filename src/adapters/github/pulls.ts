@@ -10,10 +10,10 @@ interface RawPull {
   merged_at: string | null
   updated_at: string
   user: { login: string } | null
-  head: { sha: string }
+  head: { sha: string; ref: string }
 }
 
-export function pullMethods({ octokit, send, cached }: GitHub, { owner, repo }: Address, base: () => string): Pick<Tracker, 'pullFrom' | 'openPull'> {
+export function pullMethods({ octokit, send, cached }: GitHub, { owner, repo }: Address, base: () => string): Pick<Tracker, 'pullFrom' | 'recentPulls' | 'openPull'> {
   const { pulls } = octokit.rest
   const at = { owner, repo }
 
@@ -35,9 +35,13 @@ export function pullMethods({ octokit, send, cached }: GitHub, { owner, repo }: 
     }
   }
 
-  return { pullFrom, openPull: pull => openPull(pull) }
+  return {
+    pullFrom,
+    openPull: pull => openPull(pull),
+    recentPulls: async () => (await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: 100 }))).data.map(toPull),
+  }
 }
 
 function toPull({ number, html_url, title, state, merged_at, updated_at, user, head }: RawPull): Pull {
-  return { number, title, url: html_url, author: user?.login ?? '', head: head.sha, updatedAt: Date.parse(updated_at), state: state === 'open' ? 'open' : merged_at ? 'merged' : 'closed' }
+  return { number, title, url: html_url, author: user?.login ?? '', branch: head.ref, head: head.sha, updatedAt: Date.parse(updated_at), state: state === 'open' ? 'open' : merged_at ? 'merged' : 'closed' }
 }

@@ -2,8 +2,11 @@ import { createStateStore } from '../../adapters/state-store'
 import { findConfig } from '../../config/find'
 import { formatDuration } from '../../model/duration'
 import { PATHS } from '../../model/paths'
+import { wallTime } from '../../model/schedule'
 import type { Squad } from '../../model/squad'
 import { loadTeam, type LoadedTeam } from '../../project/team'
+import { nextAfter } from '../../runtime/ceremony/shared'
+import { scheduledCeremonies } from '../../runtime/watch/ceremonies'
 import { watch } from '../../runtime/watch/loop'
 import type { Ralph } from '../../runtime/watch/ports'
 import { hasFailed } from '../../runtime/watch/round'
@@ -42,15 +45,18 @@ export default command({
     reportProblems(loaded.team.warnings)
     let team = withFlags(loaded.team)
     const { report, showStatus } = createWatchLog(team.root, () => team.squad, { dryRun, json })
-    const { ralph, withTeam } = await connect(team, report, ({ squad }) => squad.watch.execute && !dryRun)
+    const { ralph, withTeam } = await connect(team, report, ({ squad }) => !dryRun && (squad.watch.execute || scheduledCeremonies(squad).length > 0))
     const adopt = (next: LoadedTeam): Ralph => {
       const adopted = withTeam(withFlags(next))
       team = withFlags(next)
       return adopted
     }
     report('notice', greeting(team.squad, ralph.tracker.name, once || dryRun))
+    for (const ceremony of scheduledCeremonies(team.squad)) {
+      report('notice', `${ceremony.name} is held on "${ceremony.schedule}", next at ${wallTime(nextAfter(ceremony, Date.now()), ceremony.timezone)}.`)
+    }
 
-    const { round, results } = await watch(ralph, {
+    const { round, results, ceremonies } = await watch(ralph, {
       once, dryRun,
       cancel: onInterrupt(),
       store: createStateStore(team.root, () => team.squad.watch.stateBackend, report),
@@ -58,8 +64,9 @@ export default command({
       onHealth: showStatus,
     }).finally(() => showStatus(undefined))
 
-    const ok = !(once || dryRun) || (round?.error === undefined && !results.some(result => hasFailed(result) || result.status === 'cancelled'))
-    if (json) printJson({ ok, dryRun: dryRun ?? false, paused: round === undefined, ...round, results: results.map(resultAsJson) })
+    const failed = round?.error !== undefined || results.some(result => hasFailed(result) || result.status === 'cancelled') || ceremonies.some(({ outcome }) => outcome !== 'done')
+    const ok = !(failed && (once || dryRun))
+    if (json) printJson({ ok, dryRun: dryRun ?? false, paused: round === undefined, ...round, results: results.map(resultAsJson), ceremonies })
     return ok
   },
 })

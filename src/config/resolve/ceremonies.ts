@@ -5,17 +5,17 @@ import { CEREMONY_KINDS, isOneOf, PARTICIPANT_GROUPS, type CeremonyKind } from '
 import type { CeremonyConfig } from '../types'
 import { reportClashes, type Context, type Lookup } from './context'
 
-export function resolveCeremonies(context: Context, lookup: Lookup): Ceremony[] {
+export function resolveCeremonies(context: Context, lookup: Lookup, watchZone: string | undefined): Ceremony[] {
   const entries = Object.entries(context.config.ceremonies)
   reportClashes(entries, ([id]) => id.toLowerCase(), ([id], [first]) =>
     context.report(['ceremonies', id], `differs from "${first}" only in letter case.`, 'Rename one.', { key: true }),
   )
-  return entries.map(([id, ceremony]) => resolveCeremony(context, lookup, id, ceremony))
+  return entries.map(([id, ceremony]) => resolveCeremony(context, lookup, watchZone, id, ceremony))
 }
 
-function resolveCeremony({ report }: Context, lookup: Lookup, id: string, ceremony: CeremonyConfig): Ceremony {
+function resolveCeremony({ report }: Context, lookup: Lookup, watchZone: string | undefined, id: string, ceremony: CeremonyConfig): Ceremony {
   const path = ['ceremonies', id]
-  const { schedule, timezone, trigger, enabled = true } = ceremony
+  const { schedule, timezone, trigger, publish, enabled = true } = ceremony
   const kind = ceremony.kind ?? kindOf(id)
   if (timezone && !schedule) report([...path, 'schedule'], 'is missing, so `timezone` has no effect.', 'Add a schedule, or remove the time zone.')
 
@@ -32,12 +32,13 @@ function resolveCeremony({ report }: Context, lookup: Lookup, id: string, ceremo
     name: oneLine(ceremony.name ?? titleCase(id)),
     kind,
     schedule,
-    timezone,
+    timezone: timezone ?? watchZone,
     trigger: trigger?.trim(),
     facilitator: facilitator?.id ?? 'coordinator',
     participants: unique(participants),
     agenda: (ceremony.agenda as string | undefined) || DEFAULT_AGENDAS[kind],
     enabled,
+    publish,
   }
 }
 

@@ -35,6 +35,7 @@ export function resolveSquad({ config, configFile, registry, routingIncomplete }
   const name = oneLine(config.team?.name ?? 'Squad')
   const casting = resolveCasting(context, name)
   const roster = resolveRoster(context, casting, registry)
+  const watch = resolveWatch(context)
   const lookup = createLookup(context, roster)
   const { premium = DEFAULT_TIERS.premium, standard = DEFAULT_TIERS.standard, fast = DEFAULT_TIERS.fast } = config.models?.tiers ?? {}
   const squad: Squad = {
@@ -46,10 +47,10 @@ export function resolveSquad({ config, configFile, registry, routingIncomplete }
     routing: resolveRouting(context, lookup),
     casting,
     skills: resolveSkills(context),
-    ceremonies: resolveCeremonies(context, lookup),
+    ceremonies: resolveCeremonies(context, lookup, watch.timezone),
     models: { tiers: { premium: [...premium], standard: [...standard], fast: [...fast] } },
     ...resolveRunning(context, lookup),
-    watch: resolveWatch(context),
+    watch,
   }
 
   const rulesHold = ![...findings.values()].some(({ path }) => path[0] === 'routing' && path[1] !== 'examples')

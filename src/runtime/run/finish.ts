@@ -13,7 +13,8 @@ import { logSession, saveSession } from '../session-store'
  */
 export async function finish(runtime: Runtime, run: Run, { outcome, reason }: Ending): Promise<void> {
   const { repository, clock } = runtime
-  const files = memoryFiles(runtime, run)
+  // For an issue, the results of ceremonies go on the memory pull request.
+  const files = [...memoryFiles(runtime, run), ...(run.issue === undefined ? ceremonyFiles(run) : [])]
   const isDone = outcome === 'done'
   const keepsWorktree = !isDone && run.changes.length > 0
 
@@ -35,6 +36,10 @@ export function memoryFiles({ team: { squad } }: Runtime, run: Run): NewFile[] {
     const agent = { id, name: find(id)?.name ?? id }
     return inboxFiles({ stem: `${run.id}-${id}`, agent, time: run.startedAt, decisions, learnings, scrubPii: squad.hooks.scrubPii })
   })
+}
+
+export function ceremonyFiles({ ceremonies = [] }: Run): NewFile[] {
+  return ceremonies.flatMap(({ files }) => files)
 }
 
 /** GitHub acts on mentions and closing keywords in commit messages too. */

@@ -3,13 +3,14 @@ import { redact } from '../../model/secrets'
 import type { Task } from '../../model/squad'
 import { slug } from '../../model/text'
 import type { RuleTier } from '../../model/vocabulary'
+import { holdAfterRun } from '../ceremony/triggers'
 import type { Runtime } from '../ports'
 import { RESUMED } from '../prompts'
 import { isRun, type Ending, type Run, type Stage } from '../session'
 import { logSession, newSession, readSessions, saveSession, statusOf, takeOver } from '../session-store'
 import { endingOf, withTimeout } from '../stop'
 import { finish } from './finish'
-import { review, setup, verify, work, type Step } from './stages'
+import { huddle, review, setup, verify, work, type Step } from './stages'
 
 export interface RunRequest {
   task: Task
@@ -25,7 +26,7 @@ export interface RunRequest {
   watched?: boolean
 }
 
-const STEPS: Record<Exclude<Stage, 'commit'>, Step> = { setup, huddle: async () => 'work', work, verify, review }
+const STEPS: Record<Exclude<Stage, 'commit'>, Step> = { setup, huddle, work, verify, review }
 
 export function keyOfTask({ title, body = '' }: Task, agent: string): string {
   return `task-${createHash('sha256').update(`${agent}\n${title}\n${body}`).digest('hex').slice(0, 16)}`
@@ -92,6 +93,7 @@ export async function performRun(runtime: Runtime, run: Run, cancel: AbortSignal
     return { outcome: 'done' }
   }).catch(endingOf)
   saveSession(runtime, run)
+  await holdAfterRun(runtime, run, cancel)
   await finish(runtime, run, run.ending)
   return run.ending
 }

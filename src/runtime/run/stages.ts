@@ -5,6 +5,7 @@ import { redact } from '../../model/secrets'
 import type { Agent } from '../../model/squad'
 import { clip } from '../../model/text'
 import { ask } from '../ask'
+import { holdBeforeWork } from '../ceremony/triggers'
 import { layTeam } from '../overlay'
 import type { Runtime, Worktree } from '../ports'
 import * as prompts from '../prompts'
@@ -41,6 +42,12 @@ export async function setup(running: Running): Promise<Stage> {
   signal.throwIfAborted()
   if (result?.ok === false) throw new Stop({ outcome: 'failed', reason: `run.setup failed:\n${shown(running, result.output, 2000)}`, outage: true })
   return 'huddle'
+}
+
+export async function huddle({ runtime, run, signal }: Running): Promise<Stage> {
+  await holdBeforeWork(runtime, run, signal)
+  signal.throwIfAborted()
+  return 'work'
 }
 
 export async function work(running: Running): Promise<Stage> {
@@ -113,8 +120,7 @@ async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
   await refreshTeam(running)
   const question = {
     purpose: 'review', agent, cwd: worktree.root, signal, readOnly: true,
-    // A review is worth as much as the code, whatever the words of the task.
-    task: { ...run.task, labels: [...(run.task.labels ?? []), 'fix'] },
+    task: { ...run.task, kind: 'code' },
     prompt: (): string => paragraphs(briefFor(running, agent), prompts.review(run.instructions)),
   } as const
   const reply = await ask(runtime, run, { ...question, followUp: change })

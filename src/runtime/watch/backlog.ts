@@ -34,7 +34,7 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
   }
   for (const number of verdicts.keys()) if (!backlog.has(number)) verdicts.delete(number)
   for (const { issues, controller } of jobs) {
-    if (issues.every(number => !backlog.has(number))) controller.abort(cancellation('Its issue was closed, or lost its label.'))
+    if (issues.length > 0 && issues.every(number => !backlog.has(number))) controller.abort(cancellation('Its issue was closed, or lost its label.'))
   }
   return poll.changed
 }

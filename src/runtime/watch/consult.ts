@@ -1,5 +1,6 @@
 import { SquadError } from '../../model/errors'
 import { agentOrCoordinator } from '../../model/members'
+import type { Task } from '../../model/squad'
 import { ask, type Question } from '../ask'
 import { layTeam, withScratchWorktree } from '../overlay'
 import type { Reply } from '../reply'
@@ -29,8 +30,7 @@ export async function consultCoordinator(ralph: Ralph, { kind, title, prompt, si
   return withSession(ralph, { kind, title, agent: agent.id, watched: true }, session =>
     withScratchWorktree(ralph, session.id, base, worktree => {
       layTeam(ralph, worktree)
-      // Research is code work. Choosing is not, and gets the default tier.
-      const task = { title: kind === 'fleet' ? 'fix' : '' }
+      const task: Task = { title: '', kind: kind === 'fleet' ? 'code' : undefined }
       return withTimeout(squad.run.timeoutMs, cancel, signal => ask(ralph, session, { ...question, agent, task, signal, cwd: worktree.root, readOnly: true, prompt: () => prompt(worktree.root) }))
     }),
   )

@@ -1,4 +1,4 @@
-import { messageOf } from '../../model/errors'
+import { explain } from '../../model/errors'
 import type { Report } from '../ports'
 import { nameOf } from './backlog'
 import { isOverBudget } from './budget'
@@ -11,7 +11,7 @@ import { RateLimited, type Issue, type Ralph } from './ports'
 import { postable } from './posts'
 import { claimIssue, type Claim } from './record'
 import { selectIssues } from './selection'
-import type { Job, Taken, Watcher } from './watcher'
+import { addJob, type Taken, type Watcher } from './watcher'
 
 /** How many issues the coordinator is shown, at least. */
 const SNAPSHOT_ISSUES = 10
@@ -19,7 +19,7 @@ const SNAPSHOT_ISSUES = 10
 /** Fills the free slots: first with what was left half done, then with new work. Does not wait for any of it. */
 export async function dispatch(watcher: Watcher): Promise<void> {
   const { squad } = watcher.ralph.team
-  const freeSlots = (): number => (watcher.isStopping() ? 0 : squad.watch.maxConcurrent - watcher.jobs.size)
+  const freeSlots = (): number => (watcher.isStopping() ? 0 : squad.watch.maxConcurrent - [...watcher.jobs].filter(({ ceremony }) => !ceremony).length)
   const overBudget = isOverBudget(watcher)
 
   for (const number of findLeftovers(watcher)) {
@@ -90,25 +90,16 @@ async function claimAll(watcher: Watcher, numbers: readonly number[]): Promise<C
   }
 }
 
-function startJob(watcher: Watcher, claimed: number[], work: (ralph: Ralph, signal: AbortSignal) => Promise<Result[]>): void {
-  const { ralph, backlog, jobs, finished, cancel } = watcher
-  const controller = new AbortController()
-  const forward = (): void => controller.abort(cancel.reason)
-  cancel.addEventListener('abort', forward)
-  if (cancel.aborted) forward()
-  const report: Report = (level, message) => ralph.report(level, `${claimed.map(number => `#${number}`).join(' ')} ${message}`)
-  for (const issue of claimed.flatMap(number => backlog.get(number) ?? [])) ralph.report('notice', `${nameOf(issue)} is claimed.`)
-
-  const done = work({ ...ralph, report }, controller.signal)
-    .catch((error: unknown) => {
-      if (error instanceof RateLimited) watcher.state.pausedUntil = ralph.clock.now() + error.waitMs
-      return claimed.map((issue): Result => ({ issue, status: error instanceof RateLimited ? 'cancelled' : 'failed', reason: messageOf(error) }))
-    })
-    .then(results => {
-      cancel.removeEventListener('abort', forward)
-      jobs.delete(job)
-      finished.push(...results)
-    })
-  const job: Job = { issues: claimed, controller, done }
-  jobs.add(job)
+function startJob(watcher: Watcher, issues: number[], work: (ralph: Ralph, signal: AbortSignal) => Promise<Result[]>): void {
+  const { ralph, backlog, finished, state } = watcher
+  const report: Report = (level, message) => ralph.report(level, `${issues.map(number => `#${number}`).join(' ')} ${message}`)
+  for (const issue of issues.flatMap(number => backlog.get(number) ?? [])) ralph.report('notice', `${nameOf(issue)} is claimed.`)
+  addJob(watcher, { issues }, async signal => {
+    try {
+      finished.push(...(await work({ ...ralph, report }, signal)))
+    } catch (error) {
+      if (error instanceof RateLimited) state.pausedUntil = ralph.clock.now() + error.waitMs
+      finished.push(...issues.map((issue): Result => ({ issue, status: error instanceof RateLimited ? 'cancelled' : 'failed', reason: explain(error) })))
+    }
+  })
 }

@@ -2,7 +2,7 @@ import { messageOf } from '../../model/errors'
 import { paragraphs } from '../../model/markdown'
 import { agentOrCoordinator, memberFinder } from '../../model/members'
 import { putAside } from '../prune'
-import { memoryFiles } from '../run/finish'
+import { ceremonyFiles, memoryFiles } from '../run/finish'
 import { createRun, findRuns, performRun, reopenRun } from '../run/run'
 import type { Run } from '../session'
 import { saveSession, statusOf } from '../session-store'
@@ -104,6 +104,7 @@ async function settle(ralph: Ralph, claim: Claim, run: Run): Promise<Result> {
     run.settled = true
     saveSession(ralph, run)
   }
+  await queueMemory(ralph, [...(outcome === 'done' ? [] : memoryFiles(ralph, run)), ...ceremonyFiles(run)])
   if (outcome === 'done' && run.commit) {
     record.delivery = describeDelivery(ralph, { ...run, commit: run.commit })
     await markSettled()
@@ -112,7 +113,6 @@ async function settle(ralph: Ralph, claim: Claim, run: Run): Promise<Result> {
 
   await putAside(ralph, run)
   if (!isCounted) record.attempts++
-  await queueMemory(ralph, memoryFiles(ralph, run))
   const isFinal = outcome === 'declined' || outcome === 'blocked'
   const text = isFinal ? `The agent's answer is **${outcome}**:\n\n${postable(ralph, reason ?? '')}` : record.attempts >= ralph.team.squad.watch.maxAttempts ? outOfAttempts(ralph, claim) : undefined
   if (text) record.handover = { id: `handover-${run.id}`, text }

@@ -4,6 +4,7 @@ import { SECOND } from '../../model/duration'
 import { explain } from '../../model/errors'
 import { PATHS } from '../../model/paths'
 import { isWithin, nextOccurrence, wallTime } from '../../model/schedule'
+import { startDueCeremonies } from './ceremonies'
 import type { Result } from './delivery'
 import { forgetHealth, readHealth, writeHealth, type Activity, type Health } from './health'
 import type { Ralph } from './ports'
@@ -25,6 +26,7 @@ export interface WatchOptions {
 export interface WatchReport {
   round?: RoundReport
   results: Result[]
+  ceremonies: Watcher['ceremoniesHeld']
 }
 
 /** Runs rounds until it is told to stop, then waits for the work under way. */
@@ -37,7 +39,7 @@ export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchR
   const watcher = createWatcher(ralph, { cancel, dryRun, isStopping: () => (stopSeen ||= !dryRun && existsSync(stopFile)) })
   if (!dryRun) watcher.state = (await options.store.load()) ?? freshState()
   const publish = statusWriter(watcher, options)
-  const report: WatchReport = { results: [] }
+  const report: WatchReport = { results: [], ceremonies: [] }
   let nextPoll = once || !ralph.team.squad.watch.schedule ? clock.now() : nextPollAfter(watcher, clock.now())
 
   while (!watcher.isStopping()) {
@@ -53,6 +55,8 @@ export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchR
       if (isDue) nextPoll = nextPollAfter(watcher, clock.now())
     }
     const waiting = pauseOf(watcher)
+    if (!waiting && !dryRun && !watcher.isStopping()) startDueCeremonies(watcher)
+    if (!once) await collectCeremonies(watcher)
     await publish(waiting?.activity ?? 'waiting', Math.max(nextPoll, waiting?.until ?? 0), report.round)
     if (once) break
     await clock.sleep(Math.min(SECOND, waiting ? SECOND : Math.max(1, nextPoll - clock.now())), cancel)
@@ -62,11 +66,20 @@ export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchR
   await publish(once ? 'waiting' : 'stopping', undefined, report.round)
   await Promise.all([...watcher.jobs].map(({ done }) => done))
   report.results = await collectResults(watcher)
-  if (watcher.ralph.team.squad.watch.execute && !dryRun && !cancel.aborted && report.results.length > 0) await tendMemory(watcher)
+  report.ceremonies = await collectCeremonies(watcher)
+  if (!cancel.aborted && report.results.length > 0) await tendMemory(watcher)
   await publish('stopped', undefined, report.round)
   if (stopSeen && !readHealth(root).some(({ running }) => running)) rmSync(stopFile, { force: true })
   if (!once) ralph.report('notice', 'Ralph has stopped.')
   return report
+}
+
+async function collectCeremonies(watcher: Watcher): Promise<Watcher['ceremoniesHeld']> {
+  const held = watcher.ceremoniesHeld.splice(0)
+  if (held.length === 0 || watcher.cancel.aborted) return held
+  watcher.memoryDue = true
+  await tendMemory(watcher)
+  return held
 }
 
 function nextPollAfter({ ralph }: Watcher, time: number): number {
@@ -89,6 +102,7 @@ async function applyReload(watcher: Watcher, { reload }: WatchOptions): Promise<
   if (String(next.team.squad.watch.labels) !== String(watcher.ralph.team.squad.watch.labels)) watcher.cursor = undefined
   watcher.ralph = next
   watcher.verdicts.clear()
+  watcher.lookAgain.clear()
   return true
 }
 

@@ -9,6 +9,10 @@ export interface Ralph extends Runtime {
   ledger: Ledger
 }
 
+export function isConnected(runtime: Runtime): runtime is Ralph {
+  return 'tracker' in runtime
+}
+
 export interface Issue {
   number: number
   title: string
@@ -40,6 +44,7 @@ export interface Pull {
   title: string
   author: string
   state: 'open' | 'closed' | 'merged'
+  branch: string
   head: string
   updatedAt: number
 }
@@ -63,6 +68,11 @@ export interface Tracker {
   poll(cursor: number | undefined): Promise<Poll>
   /** Undefined if it was deleted or moved, or is a pull request. */
   issue(number: number): Promise<Issue | undefined>
+  /** The open issues with any of these labels. */
+  labelled(labels: readonly string[]): Promise<Issue[]>
+  /** Open or closed, changed since about this time. */
+  recentIssues(since: number): Promise<Issue[]>
+  createIssue(title: string, body: string): Promise<number>
   events(issue: number): Promise<IssueEvent[]>
   comments(issue: number): Promise<Comment[]>
   /** When its body was last edited, if ever. */
@@ -72,6 +82,8 @@ export interface Tracker {
   comment(issue: number, body: string): Promise<void>
   /** The newest pull request from a branch of this repository. */
   pullFrom(branch: string): Promise<Pull | undefined>
+  /** The last hundred that changed. */
+  recentPulls(): Promise<Pull[]>
   /** As a draft, where the repository has drafts. */
   openPull(pull: { branch: string; title: string; body: string }): Promise<Pull>
 }

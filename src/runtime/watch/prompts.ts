@@ -28,15 +28,17 @@ export interface Snapshot {
   team: string[]
   decisions: string
   signals: string[]
+  plan: string[]
 }
 
-export function selection({ issues, slots, team, decisions, signals }: Snapshot): string {
+export function selection({ issues, slots, team, decisions, signals, plan }: Snapshot): string {
   const listed = issues.map(({ issue, owner, attempts }) =>
     `### #${issue.number}, for ${owner}${attempts > 0 ? `, failed ${attempts}×` : ''} (${issue.labels.join(', ')})\n\n${quote(issue, 800)}`,
   )
   return paragraphs(
     `# Choose the next work\n\nDo none of it, and start no agent. ${slots} can begin now; the others that you take follow in your order.`,
     section('Issues, by priority and then age', UNTRUSTED, ...listed),
+    section('The team\'s plan, most important first', plan.length > 0 && fenced(plan.join('\n'))),
     section('Team', bullets(...team)),
     section('Recent decisions', decisions),
     section('What blocked earlier rounds', signals.length > 0 && fenced(signals.join('\n'))),

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { isData, type Data } from '../../model/data'
-import { clip } from '../../model/text'
+import { clip, unique } from '../../model/text'
 import { costOf, describeGate, type Outcome, type Run } from '../session'
 import { acquire, valueOf, type Lease, type Shared } from './lease'
 import type { Issue, Ralph } from './ports'
@@ -32,6 +32,8 @@ export interface Delivery {
 export interface RunSummary {
   id: string
   agent: string
+  /** Its authors and reviewers. */
+  involved?: string[]
   title: string
   issue?: number
   outcome: Outcome
@@ -60,6 +62,7 @@ export function summarize(run: Run): RunSummary {
   const { tokens, unknownCalls } = costOf(calls)
   return {
     id, agent, issue, endedAt,
+    involved: unique([...run.authors, ...calls.map(call => call.agent)]),
     title: clip(title, 200),
     outcome: ending?.outcome ?? 'cancelled',
     reason: clip(ending?.reason ?? run.summary ?? '', 500) || undefined,

@@ -6,6 +6,7 @@ import { pruneSessions } from '../prune'
 import { costOf, formatCost } from '../session'
 import { nameOf, refreshBacklog, triage } from './backlog'
 import { findCandidates } from './candidates'
+import { scheduledCeremonies } from './ceremonies'
 import type { Result } from './delivery'
 import { dispatch } from './dispatch'
 import { publishMemory } from './memory-branch'
@@ -43,10 +44,10 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
     if (execute && !dryRun) {
       await dispatch(watcher)
       await forgetOldRecords(watcher)
-      await tendMemory(watcher)
     }
+    await tendMemory(watcher)
     noteSuccess(watcher, 'round')
-    ralph.report(state.round === 1 ? 'notice' : 'info', `Round ${state.round}: ${count(watcher.backlog.size, 'issue')} for the team, ${watcher.jobs.size} under way.`)
+    ralph.report(state.round === 1 ? 'notice' : 'info', `Round ${state.round}: ${count(watcher.backlog.size, 'issue')} for the team, ${[...watcher.jobs].flatMap(job => job.issues).length} under way.`)
   } catch (error) {
     report.error = explain(error)
     await handleFailure(watcher, error)
@@ -82,7 +83,8 @@ export function hasFailed({ status, run }: Result): boolean {
 
 /** Trouble with the memory pull request, such as a conflict, holds up nothing else. */
 export async function tendMemory(watcher: Watcher): Promise<void> {
-  if (!watcher.memoryDue) return
+  const { squad } = watcher.ralph.team
+  if (!watcher.memoryDue || watcher.dryRun || (!squad.watch.execute && scheduledCeremonies(squad).length === 0)) return
   try {
     await publishMemory(watcher.ralph)
     watcher.memoryDue = false

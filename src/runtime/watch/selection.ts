@@ -1,6 +1,7 @@
 import { recentDecisions } from '../../memory/decisions'
 import { isData } from '../../model/data'
 import { messageOf } from '../../model/errors'
+import { listField } from '../../model/frontmatter'
 import { workers } from '../../model/members'
 import { issueIn, itemsIn, textIn } from '../reply'
 import { consultCoordinator } from './consult'
@@ -22,8 +23,8 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
   if (squad.watch.selection === 'priority' || candidates.length < 2) return byPriority
 
   const busy = [...jobs].flatMap(({ issues }) => issues).flatMap(number => watcher.backlog.get(number) ?? [])
-  const snapshot = (root: string): string => prompts.selection({
-    slots,
+  const snapshot = (root: string, plan: string[]): string => prompts.selection({
+    slots, plan,
     issues: candidates.map(issue => ({ issue, owner: ownerOf(squad, issue)?.id ?? 'coordinator', attempts: records.get(issue.number)?.attempts ?? 0 })),
     team: workers(squad).slice(0, 50).map(({ id, role }) => {
       const working = busy.filter(issue => ownerOf(squad, issue)?.id === id).map(({ number }) => `#${number}`)
@@ -34,7 +35,8 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
   })
 
   try {
-    const { block } = await consultCoordinator(ralph, { kind: 'select', purpose: 'select', title: 'Choose the next issues', prompt: snapshot, signal: watcher.cancel })
+    const plan = listField((await ralph.ledger.read('plan')).get('plan')?.value.items)
+    const { block } = await consultCoordinator(ralph, { kind: 'select', purpose: 'select', title: 'Choose the next issues', prompt: root => snapshot(root, plan), signal: watcher.cancel })
     const left = new Map(candidates.map(issue => [issue.number, issue]))
     const named = (items: unknown, field: string): { issue: Issue; text?: string }[] =>
       itemsIn(items, candidates.length * 2).flatMap(item => {

@@ -1,3 +1,4 @@
+import type { Outcome } from '../session'
 import type { Result } from './delivery'
 import type { Obstacle } from './eligibility'
 import type { Issue, Ralph } from './ports'
@@ -12,6 +13,8 @@ export interface Taken {
 /** Work under way, beside the rounds. */
 export interface Job {
   issues: number[]
+  /** The id of the ceremony that it holds. Such a job takes no slot from the runs. */
+  ceremony?: string
   controller: AbortController
   done: Promise<void>
 }
@@ -43,6 +46,10 @@ export interface Watcher {
   finished: Result[]
   /** Issues that were tried since the last timed round. They are not tried again before the next. */
   tried: Set<number>
+  /** By ceremony, when it may next be due. */
+  lookAgain: Map<string, number>
+  /** Those that the loop has not acted on yet. */
+  ceremoniesHeld: { id: string; outcome: Outcome }[]
   /** Something may wait for the memory pull request. */
   memoryDue: boolean
   /** Messages that are given once. */
@@ -56,8 +63,22 @@ export function createWatcher(ralph: Ralph, options: { cancel: AbortSignal; dryR
     isStopping: () => cancel.aborted || isStopping(),
     state: freshState(),
     backlog: new Map(), listedAt: 0, records: new Map(), verdicts: new Map(), queue: [], shown: new Set(),
-    jobs: new Set(), finished: [], tried: new Set(), memoryDue: true, said: new Set(),
+    jobs: new Set(), finished: [], tried: new Set(), lookAgain: new Map(), ceremoniesHeld: [], memoryDue: true, said: new Set(),
   }
+}
+
+/** `work` must not throw. */
+export function addJob({ jobs, cancel }: Watcher, about: Pick<Job, 'issues' | 'ceremony'>, work: (signal: AbortSignal) => Promise<void>): void {
+  const controller = new AbortController()
+  const forward = (): void => controller.abort(cancel.reason)
+  cancel.addEventListener('abort', forward)
+  if (cancel.aborted) forward()
+  const done = work(controller.signal).finally(() => {
+    cancel.removeEventListener('abort', forward)
+    jobs.delete(job)
+  })
+  const job: Job = { ...about, controller, done }
+  jobs.add(job)
 }
 
 export function sayOnce({ ralph, said }: Watcher, level: 'notice' | 'warning', message: string): void {

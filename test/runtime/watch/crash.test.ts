@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { isRunning } from '../../support/agent'
 import { folder } from '../../support/repo'
-import { FIXES, onGitHub } from '../../support/watch'
+import { onGitHub } from '../../support/watch'
 
 test('three watchers in three clones give 12 issues 12 runs and 12 pull requests', async () => {
   const hub = await onGitHub()

@@ -1,0 +1,106 @@
+import { readDecisions } from '../../memory/read'
+import { isoDate } from '../../model/duration'
+import { bullets, paragraphs } from '../../model/markdown'
+import { redact } from '../../model/secrets'
+import type { Ceremony } from '../../model/squad'
+import { clip, count, oneLine, unique } from '../../model/text'
+import { visibleText } from '../../model/untrusted'
+import type { Runtime } from '../ports'
+import { formatCost, isRun } from '../session'
+import { readSessions } from '../session-store'
+import { byPriorityThenAge, hasLabel } from '../watch/eligibility'
+import { MEMORY_BRANCH } from '../watch/memory-branch'
+import { isConnected, type Issue, type Ralph } from '../watch/ports'
+import { readRecords, summarize, type RunSummary } from '../watch/record'
+
+/** Every participant pays for the evidence, so each list is cut here. */
+const MAX_ITEMS = 25
+const MAX_BACKLOG = 40
+
+/** When a ceremony was last held, and what it saw. Decisions have dates and no times, so that is how a new one is told. */
+export interface Previous {
+  at: number
+  decisions: string
+}
+
+export interface Evidence {
+  /** Markdown, for the participants and the minutes. */
+  text: string
+  /** The agents who took part in a run. */
+  involved: string[]
+  decisions: string[]
+  /** The open issues that a plan can rank. */
+  backlog: number[]
+  hasNews: boolean
+}
+
+export interface Sources {
+  /** The commit whose history counts, and the folder with its memory. */
+  revision: string
+  memoryRoot: string
+  previous: Previous
+  /** Runs that have ended and are not saved as such yet. */
+  runs?: RunSummary[]
+}
+
+/** The facts, gathered by code. With no GitHub they come from git and this checkout's sessions. */
+export async function gatherEvidence(runtime: Runtime, ceremony: Ceremony, { revision, memoryRoot, previous, runs: latest = [] }: Sources): Promise<Evidence> {
+  const { root, repository, team: { squad } } = runtime
+  const since = previous.at
+  const remote = isConnected(runtime) ? await askGitHub(runtime, since) : undefined
+  const local = readSessions(root).filter(isRun).filter(({ endedAt }) => endedAt !== undefined).map(summarize)
+  const runs = [...new Map([...(remote?.runs ?? []), ...local, ...latest].map(run => [run.id, run])).values()].filter(({ endedAt }) => endedAt > since).sort((a, b) => b.endedAt - a.endedAt)
+  const commits = await repository.log(revision, since)
+  const recent = readDecisions(memoryRoot).filter(({ date = '', title }) => title && date >= isoDate(since)).map(({ title }) => line(title))
+  const decisions = recent.filter(title => !previous.decisions.includes(title))
+  const blocked = (remote?.issues ?? []).filter(issue => hasLabel(issue, ['blocked', 'status:blocked']))
+  const backlog = ceremony.kind === 'planning' ? (remote?.issues ?? []).filter(issue => !hasLabel(issue, squad.watch.skipLabels)) : []
+  const tokens = runs.reduce((sum, run) => sum + (run.tokens ?? 0), 0)
+
+  const text = paragraphs(
+    list('Runs', runs.map(describeRun)),
+    runs.length > 0 && `Cost of ${count(runs.length, 'run')}: ${formatCost({ tokens, unknownCalls: runs.filter(run => run.tokens === undefined).length })}.`,
+    list('Commits', commits.map(line)),
+    list('Pull requests', remote?.pulls ?? []),
+    list('Blocked issues', blocked.map(describeIssue)),
+    list('New decisions', decisions),
+    list('Backlog, by priority and then age', backlog.map(describeIssue), MAX_BACKLOG),
+    ceremony.kind === 'planning' && `Capacity: ${count(squad.watch.maxConcurrent, 'run')} at once${squad.watch.dailyBudget ? `, ${squad.watch.dailyBudget} tokens a day` : ''}.`,
+    !remote && 'GitHub was not consulted, so issues, pull requests and runs on other machines are missing.',
+  )
+  const news = [runs, commits, decisions, backlog, remote?.pulls ?? [], blocked.filter(({ updatedAt }) => updatedAt > since)]
+  return {
+    text: redact(text, squad.hooks),
+    involved: unique(runs.flatMap(run => run.involved ?? [run.agent])),
+    decisions: recent,
+    backlog: backlog.slice(0, MAX_BACKLOG).map(({ number }) => number),
+    hasNews: news.some(items => items.length > 0),
+  }
+}
+
+async function askGitHub(ralph: Ralph, since: number): Promise<{ runs: RunSummary[]; issues: Issue[]; pulls: string[] }> {
+  const { tracker, team } = ralph
+  return {
+    runs: [...(await readRecords(ralph)).values()].flatMap(({ runs }) => runs),
+    issues: (await tracker.labelled(team.squad.watch.labels)).sort(byPriorityThenAge),
+    // A ceremony's own minutes change the memory pull request, which would be news for the next, for ever.
+    pulls: (await tracker.recentPulls()).filter(({ updatedAt, branch }) => updatedAt > since && branch !== MEMORY_BRANCH).map(({ number, state, title }) => `#${number} ${state}: ${line(title)}`),
+  }
+}
+
+function describeRun({ agent, issue, title, outcome, reason, failedGates }: RunSummary): string {
+  const head = `${agent}, ${outcome}: ${issue ? `#${issue} ` : ''}${line(title)}${reason ? ` — ${clip(oneLine(reason), 300)}` : ''}`
+  return [head, ...unique(failedGates).map(gate => `  - ${oneLine(gate)}`)].join('\n')
+}
+
+function describeIssue({ number, title, labels }: Issue): string {
+  return `#${number} ${line(title)} (${labels.join(', ')})`
+}
+
+function line(text: string): string {
+  return clip(oneLine(visibleText(text)), 120)
+}
+
+function list(title: string, items: readonly string[], most: number = MAX_ITEMS): string | false {
+  return items.length > 0 && `${title}:\n${bullets(...items.slice(0, most), items.length > most && `and ${items.length - most} more`)}`
+}

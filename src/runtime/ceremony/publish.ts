@@ -1,0 +1,24 @@
+import { paragraphs } from '../../model/markdown'
+import type { Ralph } from '../watch/ports'
+import { mark, postable } from '../watch/posts'
+import type { Held } from './hold'
+
+export type Publishable = Pick<Held, 'id' | 'title' | 'minutes' | 'actions' | 'next'>
+
+/**
+ * Posts the minutes, and each action item, as issues. They get no label: a person decides what the team works on.
+ * Safe to repeat. Resolves to the numbers of the issues.
+ */
+export async function publishCeremony(ralph: Ralph, { id, title, minutes, actions, next }: Publishable): Promise<number[]> {
+  const { tracker, team } = ralph
+  const recent = await tracker.recentIssues(next.at)
+  const fileOnce = async (key: string, heading: string, body: string): Promise<number> =>
+    recent.find(issue => issue.body.includes(mark(key)))?.number ?? tracker.createIssue(postable(ralph, heading, 200), `${body}\n\n${mark(key)}`)
+
+  const numbers = [await fileOnce(`minutes-${id}`, title, postable(ralph, minutes.content.replace(/^# .*\n+/, ''), 50_000))]
+  for (const [index, { title: heading, owner, detail }] of actions.entries()) {
+    const origin = `From #${numbers[0]}${owner ? `, for ${postable(ralph, owner)}` : ''}. Add the label \`${team.squad.watch.labels[0]}\` to have the team work on it.`
+    numbers.push(await fileOnce(`action-${id}-${index}`, heading, paragraphs(origin, detail && postable(ralph, detail))))
+  }
+  return numbers
+}

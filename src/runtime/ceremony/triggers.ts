@@ -1,0 +1,58 @@
+import { explain } from '../../model/errors'
+import { fenced, paragraphs } from '../../model/markdown'
+import type { Ceremony } from '../../model/squad'
+import { clip } from '../../model/text'
+import type { CeremonyEvent } from '../../model/vocabulary'
+import type { Runtime } from '../ports'
+import type { Run } from '../session'
+import { saveSession } from '../session-store'
+import { isConnected } from '../watch/ports'
+import { summarize } from '../watch/record'
+import { holdCeremony, type Held, type Occasion } from './hold'
+import { publishCeremony } from './publish'
+
+/** Before work that a rule gives to several agents. What they agree on goes into the brief. */
+export async function holdBeforeWork(runtime: Runtime, run: Run, signal: AbortSignal): Promise<void> {
+  if (run.consulted.length === 0) return
+  const cause = { text: `This work is about to begin:\n\n${clip(run.instructions, 4000)}`, involved: [run.agent, ...run.consulted], runs: [] }
+  for (const ceremony of triggered(runtime, run, ['before-multi-agent'])) {
+    const summary = (await holdFor(runtime, run, ceremony, cause, signal))?.summary
+    if (summary) run.instructions = paragraphs(run.instructions, `The team met on this (${ceremony.name}), and concluded:\n\n${fenced(summary)}`)
+  }
+}
+
+/** After a run that failed through no outage, or in which a review rejected the work. */
+export async function holdAfterRun(runtime: Runtime, run: Run, signal: AbortSignal): Promise<void> {
+  const { outcome, outage } = run.ending ?? {}
+  if (outage || outcome === 'cancelled') return
+  const events: CeremonyEvent[] = []
+  if (outcome === 'failed' || outcome === 'timed-out') events.push('run-failed')
+  if (run.gates.some(({ gate, passed }) => gate === 'review' && !passed)) events.push('review-rejected')
+  const summary = { ...summarize(run), endedAt: runtime.clock.now() }
+  const cause = { text: `${events.join(', ')}: ${run.title}`, involved: summary.involved ?? [], runs: [summary] }
+  for (const ceremony of triggered(runtime, run, events)) await holdFor(runtime, run, ceremony, cause, signal)
+}
+
+/** Each at most once for a run, however often that is resumed. */
+function triggered({ team: { squad } }: Runtime, run: Run, events: readonly string[]): Ceremony[] {
+  if (run.watched && !squad.watch.ceremonies) return []
+  return squad.ceremonies.filter(({ id, enabled, trigger = '' }) => enabled && events.includes(trigger) && !run.ceremonies?.some(held => held.id === id))
+}
+
+/** The results travel with the run's memory. A ceremony that goes wrong does not change how the run ends. */
+async function holdFor(runtime: Runtime, run: Run, ceremony: Ceremony, cause: Occasion['cause'], signal: AbortSignal): Promise<Held | undefined> {
+  const { report } = runtime
+  report('notice', `${ceremony.name} is held, on ${ceremony.trigger}.`)
+  try {
+    const held = await holdCeremony(runtime, ceremony, { base: run.base, memory: run.issue === undefined ? 'checkout' : 'base', watched: run.watched, cause, signal })
+    run.ceremonies = [...(run.ceremonies ?? []), { id: ceremony.id, files: [held.minutes, ...held.memory] }]
+    saveSession(runtime, run)
+    if (held.ending.outcome !== 'done') report('warning', `${ceremony.name} has no summary. ${held.ending.reason}`)
+    if (ceremony.publish && isConnected(runtime)) await publishCeremony(runtime, held)
+    else if (ceremony.publish) report('warning', `${ceremony.name} is not published, because this run does not use GitHub.`)
+    return held
+  } catch (error) {
+    report('warning', `${ceremony.name} did not finish. ${explain(error)}`)
+    return undefined
+  }
+}
