@@ -12,7 +12,7 @@ import { NEEDS_ROOT, type Source } from './sources'
 import type { Prose } from './types'
 
 /** The fields that take text or a file. `*` is any id. */
-const PROSE_FIELDS = [
+export const PROSE_FIELDS = [
   'team.projectContext', 'coordinator.instructions', 'routing.notes', 'agents.*.charter', 'skills.*.content', 'ceremonies.*.agenda',
 ].map(field => field.split('.'))
 
@@ -75,6 +75,6 @@ function dedent(text: string): string {
   return trimLines(lines.map(line => line.slice(indent)).join('\n'))
 }
 
-function trimLines(text: string): string {
+export function trimLines(text: string): string {
   return text.replace(/^(?:[ \t]*\n)+/, '').trimEnd()
 }
