@@ -32,13 +32,18 @@ function charterFile(squad: Squad, agent: Agent): string {
     rationale && `**Rationale:** ${plain(rationale)}`,
     agent.reasoningEffort && `**Reasoning effort:** ${agent.reasoningEffort}`,
   )
+  // A charter that was once a file of its own has a title and a Model section already.
+  const [, heading = '', body] = /^(# .*)\n*([^]*)/.exec(agent.charter ?? '') ?? []
+  const hasTitle = [agent.name, agent.id].some(name => heading.toLowerCase().includes(name.toLowerCase()))
+  const ownModel = /^## Model[ \t]*\n((?:(?!## ).*\n?)*)/im.exec(agent.charter ?? '')?.[1]
+  const agrees = [preferred, ...fallback, agent.reasoningEffort ?? ''].every(word => ownModel?.includes(word))
   return document(
     squad,
-    `# ${plain(agent.name)} — ${plain(agent.role)}`,
+    hasTitle ? heading : `# ${plain(agent.name)} — ${plain(agent.role)}`,
     agent.status !== 'active' && `This agent is ${agent.status} and gets no work.`,
-    describeAgent(agent),
+    describeAgent(hasTitle ? { ...agent, charter: body } : agent),
     BUILT_IN_JOBS.get(agent.id),
-    section('Model', model),
+    ownModel === undefined ? section('Model', model) : !agrees && section('Model in effect', 'The config sets this, whatever "Model" says above.', model),
   )
 }
 

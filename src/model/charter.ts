@@ -5,7 +5,7 @@ import type { Agent, Squad } from './squad'
 export function describeAgent(agent: Agent): string {
   const list = (title: string, items: string[]): string | false => items.length > 0 && `**${title}:** ${items.join(', ')}`
   return paragraphs(
-    agent.description && plain(agent.description),
+    agent.description && !agent.charter?.includes(agent.description) && plain(agent.description),
     bullets(
       list('Expertise', agent.expertise.map(plain)),
       list('Capabilities', agent.capabilities.map(({ name, level }) => plain(name) + (level ? ` (${level})` : ''))),
