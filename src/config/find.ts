@@ -1,9 +1,10 @@
 import { realpathSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { ancestors, isFile, isFolder, isInside, relativePath } from '../io/files'
+import { ancestors, isFile, isFolder, isInside, readText, relativePath } from '../io/files'
 import { findGitRoot } from '../io/git'
 import { SquadError } from '../model/errors'
 import { PATHS } from '../model/paths'
+import { importsOriginal, INDEX_CONFIG, markdownTeamIn, refuseMarkdownTeam } from './dialect/detect'
 
 export const CONFIG_FILE = 'squad.config.ts'
 
@@ -32,6 +33,7 @@ export function findConfig(options: FindOptions): Location {
   }
   const root = findRoot(cwd)
   const file = configIn(root)
+  if (!file) refuseMarkdownTeam(root)
   if (!file) throw new SquadError(`There is no ${CONFIG_FILE} in ${cwd} or above it in the repository.`, 'Run `squad init` to create one.')
   return { root, file }
 }
@@ -44,16 +46,23 @@ export function startFolder({ cwd = '.' }: FindOptions): string {
 /** The nearest folder with a team, without leaving the checkout. With none, the top of the checkout. */
 export function findRoot(cwd: string): string {
   const top = findGitRoot(cwd)
-  const hasTeam = (folder: string): boolean => configIn(folder) !== undefined || isFile(join(folder, PATHS.team))
+  const hasTeam = (folder: string): boolean => configIn(folder) !== undefined || isFile(join(folder, PATHS.team)) || markdownTeamIn(folder) !== undefined
   return ancestors(cwd).find(folder => (!top || isInside(top, folder)) && hasTeam(folder)) ?? top ?? cwd
 }
 
 export function configIn(folder: string): string | undefined {
-  const [first, ...others] = CONFIG_FILES.filter(name => isFile(join(folder, name)))
-  if (first && others.length > 0) {
+  const [first, ...others] = configsIn(folder)
+  // The original took the TypeScript, so its users have the compiler's output lying beside that.
+  const isCompiled = (name: string): boolean => importsOriginal(join(folder, CONFIG_FILE)) && name.endsWith('js') && !readText(join(folder, name))?.includes('squadkit')
+  if (first && !others.every(isCompiled)) {
     throw new SquadError(`${folder} has both ${[first, ...others].join(' and ')}.`, 'Remove one, or choose one with --config.')
   }
-  return first && join(folder, first)
+  if (first) return join(folder, first)
+  return importsOriginal(join(folder, INDEX_CONFIG)) ? join(folder, INDEX_CONFIG) : undefined
+}
+
+export function configsIn(folder: string): string[] {
+  return CONFIG_FILES.filter(name => isFile(join(folder, name)))
 }
 
 /** Only Copilot CLI looks for agents below the top of a repository. */

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { loadConfig } from 'c12'
 import { createJiti, type Jiti } from 'jiti'
@@ -9,6 +9,8 @@ import { isFile } from '../io/files'
 import { isData } from '../model/data'
 import { SquadError } from '../model/errors'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
+import { importsOriginal } from './dialect/detect'
+import { isFromSdk, NAMED_EXPORTS, SDK_MODULES } from './dialect/sdk'
 import { refuseDuplicateKeys } from './duplicate-keys'
 import { LIMITS } from './limits'
 
@@ -16,6 +18,8 @@ import { LIMITS } from './limits'
 export interface Importer {
   /** What the file exports. If that is a function, what it returns. */
   load(file: string): Promise<unknown>
+  /** Whether a file that was loaded is written for the original Squad. */
+  isDialect(file: string): boolean
   /** The file that a package name or relative path leads to from the file `from`. */
   resolve(specifier: string, from: string): string | undefined
 }
@@ -23,6 +27,7 @@ export interface Importer {
 /** Served by the running squadkit, so that a config works in a repository with no `node_modules`. */
 const OWN_MODULES: Record<string, unknown> = {
   'squadkit': squadkit,
+  ...SDK_MODULES,
   ...Object.fromEntries(
     Object.entries(BUILT_IN_PRESETS).map(([name, preset]) => [`squadkit/presets/${name}`, { __esModule: true, default: preset }]),
   ),
@@ -35,7 +40,15 @@ export function createImporter(configFile: string): Importer {
     virtualModules: OWN_MODULES,
     transformOptions: { retainLines: true, babel: { plugins: [refuseDuplicateKeys] } },
   })
-  const importConfig = async (file: string): Promise<unknown> => exportOf(await jiti.import(file))
+  const dialects = new Set<string>()
+  const importConfig = async (file: string): Promise<unknown> => {
+    const module = await jiti.import(file)
+    const isDialect = importsOriginal(file)
+    const named = isData(module) && !Object.hasOwn(module, 'default') ? NAMED_EXPORTS.map(name => module[name]).find(isData) : undefined
+    const config = named && (isDialect || isFromSdk(named)) ? named : exportOf(module)
+    if (isDialect || isFromSdk(config)) dialects.add(resolve(file))
+    return config
+  }
 
   return {
     async load(file) {
@@ -54,6 +67,7 @@ export function createImporter(configFile: string): Importer {
       })
       return layers?.[0]?.config
     },
+    isDialect: file => dialects.has(resolve(file)) || importsOriginal(file),
     resolve(specifier, from) {
       const url = jiti.esmResolve(specifier, { parentURL: pathToFileURL(from), try: true })
       const file = url?.startsWith('file:') ? fileURLToPath(url) : undefined

@@ -24,7 +24,9 @@ export async function loadDraft(location: Location): Promise<Draft> {
   const { root, file } = location
   const importer = createImporter(file)
   const { sources, findings: unloadable } = await collectSources(location, importer)
-  const read = sources.map(source => readLayer(source, root))
+  const read = await Promise.all(
+    sources.map(async source => (source.dialect ? (await import('./dialect/layer')).readDialectLayer(source, root, sources.length === 1) : readLayer(source, root))),
+  )
   const layerFindings = read.flatMap(({ findings }) => findings)
   const [own, ...presets] = read.map(({ layer }) => layer)
   // Without one of its presets, every reference to that preset's agents would be reported too.

@@ -23,6 +23,8 @@ export interface Source {
   /** What its relative paths start from. Unknown for an imported preset without `root`. */
   folder: string | undefined
   written: Data
+  /** It is written for the original Squad. */
+  dialect?: boolean
 }
 
 export interface SourceFinding extends Finding {
@@ -45,7 +47,7 @@ export async function collectSources(location: Location, importer: Importer): Pr
     if (!loaded.has(file)) loaded.set(file, await evaluate(root, file, () => importer.load(file)))
     const written = loaded.get(file)
     if (!isData(written)) return { message: `${label} gives ${describe(written)}, not a config.`, hint: 'Export `definePreset({ … })` as its default.' }
-    return { label, file, prefix: [], folder: dirname(file), written, ...declaredHome(root, written) }
+    return { label, file, prefix: [], folder: dirname(file), written, dialect: importer.isDialect(file), ...declaredHome(root, written) }
   }
 
   async function open(entry: unknown, parent: Source, index: number): Promise<Source | Omit<Finding, 'path'>> {

@@ -1,6 +1,8 @@
+import { refuseMarkdownTeam } from '../config/dialect/detect'
 import { findConfig, type FindOptions } from '../config/find'
 import { loadDraft, type Draft } from '../config/load'
 import type { Problem } from '../config/problems'
+import { isBuiltIn } from '../model/members'
 import type { Squad } from '../model/squad'
 import { readRecord, type BuildRecord } from '../output/record'
 
@@ -26,6 +28,8 @@ export async function loadProject(options: FindOptions = {}): Promise<Project> {
 export async function openProject(options: FindOptions): Promise<OpenProject> {
   const location = findConfig(options)
   const draft = await loadDraft(location)
+  // The original's older config names no agents: that team is in its Markdown.
+  if (Object.keys(draft.merged.config.agents).every(isBuiltIn)) refuseMarkdownTeam(location.root)
   const record = readRecord(location.root)
   return { root: location.root, draft, record, ...(await draft.resolve(record.registry)) }
 }

@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { refuseMarkdownTeam } from '../../config/dialect/detect'
 import { CONFIG_FILE, configIn, findRoot, startFolder } from '../../config/find'
 import { createImporter } from '../../config/importer'
 import { relativePath } from '../../io/files'
@@ -56,6 +57,7 @@ export default command({
 })
 
 function ensureNoTeam(root: string): void {
+  refuseMarkdownTeam(root)
   const config = configIn(root)
   if (config) throw new SquadError(`There is a team here already: ${config}.`, 'Edit it, then run `squad build`.')
   if (existsSync(join(root, PATHS.team))) throw new SquadError(`There is a team here already: ${join(root, PATHS.team)}.`, 'init never replaces one.')
