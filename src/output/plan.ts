@@ -10,10 +10,10 @@ import type { BuildRecord } from './record'
 import { createResolver } from './target'
 
 /**
- * Who gave a file the text that it has now. Only `build` can be replaced freely; `merge` is backed up first;
- * `edit` and `stranger` (a file that build never wrote) need `--force`.
+ * Who gave a file the text that it has now. Only `build` can be replaced freely; `merge` and `original` (the
+ * original Squad's build) are backed up first; `edit` and `stranger` (a file that build never wrote) need `--force`.
  */
-export type Author = 'build' | 'merge' | 'edit' | 'stranger'
+export type Author = 'build' | 'merge' | 'original' | 'edit' | 'stranger'
 
 export interface Change {
   path: string

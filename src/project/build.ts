@@ -42,6 +42,7 @@ export async function buildProject(options: BuildOptions = {}): Promise<BuildRes
     ({ squad, warnings } = await draft.resolve(merged.registry))
     plan = planFor(squad, merged)
   }
+  if (draft.layers[0]?.source.dialect) plan = (await import('./inherit')).inheritFiles(root, plan, options.force)
 
   const refused = options.force ? [] : refusals(plan)
   const ok = refused.length === 0 && !(options.check && hasDrift(plan))
