@@ -1,0 +1,18 @@
+/** Something that a person should look at after a migration, an export or an import. */
+export interface Note {
+  /** The file or config key that it is about. */
+  about: string
+  message: string
+}
+
+export type Report = (about: string, message: string) => void
+
+export function createNotes(): { notes: Note[]; report: Report } {
+  const notes: Note[] = []
+  return { notes, report: (about, message) => void notes.push({ about, message }) }
+}
+
+/** The first few of a list that may be long. */
+export function some(items: readonly string[], most: number = 8): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '')
+}
