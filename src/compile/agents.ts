@@ -1,4 +1,4 @@
-import { describeAgent, describeProject, introduceAgent } from '../model/charter'
+import { describeAgent, describeProfile, describeProject, introduceAgent } from '../model/charter'
 import { allowsTool, MAX_AGENT_FILE_CHARS } from '../model/copilot'
 import type { CompiledFile } from '../model/files'
 import { writeFrontmatter } from '../model/frontmatter'
@@ -33,15 +33,17 @@ function charterFile(squad: Squad, agent: Agent): string {
     agent.reasoningEffort && `**Reasoning effort:** ${agent.reasoningEffort}`,
   )
   // A charter that was once a file of its own has a title and a Model section already.
-  const [, heading = '', body] = /^(# .*)\n*([^]*)/.exec(agent.charter ?? '') ?? []
-  const hasTitle = [agent.name, agent.id].some(name => heading.toLowerCase().includes(name.toLowerCase()))
-  const ownModel = /^## Model[ \t]*\n((?:(?!## ).*\n?)*)/im.exec(agent.charter ?? '')?.[1]
+  const { charter = '' } = agent
+  const title = /^# .*/.exec(charter)?.[0].toLowerCase()
+  const hasTitle = [agent.name, agent.id].some(name => title?.includes(name.toLowerCase()))
+  const idle = agent.status !== 'active' && `This agent is ${agent.status} and gets no work.`
+  const ownModel = /^## Model[ \t]*\n((?:(?!## ).*\n?)*)/im.exec(charter)?.[1]
   const agrees = [preferred, ...fallback, agent.reasoningEffort ?? ''].every(word => ownModel?.includes(word))
   return document(
     squad,
-    hasTitle ? heading : `# ${plain(agent.name)} — ${plain(agent.role)}`,
-    agent.status !== 'active' && `This agent is ${agent.status} and gets no work.`,
-    describeAgent(hasTitle ? { ...agent, charter: body } : agent),
+    hasTitle
+      ? paragraphs(idle, charter, section('Profile', describeProfile(agent)))
+      : paragraphs(`# ${plain(agent.name)} — ${plain(agent.role)}`, idle, describeAgent(agent)),
     BUILT_IN_JOBS.get(agent.id),
     ownModel === undefined ? section('Model', model) : !agrees && section('Model in effect', 'The config sets this, whatever "Model" says above.', model),
   )

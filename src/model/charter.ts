@@ -3,6 +3,11 @@ import type { Agent, Squad } from './squad'
 
 /** Who an agent is: the same text in its charter file, its Copilot agent and its brief. */
 export function describeAgent(agent: Agent): string {
+  return paragraphs(describeProfile(agent), agent.charter)
+}
+
+/** What the config says of an agent besides its charter. */
+export function describeProfile(agent: Agent): string {
   const list = (title: string, items: string[]): string | false => items.length > 0 && `**${title}:** ${items.join(', ')}`
   return paragraphs(
     agent.description && !agent.charter?.includes(agent.description) && plain(agent.description),
@@ -13,7 +18,6 @@ export function describeAgent(agent: Agent): string {
       agent.style && `**Style:** ${plain(agent.style)}`,
       agent.voice && `**Voice:** ${plain(agent.voice)}`,
     ),
-    agent.charter,
   )
 }
 
