@@ -3,7 +3,7 @@ import { isData, type Data } from '../model/data'
 import { listField } from '../model/frontmatter'
 import { isBuiltIn, memberKey } from '../model/members'
 import { GENERIC, GIVEN, parseRegistry, type Registry } from '../model/registry'
-import { unique } from '../model/text'
+import { oneLine, unique } from '../model/text'
 import { builtInUniverses } from '../model/universes'
 import { isSame } from './members'
 import { some, type Report } from './notes'
@@ -22,7 +22,7 @@ export function alignRegistry(registry: Registry, agents: Readonly<Record<string
   const members = Object.entries(agents)
   const aligned = registry.map(entry => {
     const [id = entry.id] = members.find(([other]) => isSame(other, entry.id)) ?? members.find(([, { name }]) => isSame(name, entry.name)) ?? []
-    return { ...entry, id, universe: knownUniverse(entry.universe) ?? entry.universe }
+    return { ...entry, id, universe: knownUniverse(entry.universe) ?? oneLine(entry.universe).normalize() }
   }).filter(({ id }, index, all) => id && !isBuiltIn(id.toLowerCase()) && all.findIndex(other => other.id === id) === index)
   const absent = aligned.filter(({ id, status }) => status === 'active' && !Object.hasOwn(agents, id)).map(({ name }) => name)
   if (absent.length > 0) report('casting', `Only the casting registry knows ${some(absent)}. Such names are kept there, as retired.`)
@@ -32,7 +32,7 @@ export function alignRegistry(registry: Registry, agents: Readonly<Record<string
 /** The team's own universes come first. One that squadkit does not know is declared, with the names that it gave. */
 export function toCasting(policy: unknown, configured: CastingConfig = {}, cast: Registry, report: Report): CastingConfig {
   const data = isData(policy) ? policy : {}
-  const inUse = unique(cast.map(({ universe }) => universe)).filter(universe => ![GIVEN, GENERIC, 'none', 'n-a', ''].includes(memberKey(universe.trim())))
+  const inUse = unique(cast.map(({ universe }) => universe)).filter(universe => ![GIVEN, GENERIC, 'none', 'n-a', ''].includes(memberKey(universe)))
   const custom = inUse.filter(universe => !knownUniverse(universe))
   const listed = [...(configured.allowlistUniverses ?? listField(data.allowlist_universes))]
   const universes = { ...Object.fromEntries(custom.map(universe => [universe, unique(cast.filter(entry => entry.universe === universe).map(({ name }) => name))])), ...configured.universes }

@@ -17,7 +17,7 @@ export function reportCommands(config: LayerConfig, files: Iterable<string>, rep
     if (path.at(-2) === 'mcpServers' && isData(value)) report(formatPath(path), `Copilot will start or contact this MCP server: ${shown()}`)
     else if (!isName && RUNS.test(key)) report(formatPath(path), `This decides what runs on your machine when the team works: ${shown()}`)
     else if (!isName && CONNECTS.test(key)) report(formatPath(path), `Data will be sent to this address: ${shown()}`)
-    else if (isData(value) && !['examples', 'casting'].includes(key) || isName) for (const [name, inner] of Object.entries(value ?? {})) visit(inner, [...path, name])
+    else if (isData(value) && (isName || (key !== 'examples' && key !== 'casting'))) for (const [name, inner] of Object.entries(value)) visit(inner, [...path, name])
   }
   visit(config, [])
   const scripts = [...files].filter(path => /\.(?:sh|bash|ps1|cmd|bat|[cm]?[jt]s|py|rb|exe)$/i.test(path))

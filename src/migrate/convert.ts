@@ -8,7 +8,7 @@ import { isData, type Data } from '../model/data'
 import { SquadError } from '../model/errors'
 import { textField } from '../model/frontmatter'
 import { paragraphs } from '../model/markdown'
-import { isBuiltIn } from '../model/members'
+import { isBuiltIn, memberKey } from '../model/members'
 import { isModelId } from '../model/models'
 import { PATHS } from '../model/paths'
 import type { Registry } from '../model/registry'
@@ -37,7 +37,8 @@ export interface Conversion {
 export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surroundings, report: Report): Conversion {
   const roster = readRoster(openFile(tree, 'team.md'), foldersIn(tree, 'agents'), report)
   const registry = readRegistry(tree)
-  const members = gatherMembers({ tree, seats: roster.seats, configured: (old.agents ?? {}) as Members['agents'], registry }, report)
+  const inOrder = unique([...(old.team?.members ?? []), ...Object.keys(old.agents ?? {})]).map(id => [id, old.agents?.[id]])
+  const members = gatherMembers({ tree, seats: roster.seats, configured: Object.fromEntries(inOrder), registry }, report)
   if (Object.keys(members.agents).every(isBuiltIn)) {
     throw new SquadError(`There is no agent to bring over: ${tree.folder}/team.md lists none, and ${tree.folder}/agents has no charter.`, 'List the members in a table with the columns Name and Role. For a new team, move that folder away and run `squad init`.')
   }
@@ -64,7 +65,7 @@ export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surround
     agents: Object.fromEntries(Object.entries(agents).filter(([, agent]) => Object.values(agent).some(Boolean))),
     humans,
     routing,
-    ceremonies: uniteCeremonies(old.ceremonies as Record<string, CeremonyConfig>, ceremonies, ceremonyFile?.generated),
+    ceremonies: uniteCeremonies(withIds(old.ceremonies as Record<string, CeremonyConfig>, members), ceremonies, ceremonyFile?.generated),
     casting: toCasting(surroundings.isBuilt ? undefined : openJson(tree, 'casting/policy.json'), old.casting, aligned.filter(({ id }) => Object.hasOwn(agents, id) && agents[id]?.status !== 'retired'), report),
   }
   const { config, findings } = salvage(avoidClashes(draft, surroundings, report) as Data)
@@ -137,8 +138,17 @@ function assignModules(modules: Routes['modules'], agents: Record<string, AgentC
   return rules
 }
 
+/** The old config may know an agent by its role, where the Markdown has its name. */
+function withIds(ceremonies: Record<string, CeremonyConfig> = {}, { aliases }: Members): Record<string, CeremonyConfig> {
+  const toId = (reference: string): string => aliases.get(memberKey(reference)) ?? reference
+  return Object.fromEntries(Object.entries(ceremonies).map(([id, { facilitator, participants, ...others }]) => [
+    id,
+    { ...others, facilitator: facilitator && toId(facilitator), participants: typeof participants === 'object' ? participants.map(toId) : participants },
+  ]))
+}
+
 /** Markdown that was built from the config says less than the config does. Markdown that people wrote comes first. */
-function uniteCeremonies(configured: Record<string, CeremonyConfig> = {}, written: Record<string, CeremonyConfig>, isGenerated?: boolean): Record<string, CeremonyConfig> {
+function uniteCeremonies(configured: Record<string, CeremonyConfig>, written: Record<string, CeremonyConfig>, isGenerated?: boolean): Record<string, CeremonyConfig> {
   const set = (ceremony: CeremonyConfig = {}): CeremonyConfig => Object.fromEntries(Object.entries(ceremony).filter(([, value]) => value !== undefined))
   const ids = unique([...Object.keys(written), ...Object.keys(configured)])
   return Object.fromEntries(ids.map(id => [id, isGenerated && configured[id] ? configured[id] : { ...configured[id], ...set(written[id]) }]))

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { compileSquad } from '../compile/compile'
+import { refuseMarkdownTeam } from '../config/dialect/detect'
 import { salvage } from '../config/dialect/salvage'
 import { startFolder, type FindOptions } from '../config/find'
 import { formatPath, type Problem } from '../config/problems'
@@ -36,6 +37,7 @@ export interface Exported {
 
 export async function exportProject(options: ExportOptions): Promise<Exported> {
   const { root, squad, draft, record, warnings } = await openProject(options)
+  refuseMarkdownTeam(root)
   const { notes, report } = createNotes()
   const file = resolve(startFolder(options), options.out ?? EXPORT_FILE)
   if (existsSync(file) && !(isFile(file) && isReplaceable(readText(file) ?? ''))) {

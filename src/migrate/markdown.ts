@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import type { Nodes, RootContent } from 'mdast'
 import { fromMarkdown } from 'mdast-util-from-markdown'
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table'
@@ -83,7 +84,7 @@ export function takeTitle(blocks: readonly Block[]): string | undefined {
 
 /** One line without emoji. A dash or "n/a" that stands for nothing gives nothing. */
 export function bare(text: string = ''): string {
-  const line = oneLine(text.replace(EMOJI, ' ').replace(/\p{Cc}/gu, ' '))
+  const line = oneLine(stripVTControlCharacters(text).normalize().replace(EMOJI, ' ').replace(/\p{Cc}/gu, ' '))
   return /^(?:[-–—]*|n\/a|none)$/i.test(line) ? '' : line
 }
 

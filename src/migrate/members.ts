@@ -18,6 +18,8 @@ export interface Members {
   humans: Record<string, HumanConfig>
   /** Each agent's id, by the folder that it had. */
   folders: Map<string, string>
+  /** Each agent's id, by its id in the old config. */
+  aliases: Map<string, string>
   /** The coordinator's own charter, if it had one. */
   instructions?: string
 }
@@ -36,17 +38,15 @@ interface Candidate {
   seat?: Seat
   folder?: string
   config?: AgentConfig
+  configId?: string
 }
 
 /** The roster, the agents' folders and the old config may each have members that the others lack. All are kept. */
 export function gatherMembers({ tree, seats, configured, registry }: Sources, report: Report): Members {
-  const charters = new Map(foldersIn(tree, 'agents').filter(folder => !/^[._]/.test(folder)).map(folder => {
-    const file = openFile(tree, `agents/${folder}/charter.md`)
-    return [folder, file && readCharter(file.text)] as const
-  }))
+  const charters = new Map(foldersIn(tree, 'agents').filter(folder => !/^[._]/.test(folder)).map(folder => [folder, charterIn(tree, folder)]))
   const candidates = seatCandidates(seats.filter(({ human }) => !human), charters, registry)
   const known = (...names: (string | undefined)[]): Candidate | undefined => candidates.find(candidate => names.some(name => candidate.names.some(other => isSame(name, other))))
-  const members: Members = { agents: {}, humans: {}, folders: new Map() }
+  const members: Members = { agents: {}, humans: {}, folders: new Map(), aliases: new Map() }
 
   for (const [folder, charter] of charters) {
     if (candidates.some(candidate => candidate.folder === folder)) continue
@@ -57,19 +57,20 @@ export function gatherMembers({ tree, seats, configured, registry }: Sources, re
     else if (!seats.some(({ name }) => isSame(name, folder))) report(`${tree.folder}/agents/${folder}`, 'It has no charter and is not on the roster, so it stays as memory only.')
   }
   for (const [id, config] of Object.entries(configured)) {
-    const candidate = known(id) ?? known(config.name)
-    if (candidate && !candidate.config) candidate.config = config
-    else candidates.push({ names: [id], config })
+    const candidate = known(id) ?? known(config.name) ?? known(registry.find(entry => isSame(entry.id, id))?.name)
+    if (candidate && !candidate.config) Object.assign(candidate, { config, configId: id })
+    else candidates.push({ names: [id], config, configId: id })
   }
 
   const alumni = foldersIn(tree, 'agents/_alumni')
   const usable = candidates.flatMap(({ folder }) => (folder && !idFault(folder) ? [folder] : []))
   for (const candidate of candidates) {
     const id = idOf(candidate, Object.keys(members.agents), usable)
-    const charter = candidate.folder === undefined ? undefined : charters.get(candidate.folder)
+    const charter = candidate.folder ? charters.get(candidate.folder) : candidate.seat && charterIn(tree, `_alumni/${candidate.seat.folder ?? id}`)
     const entry = registry.find(other => isSame(other.id, id))
     const hasLeft = !candidate.seat && (entry?.status === 'retired' || (!candidate.folder && alumni.some(folder => isSame(folder, id))))
-    members.agents[id] = toAgent(id, candidate, charter, entry?.name, hasLeft)
+    members.agents[id] = toAgent(id, candidate, charter, (known(entry?.name) ?? candidate) === candidate ? entry?.name : undefined, hasLeft)
+    if (candidate.configId) members.aliases.set(candidate.configId, id)
     if (candidate.folder) members.folders.set(candidate.folder, id)
     if (charter?.unreadModel) report(`agents.${id}.model`, 'Its charter names models but no single preferred one, so none is pinned.')
   }
@@ -83,6 +84,11 @@ export function gatherMembers({ tree, seats, configured, registry }: Sources, re
 }
 
 const RESERVED = [...BUILT_IN_IDS, ...PARTICIPANT_GROUPS]
+
+function charterIn(tree: Tree, folder: string): Charter | undefined {
+  const file = openFile(tree, `agents/${folder}/charter.md`)
+  return file && readCharter(file.text)
+}
 
 function seatCandidates(seats: readonly Seat[], charters: ReadonlyMap<string, Charter | undefined>, registry: Registry): Candidate[] {
   const candidates: Candidate[] = []
@@ -115,7 +121,7 @@ function idOf({ names, folder }: Candidate, taken: readonly string[], folders: r
 }
 
 /** Where the Markdown and the config differ, the Markdown wins: it is what the agents were reading. */
-function toAgent(id: string, { seat, config = {} }: Candidate, charter: Charter | undefined, castAs: string | undefined, hasLeft: boolean): AgentConfig {
+function toAgent(id: string, { seat, folder, config = {} }: Candidate, charter: Charter | undefined, castAs: string | undefined, hasLeft: boolean): AgentConfig {
   const { name: configName, role: configRole, capabilities, ...others } = config
   const section = charter ? undefined : seat?.section && leftOver(seat.section)
   if (section) for (const block of seat?.section ?? []) block.used = true
@@ -124,7 +130,7 @@ function toAgent(id: string, { seat, config = {} }: Candidate, charter: Charter 
   const text = paragraphs(written, !squeeze(written).includes(squeeze(configText)) && configText)
   const role = seat?.role ?? charter?.role ?? configRole
   const status = hasLeft ? 'retired' : (seat?.status ?? config.status)
-  const name = seat?.name ?? castAs ?? (isSame(charter?.name, id) ? charter?.name : undefined) ?? (configName === id ? undefined : configName) ?? titleCase(id)
+  const name = seat?.name ?? castAs ?? (isSame(charter?.name, folder) ? charter?.name : undefined) ?? (configName === id ? undefined : configName) ?? titleCase(id)
   const model = charter?.model ?? modelIn(seat?.model)
   const isStock = isBuiltIn(id) && (!role || /^(?:session logger|work monitor|scribe|ralph)$/i.test(role))
   return {

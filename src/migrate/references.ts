@@ -12,7 +12,7 @@ export interface Mentions {
 /** Reads a cell such as `Tank 🧪`, `A + B`, `A (review)` or `lead`. */
 export type Finder = (text: string | undefined) => Mentions
 
-export function createFinder({ agents, humans }: Pick<Members, 'agents' | 'humans'>): Finder {
+export function createFinder({ agents, humans, aliases }: Members): Finder {
   const declared = [...Object.entries(agents), ...Object.entries(humans)].map(([id, member]) => ({
     id,
     name: member.name ?? id,
@@ -24,7 +24,9 @@ export function createFinder({ agents, humans }: Pick<Members, 'agents' | 'human
   const holds = (text: string, words: string): boolean => `-${memberKey(text)}-`.includes(`-${memberKey(words)}-`)
 
   const byName = (part: string): string | undefined =>
-    (everyone.find(({ id, name, github }) => [id, name, github].some(other => isSame(other, part))) ?? only(declared.filter(({ name }) => isSame(name.split(' ')[0], part))))?.id
+    everyone.find(({ id, name, github }) => [id, name, github].some(other => isSame(other, part)))?.id ??
+    aliases.get(memberKey(part)) ??
+    only(declared.filter(({ name }) => isSame(name.split(' ')[0], part)))?.id
 
   function byRole(part: string): string | undefined {
     const wanted = part.replace(/^the |[ -]only$/gi, '').replace(/^(?:squad|team) lead$/i, 'lead')
@@ -38,7 +40,9 @@ export function createFinder({ agents, humans }: Pick<Members, 'agents' | 'human
 
   return text => {
     const whole = bare(text)
-    const exact = byName(whole)
+    // A name or a role may have "&" or "/" in it, and a nickname in quotes after it.
+    const title = whole.replace(/\s["“][^"”]*["”]$/, '')
+    const exact = byName(title) ?? declared.find(({ role }) => role && isSame(role, title))?.id
     if (exact) return { ids: [exact], unknown: [] }
     const parts = whole.replace(/\([^)]*\)/g, aside => aside.replace(/[+/,&;→]|\b(?:and|or|then|with)\b/g, ' ')).split(/\s*(?:[+/,&;→]|->|\s(?:and|or|then|with)\s)\s*/i).map(bare).filter(Boolean)
     const found = parts.map(part => {

@@ -43,6 +43,8 @@ const COLUMNS = {
 
 const ROSTER_HEADING = /\b(?:members?|roster|agents|crew|cast)\b|^(?:the |core )?(?:team|squad)$/i
 const HUMAN_HEADING = /\b(?:humans?|people|stakeholders?|contacts?)\b/i
+const ROUTING_HEADING = /routing|coding agent|@copilot/i
+const OWNERSHIP_HEADER = /^(?:module|path|directory|folder)s?\|.*(?:agent|owner|primary)/i
 const NAME_AND_ROLE = /^(.{1,60}?)(?:\s[-–—]\s|\s*[—:]\s*|\s\()(.+?)\)?$/
 
 export function readRoster(file: TreeFile | undefined, folders: readonly string[], report: Report): Roster {
@@ -61,7 +63,9 @@ export function readRoster(file: TreeFile | undefined, folders: readonly string[
     block.used = true
     if (/true/.test(block.source)) note('`copilot-auto-assign` has no key. To hand work to GitHub\'s cloud agent, route it to "copilot".')
   }
-  const routingBlocks = blocks.filter(({ under, depth, text }) => [...under.slice(title ? 1 : 0), depth > 1 ? text : ''].some(heading => /routing|coding agent|@copilot/i.test(heading)))
+  const routingBlocks = blocks.filter(({ under, depth, text, header }) =>
+    [...under.slice(title ? 1 : 0), depth > 1 ? text : ''].some(heading => ROUTING_HEADING.test(heading)) || OWNERSHIP_HEADER.test(header.join('|')),
+  )
   const rest = blocks.filter(block => !routingBlocks.includes(block))
   // The text goes under a heading of this name again, so its own section leads, without one.
   const heading = rest.find(({ depth, text }) => depth > 0 && /^project context$/i.test(bare(text)))
@@ -91,6 +95,7 @@ function readTable({ header, rows, under }: Block, folders: readonly string[], n
   } else if (at.role < 0 && !header.some(cell => /charter/i.test(cell)) && !/\b(?:members|roster)$/i.test(heading)) return []
 
   const known = Object.values(at)
+  const isHumanTable = HUMAN_HEADING.test(heading) && !/agents|\bai\b/i.test(heading)
   return rows.flatMap((row): Seat[] => {
     const cell = (key: keyof typeof COLUMNS): string => bare(row.cells[at[key]])
     const [, name = '', aside] = /^(.*?)(?:\s*\((.*)\))?$/.exec(cell('name').replace(/^~~|~~$/g, '')) ?? []
@@ -101,12 +106,12 @@ function readTable({ header, rows, under }: Block, folders: readonly string[], n
       return []
     }
     const others = header.flatMap((title, column) => (known.includes(column) || /charter\.md|^human$/i.test(bare(row.cells[column])) || !bare(row.cells[column]) ? [] : [{ title, text: row.cells[column] ?? '' }]))
-    const human = HUMAN_HEADING.test(heading) && !/agents|\bai\b/i.test(heading) || /\bhuman\b/i.test(`${cell('status')} ${aside}`) || row.cells.some(text => /^human$/i.test(bare(text)) || text === '👤')
+    const saysHuman = /\bhuman\b/i.test(`${cell('status')} ${aside}`) || row.cells.some(text => /^human$/i.test(bare(text)))
     const folder = /agents[\\/](?:_alumni[\\/])?([^\\/|`\]]+)[\\/]charter\.md/i.exec(row.source)?.[1]?.replaceAll('%20', ' ')
     return [{
       name: name.replace(/^@/, ''),
       role: cell('role') || undefined,
-      human: human || (!folder && row.source.includes('👤') && !folders.some(other => memberKey(other) === memberKey(name))),
+      human: isHumanTable || saysHuman || (!folder && row.source.includes('👤') && !folders.some(other => memberKey(other) === memberKey(name))),
       status: statusOf(`${row.cells[at.status] ?? ''} ${aside ?? ''} ${cell('name').startsWith('~~') ? 'retired' : ''}`) ?? statusOf(heading),
       folder,
       github: /^(?:@|https:\/\/github\.com\/)?([\w-]+)\/?$/.exec(cell('github'))?.[1] ?? /^@([\w-]+)$/.exec(aside ?? name)?.[1],

@@ -28,9 +28,22 @@ interface Topic {
   rule: RuleConfig
 }
 
+interface Columns {
+  subject: number
+  holds: 'topics' | 'labels' | 'modules'
+  target: number
+  /** Those who are consulted. */
+  seconds: number[]
+  examples: number[]
+  remarks: number[]
+}
+
 const TARGET = /route|agent|owner|assign|primary|^who\b|^lead$|member|handle[rd]|goes to|responsible/i
 const SECOND = /secondary|backup|reviewer|support|fallback|consult|also/i
 const MODULE = /module|path|director|folder|file|glob|package|component|area/i
+const LABELS = /^(?:issue |github )?labels?$/i
+const EXAMPLES = /example|keyword|signal|trigger|pattern|topic/i
+const PATH = /^[\w.*-]+\/(?:\S*(?:\/|\*|\.\w+))?$/
 const CATCH_ALL = /^(?:\*|(?:default|fallback|other|unclear|ambiguous|unknown|catch-all)(?: \W.*| requests?| work)?|(?:anything|everything|all) (?:else|other).*)$/i
 const ARROW = /^(.+?)\s*(?:→|->|=>)\s*(.+?)(?:\s[—–]\s(.+))?$/
 
@@ -40,7 +53,8 @@ export function readRoutes(passages: readonly Passage[], find: Finder, report: R
   const topics: Topic[] = []
   for (const { path, blocks } of passages) {
     for (const block of blocks) {
-      if (block.kind === 'table') topics.push(...readTable(block, routes, find, message => report(path, message)))
+      const columns = block.kind === 'table' ? findColumns(block, find) : undefined
+      if (columns) topics.push(...block.rows.flatMap(row => readRow(row, columns, routes, find, message => report(path, message))))
       else if (block.kind === 'list') topics.push(...block.rows.flatMap(row => readBullet(row, find)))
       else if (block.kind === 'paragraph') readDefault(block, routes, find)
     }
@@ -63,54 +77,60 @@ export function tableOf(json: unknown): Block[] {
   return [{ kind: 'table', under: [], depth: 0, text: '', source: '', header, rows }]
 }
 
-function readTable({ header, rows, under }: Block, routes: Routes, find: Finder, note: (message: string) => void): Topic[] {
-  const columns = [...header.keys()].filter(column => !/^(?:#|no\.?|priority|)$/i.test(header[column] ?? ''))
-  const named = (column: number): number => rows.filter(({ cells }) => find(cells[column]).ids.length > 0 && find(cells[column]).unknown.length === 0).length
-  const titled = columns.filter(column => TARGET.test(header[column] ?? '') && !SECOND.test(header[column] ?? ''))
-  const [target] = (titled.length > 0 ? titled : columns.slice(1).filter(column => named(column) * 2 > rows.length && !SECOND.test(header[column] ?? ''))).sort((a, b) => named(b) - named(a))
-  const seconds = columns.filter(column => column !== target && SECOND.test(header[column] ?? ''))
-  const [subject, ...others] = columns.filter(column => column !== target && !seconds.includes(column))
-  if (target === undefined || subject === undefined) return []
-  const isLabels = /^(?:issue |github )?labels?$/i.test(header[subject] ?? '')
-  const isModules = MODULE.test(`${header[subject]} ${under.at(-1)}`)
+/** Which columns of a table say what the work is and who gets it. Undefined for a table that routes nothing. */
+function findColumns({ header, rows, under }: Block, find: Finder): Columns | undefined {
+  const titled = (pattern: RegExp) => (column: number): boolean => pattern.test(header[column] ?? '')
+  const all = [...header.keys()].filter(column => !titled(/^(?:#|no\.?|priority|)$/i)(column))
+  const seconds = all.filter(titled(SECOND))
+  const firsts = all.filter(column => !seconds.includes(column))
+  const named = (column: number): number => rows.map(({ cells }) => find(cells[column])).filter(({ ids, unknown }) => ids.length > 0 && unknown.length === 0).length
+  // With no title that we know, the column that mostly names members is the one.
+  const candidates = firsts.some(titled(TARGET)) ? firsts.filter(titled(TARGET)) : firsts.slice(1).filter(column => named(column) * 2 > rows.length)
+  const [target] = candidates.sort((a, b) => named(b) - named(a))
+  const [subject, ...others] = firsts.filter(column => column !== target)
+  if (target === undefined || subject === undefined) return undefined
+  const holds = titled(LABELS)(subject) ? 'labels' : MODULE.test(`${header[subject]} ${under.at(-1)}`) ? 'modules' : 'topics'
+  return { subject, holds, target, seconds, examples: others.filter(titled(EXAMPLES)), remarks: others.filter(column => !titled(EXAMPLES)(column)) }
+}
 
-  return rows.flatMap((row): Topic[] => {
-    const what = row.cells[subject] ?? ''
-    // `squad` and `squad:<member>` labels need no rule.
-    if (row.used || !bare(what) || (isLabels && /^squad(?::|$)/i.test(what))) return []
-    if (isPlaceholder(what) || isPlaceholder(row.cells[target])) {
-      row.used = true
-      note(`The placeholder row "${what} | ${row.cells[target]}" was dropped.`)
-      return []
-    }
-    const { ids, unknown } = find(row.cells[target])
-    if (ids.length === 0 && bare(row.cells[target])) note(`"${what}" goes to "${row.cells[target]}", who is not on the team, so that row is a note and no rule.`)
-    // Scribe and Ralph look after the work, and are given none.
-    if (ids.every(id => id === 'scribe' || id === 'ralph')) return []
-    const backing = seconds.map(column => find(row.cells[column]))
-    const agents = unique([...ids, ...backing.flatMap(mentions => mentions.ids)])
-    const strangers = [...unknown, ...backing.flatMap(mentions => mentions.unknown)]
-    const examples = others.filter(column => /example|keyword|signal|trigger|pattern|topic/i.test(header[column] ?? '')).map(column => row.cells[column] ?? '').join(', ')
-    const remarks = others.map(column => bare(row.cells[column])).filter(text => text && !examples.includes(text))
-    const { keywords, complete } = keywordsIn(examples)
-    const hasTerms = strangers.length > 0 || /\([^)]* [^)]*\)/.test(row.cells[target] ?? '')
-    const who = hasTerms && [target, ...seconds].map(column => bare(row.cells[column])).filter(Boolean).join('; ')
-    const description = [!complete && bare(examples), ...remarks, who].filter(Boolean).join('. ') || undefined
-
-    const globs = isModules && /`|\/$|\*/.test(row.source + what) || /^[\w.*-]+\/\S*(?:\/|\*|\.\w+)$|^[\w.-]+\/$/.test(what) ? globsIn(what) : []
-    const expression = /^\/.+\/[a-z]*$/.test(what) && globs.length === 0 ? readPattern(what).pattern : undefined
-    // The template's "Async issue work (bugs, tests)" describes a judgement. As keywords, it would send every bug to the cloud.
-    const subjects = subjectsIn(ids[0] === 'copilot' ? what.replace(/\(.*\)/, '') : what)
+function readRow(row: Row, columns: Columns, routes: Routes, find: Finder, note: (message: string) => void): Topic[] {
+  const cells = (at: readonly number[]): string[] => at.map(column => bare(row.cells[column])).filter(Boolean)
+  const what = bare(row.cells[columns.subject])
+  const whom = bare(row.cells[columns.target])
+  // `squad` and `squad:<member>` labels need no rule.
+  if (row.used || !what || (columns.holds === 'labels' && /^squad(?::|$)/i.test(what))) return []
+  if (isPlaceholder(what) || isPlaceholder(whom)) {
     row.used = true
-    if (expression instanceof RegExp) return [{ subjects: [], keywords: [], rule: { pattern: expression, agents, description } }]
-    if (isLabels) return [{ subjects: [], keywords: [], rule: { labels: what.split(/\s*,\s*/), agents, description } }]
-    if (CATCH_ALL.test(bare(what))) routes.defaultAgent ??= ids[0]
-    else if (globs.length > 0) routes.modules.push(...globs.map(glob => ({ glob, agents })))
-    else if (subjects.length > 0) return [{ subjects, keywords, rule: { agents, description } }]
-    else row.used = false
-    if (description) row.used = false
+    note(`The placeholder row "${what} | ${whom}" was dropped.`)
     return []
-  })
+  }
+  const { ids } = find(whom)
+  if (ids.length === 0 && whom) note(`"${what}" goes to "${whom}", who is not on the team, so that row is a note and no rule.`)
+  // Scribe and Ralph look after the work, and are given none.
+  if (ids.every(id => id === 'scribe' || id === 'ralph')) return []
+
+  const people = cells([columns.target, ...columns.seconds])
+  const agents = unique(people.flatMap(cell => find(cell).ids))
+  const hasTerms = people.some(cell => find(cell).unknown.length > 0 || /\([^)]* [^)]*\)/.test(cell))
+  const examples = cells(columns.examples).join(', ')
+  const { keywords, complete } = keywordsIn(examples)
+  const description = [!complete && examples, ...cells(columns.remarks), hasTerms && people.join('; ')].filter(Boolean).join('. ') || undefined
+  const expression = /^\/.*[|\\].*\/[a-z]*$|^\/[^/]+\/[a-z]$/.test(what) ? readPattern(what).pattern : undefined
+  const isPath = PATH.test(what) || (columns.holds === 'modules' && /`|\*|\/(?:,|$)/.test(row.source + what))
+  const globs = isPath ? globsIn(what) : []
+  // The template's "Async issue work (bugs, tests)" describes a judgement. As keywords, it would send every bug to the cloud.
+  const subjects = subjectsIn(ids[0] === 'copilot' ? what.replace(/\(.*\)/, '') : what)
+
+  row.used = true
+  if (expression instanceof RegExp) return [{ subjects: [], keywords: [], rule: { pattern: expression, agents, description } }]
+  if (columns.holds === 'labels') return [{ subjects: [], keywords: [], rule: { labels: what.split(/\s*,\s*/), agents, description } }]
+  if (CATCH_ALL.test(what)) routes.defaultAgent ??= ids[0]
+  else if (globs.length > 0) routes.modules.push(...globs.map(glob => ({ glob, agents })))
+  else if (subjects.length > 0) return [{ subjects, keywords, rule: { agents, description } }]
+  else row.used = false
+  // Neither a path nor the default agent has a description, so a row that has one stays in the notes too.
+  if (description || keywords.length > 0) row.used = false
+  return []
 }
 
 /** "- `pattern` → @a, @b — description", as the original's build writes it and people copy it. */

@@ -59,7 +59,7 @@ function culprit(tree: Data, path: ConfigPath): ConfigPath {
   for (const key of path) {
     const parent = valueAt(tree, found)
     const step = Array.isArray(parent) ? [...parent.keys()].filter(index => parent[index] !== GONE)[Number(key)] : key
-    const isSet = (name: string | number | undefined): name is string | number => name !== undefined && ![undefined, GONE].includes(valueAt(parent, [name]) as undefined)
+    const isSet = (name: string | number | undefined): name is string | number => name !== undefined && (valueAt(parent, [name]) ?? GONE) !== GONE
     const cause = own(CALLED_FOR_BY, String(key))
     if (!isSet(step)) return isSet(cause) ? [...found, cause] : found
     found.push(step)
