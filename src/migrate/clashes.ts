@@ -15,7 +15,7 @@ import type { Report } from './notes'
 export interface Surroundings {
   /** For a team that has no name. */
   name: string
-  /** squadkit has built here before. */
+  /** squadkit built the tree, so its casting policy says nothing that the config does not. */
   isBuilt: boolean
   /** The Copilot agents that people wrote: each one's file, by its name in lower case. */
   agentFiles: Map<string, string>

@@ -68,7 +68,7 @@ function readArchive(file: string, root: string, report: Report): Archive {
     throw damaged(name, `it is not valid JSON (${messageOf(error)})`)
   }
   if (isData(data) && data.format === ARCHIVE_FORMAT) return parseArchive(data, name)
-  if (isData(data) && isOriginalExport(data)) return readOriginalExport(data, name, lookAround(root), report)
+  if (isData(data) && isOriginalExport(data)) return readOriginalExport(data, name, { ...lookAround(root), isBuilt: false }, report)
   throw new SquadError(`${name} is not an exported team.`, 'Name a file that `squad export` wrote, either squadkit\'s or the original Squad\'s.')
 }
 

@@ -1,4 +1,5 @@
 const RULER = /^\s*\|?\s*:?[-–—]+:?\s*(?:\|\s*:?[-–—]+:?\s*)*\|?\s*$/
+const GAP = /^\s*(?:<!--.*-->\s*)?$/
 const FENCE = /^\s*(`{3,}|~{3,})/
 
 /**
@@ -10,14 +11,18 @@ export function mendTables(text: string): string {
   const mended: string[] = []
   const isRuler = (index: number): boolean => lines[index]?.includes('|') === true && RULER.test(lines[index] ?? '')
   const isRow = (index: number): boolean => /^\s*\|/.test(lines[index] ?? '')
-  const pastGap = (index: number): number => (/^\s*(?:<!--.*-->\s*)?$/.test(lines[index] ?? 'end') ? pastGap(index + 1) : index)
+  const pastGap = (from: number): number => {
+    let index = from
+    while (index < lines.length && GAP.test(lines[index] ?? '')) index++
+    return index
+  }
   let fence: string | undefined
 
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? ''
     const mark = FENCE.exec(line)?.[1]
     if (mark && (!fence || mark.startsWith(fence))) fence = fence ? undefined : mark
-    const ruler = pastGap(index + 1)
+    const ruler = line.includes('|') ? pastGap(index + 1) : index
     const isHeader = line.includes('|') && (isRuler(ruler) || (isRow(index) && isRow(index + 1)))
     if (fence || mark || !isHeader) {
       mended.push(line)

@@ -126,7 +126,7 @@ describe('an archive is data', () => {
   })
 })
 
-test('import reads the original\'s export', async () => {
+test('import reads the original\'s export, also in the place of a team of ours', async () => {
   const skill = '---\r\nname: "Slow Imports"\r\ndescription: "a "bad" quote"\r\n---\r\nBatch them.'
   const project = folder({
     'squad-export.json': `\uFEFF${JSON.stringify({
@@ -139,7 +139,9 @@ test('import reads the original\'s export', async () => {
       decisions_md: 'Decided.',
     })}`,
   })
-  const { squad } = await importProject({ cwd: project.root, file: 'squad-export.json' })
+  project.write('squad.config.ts', config("{ agents: { old: { role: 'Tester' } } }"))
+  await buildProject({ cwd: project.root })
+  const { squad } = await importProject({ cwd: project.root, file: 'squad-export.json', force: true })
   expect(squad.agents.map(({ name }) => name)).toEqual(['Mal', 'Kaylee', 'River Tam', 'Scribe', 'Ralph'])
   expect([squad.casting.universes.map(({ name }) => name), squad.routing.rules[0].agents]).toEqual([['Firefly', 'Alien'], ['kaylee']])
   const paths = ['squad/charters/kaylee.md', '.squad/agents/kaylee/history.md', '.squad/decisions.md', '.squad/skills/slow-imports/SKILL.md', '.squad/skills/skill/SKILL.md']

@@ -154,6 +154,12 @@ describe('a migration that cannot be done leaves the tree as it was', () => {
     expect([project.snapshot(), project.list('.')]).toEqual(before)
   })
 
+  test('export, which would leave the Markdown out', async () => {
+    const project = repo({ ...markdownTeam(), 'squad.config.ts': sdkConfig("{ agents: [{ name: 'mal' }] }") })
+    const { code, stderr } = await project.squad('export')
+    expect([code, stderr.includes('`squad migrate`'), project.exists('squad-export.json')]).toEqual([1, true, false])
+  })
+
   test('a charter that is a link', async () => {
     const project = repo({ ...markdownTeam(), 'docs/mal.md': '# Mal' })
     project.remove('.squad/agents/mal/charter.md')
