@@ -1,4 +1,4 @@
-import { describeAgent, describeProject, introduceAgent } from '../model/charter'
+import { describeAgent, describeProfile, describeProject, introduceAgent } from '../model/charter'
 import { allowsTool, MAX_AGENT_FILE_CHARS } from '../model/copilot'
 import type { CompiledFile } from '../model/files'
 import { writeFrontmatter } from '../model/frontmatter'
@@ -32,13 +32,20 @@ function charterFile(squad: Squad, agent: Agent): string {
     rationale && `**Rationale:** ${plain(rationale)}`,
     agent.reasoningEffort && `**Reasoning effort:** ${agent.reasoningEffort}`,
   )
+  // A charter that was once a file of its own has a title and a Model section already.
+  const { charter = '' } = agent
+  const title = /^# .*/.exec(charter)?.[0].toLowerCase()
+  const hasTitle = [agent.name, agent.id].some(name => title?.includes(name.toLowerCase()))
+  const idle = agent.status !== 'active' && `This agent is ${agent.status} and gets no work.`
+  const ownModel = /^## Model[ \t]*\n((?:(?!## ).*\n?)*)/im.exec(charter)?.[1]
+  const agrees = [preferred, ...fallback, agent.reasoningEffort ?? ''].every(word => ownModel?.includes(word))
   return document(
     squad,
-    `# ${plain(agent.name)} — ${plain(agent.role)}`,
-    agent.status !== 'active' && `This agent is ${agent.status} and gets no work.`,
-    describeAgent(agent),
+    hasTitle
+      ? paragraphs(idle, charter, section('Profile', describeProfile(agent)))
+      : paragraphs(`# ${plain(agent.name)} — ${plain(agent.role)}`, idle, describeAgent(agent)),
     BUILT_IN_JOBS.get(agent.id),
-    section('Model', model),
+    ownModel === undefined ? section('Model', model) : !agrees && section('Model in effect', 'The config sets this, whatever "Model" says above.', model),
   )
 }
 
