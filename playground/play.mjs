@@ -1,20 +1,58 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { cpSync, mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
+import { startGitHub } from './stand-ins/github.mjs'
+import { startModel } from './stand-ins/model.mjs'
+import { script } from './stand-ins/script.mjs'
 
-// Works on a copy, so that playing leaves this checkout clean.
+// Works on a copy, with a home of its own, so that playing touches neither this checkout nor any account.
+const checkout = join(import.meta.dirname, '..')
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'squadkit-play-')))
 for (const name of ['project', 'preset']) cpSync(join(import.meta.dirname, name), join(home, name), { recursive: true })
-const cwd = join(home, 'project')
-execFileSync('git', ['init', '--quiet', '--initial-branch=main'], { cwd })
-
-function squad(...args) {
-  console.log(`\n$ squad ${args.map(arg => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ')}`)
-  execFileSync(process.execPath, [join(import.meta.dirname, '../dist/cli.mjs'), ...args], { cwd, stdio: 'inherit' })
+const [cwd, origin] = [join(home, 'project'), join(home, 'origin.git')]
+const [github, model] = await Promise.all([startGitHub(origin), startModel(script)])
+const env = {
+  PATH: join(checkout, 'node_modules/.bin') + delimiter + process.env.PATH,
+  ...Object.fromEntries(['TERM', 'NO_COLOR', 'TMPDIR', 'SystemRoot'].map(name => [name, process.env[name]])),
+  HOME: home,
+  XDG_CACHE_HOME: join(checkout, 'node_modules/.cache'),
+  GH_TOKEN: 'owner-token',
+  GITHUB_API_URL: github.url,
+  COPILOT_OFFLINE: 'true',
+  COPILOT_PROVIDER_BASE_URL: model.url,
+  COPILOT_MODEL: 'scripted',
 }
 
-squad('build')
-squad('cast')
-squad('route', 'Totals are a cent off after rounding')
-console.log(`\nThe built project is in ${cwd}. To talk to its team, run \`copilot --agent squad\` there.`)
+const git = (...args) => execFileSync('git', ['-c', 'user.name=Playground', '-c', 'user.email=playground@example.com', ...args], { cwd, env, encoding: 'utf8' })
+
+async function squad(...args) {
+  console.log(`\n$ squad ${args.map(arg => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ')}`)
+  const [code] = await once(spawn(process.execPath, [join(checkout, 'dist/cli.mjs'), ...args], { cwd, env, stdio: 'inherit' }), 'exit')
+  if (code !== 0) process.exit(1)
+}
+
+const title = 'Totals are a cent off after rounding'
+git('init', '--quiet', '--initial-branch=main')
+await squad('build')
+await squad('cast')
+await squad('route', title)
+
+git('add', '--all')
+git('commit', '--quiet', '--message', 'Add the team')
+git('clone', '--quiet', '--bare', '.', origin)
+git('remote', 'add', 'origin', origin)
+await github.api('POST', '/issues', { title, labels: ['squad'] })
+console.log(`
+Now an issue is filed. Copilot CLI is the real one, offline. The rest are stand-ins:
+GitHub is an emulator, the remote is a folder, and the model follows a script.`)
+await squad('watch', '--once', '--execute', '--notify-level', 'all')
+
+const [pull] = await github.api('GET', '/pulls')
+console.log(`\nPull request #${pull.number}: ${pull.title}\n\n${pull.body.replace(/\n+<!--.*/, '')}\n\n${git('-C', origin, 'diff', 'main', pull.head.ref)}`)
+await squad('ceremony', 'run', 'retro')
+
+model.close()
+await github.close()
+console.log(`\nThe project is in ${cwd}.`)

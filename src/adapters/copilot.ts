@@ -42,6 +42,8 @@ function argumentsFor(call: AgentCall, flags: readonly string[], usageFile: stri
     ...Object.entries(settings).flatMap(([flag, value]) => (value && !userSets(flag) ? [flag, value] : [])),
     ...['--allow-all-tools', '--no-ask-user', ...(call.fleet ? ['--fleet'] : [])].filter(flag => !userSets(flag)),
     '--output-format', 'json', '--session-id', call.conversation, '--usage-output-file', usageFile,
+    // Every worktree shares one stash with the user's checkout.
+    '--deny-tool=shell(git stash)', '--deny-tool=shell(git push)',
     ...(secrets.length > 0 ? [`--secret-env-vars=${secrets.join(',')}`] : []),
     ...(call.readOnly ? [`--available-tools=${[...READ_TOOLS, ...(call.fleet ? FLEET_TOOLS : [])].join(',')}`] : []),
     ...flags,

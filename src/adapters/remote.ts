@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { SquadError } from '../model/errors'
-import type { Remote } from '../runtime/watch/ports'
+import { messageOf, SquadError } from '../model/errors'
+import { Refused, type Remote } from '../runtime/watch/ports'
 import { createGit, identity } from './git'
 
 /** git, for commands that talk to `origin`. */
@@ -41,8 +41,8 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
         // The remote knows best whether we lost a race, were refused, or only missed the reply.
         const now = (await list(ref)).get(ref)
         if ((now ?? '') === commit) return true
-        if (now === expected && !/cannot lock ref|failed to update ref|stale info/.test(String(error))) throw error
-        return false
+        if (now !== expected || /cannot lock ref|failed to update ref|stale info/.test(String(error))) return false
+        throw /\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error)) ? new Refused(messageOf(error)) : error
       }
     },
   }
@@ -66,13 +66,15 @@ export function createRemote(root: string, origin: Origin): Remote {
     },
     async merge(worktree, commit) {
       const git = createGit(worktree.root)
+      const isCutOff = !(await git.maybe(['merge-base', 'HEAD', commit])) && (await git(['rev-parse', '--is-shallow-repository'])) === 'true'
+      if (isCutOff) await origin.git(['fetch', '--quiet', '--unshallow', '--no-write-fetch-head', 'origin'])
       const folder = mkdtempSync(join(tmpdir(), 'squadkit-merge-'))
       const attributes = join(folder, 'attributes')
       writeFileSync(attributes, '**/.squad/decisions.md merge=union\n**/.squad/agents/*/history.md merge=union\n')
       try {
         await git(['-c', `core.attributesFile=${attributes}`, 'merge', '--quiet', '--ff', '--no-edit', '--no-verify-signatures', commit], { env: await identity(git) })
       } catch (error) {
-        throw new SquadError('The default branch could not be merged into it.', 'Resolve the conflict on that branch, or close its pull request.', { cause: error })
+        throw new SquadError(`The default branch could not be merged into it: ${messageOf(error)}`, 'Merge it by hand, or close the pull request.')
       } finally {
         rmSync(folder, { recursive: true, force: true })
       }

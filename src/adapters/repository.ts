@@ -6,7 +6,7 @@ import { basename, join, resolve } from 'node:path'
 import { SquadError } from '../model/errors'
 import { PATHS } from '../model/paths'
 import { slug } from '../model/text'
-import type { FileChange, Repository, Worktree } from '../runtime/ports'
+import { GITLINK, type FileChange, type Repository, type Worktree } from '../runtime/ports'
 import { createGit, GIT_LOCATION_VARIABLES, identity, withIndex, type Git } from './git'
 
 /** Where squadkit keeps a project's files that must not be in its checkout. */
@@ -46,6 +46,11 @@ export async function openRepository(root: string): Promise<Repository> {
         return top(['commit-tree', tree, '-p', base, ...(sign ? ['-S'] : [])], { env: who, input: `${message.replaceAll('\0', '')}\n` })
       }),
     diff: (from, to, context = 3) => top(['diff-tree', '-r', '-p', `-U${context}`, '--no-renames', '--no-ext-diff', '--no-textconv', ...(context === 0 ? ['--text'] : []), from, to]),
+    async branch(name) {
+      const [tip, worktrees] = await Promise.all([git.maybe(['rev-parse', '--verify', `refs/heads/${name}`]), git(['worktree', 'list', '--porcelain'])])
+      const holders = worktrees.split('\n\n').filter(entry => entry.split('\n').includes(`branch refs/heads/${name}`))
+      return { tip, checkouts: holders.map(entry => entry.slice('worktree '.length, entry.indexOf('\n'))) }
+    },
     async setBranch(branch, commit) {
       await git(commit ? ['update-ref', `refs/heads/${branch}`, commit] : ['update-ref', '-d', `refs/heads/${branch}`])
     },
@@ -75,9 +80,12 @@ function openWorktree(git: Git, folder: string, prefix: string): Worktree {
         // git compares each file's time with the index's own, to know which entries it can trust.
         const { atime, mtime } = statSync(index)
         utimesSync(env.GIT_INDEX_FILE, atime, new Date(mtime.getTime() - 1000))
-        await inside(['add', '--all'], { env })
+        await inside(['add', '--all', '--sparse'], { env })
         const raw = await inside(['diff-index', '--cached', '--raw', '-z', '--no-renames', '--no-abbrev', base], { env })
-        return [...raw.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g)].map(([, mode = '', blob = '', path = '']) => ({ path, mode, blob }))
+        // Uncommitted edits inside a submodule show only against the working tree.
+        const dirty = existsSync(join(folder, '.gitmodules')) ? await inside(['diff-files', '--raw', '-z', '--no-abbrev', '--ignore-submodules=none'], { env }) : ''
+        const read = (text: string): FileChange[] => [...text.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g)].map(([, mode = '', blob = '', path = '']) => ({ path, mode, blob }))
+        return [...read(raw), ...read(dirty).filter(({ mode }) => mode === GITLINK)]
       }),
     async remove() {
       if (!existsSync(folder)) return

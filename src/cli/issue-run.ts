@@ -10,8 +10,8 @@ import { onInterrupt, progress, useTeam, type RunFlags } from './runtime'
 import { printSession, sessionAsJson } from './session-report'
 import { staffTask } from './task'
 
-export function resultAsJson({ run, pull, ...result }: Result): object {
-  return { ...(run && sessionAsJson(run)), ...result, pull: pull && { number: pull.number, url: pull.url } }
+export function resultAsJson({ run, pull, issue, status, reason }: Result): object {
+  return { ...(run && sessionAsJson(run)), issue, status, reason, pull: pull && { number: pull.number, url: pull.url } }
 }
 
 /** `squad run --issue`: one issue, as watch would do it. */

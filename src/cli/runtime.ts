@@ -45,8 +45,8 @@ export function given<T extends object>(values: T): Partial<T> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>
 }
 
-export async function useTeam(flags: RunFlags): Promise<LoadedTeam> {
-  const overrides = runOverrides(flags)
+export async function useTeam(flags: RunFlags, earlier: Partial<RunSettings> = {}): Promise<LoadedTeam> {
+  const overrides = { ...earlier, ...runOverrides(flags) }
   const result = await loadTeam(flags)
   if ('error' in result) throw result.error
   const { team } = result

@@ -14,6 +14,7 @@ const SHAPES = [
 
 /** Secrets that are known only by what stands before them. */
 const LABELLED = [
+  /(\b[A-Z_\d]{0,40}(?:SECRET|PASSWORD|TOKEN|API_KEY)(?:_(?:KEY|BASE|PROD))*=["']?)(?![$<{*[])[^\s"',;(]{8,}/g,
   /(\b(?:Bearer|Basic) )(?=[\w+/.=-]{0,200}\d)[\w+/.=-]{16,}/g,
   /(; ?(?:password|pwd) ?= ?)(?![$<{*[])[^\s;"']+/gi,
   /((?:password|passwd|secret|token|api[_-]?key|access[_-]?key)["']? ?[:=] ?["']?)(?![$<{*[])(?=[^\s"',;(]{0,200}\d)[^\s"',;(]{8,}/gi,

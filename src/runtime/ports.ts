@@ -78,6 +78,9 @@ export interface FileChange {
   blob: string
 }
 
+/** The mode of a submodule or nested repository. Its content is in no commit of ours. */
+export const GITLINK = '160000'
+
 export interface NewFile {
   /** From the project root. */
   path: string
@@ -93,6 +96,8 @@ export interface Repository {
   /** A commit of `changes` and `files` on `base`. No branch moves. */
   commit(base: string, changes: readonly FileChange[], files: readonly NewFile[], message: string): Promise<string>
   diff(from: string, to: string, context?: number): Promise<string>
+  /** Its commit, and the folders in which it is checked out. */
+  branch(name: string): Promise<{ tip?: string; checkouts: string[] }>
   /** Points a branch at a commit, or with none, deletes it. */
   setBranch(branch: string, commit: string | undefined): Promise<void>
   /** One line for each commit of `revision` since a time that changed more than the team's files, newest first. */

@@ -7,7 +7,7 @@ export function work(instructions: string, verify: string | undefined): string {
     `# Task\n\n${instructions}`,
     `# How to report
 
-You are alone in a worktree, and nobody can answer a question. Edit the files; do not commit, push or write to the team's memory.${verify ? ` Your work has to pass \`${verify}\`.` : ''} End your reply with:
+You are alone in a worktree, and nobody can answer a question. Edit the files; do not commit, stash, push or write to the team's memory.${verify ? ` Your work has to pass \`${verify}\`.` : ''} End your reply with:
 
 \`\`\`json
 { "outcome": "done", "summary": "What changed and why, and what you checked.", "decisions": [], "learnings": [] }

@@ -1,5 +1,7 @@
 import { DAY } from '../model/duration'
-import type { Runtime } from './ports'
+import { holdsSecret } from '../model/secrets'
+import { GITLINK, type Runtime } from './ports'
+import { ensureOwnBranch, moveBranch } from './run/branch'
 import { noteWork } from './run/work-in-progress'
 import { isRun, type Session } from './session'
 import { readSessions, removeSession, saveSession, statusOf } from './session-store'
@@ -24,23 +26,30 @@ export async function pruneSessions(runtime: Pick<Runtime, 'root' | 'repository'
     // Only a run's worktree holds work.
     const keepDays = hasWorktree ? (isRun(session) ? WORKTREE_DAYS : 0) : SESSION_DAYS
     if (days < keepDays || statusOf(session) === 'running') continue
+    if (!dryRun && !hasWorktree) removeSession(runtime.root, session)
+    if (!dryRun && hasWorktree && !(await putAside(runtime, session))) continue
     pruned.push(hasWorktree ? { id, what: 'worktree', branch: isRun(session) ? session.branch : undefined } : { id, what: 'record' })
-    if (dryRun) continue
-    if (hasWorktree) await putAside(runtime, session)
-    else removeSession(runtime.root, session)
   }
   return pruned
 }
 
-/** Removes a session's worktree. Work in it is committed to the run's local branch first, and the run can still resume. */
-export async function putAside(runtime: Pick<Runtime, 'root' | 'repository'>, session: Session): Promise<void> {
+/**
+ * Removes a session's worktree. Work in it is committed to the run's local branch first, and the run can still resume.
+ * Work that cannot be committed, or holds a secret and must not be, keeps its worktree: then this resolves to false.
+ */
+export async function putAside(runtime: Pick<Runtime, 'root' | 'repository'>, session: Session): Promise<boolean> {
   const { repository } = runtime
   const worktree = repository.worktree(session.id)
-  if (!isRun(session) || !worktree.exists() || session.ending?.outcome === 'done') return worktree.remove()
-  if (session.stage !== 'setup') await noteWork(session, worktree)
-  const tip = session.changes.length > 0 ? await repository.commit(session.commit ?? session.base, session.changes, [], `Unfinished work of session ${session.id}`) : session.commit
-  saveSession(runtime, session)
-  if (tip) await repository.setBranch(session.branch, tip)
+  if (isRun(session) && worktree.exists() && session.ending?.outcome !== 'done') {
+    if (session.stage !== 'setup') await noteWork(session, worktree).catch(() => {})
+    const { base, changes, commit, unread } = session
+    if (unread || changes.some(({ mode }) => mode === GITLINK)) return false
+    const tip = changes.length > 0 ? await repository.commit(commit ?? base, changes, [], `Unfinished work of session ${session.id}`) : commit
+    if (tip && holdsSecret((await repository.diff(base, tip, 0)).replace(/^[^+].*/gm, ''))) return false
+    await ensureOwnBranch(runtime, session)
+    await moveBranch(runtime, session, tip)
+    saveSession(runtime, session)
+  }
   await worktree.remove()
-  if (!tip) await repository.setBranch(session.branch, undefined)
+  return true
 }

@@ -32,7 +32,7 @@ export function readReply(raw: string): Reply {
     block,
     prose,
     outcome: textField(block.outcome)?.toLowerCase(),
-    summary: textIn(block.summary) ?? clip(prose, MAX_CHARS),
+    summary: textIn(block.summary) ?? (prose.length > MAX_CHARS ? `…${prose.slice(-MAX_CHARS / 4)}` : prose),
     decisions: itemsIn(block.decisions).flatMap(item => {
       const fields = isData(item) ? item : { title: item }
       const title = textIn(fields.title)
@@ -60,11 +60,16 @@ export function issueIn(value: unknown): number | undefined {
 /** Only the last block counts. An earlier one may be quoted from the task, or from the work under review. */
 function splitBlock(text: string): { block: Data; prose: string } {
   const lines = text.split('\n')
-  const opening = lines.findLastIndex(line => /^\s*`{3,}json\s*$/i.test(line))
-  const start = opening >= 0 ? opening : lines.findLastIndex((line, index) => /^\s*`{3,}\s*$/.test(line) && lines[index + 1]?.trimStart().startsWith('{'))
-  const closing = lines.findIndex((line, index) => index > start && /^\s*`{3,}\s*$/.test(line))
-  const end = start < 0 || closing < 0 ? lines.length : closing
-  const block = parseData(lines.slice(start + 1, end).join('\n'))
-  if (!block || !KEYS.some(key => key in block)) return { block: {}, prose: text }
-  return { block, prose: [...lines.slice(0, Math.max(start, 0)), ...lines.slice(end + 1)].join('\n').trim() }
+  const isFence = (line: string = ''): boolean => /^\s*`{3,}\s*$/.test(line)
+  const fence = lines.findLastIndex((line, index) => /^\s*`{3,}json\s*$/i.test(line) || (isFence(line) && lines[index + 1]?.trimStart().startsWith('{')))
+  const start = fence >= 0 ? fence + 1 : text.endsWith('}') ? lines.findLastIndex(line => line.startsWith('{')) : -1
+  if (start < 0) return { block: {}, prose: text }
+  const closing = lines.findIndex((line, index) => index >= start && isFence(line))
+  const end = closing < 0 ? lines.length : closing
+  const json = lines.slice(start, end).join('\n')
+  const block = parseData(json)
+  if (block && KEYS.some(key => key in block)) return { block, prose: [...lines.slice(0, fence >= 0 ? fence : start), ...lines.slice(end + 1)].join('\n').trim() }
+  // Broken JSON must not turn "blocked" into a success, and does not approve.
+  const outcome = block ? undefined : /"outcome"\s*:\s*"([^"\n]{1,40})"/.exec(json)?.[1]
+  return { block: outcome && outcome.toLowerCase() !== 'approved' ? { outcome } : {}, prose: text }
 }

@@ -1,4 +1,5 @@
 import type { Owner } from '../io/owner'
+import type { RunSettings } from '../model/settings'
 import type { Task } from '../model/squad'
 import type { RuleTier } from '../model/vocabulary'
 import type { FileChange, NewFile, Purpose } from './ports'
@@ -75,6 +76,12 @@ export interface Run extends Session {
   /** The ceremonies that it triggered, with their results. */
   ceremonies?: { id: string; files: NewFile[] }[]
   commit?: string
+  /** Where we last put the branch. */
+  tip?: string
+  /** git could not read the worktree, so `changes` may lack something. */
+  unread?: boolean
+  /** From flags, so that resuming needs them no second time. */
+  overrides?: Partial<Pick<RunSettings, 'agentCmd' | 'copilotFlags'>>
   /** Watch has acted on its result. */
   settled?: boolean
 }

@@ -66,6 +66,8 @@ describe('init', () => {
   test.each([
     [{ 'squad.config.js': '' }, [], 1],
     [{ '.squad/team.md': '# Ours' }, [], 1],
+    [{ '.github/agents/squad.agent.md': 'Mine.' }, [], 1],
+    [{ 'base.ts': 'export default { agnets: {} }' }, ['--preset', './base.ts'], 1],
     [{}, ['--preset', 'webapp'], 2],
   ])('changes nothing with %j and %j', async (files, flags, code) => {
     const project = repo(files)

@@ -38,10 +38,10 @@ test('the hook denies a blocked command and a forbidden path, and lets the rest 
   const model = await scriptModel(project, ({ text, results }) => {
     const cwd = /Current working directory: (\S+)/.exec(text)[1]
     const create = name => ({ tool: 'create', args: { path: `${cwd}/${name}`, file_text: 'x' } })
-    return [bash('sh -c "touch forbidden"'), create('a.js'), create('a.txt'), 'Done.'][results.length]
+    return [bash('sh -c "touch forbidden"'), create('a.js'), create('a.txt'), bash('git stash pop'), 'Done.'][results.length]
   })
   expect(await project.json('run', 'Do it')).toMatchObject({ outcome: 'done', files: ['a.txt'] })
-  expect(model.requests.at(-1).results).toEqual([expect.stringContaining('hooks.blockedCommands'), expect.stringContaining('hooks.allowedWritePaths'), expect.stringContaining('Created')])
+  expect(model.requests.at(-1).results).toEqual([expect.stringContaining('hooks.blockedCommands'), expect.stringContaining('hooks.allowedWritePaths'), expect.stringContaining('Created'), expect.stringMatching(/denied/i)])
 })
 
 test('in a chat, paths are limited for the squad\'s agents only', async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { isRunning, repoWithAgent, scriptAgent, teamFor } from '../support/agent'
-import { config, folder, repo } from '../support/repo'
+import { builtRepo, config, folder, repo } from '../support/repo'
 
 const TOKEN = `ghp_${'a1'.repeat(18)}`
 const filesOf = (project, { commit }) => project.git('diff-tree', '--no-commit-id', '--name-only', '-r', commit).split('\n')
@@ -49,6 +49,7 @@ test.each([
   ['blocked', `write('a', 'a'); reply({ outcome: 'blocked', summary: 'Needs a key.' })`, 'Needs a key.'],
   ['failed', `write('a', 'a'); console.error('Out of cheese'); process.exit(3)`, 'exit code 3. Out of cheese'],
   ['failed', `write('a', 'a'); reply({ outcome: 'failed', summary: 'Could not.' })`, 'Could not.'],
+  ['failed', `write('a', 'a'); reply({ outcome: 'not done' })`, 'not done'],
 ])('the outcome %s is no success: %s', async (outcome, body, reason) => {
   const { project } = await repoWithAgent(body)
   const { code, stdout } = await project.squad('run', 'Do it', '--json')
@@ -105,13 +106,16 @@ describe('guards', () => {
   const settings = allowedWritePaths => ({ hooks: { allowedWritePaths }, team: { projectContext: './context.md' } })
 
   test('every forbidden change is named, and none is delivered', async () => {
-    const forbidden = ['squad.config.ts', 'context.md', '.github/agents/dev.agent.md', '.github/hooks/mine.json', '.github/workflows/ci.yml', 'private/a.txt', '.squad/decisions.md']
+    const forbidden = ['squad.config.ts', 'context.md', '.github/agents/dev.agent.md', '.github/hooks/mine.json', '.github/workflows/ci.yml', 'private/a.txt', '.squad/decisions.md', '.squad/decisions/inbox/a.md']
     const { project, agent } = await repoWithAgent(
-      `for (const path of ${JSON.stringify(forbidden)}) write(path, 'x'); write('src/key.js', 'const a = "${TOKEN}"')`, settings(['**', '!private/**']), { 'context.md': 'Context.' },
+      `for (const path of ${JSON.stringify(forbidden)}) write(path, 'x'); write('src/key.js', 'const a = "${TOKEN}"')`, settings(['**', '!private/**']),
+      { 'context.md': 'Context.', '.squad/decisions/inbox/a.md': '### Kept' },
     )
     const run = await project.json('run', 'Do it')
     expect(run.outcome).toBe('blocked')
     for (const path of [...forbidden, 'src/key.js']) expect(agent.calls()[1].brief).toContain(`- ${path} `)
+    project.edit(`.squad/sessions/${run.id}.json`, /"endedAt": \d+/, '"endedAt": 1')
+    await project.squad('nap')
     expect(project.git('rev-list', '--all', '--count')).toBe('1')
   })
 
@@ -191,6 +195,33 @@ describe('ending and resuming', () => {
     expect((await project.squad('sessions')).stdout).toMatch(/dev +unknown +1 done/)
     expect((await project.squad('sessions', 'show', id.slice(-6))).stdout).toContain(branch)
     expect((await project.squad('sessions', 'resume', id)).stderr).toContain('nothing to resume')
+  })
+})
+
+describe('work is never lost', () => {
+  test.each(['git init -q web', 'git init -q web && git -C web add . && git -C web commit -qm x'])('after `%s` the worktree stays, and the run is not done', async command => {
+    const { project } = await repoWithAgent(`write('web/a.txt', 'kept'); write('b.txt', 'b'); if (turn === 1) processes.execSync('${command}')`)
+    const { ok, worktree } = await project.json('run', 'Do it')
+    expect([ok, folder({}, worktree).read('web/a.txt')]).toEqual([false, 'kept'])
+  })
+
+  test('a fix by hand before a resume passes the gates again and is delivered, with the flags of the first call', async () => {
+    const agent = scriptAgent(`if (task === 'work') return write('a.txt', 'buggy'); if (turn === 1) process.exit(75); reply({ outcome: 'approved' })`)
+    const project = await builtRepo(teamFor(undefined, { run: { reviewer: 'lead', verify: 'true' } }))
+    const { id, worktree } = await project.json('run', 'Do it', '--agent-cmd', agent.command.join(' '))
+    folder({ 'a.txt': 'mended', 'test.txt': '' }, worktree)
+    const run = await project.json('sessions', 'resume', id)
+    expect([run.files, project.git('show', `${run.branch}:a.txt`)]).toEqual([['a.txt', 'test.txt'], 'mended'])
+    expect(agent.calls('review')[1].brief).toContain('+mended')
+  })
+
+  test('a branch that the user has taken over is left alone', async () => {
+    const { project } = await repoWithAgent(`if (turn > 1) return write('a', 'a'); reply({ outcome: 'blocked', learnings: ['Needs a key.'] })`)
+    const { id, branch } = await project.json('run', 'Do it')
+    project.git('switch', branch)
+    project.commit('Mine')
+    expect(await project.json('sessions', 'resume', id)).toMatchObject({ outcome: 'done', branch: `${branch}-next` })
+    expect([project.git('log', '-1', '--format=%s'), project.git('status', '--short')]).toEqual(['Mine', ''])
   })
 })
 

@@ -1,9 +1,12 @@
 import { SquadError } from '../../model/errors'
 import type { WatchSettings } from '../../model/settings'
 
-export interface Address {
+export interface Repo {
   owner: string
   repo: string
+}
+
+export interface Address extends Repo {
   apiUrl: string
   /** What `gh` calls this GitHub. */
   host: string

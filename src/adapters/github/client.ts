@@ -4,7 +4,7 @@ import { Octokit } from '@octokit/rest'
 import { isData } from '../../model/data'
 import { MINUTE, SECOND } from '../../model/duration'
 import { messageOf, SquadError } from '../../model/errors'
-import { RateLimited } from '../../runtime/watch/ports'
+import { RateLimited, Refused } from '../../runtime/watch/ports'
 import type { Address } from './address'
 
 const Client = Octokit.plugin(throttling, retry)
@@ -82,6 +82,13 @@ export function unless(...statuses: number[]): (error: unknown) => undefined {
   return error => {
     if (error instanceof GitHubError && statuses.includes(error.status ?? 0)) return undefined
     throw error
+  }
+}
+
+/** For `catch`: a write that GitHub turns down for what it is. */
+export function asRefusal(...statuses: number[]): (error: unknown) => never {
+  return error => {
+    throw error instanceof GitHubError && statuses.includes(error.status ?? 0) ? new Refused(error.message, error.hint) : error
   }
 }
 

@@ -1,8 +1,8 @@
 import type { RestEndpointMethodTypes } from '@octokit/rest'
 import { HOUR, MINUTE } from '../../model/duration'
 import type { Issue, Tracker } from '../../runtime/watch/ports'
-import type { Address } from './address'
-import { unless, type GitHub } from './client'
+import type { Repo } from './address'
+import { asRefusal, unless, type GitHub } from './client'
 
 type RawIssue = RestEndpointMethodTypes['issues']['get']['response']['data']
 
@@ -15,9 +15,8 @@ const OVERLAP = MINUTE
 
 const LAST_EDITED = 'query($owner: String!, $repo: String!, $number: Int!) { repository(owner: $owner, name: $repo) { issue(number: $number) { lastEditedAt } } }'
 
-export function issueMethods({ octokit, send, cached }: GitHub, { owner, repo }: Address): IssueMethods {
+export function issueMethods({ octokit, send, cached }: GitHub, at: Repo): IssueMethods {
   const { issues } = octokit.rest
-  const at = { owner, repo }
   const labelsMade = new Set<string>()
   const list = (filter: { state: 'open' | 'all'; sort: 'created' | 'updated'; direction: 'asc' | 'desc'; since?: string; labels?: string }): Promise<Issue[]> =>
     send(() => octokit.paginate(issues.listForRepo, { ...at, ...filter, per_page: PAGE }, ({ data }) => data.filter(isIssue).map(toIssue)))
@@ -40,8 +39,8 @@ export function issueMethods({ octokit, send, cached }: GitHub, { owner, repo }:
     async issue(number) {
       const response = await send(() => issues.get({ ...at, issue_number: number })).catch(unless(404, 410))
       // A transferred issue redirects to its new repository.
-      const isHere = response?.data.number === number && !/\/repositories\//.test(response.url)
-      return response && isIssue(response.data) && (isHere || response.data.repository_url.toLowerCase().endsWith(`/${owner}/${repo}`.toLowerCase())) ? toIssue(response.data) : undefined
+      const isHere = response?.data.repository_url.toLowerCase().endsWith(`/${at.owner}/${at.repo}`.toLowerCase())
+      return response && isHere && isIssue(response.data) ? toIssue(response.data) : undefined
     },
     async labelled(labels) {
       const found = new Map<number, Issue>()
@@ -68,8 +67,7 @@ export function issueMethods({ octokit, send, cached }: GitHub, { owner, repo }:
       // 422: it is there already.
       if (!labelsMade.has(name)) await send(() => issues.createLabel({ ...at, name, color: name.startsWith('squad') ? '5319e7' : 'b60205' })).catch(unless(422))
       labelsMade.add(name)
-      // A deleted issue stays in the backlog until the next full list.
-      await send(() => issues.addLabels({ ...at, issue_number: number, labels: [name] })).catch(unless(410))
+      await send(() => issues.addLabels({ ...at, issue_number: number, labels: [name] })).catch(asRefusal(404, 410, 422))
     },
     async comment(number, body) {
       await send(() => issues.createComment({ ...at, issue_number: number, body }))

@@ -1,6 +1,6 @@
 import type { Pull, Tracker } from '../../runtime/watch/ports'
-import type { Address } from './address'
-import { GitHubError, type GitHub } from './client'
+import type { Repo } from './address'
+import { asRefusal, GitHubError, type GitHub } from './client'
 
 interface RawPull {
   number: number
@@ -13,13 +13,12 @@ interface RawPull {
   head: { sha: string; ref: string }
 }
 
-export function pullMethods({ octokit, send, cached }: GitHub, { owner, repo }: Address, base: () => string): Pick<Tracker, 'pullFrom' | 'recentPulls' | 'openPull'> {
+export function pullMethods({ octokit, send, cached }: GitHub, at: Repo, base: () => string): Pick<Tracker, 'pullFrom' | 'recentPulls' | 'openPull'> {
   const { pulls } = octokit.rest
-  const at = { owner, repo }
 
   async function pullFrom(branch: string): Promise<Pull | undefined> {
     const newest = (data: RawPull[]): Pull | undefined => data.map(toPull).sort((a, b) => Number(b.state === 'open') - Number(a.state === 'open') || b.number - a.number)[0]
-    return (await cached(`pulls ${branch}`, headers => pulls.list({ ...at, state: 'all', head: `${owner}:${branch}`, headers }), newest)).value
+    return (await cached(`pulls ${branch}`, headers => pulls.list({ ...at, state: 'all', head: `${at.owner}:${branch}`, headers }), newest)).value
   }
 
   async function openPull(pull: { branch: string; title: string; body: string }, draft: boolean = true): Promise<Pull> {
@@ -37,7 +36,7 @@ export function pullMethods({ octokit, send, cached }: GitHub, { owner, repo }: 
 
   return {
     pullFrom,
-    openPull: pull => openPull(pull),
+    openPull: pull => openPull(pull).catch(asRefusal(403, 422)),
     recentPulls: async () => (await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: 100 }))).data.map(toPull),
   }
 }

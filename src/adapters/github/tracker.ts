@@ -16,9 +16,10 @@ export interface GitHubTracker extends Tracker {
 
 export function createTracker(address: Address, findToken: () => string): GitHubTracker {
   const { owner, repo, apiUrl } = address
+  const at = { owner, repo }
   let token = ''
   const github = createClient(address, () => token)
-  const { octokit, send } = github
+  const { octokit, send, cached } = github
   const account: Tracker['account'] = { defaultBranch: '' }
   const permissions = new Map<string, { canWrite: boolean; at: number }>()
 
@@ -26,14 +27,16 @@ export function createTracker(address: Address, findToken: () => string): GitHub
     name: `${owner}/${repo}`,
     account,
     token: () => token,
-    ...issueMethods(github, address),
-    ...pullMethods(github, address, () => account.defaultBranch),
+    ...issueMethods(github, at),
+    ...pullMethods(github, at, () => account.defaultBranch),
     async signIn() {
       token = findToken()
       const found = await send(() => octokit.rest.repos.get({ owner, repo })).catch(unless(404))
       if (typeof found?.data.default_branch !== 'string') {
         throw new SquadError(`${apiUrl} has no repository ${owner}/${repo} that this token can see.`, 'Check the remote or watch.repo, and the token\'s access.')
       }
+      // A remote keeps working under a repository's old name, and only the new one matches GitHub's answers.
+      Object.assign(at, { owner: found.data.owner.login, repo: found.data.name })
       account.defaultBranch = found.data.default_branch
       // 403: an app's or a workflow's token, which is no user's.
       account.login = (await send(() => octokit.rest.users.getAuthenticated()).catch(unless(403)))?.data.login
@@ -41,8 +44,12 @@ export function createTracker(address: Address, findToken: () => string): GitHub
     async canWrite(username) {
       const known = permissions.get(username)
       if (known && Date.now() - known.at < PERMISSION_LIFE) return known.canWrite
-      const answer = username ? await send(() => octokit.rest.repos.getCollaboratorPermissionLevel({ owner, repo, username })).catch(unless(404)) : undefined
-      const canWrite = [answer?.data.permission, answer?.data.role_name].some(level => level === 'admin' || level === 'maintain' || level === 'write')
+      const answer = username && await cached(
+        `permission ${username}`,
+        headers => octokit.rest.repos.getCollaboratorPermissionLevel({ ...at, username, headers }),
+        ({ permission, role_name }) => [permission, role_name].some(level => level === 'admin' || level === 'maintain' || level === 'write'),
+      ).catch(unless(404))
+      const canWrite = answer ? answer.value : false
       if (permissions.size > 1000) permissions.clear()
       permissions.set(username, { canWrite, at: Date.now() })
       return canWrite

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs'
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { refuseMarkdownTeam } from '../../config/dialect/detect'
 import { CONFIG_FILE, configIn, findRoot, startFolder } from '../../config/find'
@@ -10,10 +10,10 @@ import { SquadError } from '../../model/errors'
 import { PATHS } from '../../model/paths'
 import { suggest } from '../../model/text'
 import { BUILT_IN_PRESETS } from '../../presets/built-in'
-import { buildProject } from '../../project/build'
+import { buildProject, type BuildResult } from '../../project/build'
 import { starterConfig } from '../../project/starter'
 import { surveyRepository, type Survey } from '../../project/survey'
-import { buildAsJson, reportBuild } from '../build-report'
+import { buildAsJson } from '../build-report'
 import { printCast } from '../cast-report'
 import { command, JSON_ARG, UsageError } from '../command'
 import { log, paint, print, printJson } from '../print'
@@ -40,21 +40,31 @@ export default command({
     const canAsk = !args.yes && !args.json && process.stdin.isTTY && process.stdout.isTTY
     const answers = canAsk ? await ask(survey, preset) : { name: survey.name, preset: preset ?? survey.preset }
 
-    writeFileSync(join(root, CONFIG_FILE), starterConfig(root, { ...survey, ...answers }), { flag: 'wx' })
-    log.success(`Wrote ${relativePath(cwd, join(root, CONFIG_FILE))}, with the ${answers.preset} preset.`)
-    if (root !== cwd) print('  It is at the top of the repository, where every Copilot client looks for agents.')
-    const result = await buildProject({ cwd: root })
+    const result = await buildWith(root, starterConfig(root, { ...survey, ...answers }))
     if (args.json) printJson({ ...(await buildAsJson(result)), config: CONFIG_FILE, preset: answers.preset })
     if (!result.ok) {
-      await reportBuild(result, {})
+      log.error(`These files are in the way: ${result.refused.map(({ path }) => path).join(', ')}.\n  Move them, and run \`squad init\` again. Nothing was written.`)
       return false
     }
+    log.success(`Wrote ${relativePath(cwd, join(root, CONFIG_FILE))}, with the ${answers.preset} preset.`)
+    if (root !== cwd) print('  It is at the top of the repository, where every Copilot client looks for agents.')
     log.success(`Built ${result.squad.team.name} into .squad and .github/agents.\n`)
     printCast(result.squad)
     print(`\n${nextSteps(root)}`)
     return true
   },
 })
+
+/** A config that does not build is taken away again, or the next `init` would take it for a team. */
+async function buildWith(root: string, config: string): Promise<BuildResult> {
+  let result: BuildResult | undefined
+  writeFileSync(join(root, CONFIG_FILE), config, { flag: 'wx' })
+  try {
+    return (result = await buildProject({ cwd: root }))
+  } finally {
+    if (!result?.ok && !existsSync(join(root, PATHS.team))) rmSync(join(root, CONFIG_FILE))
+  }
+}
 
 function ensureNoTeam(root: string): void {
   refuseMarkdownTeam(root)

@@ -5,7 +5,7 @@ import { memberFinder } from '../../model/members'
 import { createRun, findRuns, findUnfinished, keyOfTask, reopenRun } from '../../runtime/run/run'
 import { statusOf } from '../../runtime/session-store'
 import { command, JSON_ARG, UsageError } from '../command'
-import { createRuntime, progress, RUN_ARGS, useTeam } from '../runtime'
+import { createRuntime, progress, RUN_ARGS, runOverrides, useTeam } from '../runtime'
 import { performAndReport, staffTask } from '../task'
 
 export default command({
@@ -44,6 +44,7 @@ export default command({
     if (askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no'])) {
       report('warning', 'The agent starts from your last commit, and does not see uncommitted changes.')
     }
-    return performAndReport(runtime, createRun(runtime, { task, agents, tier, base, key, modelOverride: args.model }), args.json)
+    const { timeoutMs: _timeout, ...overrides } = runOverrides(args)
+    return performAndReport(runtime, createRun(runtime, { task, agents, tier, base, key, modelOverride: args.model, overrides }), args.json)
   },
 })

@@ -44,7 +44,7 @@ export default command({
     const status = statusOf(session)
     if (!isRun(session) || status === 'done' || status === 'running') throw new SquadError(`Session ${session.id} is ${isRun(session) ? status : 'no run'}, so there is nothing to resume.`)
     if (session.issue !== undefined) throw new SquadError(`Session ${session.id} is for an issue, which has to be claimed first.`, `Run \`squad run --issue ${session.issue}\`.`)
-    const runtime = await createRuntime(await useTeam(args), progress(args))
+    const runtime = await createRuntime(await useTeam(args, session.overrides), progress(args))
     return performAndReport(runtime, await reopenRun(runtime, session), args.json)
   },
 })

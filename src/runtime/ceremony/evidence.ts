@@ -4,7 +4,7 @@ import { bullets, paragraphs } from '../../model/markdown'
 import { redact } from '../../model/secrets'
 import type { Ceremony } from '../../model/squad'
 import { clip, count, oneLine, unique } from '../../model/text'
-import { visibleText } from '../../model/untrusted'
+import { visibleTitle } from '../../model/untrusted'
 import type { Runtime } from '../ports'
 import { formatCost, isRun } from '../session'
 import { readSessions } from '../session-store'
@@ -98,7 +98,7 @@ function describeIssue({ number, title, labels }: Issue): string {
 }
 
 function line(text: string): string {
-  return clip(oneLine(visibleText(text)), 120)
+  return clip(oneLine(visibleTitle(text)), 120)
 }
 
 function list(title: string, items: readonly string[], most: number = MAX_ITEMS): string | false {

@@ -6,6 +6,7 @@ import { defuse } from '../../model/untrusted'
 import type { NewFile, Runtime } from '../ports'
 import { costOf, formatCost, type Ending, type Run } from '../session'
 import { logSession, saveSession } from '../session-store'
+import { ensureOwnBranch, moveBranch } from './branch'
 
 /**
  * Work that passed becomes one commit. Work that did not stays in its worktree, uncommitted, and the branch gets
@@ -16,13 +17,14 @@ export async function finish(runtime: Runtime, run: Run, { outcome, reason }: En
   // For an issue, the results of ceremonies go on the memory pull request.
   const files = [...memoryFiles(runtime, run), ...(run.issue === undefined ? ceremonyFiles(run) : [])]
   const isDone = outcome === 'done'
-  const keepsWorktree = !isDone && run.changes.length > 0
+  const keepsWorktree = !isDone && (run.changes.length > 0 || run.unread)
+  await ensureOwnBranch(runtime, run)
 
   if (isDone) run.commit = await repository.commit(run.base, run.changes, files, commitMessage(run))
   else run.commit = files.length > 0 ? await repository.commit(run.base, [], files, `Record what was learned from: ${clip(defuse(run.title), 60)}`) : undefined
   saveSession(runtime, run)
+  await moveBranch(runtime, run, run.commit ?? (keepsWorktree ? run.base : undefined))
   if (!keepsWorktree) await repository.worktree(run.id).remove()
-  await repository.setBranch(run.branch, run.commit ?? (keepsWorktree ? run.base : undefined))
 
   run.endedAt = clock.now()
   saveSession(runtime, run)

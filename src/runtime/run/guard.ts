@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import { pathMatcher } from '../../model/globs'
 import { isGeneratedPath, isMemoryPath, PATHS } from '../../model/paths'
 import { holdsSecret } from '../../model/secrets'
-import type { FileChange, Runtime } from '../ports'
+import { GITLINK, type FileChange, type Runtime } from '../ports'
 
 const MAX_VIOLATIONS = 20
 
@@ -18,16 +18,17 @@ export async function findViolations(runtime: Runtime, base: string, changes: re
 
   const violations = changes.flatMap(change => {
     const path = fromRoot(runtime, change.path)
+    if (change.mode === GITLINK) return [`${path} is a submodule or a nested repository, whose content no commit here can hold`]
     if (isSquads(path, change.path)) return isGranted(path) ? [] : [`${path} is one of the squad's own files or a workflow`]
     return isMemoryPath(path) || isAllowed(path) ? [] : [`${path} is outside hooks.allowedWritePaths`]
   })
 
-  const diff = await repository.diff(base, await repository.commit(base, changes, [], 'Check'), 0)
+  const diff = await repository.diff(base, await repository.commit(base, changes.filter(({ mode }) => mode !== GITLINK), [], 'Check'), 0)
   for (const { path: full, added, removed } of readDiff(diff)) {
     const path = fromRoot(runtime, full)
     // A line that was there before, and only moved or changed, is no new leak.
     if (holdsSecret(added, removed) && !globs?.includes(path)) violations.push(`${path} holds what looks like a secret`)
-    const isLog = path === PATHS.decisions || path.endsWith('/history.md')
+    const isLog = !path.startsWith(`${PATHS.skills}/`)
     if (isMemoryPath(path) && isLog && removed.split('\n').some(line => !added.includes(line.trim()))) violations.push(`${path} lost text, and memory is append-only`)
   }
   return violations.length > MAX_VIOLATIONS ? [...violations.slice(0, MAX_VIOLATIONS), `and ${violations.length - MAX_VIOLATIONS} more`] : violations

@@ -9,8 +9,10 @@ import { RESUMED } from '../prompts'
 import { isRun, type Ending, type Run, type Stage } from '../session'
 import { logSession, newSession, readSessions, saveSession, statusOf, takeOver } from '../session-store'
 import { endingOf, withTimeout } from '../stop'
+import { ensureOwnBranch } from './branch'
 import { finish } from './finish'
 import { huddle, review, setup, verify, work, type Step } from './stages'
+import { noteWork } from './work-in-progress'
 
 export interface RunRequest {
   task: Task
@@ -22,6 +24,7 @@ export interface RunRequest {
   base: string
   key: string
   modelOverride?: string
+  overrides?: Run['overrides']
   issue?: number
   watched?: boolean
 }
@@ -43,17 +46,19 @@ export function findUnfinished(root: string, key: string): Run | undefined {
 }
 
 export function createRun(runtime: Runtime, request: RunRequest): Run {
-  const { agents: [agent, ...consulted], tier, base, key, modelOverride, issue, watched } = request
+  const { agents: [agent, ...consulted], tier, base, key, modelOverride, overrides, issue, watched } = request
   const clean = (text: string): string => redact(text, runtime.team.squad.hooks)
   const task = { ...request.task, title: clean(request.task.title), body: clean(request.task.body ?? '') }
   const session = newSession(runtime, { kind: 'run', title: task.title, agent, issue, watched })
   const name = issue === undefined ? slug(task.title).slice(0, 40).replace(/-$/, '') || 'task' : `issue-${issue}`
   const run: Run = {
     ...session, key, task, consulted, tier, modelOverride, base,
+    overrides: clean(JSON.stringify(overrides ?? {})) === JSON.stringify(overrides ?? {}) ? overrides : undefined,
     instructions: clean(request.instructions ?? `${task.title}\n\n${task.body}`).trim(),
     branch: `squad/${name}-${session.id.slice(-6)}`,
     stage: 'setup', authors: [agent], revisions: 0, gates: [], changes: [], incidental: {}, memory: [],
   }
+  if (task.title + task.body !== request.task.title + (request.task.body ?? '')) runtime.report('warning', 'The task holds what looks like a secret or an address. The agent sees it as [redacted].')
   saveSession(runtime, run)
   logSession(runtime, run, `Run: ${run.title}`, run.instructions)
   return run
@@ -69,8 +74,24 @@ export async function reopenRun(runtime: Runtime, run: Run): Promise<Run> {
   if (wasKilled && previous.id !== runtime.owner.id) await runtime.shell.endOrphans(previous)
   const hasStarted = run.calls.some(({ purpose }) => purpose === 'work')
   if (run.stage === 'work' && hasStarted && !run.feedback?.includes(RESUMED)) run.feedback = [run.feedback, RESUMED].filter(Boolean).join('\n\n')
+  const { branch } = run
+  await ensureOwnBranch(runtime, run)
+  if (run.branch !== branch) runtime.report('warning', `Someone has taken over ${branch}. It is left as it is, and the run goes on without those commits, on ${run.branch}.`)
+  // After a kill in `verify`, its leavings look like edits. Nobody edits the worktree of a watcher that restarts.
+  if (!run.ending && !(wasKilled && run.watched)) await noteEditsByHand(runtime, run)
   logSession(runtime, run, 'Resumed')
   return run
+}
+
+/** A person may have mended the work meanwhile. That is kept, and has to pass every gate again. */
+async function noteEditsByHand({ repository }: Runtime, run: Run): Promise<void> {
+  const worktree = repository.worktree(run.id)
+  if (!['verify', 'review', 'commit'].includes(run.stage) || !worktree.exists()) return
+  const before = JSON.stringify(run.changes)
+  await noteWork(run, worktree)
+  if (JSON.stringify(run.changes) === before) return
+  run.stage = 'verify'
+  run.gates = run.gates.filter(({ passed, revision }) => !passed || revision !== run.revisions)
 }
 
 /** Takes a run from its stage to its end. A failure is an outcome, not an exception. */
@@ -81,6 +102,8 @@ export async function performRun(runtime: Runtime, run: Run, cancel: AbortSignal
     if (run.stage === 'setup' || !worktree.exists()) {
       // Work that was put aside with its worktree comes back from the branch.
       const start = run.changes.length > 0 ? await runtime.repository.commit(run.base, run.changes, [], run.title) : run.base
+      run.tip = start
+      saveSession(runtime, run)
       await worktree.remove()
       await worktree.create(start, run.branch)
       run.stage = 'setup'

@@ -68,20 +68,24 @@ export async function work(running: Running): Promise<Stage> {
   run.summary = reply.summary || run.summary
   remember(run, agent, reply)
   if (reply.outcome === 'declined' || reply.outcome === 'blocked') throw new Stop({ outcome: reply.outcome, reason: reply.summary || 'The agent gave no reason.' })
-  if (reply.outcome !== undefined && /^(?:fail|error|incomplete|partial|rejected)/.test(reply.outcome)) throw new Stop({ outcome: 'failed', reason: reply.summary })
+  if (!/^(?:done|success|completed?|ok|fixed|no.changes?)$/.test(reply.outcome ?? 'done')) throw new Stop({ outcome: 'failed', reason: `The agent's outcome is "${clip(reply.outcome ?? '', 40)}". ${reply.summary}` })
   if (!run.changes.some(change => isWork(runtime, change))) throw new Stop({ outcome: 'no-change', reason: `${agent.name} changed nothing.` })
-  return (await guard(running)) ?? 'verify'
+  return 'verify'
 }
 
 export async function verify(running: Running): Promise<Stage> {
   const { runtime, run, worktree, signal } = running
   const command = runtime.team.squad.run.verify
-  if (!command) return 'review'
+  const refused = await guard(running)
+  if (refused || !command) return refused ?? 'review'
   runtime.report('info', `Verifying: ${command}`)
   const before = JSON.stringify(run.changes)
+  const known = { ...run.incidental }
   const { ok, output } = await runtime.shell.run(command, worktree.root, signal)
   await noteIncidental(run, worktree)
   signal.throwIfAborted()
+  const leftOut = Object.keys(run.incidental).filter(path => known[path] !== run.incidental[path])
+  if (ok && leftOut.length > 0) runtime.report('warning', `run.verify changed ${clip(leftOut.join(', '), 200)}, which the commit leaves out.`)
   record(running, { gate: 'verify', passed: ok, detail: ok ? undefined : shown(running, output, 2000) })
   if (!ok) return sendBack(run, prompts.verifyFailed(command, shown(running, output, 6000)), new Stop({ outcome: 'failed', reason: `\`${command}\` still fails.` }))
   // A formatter in `verify` may have rewritten the work.

@@ -6,7 +6,9 @@ import type { Run } from '../session'
 
 /** After an agent's turn: whatever differs, and was not put there by something else, is its work. */
 export async function noteWork(run: Run, worktree: Worktree): Promise<void> {
+  run.unread = true
   run.changes = (await worktree.changes(run.base)).filter(({ path, blob }) => own(run.incidental, path) !== blob)
+  run.unread = undefined
 }
 
 /** After anything else: a file that the agent had not changed is not its work. */

@@ -1,16 +1,17 @@
 import { HOUR } from '../../model/duration'
 import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model/routing'
 import { clip, oneLine } from '../../model/text'
+import { visibleTitle } from '../../model/untrusted'
 import { cancellation } from '../stop'
-import { byPriorityThenAge, hasLabel, ownerOf, routeIssue, taskOf } from './eligibility'
-import type { Issue } from './ports'
+import { byPriorityThenAge, hasLabel, ownerOf, routeIssue } from './eligibility'
+import { Refused, type Issue } from './ports'
 import { sayOnce, type Watcher } from './watcher'
 
 /** A list of changes never shows a deleted issue, and paging can skip one. A full list now and then mends both. */
 const RELIST_AFTER = 6 * HOUR
 
 export function nameOf(issue: Issue): string {
-  return `#${issue.number} "${clip(oneLine(taskOf(issue).title), 50)}"`
+  return `#${issue.number} "${clip(oneLine(visibleTitle(issue.title)), 50)}"`
 }
 
 export function sortedBacklog({ backlog }: Watcher): Issue[] {
@@ -56,7 +57,15 @@ export async function triage(watcher: Watcher): Promise<{ issue: number; agent: 
       continue
     }
     const label = ROUTE_LABEL_PREFIX + agent
-    if (!watcher.dryRun) await tracker.addLabel(issue.number, label)
+    try {
+      if (!watcher.dryRun) await tracker.addLabel(issue.number, label)
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error
+      // It comes back when it changes.
+      watcher.backlog.delete(issue.number)
+      report('warning', `${nameOf(issue)} could not be labelled. ${error.message}`)
+      continue
+    }
     issue.labels.push(label)
     report('notice', `${nameOf(issue)} ${watcher.dryRun ? 'would go' : 'goes'} to ${agent}: ${reason}.`)
     triaged.push({ issue: issue.number, agent, reason })

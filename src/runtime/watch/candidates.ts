@@ -1,11 +1,11 @@
-import { messageOf } from '../../model/errors'
+import { explain } from '../../model/errors'
 import { nameOf, sortedBacklog } from './backlog'
 import { findObstacle, ownerOf, plainObstacle, type Obstacle } from './eligibility'
 import { goesToFleet } from './fleet'
 import { isHeld } from './lease'
 import { RateLimited, type Issue } from './ports'
 import { textKey } from './record'
-import { sayOnce, type Watcher } from './watcher'
+import { noteSetback, sayOnce, type Watcher } from './watcher'
 
 /** The first `most` issues that could start now, best first. The rest of the backlog costs no request. */
 export async function findCandidates(watcher: Watcher, most: number): Promise<Issue[]> {
@@ -28,10 +28,11 @@ export function findLeftovers(watcher: Watcher): number[] {
 }
 
 /** Being worked on, here or elsewhere, or tried too lately. A claim of ours with no job behind it was never released. */
-export function isBusy({ ralph, records, jobs, tried }: Watcher, number: number): boolean {
+export function isBusy({ ralph, records, jobs, tried, setbacks, state }: Watcher, number: number): boolean {
   const record = records.get(number) ?? {}
   const isElsewhere = isHeld(record, ralph.clock.now()) && records.get(number)?.lease?.owner.id !== ralph.owner.id
-  return isElsewhere || tried.has(number) || [...jobs].some(({ issues }) => issues.includes(number))
+  const isResting = tried.has(number) || (setbacks.get(number)?.fromRound ?? 0) > state.round
+  return isElsewhere || isResting || [...jobs].some(({ issues }) => issues.includes(number))
 }
 
 function knownObstacle(watcher: Watcher, issue: Issue): Obstacle | undefined {
@@ -58,8 +59,9 @@ async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<Obstacle
   } catch (error) {
     // One issue that cannot be checked, perhaps because it was just deleted, must not hold up the rest.
     if (error instanceof RateLimited) throw error
-    watcher.finished.push({ issue: issue.number, status: 'failed', reason: `It could not be checked. ${messageOf(error)}` })
-    watcher.tried.add(issue.number)
+    ralph.report('error', `${nameOf(issue)} could not be checked, so it waits. ${explain(error)}`)
+    watcher.unchecked++
+    noteSetback(watcher, issue.number)
     return { reason: 'it could not be checked' }
   }
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { SquadError } from '../../model/errors'
+import { explain, SquadError } from '../../model/errors'
 import { bullets, fenced, paragraphs } from '../../model/markdown'
 import { memberFinder } from '../../model/members'
 import { BLOCKED_LABEL } from '../../model/settings'
 import { count } from '../../model/text'
 import { costOf, describeGate, formatCost, type Run } from '../session'
-import type { Pull, Ralph } from './ports'
+import { hasLabel } from './eligibility'
+import { Refused, type Pull, type Ralph } from './ports'
 import { commentOnce, mark, postable } from './posts'
 import { issueBranch, type Claim, type Delivery } from './record'
 
@@ -16,9 +17,13 @@ export interface Result {
   reason?: string
   pull?: Pull
   run?: Run
+  /** Handed over because the work kept failing, and not on an agent's advice. */
+  gaveUp?: boolean
+  /** The issue is closed or deleted. */
+  gone?: boolean
 }
 
-export function describeDelivery(ralph: Ralph, run: Run & { commit: string }): Delivery {
+export function describeDelivery(ralph: Ralph, run: Run & { commit: string }, labelled: boolean): Delivery {
   const find = memberFinder(ralph.team.squad)
   const gates = run.gates.filter(({ revision }) => revision === run.revisions).map(describeGate)
   const body = paragraphs(
@@ -31,27 +36,46 @@ export function describeDelivery(ralph: Ralph, run: Run & { commit: string }): D
     ),
     postable(ralph, run.summary ?? ''),
   )
-  return { commit: run.commit, branch: run.branch, title: postable(ralph, run.title, 200) || `Issue ${run.issue}`, body }
+  return { commit: run.commit, branch: run.branch, labelled, title: postable(ralph, run.title, 200) || `Issue ${run.issue}`, body }
 }
 
 /** Pushes the work and opens its pull request. Each step looks first, so all of it can be repeated. */
-export async function deliver(ralph: Ralph, claim: Claim, { commit, title, body, branch: local }: Delivery): Promise<Result> {
-  const { tracker, remote, repository } = ralph
+export async function deliver(ralph: Ralph, claim: Claim, delivery: Delivery, onceShared?: () => void): Promise<Result> {
   const { value: record, number } = claim
-  const branch = issueBranch(number)
-  let pull = await tracker.pullFrom(branch)
-  if (!pull) {
+  const kept = `The work is on the local branch \`${delivery.branch}\` of the machine that did it.`
+  record.delivery = delivery
+  try {
     await claim.save()
-    if (!(await remote.push(branch, commit, undefined))) {
-      record.delivery = undefined
-      return handOver(ralph, claim, `The branch \`${branch}\` exists already, with other commits, and Ralph overwrites none. Delete it, or open a pull request from it.`)
-    }
-    await claim.save()
-    pull = await tracker.openPull({ branch, title, body: `${body}\n\n${mark(`issue-${number}`)}` })
+    onceShared?.()
+    const pull = (await ralph.tracker.pullFrom(issueBranch(number))) ?? (await openPull(ralph, claim, delivery))
+    record.delivery = undefined
+    if (typeof pull === 'string') return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
+    Object.assign(record, { pull: pull.number, attempts: 0 })
+    const local = await ralph.repository.branch(delivery.branch)
+    if (local.tip === delivery.commit && local.checkouts.length === 0) await ralph.repository.setBranch(delivery.branch, undefined)
+    return { issue: number, status: 'delivered', pull }
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error
+    record.delivery = undefined
+    onceShared?.()
+    return giveUp(ralph, claim, `The work passed its gates, and could not be delivered. ${kept}\n\n${fenced(postable(ralph, explain(error), 3000))}`)
   }
-  Object.assign(record, { delivery: undefined, pull: pull.number, attempts: 0 })
-  if (local.startsWith(`${branch}-`)) await repository.setBranch(local, undefined)
-  return { issue: number, status: 'delivered', pull }
+}
+
+/** Or the reason that people no longer want one. */
+async function openPull(ralph: Ralph, claim: Claim, { commit, title, body, labelled }: Delivery): Promise<Pull | string> {
+  const { tracker, remote, team: { squad } } = ralph
+  const branch = issueBranch(claim.number)
+  const issue = await tracker.issue(claim.number)
+  if (!issue?.open) return 'it was closed meanwhile'
+  if (hasLabel(issue, squad.watch.skipLabels) || (labelled && !hasLabel(issue, squad.watch.labels))) return 'its labels were changed meanwhile'
+  if (!(await remote.push(branch, commit, undefined))) throw new Refused(`The branch ${branch} exists already, with other commits, and Ralph overwrites none.`)
+  await claim.save()
+  return tracker.openPull({ branch, title, body: `${body}\n\n${mark(`issue-${claim.number}`)}` })
+}
+
+export async function giveUp(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
+  return { ...(await handOver(ralph, claim, text)), gaveUp: true }
 }
 
 /** One comment that says why, and the label that keeps every watcher away. With no `text`, finishes one that was begun. */

@@ -1,7 +1,7 @@
 import { memberFinder, type Member } from '../../model/members'
 import { isRouteLabel, routeTask, type Route } from '../../model/routing'
 import type { Squad, Task } from '../../model/squad'
-import { visibleText } from '../../model/untrusted'
+import { visibleText, visibleTitle } from '../../model/untrusted'
 import type { Issue, IssueEvent, Ralph } from './ports'
 import { isRalphs } from './posts'
 import { issueBranch } from './record'
@@ -20,7 +20,7 @@ export function hasLabel(issue: Issue, labels: readonly string[]): string | unde
 }
 
 export function taskOf({ title, body, labels }: Issue): Task {
-  return { title: visibleText(title), body: visibleText(body), labels }
+  return { title: visibleTitle(title), body: visibleText(body), labels }
 }
 
 export function routeIssue(squad: Squad, issue: Issue): Route {

@@ -1,10 +1,12 @@
 import { recentDecisions } from '../../memory/decisions'
 import { isData } from '../../model/data'
+import { fenced } from '../../model/markdown'
 import type { Squad } from '../../model/squad'
+import { count } from '../../model/text'
 import { issueIn, itemsIn, textIn } from '../reply'
 import { endingOf } from '../stop'
 import { consultCoordinator } from './consult'
-import { handOver, outOfAttempts, postFindings, type Result } from './delivery'
+import { giveUp, postFindings, type Result } from './delivery'
 import { findObstacle, ownerOf } from './eligibility'
 import type { Issue, Ralph } from './ports'
 import { postable } from './posts'
@@ -26,7 +28,7 @@ export async function workFleet(ralph: Ralph, claims: readonly Claim[], signal: 
     for (const claim of claims) {
       const issue = await ralph.tracker.issue(claim.number)
       const reason = !issue || claim.value.researched === textKey(issue) ? 'it is researched already, or gone' : (await findObstacle(ralph, issue))?.reason
-      if (reason || !issue) results.push({ issue: claim.number, status: 'skipped', reason })
+      if (reason || !issue) results.push({ issue: claim.number, status: 'skipped', reason, gone: !issue?.open })
       else ready.push({ claim, issue, owner: ownerOf(ralph.team.squad, issue)?.id ?? 'coordinator' })
     }
     if (ready.length === 0) return results
@@ -46,10 +48,11 @@ export async function workFleet(ralph: Ralph, claims: readonly Claim[], signal: 
       if (text) Object.assign(record, { findings: postable(ralph, text), researched: textKey(issue) })
       else record.attempts++
     }
+    const reason = 'block' in answer ? 'The fleet had no findings for it.' : (answer.reason ?? answer.outcome)
     for (const { claim } of ready) {
       if (claim.value.findings) results.push(await postFindings(ralph, claim))
-      else if (claim.value.attempts >= ralph.team.squad.watch.maxAttempts) results.push(await handOver(ralph, claim, outOfAttempts(ralph, claim)))
-      else results.push({ issue: claim.number, status: 'failed', reason: 'block' in answer ? 'The fleet had no findings for it.' : answer.reason })
+      else if (claim.value.attempts >= ralph.team.squad.watch.maxAttempts) results.push(await giveUp(ralph, claim, `${count(claim.value.attempts, 'attempt')} at research failed.\n\n${fenced(postable(ralph, reason))}`))
+      else results.push({ issue: claim.number, status: 'failed', reason })
     }
     return results
   } finally {

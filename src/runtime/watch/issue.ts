@@ -7,8 +7,8 @@ import { createRun, findRuns, performRun, reopenRun } from '../run/run'
 import type { Run } from '../session'
 import { saveSession, statusOf } from '../session-store'
 import { fetchDefaultBranch } from './consult'
-import { deliver, describeDelivery, handOver, outOfAttempts, postFindings, type Result } from './delivery'
-import { findObstacle, routeIssue, taskOf } from './eligibility'
+import { deliver, describeDelivery, giveUp, handOver, outOfAttempts, postFindings, type Result } from './delivery'
+import { findObstacle, hasLabel, routeIssue, taskOf } from './eligibility'
 import { queueMemory } from './memory-branch'
 import type { Comment, Issue, Ralph } from './ports'
 import { isRalphs, postable } from './posts'
@@ -45,7 +45,7 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   const issue = await ralph.tracker.issue(number)
   if (!issue?.open) {
     Object.assign(record, { delivery: undefined, handover: undefined, findings: undefined })
-    return skipped(issue ? 'it is closed' : 'there is no such issue')
+    return { ...skipped(issue ? 'it is closed' : 'there is no such issue'), gone: true }
   }
   if (record.delivery) return deliver(ralph, claim, record.delivery)
   if (record.handover && !record.handover.posted) return handOver(ralph, claim)
@@ -57,17 +57,20 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   if (record.handover) Object.assign(record, { handover: undefined, attempts: 0 })
 
   const key = `issue-${number}-${textKey(issue)}`
-  const earlier = findRuns(ralph.root, key).findLast(run => !run.settled && (run.owner.id === ralph.owner.id || statusOf(run) !== 'running'))
+  const earlier = findRuns(ralph.root, key).findLast(run => !run.settled && run.agent === (order.agent ?? run.agent) && (run.owner.id === ralph.owner.id || statusOf(run) !== 'running'))
   if (claim.inherited && !earlier) record.attempts++
-  if (record.attempts >= ralph.team.squad.watch.maxAttempts) return handOver(ralph, claim, outOfAttempts(ralph, claim))
+  if (record.attempts >= ralph.team.squad.watch.maxAttempts) return giveUp(ralph, claim, outOfAttempts(ralph, claim))
 
   const run = earlier ?? (await startRun(ralph, claim, issue, key, order))
   if (typeof run === 'string') return skipped(run)
+  run.modelOverride = order.modelOverride ?? run.modelOverride
+  // Nothing is built on the old commit yet, and what made `setup` fail may be mended by now.
+  if (earlier?.stage === 'setup' && earlier.changes.length === 0) earlier.base = await fetchDefaultBranch(ralph)
   if (run.endedAt === undefined || isResumable(run)) {
     const signal = AbortSignal.any([order.signal, claim.signal])
     await performRun(ralph, earlier ? await reopenRun(ralph, run) : run, signal)
   }
-  return { ...(await settle(ralph, claim, run)), run }
+  return { ...(await settle(ralph, claim, run, Boolean(hasLabel(issue, ralph.team.squad.watch.labels)))), run }
 }
 
 /** A run, or the reason that there is none. */
@@ -91,7 +94,7 @@ function isResumable({ ending }: Run): boolean {
   return ending?.outcome === 'cancelled' || ending?.outage === true
 }
 
-async function settle(ralph: Ralph, claim: Claim, run: Run): Promise<Result> {
+async function settle(ralph: Ralph, claim: Claim, run: Run, labelled: boolean): Promise<Result> {
   const { value: record, number } = claim
   const { outcome = 'failed', reason } = run.ending ?? {}
   const isCounted = record.runs.some(summary => summary.id === run.id && summary.endedAt === run.endedAt)
@@ -99,23 +102,19 @@ async function settle(ralph: Ralph, claim: Claim, run: Run): Promise<Result> {
   claim.signal.throwIfAborted()
   if (isResumable(run)) return { issue: number, status: outcome === 'cancelled' ? 'cancelled' : 'failed', reason }
 
-  const markSettled = async (): Promise<void> => {
-    await claim.save()
+  const markSettled = (): void => {
     run.settled = true
     saveSession(ralph, run)
   }
   await queueMemory(ralph, [...(outcome === 'done' ? [] : memoryFiles(ralph, run)), ...ceremonyFiles(run)])
-  if (outcome === 'done' && run.commit) {
-    record.delivery = describeDelivery(ralph, { ...run, commit: run.commit })
-    await markSettled()
-    return deliver(ralph, claim, record.delivery)
-  }
+  if (outcome === 'done' && run.commit) return deliver(ralph, claim, describeDelivery(ralph, { ...run, commit: run.commit }, labelled), markSettled)
 
   await putAside(ralph, run)
   if (!isCounted) record.attempts++
   const isFinal = outcome === 'declined' || outcome === 'blocked'
   const text = isFinal ? `The agent's answer is **${outcome}**:\n\n${postable(ralph, reason ?? '')}` : record.attempts >= ralph.team.squad.watch.maxAttempts ? outOfAttempts(ralph, claim) : undefined
   if (text) record.handover = { id: `handover-${run.id}`, text }
-  await markSettled()
-  return text ? handOver(ralph, claim) : { issue: number, status: 'failed', reason }
+  await claim.save()
+  markSettled()
+  return text ? (isFinal ? handOver : giveUp)(ralph, claim) : { issue: number, status: 'failed', reason }
 }

@@ -12,6 +12,8 @@ export const LEASE_MS = 10 * MINUTE
 /** What any record in the ledger may have. */
 export interface Shared {
   lease?: { owner: Owner; expires: number }
+  /** When it was last written. */
+  touchedAt?: number
   /** Work that passed its gates and is not delivered yet. The ledger carries its commit to any machine. */
   delivery?: { commit: string }
 }
@@ -59,6 +61,7 @@ export async function acquire<Value extends Shared>(ports: Ports, key: string, r
   async function swap(held: boolean): Promise<void> {
     lost.signal.throwIfAborted()
     const startedAt = clock.now()
+    value.touchedAt = startedAt
     value.lease = held ? { owner, expires: startedAt + LEASE_MS } : undefined
     const put = (): Promise<string | undefined> => ledger.swap(key, version, { ...value } as Data, value.delivery?.commit)
     let next = await put()

@@ -126,7 +126,7 @@ function statusWriter(watcher: Watcher, { store, onHealth }: WatchOptions): (act
     const { ralph: { root, owner, tracker, clock, team, report }, state, backlog, jobs } = watcher
     if (watcher.dryRun) return
     const working = [...jobs].flatMap(({ issues }) => issues)
-    const health = { owner, repo: tracker.name, activity, round: state.round, startedAt, nextPoll, issues: backlog.size, working, failures: state.failures, lastError: last?.error }
+    const health = { owner, repo: tracker.name, activity, round: state.round, startedAt, nextPoll, issues: backlog.size, working, failures: state.failures, lastError: last?.error ?? (state.failures > 0 ? state.signals.at(-1) : undefined) }
     onHealth?.(health)
     if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll) {
       report('notice', `${activity === 'overnight' ? 'Overnight pause' : 'Paused'} until ${wallTime(nextPoll, team.squad.watch.timezone)}.`)

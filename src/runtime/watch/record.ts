@@ -27,6 +27,8 @@ export interface Delivery {
   body: string
   /** The local branch of the run that made it. */
   branch: string
+  /** The issue had a watch label, so losing it withdraws the work. */
+  labelled?: boolean
 }
 
 export interface RunSummary {

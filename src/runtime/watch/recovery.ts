@@ -7,9 +7,8 @@ const PAUSE_MS = 30 * MINUTE
 
 /** Each resolves to what it did. */
 const TIERS: ((watcher: Watcher) => Promise<string>)[] = [
-  async ({ verdicts, queue }) => {
+  async ({ verdicts }) => {
     verdicts.clear()
-    queue.length = 0
     return 'cleared what was known of the work, to try it afresh'
   },
   async ({ ralph: { tracker } }) => {

@@ -1,6 +1,6 @@
 import { applyCleanup, planCleanup } from '../../memory/cleanup'
 import { DAY, formatDuration } from '../../model/duration'
-import { explain } from '../../model/errors'
+import { explain, SquadError } from '../../model/errors'
 import { clip, count, oneLine } from '../../model/text'
 import { pruneSessions } from '../prune'
 import { costOf, formatCost } from '../session'
@@ -13,7 +13,7 @@ import { publishMemory } from './memory-branch'
 import { RateLimited } from './ports'
 import { readRecords } from './record'
 import { noteSuccess, recover } from './recovery'
-import type { Watcher } from './watcher'
+import { noteSetback, type Watcher } from './watcher'
 
 const KEPT_SIGNALS = 10
 const RECORD_LIFE = 90 * DAY
@@ -34,6 +34,7 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
   const { ralph, state, dryRun } = watcher
   const { execute } = ralph.team.squad.watch
   const report: RoundReport = { round: ++state.round, triaged: [] }
+  watcher.unchecked = 0
   try {
     if (!dryRun) await cleanUp(watcher)
     if (await refreshBacklog(watcher)) watcher.memoryDue = true
@@ -46,6 +47,7 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
       await forgetOldRecords(watcher)
     }
     await tendMemory(watcher)
+    if (watcher.unchecked > 0) throw new SquadError(`${count(watcher.unchecked, 'issue')} could not be checked.`)
     noteSuccess(watcher, 'round')
     ralph.report(state.round === 1 ? 'notice' : 'info', `Round ${state.round}: ${count(watcher.backlog.size, 'issue')} for the team, ${[...watcher.jobs].flatMap(job => job.issues).length} under way.`)
   } catch (error) {
@@ -59,7 +61,7 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
 export async function collectResults(watcher: Watcher): Promise<Result[]> {
   const { ralph, state } = watcher
   const results = watcher.finished.splice(0)
-  for (const { issue, status, reason = '', pull, run } of results) {
+  for (const { issue, status, reason = '', pull, run, gone } of results) {
     const cost = run ? ` Cost: ${formatCost(costOf(run.calls))}.` : ''
     const why = clip(oneLine(reason), 300)
     if (status === 'delivered') ralph.report('success', `#${issue} is delivered: ${pull?.url}${cost}`)
@@ -68,17 +70,20 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
     else ralph.report(status === 'failed' ? 'error' : 'warning', `#${issue} ${{ 'failed': 'failed', 'cancelled': 'is stopped', 'handed-over': 'is handed to people' }[status]}. ${why}${cost}`)
     if (status === 'failed' || status === 'handed-over') state.signals = [...state.signals, `#${issue} ${status}: ${why}`].slice(-KEPT_SIGNALS)
     watcher.verdicts.delete(issue)
+    if (gone) watcher.backlog.delete(issue)
+    if (status === 'failed') noteSetback(watcher, issue)
+    else watcher.setbacks.delete(issue)
     if (run) watcher.memoryDue = true
   }
   // Runs that fail together have one cause, and take one tier.
   if (results.some(({ status }) => status === 'delivered' || status === 'researched')) noteSuccess(watcher, 'run')
-  else if (results.some(hasFailed) && !watcher.dryRun) await recover(watcher, results.some(({ run }) => run) ? 'run' : 'round')
+  else if (results.some(hasFailed) && !watcher.dryRun) await recover(watcher, 'run')
   return results
 }
 
 /** An agent that declines has worked as it should. One that is out of attempts has not. */
-export function hasFailed({ status, run }: Result): boolean {
-  return status === 'failed' || (status === 'handed-over' && run !== undefined && !['declined', 'blocked'].includes(run.ending?.outcome ?? ''))
+export function hasFailed({ status, gaveUp }: Result): boolean {
+  return status === 'failed' || gaveUp === true
 }
 
 /** Trouble with the memory pull request, such as a conflict, holds up nothing else. */
@@ -122,6 +127,6 @@ async function cleanUp({ ralph }: Watcher): Promise<void> {
 }
 
 async function forgetOldRecords({ ralph, records, backlog }: Watcher): Promise<void> {
-  const old = [...records].filter(([number, { lease, runs }]) => !lease && !backlog.has(number) && runs.every(({ endedAt }) => ralph.clock.now() - endedAt > RECORD_LIFE))
+  const old = [...records].filter(([number, { lease, touchedAt = 0 }]) => !lease && !backlog.has(number) && ralph.clock.now() - touchedAt > RECORD_LIFE)
   for (const [number, { entry }] of old.slice(0, 10)) await ralph.ledger.remove(`issues/${number}`, entry)
 }

@@ -4,6 +4,7 @@ import { messageOf } from '../../model/errors'
 import { listField } from '../../model/frontmatter'
 import { workers } from '../../model/members'
 import { issueIn, itemsIn, textIn } from '../reply'
+import { cancellation } from '../stop'
 import { consultCoordinator } from './consult'
 import { ownerOf } from './eligibility'
 import type { Issue } from './ports'
@@ -20,7 +21,9 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
   const { ralph, state, records, jobs } = watcher
   const { squad } = ralph.team
   const byPriority = { take: candidates.map(issue => ({ issue })), decline: [] }
-  if (squad.watch.selection === 'priority' || candidates.length < 2) return byPriority
+  // While runs keep failing, a choice would be paid for and never used.
+  const isFailing = state.failedIn === 'run' && state.failures > 1
+  if (squad.watch.selection === 'priority' || candidates.length < 2 || isFailing) return byPriority
 
   const busy = [...jobs].flatMap(({ issues }) => issues).flatMap(number => watcher.backlog.get(number) ?? [])
   const snapshot = (root: string, plan: string[]): string => prompts.selection({
@@ -34,9 +37,11 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
     signals: state.signals,
   })
 
+  const stop = new AbortController()
+  const poll = setInterval(() => watcher.isStopping() && stop.abort(cancellation('Ralph is stopping.')), 250)
   try {
     const plan = listField((await ralph.ledger.read('plan')).get('plan')?.value.items)
-    const { block } = await consultCoordinator(ralph, { kind: 'select', purpose: 'select', title: 'Choose the next issues', prompt: root => snapshot(root, plan), signal: watcher.cancel })
+    const { block } = await consultCoordinator(ralph, { kind: 'select', purpose: 'select', title: 'Choose the next issues', prompt: root => snapshot(root, plan), signal: stop.signal })
     const left = new Map(candidates.map(issue => [issue.number, issue]))
     const named = (items: unknown, field: string): { issue: Issue; text?: string }[] =>
       itemsIn(items, candidates.length * 2).flatMap(item => {
@@ -48,8 +53,9 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
     if (take.length + decline.length > 0) return { take, decline }
     ralph.report('warning', 'The coordinator\'s reply named none of the issues, so priority decides.')
   } catch (error) {
-    watcher.cancel.throwIfAborted()
-    ralph.report('warning', `The coordinator could not choose, so priority decides. ${messageOf(error)}`)
+    if (!stop.signal.aborted) ralph.report('warning', `The coordinator could not choose, so priority decides. ${messageOf(error)}`)
+  } finally {
+    clearInterval(poll)
   }
   return byPriority
 }

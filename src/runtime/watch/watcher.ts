@@ -37,6 +37,8 @@ export interface Watcher {
   records: Map<number, IssueRecord & { entry: string }>
   /** Checks that cost requests are made once for each version of an issue. */
   verdicts: Map<number, { updatedAt: number; obstacle?: Obstacle }>
+  /** How many checks have failed in this round. */
+  unchecked: number
   /** What the coordinator took and no slot was free for, and all that it was shown. */
   queue: Taken[]
   shown: Set<number>
@@ -46,6 +48,8 @@ export interface Watcher {
   finished: Result[]
   /** Issues that were tried since the last timed round. They are not tried again before the next. */
   tried: Set<number>
+  /** Failures in a row, and the round from which the issue may be tried again. */
+  setbacks: Map<number, { count: number; fromRound: number }>
   /** By ceremony, when it may next be due. */
   lookAgain: Map<string, number>
   /** Those that the loop has not acted on yet. */
@@ -62,9 +66,15 @@ export function createWatcher(ralph: Ralph, options: { cancel: AbortSignal; dryR
     ralph, dryRun, cancel,
     isStopping: () => cancel.aborted || isStopping(),
     state: freshState(),
-    backlog: new Map(), listedAt: 0, records: new Map(), verdicts: new Map(), queue: [], shown: new Set(),
-    jobs: new Set(), finished: [], tried: new Set(), lookAgain: new Map(), ceremoniesHeld: [], memoryDue: true, said: new Set(),
+    backlog: new Map(), listedAt: 0, records: new Map(), verdicts: new Map(), unchecked: 0, queue: [], shown: new Set(),
+    jobs: new Set(), finished: [], tried: new Set(), setbacks: new Map(), lookAgain: new Map(), ceremoniesHeld: [], memoryDue: true, said: new Set(),
   }
+}
+
+/** An outage uses no attempt, so this is what keeps one issue from holding a slot for ever: it sits out 0, 1, 3, 7… rounds. */
+export function noteSetback({ setbacks, state }: Watcher, issue: number): void {
+  const count = (setbacks.get(issue)?.count ?? 0) + 1
+  setbacks.set(issue, { count, fromRound: state.round + 2 ** Math.min(count - 1, 5) })
 }
 
 /** `work` must not throw. */

@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { LEASE_MS } from '../../../src/runtime/watch/lease'
 import { isRunning } from '../../support/agent'
@@ -55,12 +56,13 @@ test('an issue that always fails is tried maxAttempts times, across restarts and
   expect([hub.worked().length, hub.record('issues/1').attempts]).toEqual([3, 1])
 })
 
-test('an outage uses no attempt, and the run goes on where it was', async () => {
-  const hub = await onGitHub(`write('turn' + turn, 'x'); if (turn < 3) process.exit(75)`, { watch: { maxAttempts: 1 } })
+test('an outage uses no attempt and starves no other issue, and the run goes on where it was', async () => {
+  const hub = await onGitHub(`write('turn' + turn, 'x'); if (issue === '1' && turn < 3) process.exit(75)`, { watch: { maxAttempts: 1 } })
   await hub.file('Unlucky')
+  await hub.file('Next')
   const { round } = await watcherIn(hub.project)
-  const statuses = [await round(), await round(), await round()].map(({ results }) => results[0].status)
-  expect(statuses).toEqual(['failed', 'failed', 'delivered'])
+  const statuses = [await round(), await round(), await round(), await round()].map(({ results: [{ issue, status }] }) => `${issue} ${status}`)
+  expect(statuses).toEqual(['1 failed', '1 failed', '2 delivered', '1 delivered'])
   expect(hub.origin.git('diff', '--name-only', 'main', 'squad/issue-1')).toBe('turn1\nturn2\nturn3')
 })
 
@@ -94,6 +96,52 @@ test('a branch that a person pushed is not overwritten, and a repository without
   expect(hub.origin.git('rev-parse', 'squad/issue-1')).toBe(hub.origin.git('rev-parse', 'main'))
   expect(await hub.comments(1)).toEqual([expect.stringContaining('exists already')])
   expect(await hub.pulls()).toMatchObject([{ title: 'Free', draft: false }])
+})
+
+test('a run whose setup failed starts again from the mended default branch', async () => {
+  const hub = await onGitHub(FIXES, { run: { setup: 'test -f mended' } })
+  await hub.file('Waits')
+  const { round } = await watcherIn(hub.project)
+  await round()
+  const other = hub.checkout()
+  other.write('mended', '')
+  other.commit()
+  other.git('push')
+  expect((await round()).results).toMatchObject([{ status: 'delivered' }])
+})
+
+test('work that the remote refuses is handed over, and the claim is let go', async () => {
+  const hub = await onGitHub()
+  hub.origin.write('hooks/update', '#!/bin/sh\nif git log --name-only "$3" | grep -q fix-1.txt; then echo push protection; exit 1; fi')
+  chmodSync(hub.origin.path('hooks/update'), 0o755)
+  hub.origin.git('config', 'core.hooksPath', hub.origin.path('hooks'))
+  await hub.file('Refused')
+  expect(await hub.project.json('watch', '--once')).toMatchObject({ ok: false, results: [{ status: 'handed-over' }] })
+  expect(await hub.comments(1)).toEqual([expect.stringMatching(/local branch `squad\/issue-1-\w+`[^]*push protection/)])
+  expect(hub.record('issues/1')).not.toHaveProperty('lease')
+})
+
+test.each([['PATCH', '/issues/1', { state: 'closed' }], ['DELETE', '/issues/1/labels/squad']])('%s %s between two polls withdraws the work', async (...request) => {
+  const hub = await onGitHub(WAITS)
+  await hub.file('Withdrawn')
+  const { begin, settle } = await watcherIn(hub.project)
+  await begin()
+  await expect.poll(hub.worked).toEqual([1])
+  await hub.github.api(...request)
+  hub.agent.home.write('go', '')
+  expect([await settle(), await hub.pulls()]).toMatchObject([[{ status: 'skipped' }], []])
+})
+
+test('a renamed repository, an issue that cannot be labelled and one that is deleted hold up nothing', async () => {
+  const hub = await onGitHub(FIXES, { watch: { repo: 'owner/old-name', maxConcurrent: 2 } })
+  for (const title of ['No label', 'Deleted', 'Fine']) await hub.file(title)
+  hub.github.intercept = ({ url, path }) => {
+    if (url.pathname.includes('old-name')) return { status: 301, headers: { location: url.href.replace('old-name', 'repo') } }
+    return { '/issues/1/labels': { status: 422 }, '/issues/2': { status: 410 } }[path]
+  }
+  const { round, watcher } = await watcherIn(hub.project)
+  expect((await round()).error).toBeUndefined()
+  expect([hub.worked(), [...watcher.backlog.keys()]]).toEqual([[3], [3]])
 })
 
 test('polling goes on during a run, which stops when its issue is closed', async () => {

@@ -118,7 +118,10 @@ describe('trust', () => {
   })
 
   test.each([
-    ['a<!-- x', 'a'], ['a<!<!-- -->-- x -->b', 'ab'], ['<span hidden>x</span>a', 'a'], ['[//]: # (x)\na', 'a'], ['![x](u "x")', '![](u)'],
+    ['a\n<!-- x', 'a'], ['a<!<!-- -->-- x -->b', 'ab'], ['<span hidden>x</span>a', 'a'], ['[//]: x (y)\na', 'a'],
+    [`[a](u 'x')`, '[a](u)'], ['<a title="> x">a', '<a>a'], ['[a]\n\n[a]: u "x"', '[a]\n\n[a]: u'], ['```js x\na\n```', '```js\na\n```'],
+    ['The `<script>` and `<!-- a -->` stay', 'The `<script>` and `<!-- a -->` stay'], ['Run:\n```\n<?php a\n```\nb', 'Run:\n```\n<?php a\n```\nb'],
+    ['![x](u "x")', '![](u)'],
     ['<img alt="x" src="https://e/i.png">', '<img src="https://e/i.png">'], ['a\u202Eb\u00AD', 'ab'], ['<!--\n\n```\nx\n```\n-->a', 'a'],
     ['See:\n\n```html\n<!-- shown --><a id="b">\n```', 'See:\n\n```html\n<!-- shown --><a id="b">\n```'], ['List<T> and a < b', 'List<T> and a < b'],
   ])('%j is seen as %j', (text, expected) => {
