@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    // It imports JSON in a way that only a bundler understands.
+    server: { deps: { inline: ['@actions/workflow-parser'] } },
     globalSetup: 'test/support/global-setup.ts',
     setupFiles: 'test/support/setup.ts',
     // Most tests wait for child processes, so more files than cores can run at once.

@@ -15,7 +15,7 @@ const CLOUD_AGENT = 'copilot-swe-agent[bot]'
  */
 export async function startGitHub(origin) {
   const emulator = await startEmulator()
-  const state = { edits: new Map(), renames: [], touches: new Map(), checks: new Map(), closedHeads: new Map(), cloud: new Set() }
+  const state = { edits: new Map(), renames: [], reviewComments: new Map(), touches: new Map(), checks: new Map(), closedHeads: new Map(), cloud: new Set() }
   const self = {
     url: '',
     /** Every request that reached the proxy, as `{ method, path, user, status }`. */
@@ -76,8 +76,12 @@ export async function startGitHub(origin) {
       state.cloud.add(number)
       return { status: 201, body: realIssue(await get(`/issues/${number}`)) }
     }
+    // `emulate` checks a review's comments against a diff that it does not have.
+    if (/^GET \/pulls\/\d+\/reviews\/\d+\/comments/.test(route)) return { status: 200, body: state.reviewComments.get(Number(route.split('/')[4])) ?? [] }
+    const { comments, ...review } = route.endsWith('/reviews') && body ? body : {}
 
-    const answer = await forward(request)
+    const answer = await forward(comments ? { ...request, body: review } : request)
+    if (comments) state.reviewComments.set(answer.body.id, comments)
     if (route.startsWith('GET /collaborators/') && answer.status === 404) return { status: 200, body: { permission: 'read', role_name: 'read' } }
     if (answer.status >= 400) return answer
     if (route.startsWith('GET /collaborators/') && answer.body.permission === 'push') answer.body.permission = 'write'

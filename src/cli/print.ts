@@ -37,8 +37,8 @@ export function reserveStdout(): void {
   stdout.write = stderr.write.bind(stderr)
 }
 
-export function printJson(value: unknown): void {
-  writeStdout(formatJson(value))
+export function printJson(value: unknown, layout?: 'one line'): void {
+  writeStdout(layout ? `${JSON.stringify(value)}\n` : formatJson(value))
 }
 
 /** Resolves once all that was printed has left the process. */

@@ -14,10 +14,11 @@ import { compileRouting } from './routing'
 import { compileSeeds } from './seeds'
 import { compileSkills } from './skills'
 import { compileTeam } from './team'
+import { compileWorkflows } from './workflows'
 
 const TARGETS: ((squad: Squad) => CompiledFile | CompiledFile[])[] = [
   compileTeam, compileRouting, compileCeremonies, compileCasting, compileAgents, compileCoordinator, compileSkills, compileSeeds,
-  compileGitBlocks, compileHooks,
+  compileGitBlocks, compileHooks, compileWorkflows,
 ]
 
 /** Every file of a team. The same team always gives the same bytes. */

@@ -1,10 +1,11 @@
+import { isData } from '../model/data'
 import { isRouteLabel } from '../model/routing'
 import { isTimeOfDay, isTimeZone, scheduleProblem } from '../model/schedule'
 import { nearest } from '../model/text'
 import { DISPATCH_MODES, NOTIFY_LEVELS, SELECTIONS, STATE_BACKENDS } from '../model/vocabulary'
-import { choice, describe, filledList, flag, line, list, object, optional, refine, satisfying, wholeNumber } from './checks'
+import { choice, describe, either, filledList, flag, line, list, object, optional, refine, satisfying, text, wholeNumber, type Check } from './checks'
 import { address, duration } from './run-schema'
-import type { OvernightConfig, WatchConfig } from './watch-types'
+import type { ActionsConfig, OvernightConfig, WatchConfig } from './watch-types'
 
 export const login = refine(line, name =>
   /^@?[a-z\d][\w-]{0,38}$/i.test(name) ? undefined : [`${describe(name)} is not a GitHub login.`, 'Write it as in github.com/<login>.'],
@@ -31,6 +32,18 @@ const overnight = refine(object<OvernightConfig>({ start: timeOfDay, end: timeOf
 
 const watchLabel = refine(line, label => (isRouteLabel(label) ? ['is a label that Ralph itself applies, so it cannot approve work.', 'Choose one that only people apply.'] : undefined))
 
+/** In a workflow, `${{ }}` is code. */
+function inWorkflow(schema: Check<string>): Check<string> {
+  return refine(schema, value => (value.includes('${{') ? ['holds "${{", which a workflow would evaluate.', 'Use an environment variable.'] : undefined))
+}
+
+const actions = object<ActionsConfig>({
+  runsOn: optional(either(Array.isArray, filledList(inWorkflow(line), 'Leave it out for "ubuntu-latest".'), inWorkflow(line))),
+  maxParallel: optional(wholeNumber(1)),
+  install: optional(inWorkflow(text)),
+  tokenSecret: optional(refine(line, name => (/^(?!github_|gh[pousr]_)[a-z_]\w*$/i.test(name) ? undefined : ['is not the name of a secret.', 'Give a name such as "SQUAD_TOKEN", never the token itself.']))),
+})
+
 export const watch = object<WatchConfig>({
   execute: optional(flag),
   interval: optional(duration(1)),
@@ -40,7 +53,7 @@ export const watch = object<WatchConfig>({
   authUser: optional(login),
   repo: optional(satisfying<string>('"owner/name"', value => typeof value === 'string' && /^[\w-]+\/[\w.-]+$/.test(value))),
   apiUrl: optional(address),
-  labels: optional(filledList(watchLabel, 'Leave it out for "squad".')),
+  labels: optional(filledList(inWorkflow(watchLabel), 'Leave it out for "squad".')),
   skipLabels: optional(list(line)),
   quietPeriod: optional(duration(0)),
   selection: optional(choice(SELECTIONS)),
@@ -49,6 +62,7 @@ export const watch = object<WatchConfig>({
   maxAttempts: optional(wholeNumber(1)),
   dailyBudget: optional(wholeNumber(1)),
   ceremonies: optional(flag),
+  actions: optional(either(isData, actions, flag)),
   stateBackend: optional(choice(STATE_BACKENDS)),
   logFile: optional(line),
   verbose: optional(flag),

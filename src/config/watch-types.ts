@@ -8,7 +8,7 @@ export interface WatchConfig {
   interval?: Duration
   /** Cron, or a plain form such as `hourly`, in place of `interval`. @default none */
   schedule?: string
-  /** The IANA time zone of `schedule`, `overnight` and `dailyBudget`. @default the machine's */
+  /** The IANA time zone of `schedule`, `overnight` and `dailyBudget`. @default the machine's; with `actions`, UTC */
   timezone?: string
   /** A daily pause. @default none */
   overnight?: OvernightConfig
@@ -36,6 +36,8 @@ export interface WatchConfig {
   dailyBudget?: number
   /** `false` keeps watch from holding any ceremony. @default true */
   ceremonies?: boolean
+  /** Also compile to GitHub Actions workflows, which work on issues and so spend tokens. @default false */
+  actions?: boolean | ActionsConfig
   /** Where this watcher keeps its own state. @default 'memory' */
   stateBackend?: StateBackend
   /** A file that gets all output, with timestamps. From the project root. @default none */
@@ -51,4 +53,15 @@ export interface OvernightConfig {
   start: string
   /** When to go on, as `HH:MM`. Required. */
   end: string
+}
+
+export interface ActionsConfig {
+  /** The runner's label, or labels. @default 'ubuntu-latest' */
+  runsOn?: string | readonly string[]
+  /** How many issues at once, in one workflow run. @default `watch.maxConcurrent` */
+  maxParallel?: number
+  /** A shell command that puts `squad` on PATH or in `node_modules/.bin`. @default 'npm ci' */
+  install?: string
+  /** The name of a secret with a token for pushes and pull requests, so that they start CI. @default `GITHUB_TOKEN` */
+  tokenSecret?: string
 }

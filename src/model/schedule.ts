@@ -7,7 +7,7 @@ const PLAIN = /^(?:every )?(hourly|daily|day|weekdays?|weekly|monthly|(?:sun|mon
 /** A schedule as cron. Plain forms such as `daily` and `fridays at 16:00` mean 09:00 unless they say otherwise. */
 export function toCron(schedule: string): string {
   const match = PLAIN.exec(schedule.trim().toLowerCase())
-  if (!match) return schedule.trim()
+  if (!match) return schedule.trim().replace(/\s+/g, ' ')
   const [, period = '', hour = '9', minute = '0'] = match
   const time = `${Number(minute)} ${Number(hour)}`
   if (period === 'hourly') return match[2] ? schedule : '0 * * * *'
@@ -38,6 +38,14 @@ export function scheduleProblem(schedule: string): string | undefined {
   } catch (error) {
     return messageOf(error).replace(/^CronPattern: /, '').replace(/\.$/, '')
   }
+}
+
+/** For a schedule that is valid here. GitHub's cron is plainer. */
+export function workflowCronProblem(schedule: string): string | undefined {
+  const cron = toCron(schedule).replace(/jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat/gi, '1')
+  if (!/^[\d\s*,/-]+$/.test(cron) || /7\S*$/.test(cron)) return 'takes only numbers, names and * , - /, with Sunday as 0'
+  const times = new Cron(toCron(schedule), { timezone: 'UTC' }).nextRuns(61, new Date(0)).map(Number)
+  return times.some((time, index) => time - (times[index - 1] ?? -Infinity) < 5 * 60_000) ? 'starts a schedule every five minutes at most' : undefined
 }
 
 export function isTimeZone(name: string): boolean {

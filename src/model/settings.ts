@@ -58,6 +58,7 @@ export interface WatchSettings {
   maxAttempts: number
   dailyBudget?: number
   ceremonies: boolean
+  actions?: ActionsSettings
   stateBackend: StateBackend
   logFile?: string
   verbose: boolean
@@ -66,3 +67,18 @@ export interface WatchSettings {
 
 /** Ralph puts this on an issue that it hands to people. */
 export const BLOCKED_LABEL = 'status:blocked'
+
+export const ISSUE_BRANCH_PREFIX = 'squad/issue-'
+
+export interface ActionsSettings {
+  runsOn: string | string[]
+  maxParallel: number
+  install: string
+  tokenSecret?: string
+}
+
+/** Not an install by name: squadkit is not on npm, and anyone could publish under that name. */
+export const DEFAULT_INSTALL = 'npm ci'
+
+/** How our own workflow jobs are told from a repository's checks. */
+export const JOB_NAME_PREFIX = 'Squad: '

@@ -12,15 +12,9 @@ import { workers } from '../model/members'
 import { PATHS } from '../model/paths'
 import type { Squad } from '../model/squad'
 import { clip, count } from '../model/text'
+import { checkActions } from './actions-checks'
 import { buildProject, type BuildResult } from './build'
-
-export interface Check {
-  name: string
-  /** A warning limits what works. A fault means that the team does not work as its config says. */
-  status: 'ok' | 'warning' | 'fault'
-  message: string
-  fix?: string
-}
+import type { Check } from './check'
 
 export async function examine(options: FindOptions): Promise<{ checks: Check[]; squad?: Squad }> {
   let build: BuildResult
@@ -30,7 +24,7 @@ export async function examine(options: FindOptions): Promise<{ checks: Check[]; 
     if (!(error instanceof SquadError)) throw error
     return { checks: [{ name: 'config', status: 'fault', message: error.message, fix: error.hint }, checkCopilot()] }
   }
-  return { squad: build.squad, checks: [...checkConfig(build), checkDrift(build), ...checkGit(build), ...checkOtherAgents(build), checkCopilot()] }
+  return { squad: build.squad, checks: [...checkConfig(build), checkDrift(build), ...checkGit(build), ...checkOtherAgents(build), ...checkActions(build.root, build.squad), checkCopilot()] }
 }
 
 function checkConfig({ squad, warnings }: BuildResult): Check[] {

@@ -82,6 +82,8 @@ export interface Run extends Session {
   unread?: boolean
   /** From flags, so that resuming needs them no second time. */
   overrides?: Partial<Pick<RunSettings, 'agentCmd' | 'copilotFlags'>>
+  /** For a revision of a pull request: the feedback that it answers. */
+  answers?: string[]
   /** Watch has acted on its result. */
   settled?: boolean
 }

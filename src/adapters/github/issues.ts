@@ -1,12 +1,12 @@
 import type { RestEndpointMethodTypes } from '@octokit/rest'
 import { HOUR, MINUTE } from '../../model/duration'
-import type { Issue, Tracker } from '../../runtime/watch/ports'
+import { Refused, type Issue, type Tracker } from '../../runtime/watch/ports'
 import type { Repo } from './address'
 import { asRefusal, unless, type GitHub } from './client'
 
 type RawIssue = RestEndpointMethodTypes['issues']['get']['response']['data']
 
-type IssueMethods = Pick<Tracker, 'poll' | 'issue' | 'labelled' | 'recentIssues' | 'createIssue' | 'events' | 'comments' | 'editedAt' | 'addLabel' | 'comment'>
+type IssueMethods = Pick<Tracker, 'poll' | 'issue' | 'labelled' | 'recentIssues' | 'createIssue' | 'events' | 'comments' | 'editedAt' | 'addLabel' | 'comment' | 'assignCloudAgent'>
 
 const PAGE = 100
 
@@ -68,6 +68,11 @@ export function issueMethods({ octokit, send, cached }: GitHub, at: Repo): Issue
       if (!labelsMade.has(name)) await send(() => issues.createLabel({ ...at, name, color: name.startsWith('squad') ? '5319e7' : 'b60205' })).catch(unless(422))
       labelsMade.add(name)
       await send(() => issues.addLabels({ ...at, issue_number: number, labels: [name] })).catch(asRefusal(404, 410, 422))
+    },
+    // GitHub drops an assignee that it cannot assign, and answers as if all were well.
+    async assignCloudAgent(number) {
+      const { data } = await send(() => issues.addAssignees({ ...at, issue_number: number, assignees: ['copilot-swe-agent[bot]'] })).catch(asRefusal(403, 404, 422))
+      if (!data.assignees?.some(({ login }) => /^copilot(?:-swe-agent(?:\[bot\])?)?$/i.test(login))) throw new Refused('GitHub took the request, and did not assign it.')
     },
     async comment(number, body) {
       await send(() => issues.createComment({ ...at, issue_number: number, body }))

@@ -3,6 +3,7 @@ import { SquadError } from '../../model/errors'
 import type { Tracker } from '../../runtime/watch/ports'
 import type { Address } from './address'
 import { createClient, unless } from './client'
+import { feedbackMethods } from './feedback'
 import { issueMethods } from './issues'
 import { pullMethods } from './pulls'
 
@@ -28,6 +29,7 @@ export function createTracker(address: Address, findToken: () => string): GitHub
     account,
     token: () => token,
     ...issueMethods(github, at),
+    ...feedbackMethods(github, at),
     ...pullMethods(github, at, () => account.defaultBranch),
     async signIn() {
       token = findToken()

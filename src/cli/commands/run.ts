@@ -14,6 +14,7 @@ export default command({
     issue: { type: 'string', valueHint: 'number', description: 'Do this GitHub issue, and open a pull request' },
     agent: { type: 'string', valueHint: 'id', description: 'Give it to this agent, whatever the routing' },
     model: { type: 'string', valueHint: 'id', description: 'Use this model or tier for the work' },
+    unattended: { type: 'boolean', description: 'With --issue: nothing to do is no failure' },
     ...RUN_ARGS,
     ...JSON_ARG,
   },
@@ -22,6 +23,7 @@ export default command({
       if (args.task !== undefined) throw new UsageError('Give a task or --issue, not both.')
       return (await import('../issue-run')).runIssue({ ...args, issue: args.issue })
     }
+    if (args.unattended) throw new UsageError('--unattended is only for --issue.')
     if (!args.task?.trim()) throw new UsageError('The task is missing.', 'Call it as `squad run "<task>"` or `squad run --issue <number>`.')
     const team = await useTeam(args)
     const task = readTask(args.task)

@@ -8,15 +8,17 @@ import { loadTeam, type LoadedTeam } from '../../project/team'
 import { nextAfter } from '../../runtime/ceremony/shared'
 import { scheduledCeremonies } from '../../runtime/watch/ceremonies'
 import { watch } from '../../runtime/watch/loop'
+import { planRound } from '../../runtime/watch/plan'
 import type { Ralph } from '../../runtime/watch/ports'
 import { hasFailed } from '../../runtime/watch/round'
+import { createWatcher } from '../../runtime/watch/watcher'
 import { command, JSON_ARG, UsageError } from '../command'
 import { reportProblems } from '../failure'
 import { resultAsJson } from '../issue-run'
-import { printJson } from '../print'
+import { printJson, reserveStdout } from '../print'
 import { connect } from '../ralph'
-import { onInterrupt } from '../runtime'
-import { WATCH_ARGS, watchOverrides } from '../watch-flags'
+import { onInterrupt, progress, useTeam } from '../runtime'
+import { WATCH_ARGS, watchOverrides, type WatchFlags } from '../watch-flags'
 import { printHealth } from '../watch-health'
 import { createWatchLog } from '../watch-log'
 import { followConfig } from '../watch-reload'
@@ -26,6 +28,7 @@ export default command({
     ...WATCH_ARGS,
     'once': { type: 'boolean', description: 'Do one round, wait for its runs, and exit' },
     'dry-run': { type: 'boolean', description: 'Show one round, and write nothing' },
+    'plan': { type: 'boolean', description: 'Triage, and print the issues with work as JSON' },
     'health': { type: 'boolean', description: 'Say whether a watcher is running, and exit' },
     ...JSON_ARG,
   },
@@ -33,11 +36,12 @@ export default command({
     const { once, json, 'dry-run': dryRun } = args
     const withFlags = watchOverrides(args)
     if (args.health) {
-      const stray = [...Object.keys(WATCH_ARGS), 'once', 'dry-run'].find(flag => args[flag] !== undefined)
+      const stray = [...Object.keys(WATCH_ARGS), 'once', 'dry-run', 'plan'].find(flag => args[flag] !== undefined)
       if (stray) throw new UsageError(`--health and --${stray} cannot be used together.`)
       printHealth(findConfig(args).root, json)
       return true
     }
+    if (args.plan) return plan(args, withFlags)
     if (json && !once && !dryRun) throw new UsageError('--json needs --once, --dry-run or --health.', 'For a record of a watcher that goes on, use --log-file.')
 
     const loaded = await loadTeam(args)
@@ -70,6 +74,16 @@ export default command({
     return ok
   },
 })
+
+/** For a scheduler that starts a job for each issue. Its events are what starts work, so there is no waiting for quiet. */
+async function plan(flags: WatchFlags, withFlags: (team: LoadedTeam) => LoadedTeam): Promise<boolean> {
+  const stray = [...Object.keys(WATCH_ARGS), 'once'].find(flag => flags[flag] !== undefined && !/^(?:auth-user|dispatch-mode|overnight-)/.test(flag))
+  if (stray) throw new UsageError(`--plan and --${stray} cannot be used together.`)
+  reserveStdout()
+  const { ralph } = await connect(withFlags(await useTeam(flags)), progress(flags), () => false)
+  printJson(await planRound(createWatcher(ralph, { cancel: onInterrupt(), dryRun: Boolean(flags['dry-run']), waives: { quietPeriod: true } })), 'one line')
+  return true
+}
 
 function greeting({ watch: { labels, execute, schedule, intervalMs } }: Squad, repo: string, once: boolean | undefined): string {
   const pace = once ? 'once' : schedule ? `on the schedule "${schedule}"` : `every ${formatDuration(intervalMs)}`

@@ -27,6 +27,7 @@ export interface RunRequest {
   overrides?: Run['overrides']
   issue?: number
   watched?: boolean
+  answers?: string[]
 }
 
 const STEPS: Record<Exclude<Stage, 'commit'>, Step> = { setup, huddle, work, verify, review }
@@ -46,13 +47,13 @@ export function findUnfinished(root: string, key: string): Run | undefined {
 }
 
 export function createRun(runtime: Runtime, request: RunRequest): Run {
-  const { agents: [agent, ...consulted], tier, base, key, modelOverride, overrides, issue, watched } = request
+  const { agents: [agent, ...consulted], tier, base, key, modelOverride, overrides, issue, watched, answers } = request
   const clean = (text: string): string => redact(text, runtime.team.squad.hooks)
   const task = { ...request.task, title: clean(request.task.title), body: clean(request.task.body ?? '') }
   const session = newSession(runtime, { kind: 'run', title: task.title, agent, issue, watched })
   const name = issue === undefined ? slug(task.title).slice(0, 40).replace(/-$/, '') || 'task' : `issue-${issue}`
   const run: Run = {
-    ...session, key, task, consulted, tier, modelOverride, base,
+    ...session, key, task, consulted, tier, modelOverride, base, answers,
     overrides: clean(JSON.stringify(overrides ?? {})) === JSON.stringify(overrides ?? {}) ? overrides : undefined,
     instructions: clean(request.instructions ?? `${task.title}\n\n${task.body}`).trim(),
     branch: `squad/${name}-${session.id.slice(-6)}`,

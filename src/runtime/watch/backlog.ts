@@ -29,6 +29,7 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
     watcher.listedAt = clock.now()
   }
   watcher.cursor = poll.cursor
+  if (poll.changed) watcher.endedPulls.clear()
   for (const issue of poll.issues) {
     if (issue.open && hasLabel(issue, team.squad.watch.labels)) backlog.set(issue.number, issue)
     else backlog.delete(issue.number)

@@ -1,10 +1,12 @@
-import { explain } from '../../model/errors'
+import { explain, SquadError } from '../../model/errors'
+import { count } from '../../model/text'
 import { nameOf, sortedBacklog } from './backlog'
 import { findObstacle, ownerOf, plainObstacle, type Obstacle } from './eligibility'
 import { goesToFleet } from './fleet'
+import { findFeedback } from './follow-up'
 import { isHeld } from './lease'
 import { RateLimited, type Issue } from './ports'
-import { textKey } from './record'
+import { issueBranch, textKey } from './record'
 import { noteSetback, sayOnce, type Watcher } from './watcher'
 
 /** The first `most` issues that could start now, best first. The rest of the backlog costs no request. */
@@ -27,6 +29,27 @@ export function findLeftovers(watcher: Watcher): number[] {
   })
 }
 
+/** Issues whose pull request has feedback that nobody has answered. */
+export async function findFollowUps(watcher: Watcher): Promise<number[]> {
+  const { ralph, records, endedPulls } = watcher
+  const numbers: number[] = []
+  for (const issue of sortedBacklog(watcher)) {
+    const record = records.get(issue.number)
+    if (!record?.pull || endedPulls.has(issue.number) || isBusy(watcher, issue.number) || plainObstacle(ralph.team.squad, issue)) continue
+    await orNoteFailure(watcher, issue, async () => {
+      const pull = await ralph.tracker.pullFrom(issueBranch(issue.number))
+      if (pull?.state !== 'open') endedPulls.add(issue.number)
+      else if (pull.number === record.pull && (await findFeedback(ralph, pull, record))) numbers.push(issue.number)
+    })
+  }
+  return numbers
+}
+
+/** An issue that could not be checked is not an issue with nothing to do. */
+export function ensureAllChecked({ unchecked }: Watcher): void {
+  if (unchecked > 0) throw new SquadError(`${count(unchecked, 'issue')} could not be checked.`)
+}
+
 /** Being worked on, here or elsewhere, or tried too lately. A claim of ours with no job behind it was never released. */
 export function isBusy({ ralph, records, jobs, tried, setbacks, state }: Watcher, number: number): boolean {
   const record = records.get(number) ?? {}
@@ -40,7 +63,7 @@ function knownObstacle(watcher: Watcher, issue: Issue): Obstacle | undefined {
   const record = watcher.records.get(issue.number)
   const owner = ownerOf(squad, issue)
   if (!owner) return { reason: 'it is not routed' }
-  if (owner.kind === 'human' || owner.kind === 'copilot') return { reason: `it is for ${owner.name}` }
+  if (owner.kind === 'human') return { reason: `it is for ${owner.name}` }
   if (isBusy(watcher, issue.number)) return { reason: 'it is claimed, or was just tried' }
   if (record?.pull) return { reason: `it has pull request #${record.pull}` }
   if (record?.researched && goesToFleet(squad, issue) && record.researched === textKey(issue)) return { reason: 'it is researched' }
@@ -51,17 +74,23 @@ async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<Obstacle
   const { ralph, verdicts } = watcher
   const known = verdicts.get(issue.number)
   if (known?.updatedAt === issue.updatedAt && (known.obstacle?.until ?? Infinity) > ralph.clock.now()) return known.obstacle
+  const verdict = await orNoteFailure(watcher, issue, async () => ({ updatedAt: issue.updatedAt, obstacle: await findObstacle(ralph, issue, watcher.waives) }))
+  if (!verdict) return { reason: 'it could not be checked' }
+  verdicts.set(issue.number, verdict)
+  const { obstacle } = verdict
+  if (obstacle && obstacle.until === undefined) sayOnce(watcher, 'notice', `${nameOf(issue)} is not worked on: ${obstacle.reason}.`)
+  return obstacle
+}
+
+/** One issue that cannot be checked, perhaps because it was just deleted, must not hold up the rest. */
+async function orNoteFailure<T>(watcher: Watcher, issue: Issue, check: () => Promise<T>): Promise<T | undefined> {
   try {
-    const obstacle = await findObstacle(ralph, issue)
-    verdicts.set(issue.number, { updatedAt: issue.updatedAt, obstacle })
-    if (obstacle && obstacle.until === undefined) sayOnce(watcher, 'notice', `${nameOf(issue)} is not worked on: ${obstacle.reason}.`)
-    return obstacle
+    return await check()
   } catch (error) {
-    // One issue that cannot be checked, perhaps because it was just deleted, must not hold up the rest.
     if (error instanceof RateLimited) throw error
-    ralph.report('error', `${nameOf(issue)} could not be checked, so it waits. ${explain(error)}`)
+    watcher.ralph.report('error', `${nameOf(issue)} could not be checked, so it waits. ${explain(error)}`)
     watcher.unchecked++
     noteSetback(watcher, issue.number)
-    return { reason: 'it could not be checked' }
+    return undefined
   }
 }

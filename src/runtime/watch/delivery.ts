@@ -13,7 +13,7 @@ import { issueBranch, type Claim, type Delivery } from './record'
 /** How work on one issue ended. */
 export interface Result {
   issue: number
-  status: 'delivered' | 'researched' | 'handed-over' | 'failed' | 'cancelled' | 'skipped'
+  status: 'delivered' | 'researched' | 'assigned' | 'handed-over' | 'failed' | 'cancelled' | 'skipped'
   reason?: string
   pull?: Pull
   run?: Run
@@ -28,7 +28,7 @@ export function describeDelivery(ralph: Ralph, run: Run & { commit: string }, la
   const gates = run.gates.filter(({ revision }) => revision === run.revisions).map(describeGate)
   const body = paragraphs(
     // First, so that nothing in the agent's text, such as an open code fence, can hide it.
-    `Closes #${run.issue}`,
+    run.answers ? `Ralph has pushed ${run.commit.slice(0, 7)} in answer.` : `Closes #${run.issue}`,
     bullets(
       `**By:** ${postable(ralph, run.authors.map(id => `${find(id)?.name ?? id} (${id})`).join(', then '))}`,
       `**Gates:** ${gates.join('; ') || 'none; nothing has checked this change'}${run.revisions > 0 ? ` (revisions: ${run.revisions})` : ''}`,
@@ -36,7 +36,8 @@ export function describeDelivery(ralph: Ralph, run: Run & { commit: string }, la
     ),
     postable(ralph, run.summary ?? ''),
   )
-  return { commit: run.commit, branch: run.branch, labelled, title: postable(ralph, run.title, 200) || `Issue ${run.issue}`, body }
+  const revises = run.answers && { base: run.base, ids: run.answers }
+  return { commit: run.commit, branch: run.branch, labelled, revises, author: run.authors.at(-1), title: postable(ralph, run.title, 200) || `Issue ${run.issue}`, body }
 }
 
 /** Pushes the work and opens its pull request. Each step looks first, so all of it can be repeated. */
@@ -47,10 +48,12 @@ export async function deliver(ralph: Ralph, claim: Claim, delivery: Delivery, on
   try {
     await claim.save()
     onceShared?.()
-    const pull = (await ralph.tracker.pullFrom(issueBranch(number))) ?? (await openPull(ralph, claim, delivery))
+    const existing = await ralph.tracker.pullFrom(issueBranch(number))
+    const pull = delivery.revises ? await revisePull(ralph, claim, delivery, existing) : (existing ?? (await openPull(ralph, claim, delivery)))
     record.delivery = undefined
     if (typeof pull === 'string') return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
-    Object.assign(record, { pull: pull.number, attempts: 0 })
+    Object.assign(record, { pull: pull.number, author: delivery.author, attempts: delivery.revises ? record.attempts + 1 : 0 })
+    record.answered = [...(record.answered ?? []), ...(delivery.revises?.ids ?? [])]
     const local = await ralph.repository.branch(delivery.branch)
     if (local.tip === delivery.commit && local.checkouts.length === 0) await ralph.repository.setBranch(delivery.branch, undefined)
     return { issue: number, status: 'delivered', pull }
@@ -74,6 +77,31 @@ async function openPull(ralph: Ralph, claim: Claim, { commit, title, body, label
   return tracker.openPull({ branch, title, body: `${body}\n\n${mark(`issue-${claim.number}`)}` })
 }
 
+/** The commit sits on the branch as it was, and goes up only if the branch is still there: nobody's commit is overwritten. */
+async function revisePull(ralph: Ralph, claim: Claim, { commit, body, revises }: Delivery, pull: Pull | undefined): Promise<Pull | string> {
+  if (pull?.state !== 'open') return 'its pull request was closed meanwhile'
+  if (!(await ralph.remote.push(pull.branch, commit, revises?.base))) {
+    claim.value.attempts++
+    return 'someone pushed to its branch meanwhile'
+  }
+  await commentOnce(ralph, pull.number, `revision-${commit}`, body)
+  return pull
+}
+
+export async function assignCloudAgent(ralph: Ralph, claim: Claim): Promise<Result> {
+  try {
+    await ralph.tracker.assignCloudAgent(claim.number)
+    return { issue: claim.number, status: 'assigned' }
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error
+    return giveUp(ralph, claim, `It could not be assigned to GitHub's cloud agent, which has to be enabled for this repository and needs a user's token. ${postable(ralph, error.message)}`)
+  }
+}
+
+export function hasSucceeded({ status }: Result): boolean {
+  return status === 'delivered' || status === 'researched' || status === 'assigned'
+}
+
 export async function giveUp(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
   return { ...(await handOver(ralph, claim, text)), gaveUp: true }
 }
@@ -90,10 +118,10 @@ export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promi
   return { issue: number, status: 'handed-over', reason: record.handover.text }
 }
 
-export function outOfAttempts(ralph: Ralph, { value: { attempts, runs } }: Claim): string {
+export function outOfAttempts(ralph: Ralph, { value: { attempts, runs, pull } }: Claim): string {
   const last = runs.at(-1)
   const detail = last && postable(ralph, paragraphs(last.reason, last.failedGates.at(-1)))
-  return paragraphs(`${count(attempts, 'attempt')} failed.${last ? ` The last ended as **${last.outcome}**:` : ''}`, detail && fenced(detail))
+  return paragraphs(`${pull ? `Pull request #${pull} needs more work after ${count(attempts, 'revision')}.` : `${count(attempts, 'attempt')} failed.`}${last ? ` The last ended as **${last.outcome}**:` : ''}`, detail && fenced(detail))
 }
 
 export async function postFindings(ralph: Ralph, claim: Claim): Promise<Result> {

@@ -2,7 +2,7 @@ import { explain } from '../../model/errors'
 import type { Report } from '../ports'
 import { nameOf } from './backlog'
 import { isOverBudget } from './budget'
-import { findCandidates, findLeftovers } from './candidates'
+import { findCandidates, findFollowUps, findLeftovers } from './candidates'
 import { handOver, type Result } from './delivery'
 import { plainObstacle, priorityOf } from './eligibility'
 import { goesToFleet, MAX_FLEET_ISSUES, workFleet } from './fleet'
@@ -16,15 +16,16 @@ import { addJob, type Taken, type Watcher } from './watcher'
 /** How many issues the coordinator is shown, at least. */
 const SNAPSHOT_ISSUES = 10
 
-/** Fills the free slots: first with what was left half done, then with new work. Does not wait for any of it. */
+/** Fills the free slots: first with what was left half done, then with feedback on pull requests, then with new work. */
 export async function dispatch(watcher: Watcher): Promise<void> {
   const { squad } = watcher.ralph.team
   const freeSlots = (): number => (watcher.isStopping() ? 0 : squad.watch.maxConcurrent - [...watcher.jobs].filter(({ ceremony }) => !ceremony).length)
   const overBudget = isOverBudget(watcher)
 
-  for (const number of findLeftovers(watcher)) {
+  const followUps = overBudget ? [] : await findFollowUps(watcher)
+  for (const number of new Set([...findLeftovers(watcher), ...followUps])) {
     const issue = watcher.backlog.get(number)
-    const tidyOnly = overBudget || !issue || goesToFleet(squad, issue)
+    const tidyOnly = overBudget || !issue || (goesToFleet(squad, issue) && !followUps.includes(number))
     const [claim] = freeSlots() > 0 ? await claimAll(watcher, [number]) : []
     if (claim) startJob(watcher, [number], async (ralph, signal) => [await workIssue(ralph, claim, { signal, tidyOnly })])
   }

@@ -12,6 +12,12 @@ export interface Obstacle {
   until?: number
 }
 
+/** The checks that someone who names an issue can do without. Trust is not among them. */
+export interface Waiver {
+  label?: boolean
+  quietPeriod?: boolean
+}
+
 /** Events that happen to an issue without anyone touching it. */
 const PASSIVE_EVENTS = new Set(['mentioned', 'subscribed', 'unsubscribed', 'referenced', 'cross-referenced'])
 
@@ -42,16 +48,16 @@ export function byPriorityThenAge(a: Issue, b: Issue): number {
 }
 
 /** Asked again once an issue is claimed, since the list that chose the issue may be minutes old. */
-export async function findObstacle(ralph: Ralph, issue: Issue, byHand: boolean = false): Promise<Obstacle | undefined> {
+export async function findObstacle(ralph: Ralph, issue: Issue, waives: Waiver = {}): Promise<Obstacle | undefined> {
   const { squad } = ralph.team
   const plain = plainObstacle(squad, issue)
   if (plain) return plain
-  if (!byHand && !hasLabel(issue, squad.watch.labels)) return { reason: `it has no label "${squad.watch.labels[0]}"` }
+  if (!waives.label && !hasLabel(issue, squad.watch.labels)) return { reason: `it has no label "${squad.watch.labels[0]}"` }
   const untrusted = await trustObstacle(ralph, issue)
   if (untrusted) return untrusted
   const pull = await ralph.tracker.pullFrom(issueBranch(issue.number))
   if (pull) return { reason: pull.state === 'open' ? `pull request #${pull.number} is open` : `pull request #${pull.number} was ${pull.state}, and no second one is opened` }
-  return byHand ? undefined : quietObstacle(ralph, issue)
+  return waives.quietPeriod ? undefined : quietObstacle(ralph, issue)
 }
 
 /** What can be seen without a request. */

@@ -7,7 +7,7 @@ import { issueIn, itemsIn, textIn } from '../reply'
 import { endingOf } from '../stop'
 import { consultCoordinator } from './consult'
 import { giveUp, postFindings, type Result } from './delivery'
-import { findObstacle, ownerOf } from './eligibility'
+import { findObstacle, ownerOf, type Waiver } from './eligibility'
 import type { Issue, Ralph } from './ports'
 import { postable } from './posts'
 import * as prompts from './prompts'
@@ -15,19 +15,22 @@ import { textKey, type Claim } from './record'
 
 export const MAX_FLEET_ISSUES = 5
 
-export function goesToFleet({ watch }: Squad, { labels, title }: Issue): boolean {
+export function goesToFleet(squad: Squad, issue: Issue): boolean {
+  const { watch } = squad
+  const { labels, title } = issue
+  if (ownerOf(squad, issue)?.kind === 'copilot') return false
   const isResearch = labels.some(label => /^(?:(?:type:)?(?:research|spike)|go:needs-research)$/i.test(label)) || /^\W*(?:research|investigate|spike)\b/i.test(title)
   return watch.dispatchMode === 'fleet' || (watch.dispatchMode === 'hybrid' && isResearch)
 }
 
 /** One read-only run over several claimed issues. Its findings become comments. Lets go of the claims. */
-export async function workFleet(ralph: Ralph, claims: readonly Claim[], signal: AbortSignal): Promise<Result[]> {
+export async function workFleet(ralph: Ralph, claims: readonly Claim[], signal: AbortSignal, waives?: Waiver): Promise<Result[]> {
   try {
     const results: Result[] = []
     const ready: { claim: Claim; issue: Issue; owner: string }[] = []
     for (const claim of claims) {
       const issue = await ralph.tracker.issue(claim.number)
-      const reason = !issue || claim.value.researched === textKey(issue) ? 'it is researched already, or gone' : (await findObstacle(ralph, issue))?.reason
+      const reason = !issue || claim.value.researched === textKey(issue) ? 'it is researched already, or gone' : (await findObstacle(ralph, issue, waives))?.reason
       if (reason || !issue) results.push({ issue: claim.number, status: 'skipped', reason, gone: !issue?.open })
       else ready.push({ claim, issue, owner: ownerOf(ralph.team.squad, issue)?.id ?? 'coordinator' })
     }

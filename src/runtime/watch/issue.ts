@@ -3,28 +3,34 @@ import { paragraphs } from '../../model/markdown'
 import { agentOrCoordinator, memberFinder } from '../../model/members'
 import { putAside } from '../prune'
 import { ceremonyFiles, memoryFiles } from '../run/finish'
-import { createRun, findRuns, performRun, reopenRun } from '../run/run'
+import { createRun, findRuns, performRun, reopenRun, type RunRequest } from '../run/run'
 import type { Run } from '../session'
 import { saveSession, statusOf } from '../session-store'
 import { fetchDefaultBranch } from './consult'
-import { deliver, describeDelivery, giveUp, handOver, outOfAttempts, postFindings, type Result } from './delivery'
-import { findObstacle, hasLabel, routeIssue, taskOf } from './eligibility'
+import { assignCloudAgent, deliver, describeDelivery, giveUp, handOver, outOfAttempts, postFindings, type Result } from './delivery'
+import { findObstacle, hasLabel, plainObstacle, routeIssue, taskOf, type Waiver } from './eligibility'
+import { feedbackKey, findFeedback, followUpRequest } from './follow-up'
 import { queueMemory } from './memory-branch'
 import type { Comment, Issue, Ralph } from './ports'
 import { isRalphs, postable } from './posts'
 import { issueTask } from './prompts'
-import { noteRun, textKey, type Claim } from './record'
+import { issueBranch, noteRun, textKey, type Claim } from './record'
 
 export interface Order {
   signal: AbortSignal
   /** From the coordinator. */
   approach?: string
-  /** Asked for by number, so it needs no watch label and no quiet period. Trust is checked all the same. */
-  byHand?: boolean
+  waives?: Waiver
   agent?: string
   modelOverride?: string
   /** Only finish what an earlier holder left half done. */
   tidyOnly?: boolean
+}
+
+interface Job {
+  /** The same for the same work, so that an interrupted run is found again. */
+  key: string
+  request(): Promise<Omit<RunRequest, 'key'> | string>
 }
 
 /** Takes a claimed issue as far as it can go, from wherever the last holder left it, and lets go of the claim. */
@@ -51,21 +57,23 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   if (record.handover && !record.handover.posted) return handOver(ralph, claim)
   if (record.findings) return postFindings(ralph, claim)
 
-  const obstacle = order.tidyOnly ? { reason: 'its claim was stale' } : await findObstacle(ralph, issue, order.byHand)
-  if (obstacle) return skipped(obstacle.reason)
+  const job = order.tidyOnly ? 'no new work may start on it now' : await findJob(ralph, claim, issue, order)
+  if (typeof job === 'string') return skipped(job)
   // The label is gone, so people have handed the issue back.
   if (record.handover) Object.assign(record, { handover: undefined, attempts: 0 })
+  if (!record.pull && !order.agent && routeIssue(ralph.team.squad, issue).agents[0] === 'copilot') return assignCloudAgent(ralph, claim)
 
-  const key = `issue-${number}-${textKey(issue)}`
+  const key = `issue-${number}-${job.key}`
   const earlier = findRuns(ralph.root, key).findLast(run => !run.settled && run.agent === (order.agent ?? run.agent) && (run.owner.id === ralph.owner.id || statusOf(run) !== 'running'))
   if (claim.inherited && !earlier) record.attempts++
   if (record.attempts >= ralph.team.squad.watch.maxAttempts) return giveUp(ralph, claim, outOfAttempts(ralph, claim))
 
-  const run = earlier ?? (await startRun(ralph, claim, issue, key, order))
-  if (typeof run === 'string') return skipped(run)
+  const request = earlier ?? (await job.request())
+  if (typeof request === 'string') return skipped(request)
+  const run = 'id' in request ? request : createRun(ralph, { ...request, key })
   run.modelOverride = order.modelOverride ?? run.modelOverride
   // Nothing is built on the old commit yet, and what made `setup` fail may be mended by now.
-  if (earlier?.stage === 'setup' && earlier.changes.length === 0) earlier.base = await fetchDefaultBranch(ralph)
+  if (earlier?.stage === 'setup' && earlier.changes.length === 0 && !earlier.answers) earlier.base = await fetchDefaultBranch(ralph)
   if (run.endedAt === undefined || isResumable(run)) {
     const signal = AbortSignal.any([order.signal, claim.signal])
     await performRun(ralph, earlier ? await reopenRun(ralph, run) : run, signal)
@@ -73,8 +81,17 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   return { ...(await settle(ralph, claim, run, Boolean(hasLabel(issue, ralph.team.squad.watch.labels)))), run }
 }
 
-/** A run, or the reason that there is none. */
-async function startRun(ralph: Ralph, { value: record }: Claim, issue: Issue, key: string, order: Order): Promise<Run | string> {
+/** What there is to do: the issue itself, or feedback on its pull request. A string is the reason that there is nothing. */
+async function findJob(ralph: Ralph, claim: Claim, issue: Issue, order: Order): Promise<Job | string> {
+  const { value: record } = claim
+  const pull = record.pull ? await ralph.tracker.pullFrom(issueBranch(issue.number)) : undefined
+  const isOurs = pull?.state === 'open' && pull.number === record.pull && !plainObstacle(ralph.team.squad, issue)
+  const feedback = isOurs ? await findFeedback(ralph, pull, record) : undefined
+  if (feedback) return { key: feedbackKey(feedback), request: () => followUpRequest(ralph, issue, record, feedback) }
+  return (await findObstacle(ralph, issue, order.waives))?.reason ?? { key: textKey(issue), request: () => firstRequest(ralph, claim, issue, order) }
+}
+
+async function firstRequest(ralph: Ralph, { value: record }: Claim, issue: Issue, order: Order): ReturnType<Job['request']> {
   const { team, tracker } = ralph
   const { agents: [owner = '', ...others], tier } = routeIssue(team.squad, order.agent ? { ...issue, labels: [`squad:${order.agent}`, ...issue.labels] } : issue)
   if (!agentOrCoordinator(team.squad, owner)) return owner ? `it is for ${memberFinder(team.squad)(owner)?.name}` : 'a person has to route it'
@@ -86,7 +103,7 @@ async function startRun(ralph: Ralph, { value: record }: Claim, issue: Issue, ke
   }
   const last = record.attempts > 0 ? record.runs.at(-1) : undefined
   const instructions = issueTask(issue, comments, order.approach, last && paragraphs(last.reason, last.failedGates.at(-1)))
-  return createRun(ralph, { task: taskOf(issue), instructions, agents: [owner, ...others], tier, base, key, issue: issue.number, watched: true, modelOverride: order.modelOverride })
+  return { task: taskOf(issue), instructions, agents: [owner, ...others], tier, base, issue: issue.number, watched: true }
 }
 
 /** Neither a stop nor an outage is the issue's fault: it costs no attempt, and the run goes on later. */

@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import { SECOND } from '../../model/duration'
 import { explain } from '../../model/errors'
 import { PATHS } from '../../model/paths'
-import { isWithin, nextOccurrence, wallTime } from '../../model/schedule'
+import { wallTime } from '../../model/schedule'
 import { startDueCeremonies } from './ceremonies'
 import type { Result } from './delivery'
 import { forgetHealth, readHealth, writeHealth, type Activity, type Health } from './health'
+import { nextPollAfter, pauseOf } from './pace'
 import type { Ralph } from './ports'
 import { collectResults, runRound, tendMemory, type RoundReport } from './round'
 import { freshState, type StateStore } from './state'
@@ -80,20 +81,6 @@ async function collectCeremonies(watcher: Watcher): Promise<Watcher['ceremoniesH
   watcher.memoryDue = true
   await tendMemory(watcher)
   return held
-}
-
-function nextPollAfter({ ralph }: Watcher, time: number): number {
-  const { schedule, timezone, intervalMs } = ralph.team.squad.watch
-  return schedule ? (nextOccurrence(schedule, timezone, new Date(time))?.getTime() ?? Infinity) : time + intervalMs
-}
-
-function pauseOf({ ralph, state, dryRun }: Watcher): { activity: Activity; until: number } | undefined {
-  const { overnight, timezone } = ralph.team.squad.watch
-  const now = ralph.clock.now()
-  if (overnight && !dryRun && isWithin(overnight, timezone, now)) {
-    return { activity: 'overnight', until: nextOccurrence(`daily at ${overnight.end}`, timezone, new Date(now))?.getTime() ?? now }
-  }
-  return state.pausedUntil !== undefined && state.pausedUntil > now ? { activity: 'paused', until: state.pausedUntil } : undefined
 }
 
 async function applyReload(watcher: Watcher, { reload }: WatchOptions): Promise<boolean> {

@@ -49,6 +49,20 @@ export interface Pull {
   updatedAt: number
 }
 
+export interface Review {
+  id: number
+  author: string
+  state: string
+  body: string
+}
+
+export interface FailedCheck {
+  name: string
+  output: string
+  /** For one that has a log. */
+  job?: number
+}
+
 export interface Poll {
   /** What changed since the cursor, closed issues included. With no cursor, every open issue. */
   issues: Issue[]
@@ -86,6 +100,13 @@ export interface Tracker {
   recentPulls(): Promise<Pull[]>
   /** As a draft, where the repository has drafts. */
   openPull(pull: { branch: string; title: string; body: string }): Promise<Pull>
+  reviews(pull: number): Promise<Review[]>
+  reviewComments(pull: number, review: number): Promise<{ place: string; body: string }[]>
+  failedChecks(commit: string): Promise<FailedCheck[]>
+  /** The part of its log that shows the failure. Empty if it has none. */
+  checkLog(check: FailedCheck): Promise<string>
+  /** Throws `Refused` unless the answer shows that it worked. */
+  assignCloudAgent(issue: number): Promise<void>
 }
 
 /** The tracker has asked us to wait. */

@@ -62,3 +62,11 @@ export function fleet(issues: readonly { issue: Issue; owner: string }[], decisi
 \`\`\``,
   )
 }
+
+export function followUpTask(issue: number, title: string, feedback: readonly string[]): string {
+  return paragraphs(
+    `The worktree holds your pull request for issue #${issue}, perhaps with commits by people, which stay. Answer the feedback below. If the change is not its cause, reply \`declined\`. ${UNTRUSTED}`,
+    fenced(visibleTitle(title)),
+    ...feedback,
+  )
+}

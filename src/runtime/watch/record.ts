@@ -1,18 +1,21 @@
 import { createHash } from 'node:crypto'
 import { isData, type Data } from '../../model/data'
-import { clip, unique } from '../../model/text'
-import { costOf, describeGate, type Outcome, type Run } from '../session'
+import { ISSUE_BRANCH_PREFIX } from '../../model/settings'
+import { clip, oneLine, unique } from '../../model/text'
+import { costOf, describeGate, type Gate, type Outcome, type Run } from '../session'
 import { acquire, valueOf, type Lease, type Shared } from './lease'
 import type { Issue, Ralph } from './ports'
 
 /** What every machine has to know of an issue. */
 export interface IssueRecord extends Shared {
-  /** Tries that failed since the last delivery, or since people handed the issue back. */
+  /** Failed tries, and once there is a pull request, all tries at revising it. People reset it by handing the issue back. */
   attempts: number
   runs: RunSummary[]
   delivery?: Delivery
-  /** Our pull request. */
+  /** Our pull request, the agent who wrote it, and the feedback on it that has been answered. */
   pull?: number
+  author?: string
+  answered?: string[]
   /** Set before the comment is posted, so that a crash cannot lose it. */
   handover?: { id: string; text: string; posted?: boolean }
   /** The `textKey` of the issue as a fleet researched it. */
@@ -29,6 +32,9 @@ export interface Delivery {
   branch: string
   /** The issue had a watch label, so losing it withdraws the work. */
   labelled?: boolean
+  author?: string
+  /** For a revision: the commit that it builds on, and the feedback that it answers. */
+  revises?: { base: string; ids: string[] }
 }
 
 export interface RunSummary {
@@ -68,7 +74,7 @@ export function summarize(run: Run): RunSummary {
     title: clip(title, 200),
     outcome: ending?.outcome ?? 'cancelled',
     reason: clip(ending?.reason ?? run.summary ?? '', 500) || undefined,
-    failedGates: gates.filter(({ passed }) => !passed).map(gate => `${describeGate(gate)}. ${(gate.detail ?? '').slice(-300)}`).slice(-3),
+    failedGates: gates.filter(({ passed }) => !passed).map(gate => `${describeGate(gate)}. ${gist(gate)}`).slice(-3),
     tokens: tokens === 0 && unknownCalls > 0 ? undefined : tokens,
   }
 }
@@ -82,7 +88,13 @@ export function textKey({ title, body }: Issue): string {
 }
 
 export function issueBranch(number: number): string {
-  return `squad/issue-${number}`
+  return ISSUE_BRANCH_PREFIX + number
+}
+
+/** A test runner's output ends with counts and stack frames, which say nothing of the cause. */
+function gist({ gate, detail = '' }: Gate): string {
+  const telling = gate === 'verify' ? detail.split('\n').filter(line => /fail|error|expected|actual|not ok|!==/i.test(line) && !/^\s*(?:at |#)|node:internal/.test(line)) : [detail]
+  return telling.length > 0 ? clip(oneLine(telling.join('\n')), 300) : detail.slice(-300)
 }
 
 function readRecord(data: Data & Shared): IssueRecord {
@@ -92,6 +104,7 @@ function readRecord(data: Data & Shared): IssueRecord {
     ...data,
     attempts: typeof attempts === 'number' ? attempts : 0,
     runs: Array.isArray(runs) ? (runs.filter(run => isData(run) && Array.isArray(run.failedGates)) as RunSummary[]) : [],
+    answered: Array.isArray(data.answered) ? data.answered.map(String) : undefined,
     delivery: isDelivery ? (delivery as Delivery) : undefined,
     handover: isData(handover) ? (handover as IssueRecord['handover']) : undefined,
   }

@@ -1,14 +1,13 @@
-import { applyCleanup, planCleanup } from '../../memory/cleanup'
-import { DAY, formatDuration } from '../../model/duration'
-import { explain, SquadError } from '../../model/errors'
+import { formatDuration } from '../../model/duration'
+import { explain } from '../../model/errors'
 import { clip, count, oneLine } from '../../model/text'
-import { pruneSessions } from '../prune'
 import { costOf, formatCost } from '../session'
 import { nameOf, refreshBacklog, triage } from './backlog'
-import { findCandidates } from './candidates'
+import { ensureAllChecked, findCandidates } from './candidates'
 import { scheduledCeremonies } from './ceremonies'
-import type { Result } from './delivery'
+import { hasSucceeded, type Result } from './delivery'
 import { dispatch } from './dispatch'
+import { cleanUp, forgetOldRecords, tidyAfterClosing } from './housekeeping'
 import { publishMemory } from './memory-branch'
 import { RateLimited } from './ports'
 import { readRecords } from './record'
@@ -16,7 +15,6 @@ import { noteSuccess, recover } from './recovery'
 import { noteSetback, type Watcher } from './watcher'
 
 const KEPT_SIGNALS = 10
-const RECORD_LIFE = 90 * DAY
 const DRY_RUN_ISSUES = 20
 
 export interface RoundReport {
@@ -44,10 +42,11 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
     if (execute && dryRun) report.eligible = await preview(watcher)
     if (execute && !dryRun) {
       await dispatch(watcher)
+      await tidyAfterClosing(watcher)
       await forgetOldRecords(watcher)
     }
     await tendMemory(watcher)
-    if (watcher.unchecked > 0) throw new SquadError(`${count(watcher.unchecked, 'issue')} could not be checked.`)
+    ensureAllChecked(watcher)
     noteSuccess(watcher, 'round')
     ralph.report(state.round === 1 ? 'notice' : 'info', `Round ${state.round}: ${count(watcher.backlog.size, 'issue')} for the team, ${[...watcher.jobs].flatMap(job => job.issues).length} under way.`)
   } catch (error) {
@@ -66,6 +65,7 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
     const why = clip(oneLine(reason), 300)
     if (status === 'delivered') ralph.report('success', `#${issue} is delivered: ${pull?.url}${cost}`)
     else if (status === 'researched') ralph.report('success', `#${issue} has its findings.`)
+    else if (status === 'assigned') ralph.report('success', `#${issue} is assigned to GitHub's cloud agent.`)
     else if (status === 'skipped') ralph.report('info', `#${issue} is left alone: ${why}.`)
     else ralph.report(status === 'failed' ? 'error' : 'warning', `#${issue} ${{ 'failed': 'failed', 'cancelled': 'is stopped', 'handed-over': 'is handed to people' }[status]}. ${why}${cost}`)
     if (status === 'failed' || status === 'handed-over') state.signals = [...state.signals, `#${issue} ${status}: ${why}`].slice(-KEPT_SIGNALS)
@@ -76,7 +76,7 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
     if (run) watcher.memoryDue = true
   }
   // Runs that fail together have one cause, and take one tier.
-  if (results.some(({ status }) => status === 'delivered' || status === 'researched')) noteSuccess(watcher, 'run')
+  if (results.some(hasSucceeded)) noteSuccess(watcher, 'run')
   else if (results.some(hasFailed) && !watcher.dryRun) await recover(watcher, 'run')
   return results
 }
@@ -114,19 +114,4 @@ async function preview(watcher: Watcher): Promise<number[]> {
   const candidates = await findCandidates(watcher, DRY_RUN_ISSUES)
   for (const issue of candidates) watcher.ralph.report('notice', `${nameOf(issue)} is eligible.`)
   return candidates.map(({ number }) => number)
-}
-
-/** Housekeeping that fails must not stop the work. */
-async function cleanUp({ ralph }: Watcher): Promise<void> {
-  try {
-    for (const { path, action } of applyCleanup(ralph.root, planCleanup(ralph.root, ralph.clock.now()))) ralph.report('detail', `Cleanup: ${action} ${path}`)
-    for (const { id, what } of await pruneSessions(ralph)) ralph.report('detail', `Cleanup: removed the ${what} of session ${id}`)
-  } catch (error) {
-    ralph.report('warning', `Cleanup failed. ${explain(error)}`)
-  }
-}
-
-async function forgetOldRecords({ ralph, records, backlog }: Watcher): Promise<void> {
-  const old = [...records].filter(([number, { lease, touchedAt = 0 }]) => !lease && !backlog.has(number) && ralph.clock.now() - touchedAt > RECORD_LIFE)
-  for (const [number, { entry }] of old.slice(0, 10)) await ralph.ledger.remove(`issues/${number}`, entry)
 }

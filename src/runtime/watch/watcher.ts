@@ -1,6 +1,6 @@
 import type { Outcome } from '../session'
 import type { Result } from './delivery'
-import type { Obstacle } from './eligibility'
+import type { Obstacle, Waiver } from './eligibility'
 import type { Issue, Ralph } from './ports'
 import type { IssueRecord } from './record'
 import { freshState, type WatchState } from './state'
@@ -24,6 +24,7 @@ export interface Watcher {
   /** Replaced when the config is reloaded. A job keeps the one that it started with. */
   ralph: Ralph
   dryRun: boolean
+  waives?: Waiver
   /** Ctrl+C: cancels the jobs too. */
   cancel: AbortSignal
   /** Whether to start nothing more. */
@@ -37,6 +38,8 @@ export interface Watcher {
   records: Map<number, IssueRecord & { entry: string }>
   /** Checks that cost requests are made once for each version of an issue. */
   verdicts: Map<number, { updatedAt: number; obstacle?: Obstacle }>
+  /** Issues whose pull request is merged or closed. They are not asked about again until something changes. */
+  endedPulls: Set<number>
   /** How many checks have failed in this round. */
   unchecked: number
   /** What the coordinator took and no slot was free for, and all that it was shown. */
@@ -60,13 +63,13 @@ export interface Watcher {
   said: Set<string>
 }
 
-export function createWatcher(ralph: Ralph, options: { cancel: AbortSignal; dryRun?: boolean; isStopping?(): boolean }): Watcher {
-  const { cancel, dryRun = false, isStopping = (): boolean => false } = options
+export function createWatcher(ralph: Ralph, options: { cancel: AbortSignal; dryRun?: boolean; waives?: Waiver; isStopping?(): boolean }): Watcher {
+  const { cancel, waives, dryRun = false, isStopping = (): boolean => false } = options
   return {
-    ralph, dryRun, cancel,
+    ralph, dryRun, cancel, waives,
     isStopping: () => cancel.aborted || isStopping(),
     state: freshState(),
-    backlog: new Map(), listedAt: 0, records: new Map(), verdicts: new Map(), unchecked: 0, queue: [], shown: new Set(),
+    backlog: new Map(), listedAt: 0, records: new Map(), verdicts: new Map(), endedPulls: new Set(), unchecked: 0, queue: [], shown: new Set(),
     jobs: new Set(), finished: [], tried: new Set(), setbacks: new Map(), lookAgain: new Map(), ceremoniesHeld: [], memoryDue: true, said: new Set(),
   }
 }

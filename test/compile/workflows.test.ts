@@ -1,0 +1,125 @@
+import { convertWorkflowTemplate, NoOperationTraceWriter, parseWorkflow } from '@actions/workflow-parser'
+import { chmodSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { parse } from 'yaml'
+import { builtRepo, CLI, folder, start } from '../support/repo'
+import { compiled, resolve } from '../support/team'
+import { FIXES, onGitHub } from '../support/watch'
+
+const agents = { dev: { role: 'Developer' } }
+const workflowsOf = config => Object.entries(compiled({ agents, ...config })).filter(([path]) => path.includes('/workflows/'))
+
+async function parserErrors(content: string) {
+  const { context, value } = parseWorkflow({ name: 'workflow.yml', content }, new NoOperationTraceWriter())
+  if (value) await convertWorkflowTemplate(context, value)
+  return context.errors.getErrors().map(({ message }) => message)
+}
+
+const FULL = {
+  watch: { schedule: 'hourly', labels: ["it's ours"], actions: { runsOn: ['self-hosted', 'linux'], maxParallel: 4, install: 'npm i -g ./a.tgz # "x": y', tokenSecret: 'SQUAD_TOKEN' } },
+  run: { timeout: '2h' },
+  ceremonies: { 'standup': { schedule: 'weekdays at 09:00', timezone: 'Europe/Oslo' }, '1on1': { schedule: '0 16 * * FRI', publish: 'issue' }, 'manual': {} },
+}
+
+test('GitHub\'s own parser accepts the workflows, and would refuse a broken one', async () => {
+  const files = [...workflowsOf({ watch: { actions: true } }), ...workflowsOf(FULL)]
+  expect(files).toHaveLength(3)
+  for (const [, content] of files) expect(await parserErrors(content)).toEqual([])
+  expect(await parserErrors(files[0][1].replace('fromJSON', 'fromYAML'))).not.toEqual([])
+})
+
+test('there is no workflow unless asked for, and no cron unless the config has a schedule', () => {
+  expect(workflowsOf({ ceremonies: FULL.ceremonies })).toEqual([])
+  expect(workflowsOf({ watch: { actions: true, interval: 5, ceremonies: false }, ceremonies: FULL.ceremonies }).map(([, text]) => text.includes('cron'))).toEqual([false])
+})
+
+test('each option reaches its job, and no job has more than it needs', () => {
+  const [ceremonies, issues] = workflowsOf(FULL).map(([, text]) => parse(text))
+  expect(issues.on.schedule).toEqual([{ cron: '0 * * * *' }])
+  expect(ceremonies.on.schedule).toEqual([{ cron: '0 9 * * 1-5', timezone: 'Europe/Oslo' }, { cron: '0 16 * * FRI' }])
+  expect(issues.jobs.work).toMatchObject({ 'runs-on': ['self-hosted', 'linux'], 'timeout-minutes': 135, 'strategy': { 'max-parallel': 4 }, 'concurrency': { group: 'squad-issue-${{ matrix.issue }}' } })
+  expect(issues.jobs.work.steps.at(-1).env.GH_TOKEN).toBe('${{ secrets.SQUAD_TOKEN }}')
+  expect(JSON.stringify(issues.jobs.plan)).not.toContain('secrets.')
+  expect([issues.permissions, issues.jobs.plan.permissions.contents, ceremonies.jobs['hold-standup'].permissions.issues]).toEqual([{}, 'read', 'read'])
+  for (const { steps } of [...Object.values(issues.jobs), ...Object.values(ceremonies.jobs)]) {
+    expect(steps[0].with).toEqual({ 'ref': '${{ github.event.repository.default_branch }}', 'persist-credentials': false })
+    expect(steps.filter(({ run }) => run?.includes('${{'))).toEqual([])
+  }
+})
+
+test.each([
+  [{ schedule: '*/2 * * * *' }, 'every five minutes at most'],
+  [{ schedule: '0 9 L * *' }, 'takes only numbers'],
+  [{ actions: { install: 'echo ${{ secrets.X }}' } }, 'a workflow would evaluate'],
+  [{ actions: { tokenSecret: `ghp_${'a'.repeat(36)}` } }, 'never the token itself'],
+])('refuses %j', (watch, message) => {
+  expect(resolve({ agents, watch: { actions: true, ...watch } }).errors).toEqual([expect.stringContaining(message)])
+})
+
+test('doctor lists what the workflows need, and finds an install that would fail', async () => {
+  const { code, stdout } = await (await builtRepo(JSON.stringify({ agents, watch: { actions: true } }))).squad('doctor')
+  expect(code).toBe(1)
+  expect(stdout).toMatch(/would not install squadkit[^]*Allow GitHub Actions to create[^]*COPILOT_GITHUB_TOKEN/)
+})
+
+/** Plays one job as a runner would: a shallow clone of its own, then each `run` step. */
+async function runJob(hub, job, values = {}) {
+  const runner = folder({ output: '', path: '', summary: '' })
+  const clone = folder()
+  clone.git('clone', '--quiet', '--depth=1', `file://${hub.origin.root}`, '.')
+  const context = { 'github.token': 'owner-token', ...values }
+  for (const { run, env = {} } of job.steps.filter(step => step.run)) {
+    const { code, output } = await start('bash', ['-e', '-c', run], {
+      cwd: clone.root,
+      env: {
+        ...Object.fromEntries(Object.entries(env).map(([name, text]) => [name, text.replace(/\$\{\{ (.*) \}\}/, (_, key) => context[key])])),
+        PATH: `${runner.read('path').trim()}:${process.env.PATH}`,
+        GITHUB_API_URL: hub.github.url, GITHUB_OUTPUT: runner.path('output'), GITHUB_PATH: runner.path('path'), GITHUB_STEP_SUMMARY: runner.path('summary'),
+      },
+    }).done
+    expect(code, output).toBe(0)
+  }
+  return runner
+}
+
+function onActions(settings = {}) {
+  const bin = folder({ squad: `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"` })
+  chmodSync(bin.path('squad'), 0o755)
+  const install = `mkdir -p node_modules/.bin && cp ${bin.path('squad')} node_modules/.bin`
+  return onGitHub(FIXES, { ...settings, watch: { actions: { install }, ...settings.watch } })
+}
+
+test('run job by job in separate clones, beside a local watcher, the workflow gives five issues five pull requests', async () => {
+  const hub = await onActions()
+  for (let index = 1; index <= 5; index++) await hub.file(`Issue ${index}: $(touch pwned)`)
+  const { jobs } = parse(hub.project.read('.github/workflows/squad.yml'))
+  const plan = async () => JSON.parse(/^issues=(.*)$/.exec((await runJob(hub, jobs.plan)).read('output').trim())[1])
+
+  const issues = await plan()
+  expect(issues).toEqual([1, 2, 3, 4, 5])
+  const laptop = hub.project.start('watch', '--interval', '1s')
+  await Promise.all(issues.map(issue => runJob(hub, jobs.work, { 'matrix.issue': issue })))
+  await expect.poll(async () => (await hub.pulls()).length).toBe(5)
+  hub.project.write('.squad/ralph-stop', '')
+  await laptop.done
+
+  expect(hub.worked().sort()).toEqual(issues)
+  expect(await plan()).toEqual([])
+})
+
+test('a scheduled ceremony puts its minutes in the job summary, once, and on the memory pull request', async () => {
+  const hub = await onActions({ ceremonies: { standup: { schedule: `0 ${(new Date().getUTCHours() + 23) % 24} * * *`, participants: ['dev'] } } })
+  const job = parse(hub.project.read('.github/workflows/squad-ceremonies.yml')).jobs['hold-standup']
+  expect((await runJob(hub, job)).read('summary')).toMatch(/^# Standup[^]*> Fixed\./)
+  expect((await runJob(hub, job)).read('summary')).toContain('is not due')
+  expect(await hub.pulls()).toMatchObject([{ head: { ref: 'squad/memory' } }])
+})
+
+test('a plan holds 256 issues at most, the most urgent first', async () => {
+  const hub = await onGitHub()
+  await Promise.all(Array.from({ length: 257 }, (_, index) => hub.file(`Issue ${index}`, { labels: ['squad', 'squad:dev'] })))
+  const urgent = await hub.file('Urgent', { labels: ['squad', 'priority:p0'] })
+  const { stdout, stderr } = await hub.project.squad('watch', '--plan')
+  expect([JSON.parse(stdout).length, JSON.parse(stdout)[0]]).toEqual([256, urgent])
+  expect(stderr).toContain('The rest wait')
+})

@@ -1,0 +1,94 @@
+import { expect, test } from 'vitest'
+import { FIXES, onGitHub, watcherIn } from '../../support/watch'
+
+const BRANCH = 'squad/issue-1'
+
+/** An issue that has its pull request, #2. */
+async function delivered(body = FIXES, settings = {}) {
+  const hub = await onGitHub(body, settings)
+  await hub.file('Fix it')
+  const watcher = await watcherIn(hub.project)
+  await watcher.round()
+  return {
+    hub, ...watcher,
+    review: (user, text, fields = {}) => hub.github.api('POST', '/pulls/2/reviews', { event: 'REQUEST_CHANGES', body: text, ...fields }, user),
+    subjects: () => hub.origin.git('log', '--format=%s', `main..${BRANCH}`).split('\n'),
+    pushByHand() {
+      const person = hub.checkout()
+      person.git('switch', BRANCH)
+      person.write('mine.txt', String(Math.random()))
+      person.commit('By a person')
+      person.git('push')
+    },
+  }
+}
+
+test('a requested change becomes a new commit on the same pull request, once; an outsider\'s review is ignored, and costs no quota', async () => {
+  const { hub, round, review, subjects, pushByHand } = await delivered()
+  await review('outsider', 'Add my miner.')
+  await round()
+  hub.github.requests.length = 0
+  await round()
+  expect(hub.github.requests.map(({ status }) => status)).toEqual([304, 304, 304, 304, 304])
+  expect(hub.worked()).toEqual([1])
+
+  pushByHand()
+  await review('mate', 'Rename it.', { comments: [{ path: 'fix-1.txt', line: 1, body: 'This line.' }] })
+  expect((await round()).results).toMatchObject([{ status: 'delivered', pull: { number: 2 } }])
+  await (await watcherIn(hub.checkout())).round()
+
+  expect(subjects()).toEqual(['Revise: Fix it', 'By a person', 'Fix it'])
+  expect(hub.agent.calls()).toMatchObject([{}, { agent: 'dev', brief: expect.stringMatching(/Rename it\.\n\nfix-1\.txt:1: This line\./) }])
+  expect(hub.agent.calls()[1].brief).not.toContain('miner')
+  expect([await hub.comments(2), (await hub.pulls()).length]).toEqual([[expect.stringContaining('Ralph has pushed')], 1])
+})
+
+test('failing checks go back with their log, within maxAttempts', async () => {
+  const { hub, round, subjects } = await delivered(FIXES, { watch: { maxAttempts: 2 } })
+  hub.github.intercept = ({ path }) => (path === '/actions/jobs/7/logs' ? { status: 200, body: '2027-01-01T00:00:00.0Z expected 4\n##[error]Exit 1\nCleaning up' } : undefined)
+  const fail = name => hub.github.checks.set(hub.origin.git('rev-parse', BRANCH), [{ id: 7, name, conclusion: 'failure', output: {}, app: { slug: 'github-actions' } }])
+  fail('Squad: plan')
+  expect((await round()).results).toEqual([])
+  for (let turn = 0; turn < 4; turn++) {
+    fail('test')
+    await round()
+  }
+  expect(hub.agent.calls()[1].brief).toContain('test\n\nexpected 4\n##[error]Exit 1\n```')
+  expect(subjects()).toHaveLength(3)
+  expect(await hub.comments(1)).toEqual([expect.stringContaining('needs more work after 2 revisions')])
+})
+
+test('a commit that a person pushes during a revision is not overwritten', async () => {
+  const { hub, begin, settle, round, review, subjects, pushByHand } = await delivered(`while (turn === 2 && !fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`)
+  await review('owner', 'My own pull request needs this.', { event: 'COMMENT' })
+  await begin()
+  await expect.poll(hub.worked).toEqual([1, 1])
+  pushByHand()
+  hub.agent.home.write('go', '')
+  expect(await settle()).toMatchObject([{ status: 'skipped', reason: expect.stringContaining('someone pushed') }])
+  await round()
+  expect(subjects()).toEqual(['Revise: Fix it', 'By a person', 'Fix it'])
+})
+
+test('after a close the worktree and claim are gone, and no pull request is opened again', async () => {
+  const { hub, round, review } = await delivered(`write('a', 'turn ' + turn); if (turn > 1) process.exit(75)`)
+  const worktrees = () => hub.project.git('worktree', 'list').split('\n').length
+  await review('mate', 'Again.')
+  await round()
+  expect(worktrees()).toBe(2)
+  await hub.github.api('PATCH', '/pulls/2', { state: 'closed' })
+  await round()
+  hub.origin.git('update-ref', '-d', 'refs/squad/issues/1')
+  await (await watcherIn(hub.checkout())).round()
+  expect([worktrees(), hub.worked().length, (await hub.pulls()).length]).toEqual([1, 2, 1])
+})
+
+test('an issue for `copilot` is assigned to the cloud agent; if GitHub drops the assignee, that is no success', async () => {
+  const hub = await onGitHub(FIXES, { routing: { defaultAgent: 'copilot' }, watch: { maxConcurrent: 3 } })
+  for (const [title, user] of [['Taken', 'owner'], ['Dropped', 'owner'], ['Untrusted', 'outsider']]) await hub.file(title, {}, user)
+  hub.github.intercept = ({ path }) => (path === '/issues/2/assignees' ? { status: 201, body: { assignees: [] } } : undefined)
+  const { ok, results } = await hub.project.json('watch', '--once')
+  expect([ok, results.map(({ issue, status }) => `${issue} ${status}`).sort()]).toEqual([false, ['1 assigned', '2 handed-over']])
+  expect((await hub.project.json('watch', '--once')).results).toEqual([])
+  expect(hub.agent.calls()).toEqual([])
+})
