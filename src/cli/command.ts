@@ -35,7 +35,8 @@ export interface Runnable {
 export function command<const Args extends ArgsDef>({ args, run }: Command<Args>): Runnable {
   const known: ArgsDef = { ...args, ...COMMON_ARGS }
   return {
-    definition: defineCommand({ args: known }),
+    // citty would list an enum's choices in the column of names, and so push every description off the screen.
+    definition: defineCommand({ args: Object.fromEntries(Object.entries(known).map(([name, arg]) => [name, arg.type === 'enum' ? { type: 'string', valueHint: arg.valueHint, description: arg.description } : arg])) }),
     call(rawArgs) {
       const values = readArgs(known, rawArgs)
       const last = Object.fromEntries([...values].map(([name, given]) => [name, given.at(-1)]))

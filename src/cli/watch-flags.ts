@@ -11,13 +11,13 @@ export const WATCH_ARGS = {
   'execute': { type: 'boolean', description: 'Work on issues too; spends tokens' },
   'interval': { type: 'string', valueHint: 'minutes', description: 'The time between rounds (10)' },
   'max-concurrent': { type: 'string', valueHint: 'n', description: 'How many runs at once (1)' },
-  'dispatch-mode': { type: 'enum', options: [...DISPATCH_MODES], description: 'A run for each issue, or a read-only fleet' },
+  'dispatch-mode': { type: 'enum', options: [...DISPATCH_MODES], valueHint: 'mode', description: 'task, fleet (read-only) or hybrid' },
   ...RUN_ARGS,
   'auth-user': { type: 'string', valueHint: 'login', description: 'The gh account to use' },
   'overnight-start': { type: 'string', valueHint: 'HH:MM', description: 'Pause each day at this time' },
   'overnight-end': { type: 'string', valueHint: 'HH:MM', description: 'Go on each day at this time' },
-  'state-backend': { type: 'enum', options: [...STATE_BACKENDS], description: 'Where this watcher keeps its state' },
-  'notify-level': { type: 'enum', options: [...NOTIFY_LEVELS], description: 'How much to print' },
+  'state-backend': { type: 'enum', options: [...STATE_BACKENDS], valueHint: 'name', description: 'memory, local, orphan, two-layer or external' },
+  'notify-level': { type: 'enum', options: [...NOTIFY_LEVELS], valueHint: 'level', description: 'How much to print: all, important or none' },
   'log-file': { type: 'string', valueHint: 'path', description: 'Also write all output here' },
 } as const satisfies ArgsDef
 

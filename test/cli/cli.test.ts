@@ -9,12 +9,14 @@ const TEAM = `{
   skills: { http: { description: 'Status codes', content: 'x', triggers: ['endpoint'] } },
 }`
 
-test('--help on any command writes nothing, in the project or at home', async () => {
+test('--help on any command fits 80 columns and writes nothing, in the project or at home', async () => {
   const project = repo({ 'squad.config.ts': config(TEAM) })
   const home = folder()
   project.env = { HOME: home.root, XDG_CACHE_HOME: undefined }
   for (const name of Object.keys(COMMANDS)) {
-    expect(await project.squad(name, '--help')).toMatchObject({ code: 0, stdout: expect.stringContaining(`USAGE squad ${name}`) })
+    const help = await project.squad(name, '--help')
+    expect(help).toMatchObject({ code: 0, stdout: expect.stringContaining(`USAGE squad ${name}`) })
+    expect(help.stdout.split('\n').filter(line => line.length > 80)).toEqual([])
   }
   expect(project.list('.')).toEqual(['.git', 'squad.config.ts'])
   expect((await project.squad('build')).code).toBe(0)

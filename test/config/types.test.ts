@@ -1,45 +1,16 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import ts from 'typescript'
 import { expect, test } from 'vitest'
+import { completionsIn, typeErrors } from '../support/editor'
 import { PACKAGE_ROOT } from '../support/repo'
-
-// The file lies inside the package, so `squadkit` resolves to the built declarations, as it does for a user.
-const FILE = join(PACKAGE_ROOT, 'virtual.config.ts')
-let current = { text: '', version: 0 }
-
-const service = ts.createLanguageService({
-  ...ts.sys,
-  useCaseSensitiveFileNames: () => true,
-  getScriptFileNames: () => [FILE],
-  getScriptVersion: file => (file === FILE ? String(current.version) : '0'),
-  getScriptSnapshot: file => ts.ScriptSnapshot.fromString(file === FILE ? current.text : (ts.sys.readFile(file) ?? '')),
-  getCurrentDirectory: () => PACKAGE_ROOT,
-  getCompilationSettings: () => ({ strict: true, target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.NodeNext, types: [], skipLibCheck: true }),
-  getDefaultLibFileName: ts.getDefaultLibFilePath,
-})
+import { configFields } from '../support/surface'
 
 const IMPORTS = `import { defineAgent, defineCeremony, definePreset, defineRouting, defineSkill, defineSquad, defineTeam } from 'squadkit'
 import webApp from 'squadkit/presets/web-app'
 `
 
-function open(text: string) {
-  current = { text: text.replace('‸', ''), version: current.version + 1 }
-  return text.indexOf('‸')
-}
-
-function errors(code: string, imports = IMPORTS) {
-  open(imports + code)
-  return [...service.getSyntacticDiagnostics(FILE), ...service.getSemanticDiagnostics(FILE)].map(({ start = 0, length = 0, messageText }) => ({
-    at: current.text.slice(start, start + length),
-    message: ts.flattenDiagnosticMessageText(messageText, '\n'),
-  }))
-}
-
-function completions(code: string) {
-  const position = open(IMPORTS + code)
-  return service.getCompletionsAtPosition(FILE, position, {})?.entries.map(({ name }) => name)
-}
+const errors = (code: string) => typeErrors(IMPORTS + code)
+const completions = (code: string) => completionsIn(IMPORTS + code)
 
 const AGENTS = `extends: [webApp], agents: { billing: { role: 'Backend' } }, humans: { owner: { role: 'Owner' } }`
 
@@ -111,14 +82,9 @@ test('hoisted rules and the helpers keep their references checked', () => {
 
 test.each(['squad.config.ts', 'playground/project/squad.config.ts'])('%s type-checks', file => {
   const text = readFileSync(join(PACKAGE_ROOT, file), 'utf8').replace('../preset/', './playground/preset/')
-  expect(errors(text, '')).toEqual([])
+  expect(typeErrors(text)).toEqual([])
 })
 
 test('every config field has a doc comment that gives its default, or says that it is required', () => {
-  const undocumented = readdirSync(join(PACKAGE_ROOT, 'src/config')).filter(name => /types|define/.test(name)).flatMap(name => {
-    const source = ts.createSourceFile(name, readFileSync(join(PACKAGE_ROOT, 'src/config', name), 'utf8'), ts.ScriptTarget.Latest, true)
-    const members = source.statements.filter(ts.isInterfaceDeclaration).filter(({ name: type }) => type.text !== 'Preset').flatMap(type => [...type.members])
-    return members.filter(member => !/@default|Required/.test(member.getFullText())).map(member => member.getText())
-  })
-  expect(undocumented).toEqual([])
+  expect(configFields().filter(({ comment }) => !/@default|Required/.test(comment)).map(({ name }) => name)).toEqual([])
 })

@@ -6,7 +6,7 @@ import { RUN_ARGS, useTeam } from '../runtime'
 
 const RUN_FLAGS = {
   'dry-run': { type: 'boolean', description: 'Show the evidence and prompts; call no model' },
-  'unattended': { type: 'boolean', description: 'As watch would: only if due, on the memory pull request' },
+  'unattended': { type: 'boolean', description: 'Only if it is due, as watch would' },
   ...RUN_ARGS,
 } as const
 

@@ -10,7 +10,7 @@ import { useProject } from '../project'
 export default command({
   args: {
     title: { type: 'positional', required: true, description: 'What was decided, in one line' },
-    by: { type: 'string', valueHint: 'who', description: "A member's id or name, or any person's name. Default: git's user.name" },
+    by: { type: 'string', valueHint: 'who', description: "A member, or any person. Default: your name in git" },
     what: { type: 'string', valueHint: 'text', description: 'The decision in full' },
     why: { type: 'string', valueHint: 'text', description: 'The reason' },
     replaces: { type: 'string', valueHint: 'title', description: 'The earlier decision that this one replaces' },

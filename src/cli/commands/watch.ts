@@ -28,7 +28,7 @@ export default command({
     ...WATCH_ARGS,
     'once': { type: 'boolean', description: 'Do one round, wait for its runs, and exit' },
     'dry-run': { type: 'boolean', description: 'Show one round, and write nothing' },
-    'plan': { type: 'boolean', description: 'Triage, and print the issues with work as JSON' },
+    'plan': { type: 'boolean', description: 'Triage, and list the issues with work' },
     'health': { type: 'boolean', description: 'Say whether a watcher is running, and exit' },
     ...JSON_ARG,
   },
