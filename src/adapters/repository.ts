@@ -55,7 +55,7 @@ export async function openRepository(root: string): Promise<Repository> {
       await git(commit ? ['update-ref', `refs/heads/${branch}`, commit] : ['update-ref', '-d', `refs/heads/${branch}`])
     },
     async log(revision, since) {
-      const lines = await git(['log', '--no-merges', '--no-show-signature', '--max-count=200', `--since=${new Date(since + 1000).toISOString().slice(0, 19)}Z`, '--format=%h %s', revision, '--', '.', `:!${PATHS.squad}`])
+      const lines = await git(['log', '--first-parent', '--no-show-signature', '--max-count=200', `--since=${new Date(since + 1000).toISOString().slice(0, 19)}Z`, '--format=%h %s', revision, '--', '.', `:!${PATHS.squad}`])
       return lines.split('\n').filter(Boolean)
     },
   }

@@ -3,7 +3,7 @@ import type { Ceremony } from '../model/squad'
 import { CEREMONY_EVENTS, isOneOf } from '../model/vocabulary'
 import type { LoadedTeam } from '../project/team'
 import { lastMinutes } from '../runtime/ceremony/minutes'
-import { nextAfter, readCeremonyRecord, type CeremonyRecord } from '../runtime/ceremony/shared'
+import { nextDue, readCeremonyRecord, type CeremonyRecord } from '../runtime/ceremony/shared'
 import { columns, indent, paint, print, printJson } from './print'
 import { connectIfPossible } from './ralph'
 
@@ -12,9 +12,9 @@ export async function listCeremonies(team: LoadedTeam, json: boolean | undefined
   const ralph = squad.ceremonies.some(({ schedule }) => schedule) ? await connectIfPossible(team, () => {}, false) : undefined
   const rows = []
   for (const ceremony of squad.ceremonies) {
-    const { previous, through }: CeremonyRecord = ralph && ceremony.schedule ? await readCeremonyRecord(ralph, ceremony) : {}
+    const { previous, timezone, through = Date.now() }: CeremonyRecord = ralph && ceremony.schedule ? await readCeremonyRecord(ralph, ceremony) : {}
     const last = Math.max(previous?.at ?? 0, lastMinutes(root, ceremony)?.at ?? 0) || undefined
-    const next = ceremony.enabled && squad.watch.ceremonies ? nextAfter(ceremony, through ?? Date.now()) : Infinity
+    const next = ceremony.enabled && squad.watch.ceremonies ? nextDue(ceremony, { through, timezone }) : Infinity
     rows.push({ ceremony, last, next: Number.isFinite(next) ? next : undefined })
   }
 

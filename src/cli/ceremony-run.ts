@@ -10,7 +10,11 @@ import * as prompts from '../runtime/ceremony/prompts'
 import { publishCeremony } from '../runtime/ceremony/publish'
 import { holdIfDue, readCeremonyRecord, sharePlan } from '../runtime/ceremony/shared'
 import type { Report, Runtime } from '../runtime/ports'
+import { isOverBudget } from '../runtime/watch/budget'
 import { publishMemory } from '../runtime/watch/memory-branch'
+import { pauseOf } from '../runtime/watch/pace'
+import { readRecords } from '../runtime/watch/record'
+import { createWatcher } from '../runtime/watch/watcher'
 import { log, paint, print, printJson } from './print'
 import { connect, connectIfPossible, NO_HOST } from './ralph'
 import { createRuntime, onInterrupt, progress, type RunFlags } from './runtime'
@@ -33,26 +37,26 @@ export async function runCeremony(team: LoadedTeam, ceremony: Ceremony, flags: F
   if (flags.dryRun) return preview(runtime, ceremony, occasion, flags)
 
   const held = await holdCeremony(runtime, ceremony, { ...occasion, memory: 'checkout', signal: onInterrupt() })
-  // Minutes mark where the next one begins, so a meeting in which nobody spoke leaves none.
-  const isWorthKeeping = held.ending.outcome === 'done' || held.answered
-  if (isWorthKeeping) {
+  if (held.worthKeeping) {
     for (const { path, content } of [held.minutes, ...held.memory]) writeDurably(team.root, path, Buffer.from(content))
     if (held.memory.length > 0) await foldInbox(team.root, team.squad)
     report('notice', `The minutes are in ${held.minutes.path}.${held.memory.length > 0 ? ' The team\'s memory has changed too.' : ''} Commit them to share them.`)
   }
   if (ralph) await sharePlan(ralph, held)
-  const issues = ralph && ceremony.publish && isWorthKeeping && !held.quiet ? await publishCeremony(ralph, held) : []
+  const issues = ralph && ceremony.publish && held.worthKeeping && !held.quiet ? await publishCeremony(ralph, held) : []
   if (issues.length > 0) report('notice', `Published as ${issues.map(number => `#${number}`).join(', ')}.`)
-  return show(held, flags, { issues, path: isWorthKeeping ? held.minutes.path : undefined })
+  return show(held, flags, { issues, path: held.worthKeeping ? held.minutes.path : undefined })
 }
 
 async function runAsWatchWould(team: LoadedTeam, ceremony: Ceremony, flags: Flags, report: Report): Promise<boolean> {
   if (!ceremony.schedule) throw new SquadError(`${ceremony.name} has no schedule, so it is never due.`, 'Leave out --unattended.')
   const { ralph } = await connect(team, report, () => true)
-  const { held } = await holdIfDue(ralph, ceremony, onInterrupt(), LATE_START)
+  const watcher = { ...createWatcher(ralph, { cancel: onInterrupt() }), records: await readRecords(ralph) }
+  const mayStart = team.squad.watch.ceremonies && !pauseOf(watcher) && !isOverBudget(watcher)
+  const { held } = mayStart ? await holdIfDue(ralph, ceremony, watcher.cancel, LATE_START) : { held: undefined }
   if (flags.json && !held) printJson({ ok: true, held: false })
-  else if (!held) print(`${ceremony.name} is not due, or another watcher has held it.`)
-  const ok = !held || show(held, flags, { path: held.minutes.path })
+  else if (!held) print(`${ceremony.name} ${mayStart ? 'is not due, or another watcher has held it' : 'is held back by watch.ceremonies, watch.overnight or watch.dailyBudget'}.`)
+  const ok = !held || show(held, flags, { path: held.worthKeeping ? held.minutes.path : undefined })
   await publishMemory(ralph)
   return ok
 }

@@ -31,7 +31,12 @@ export async function runIssue(flags: RunFlags & { issue: string; agent?: string
 
   const signal = onInterrupt()
   const order = { signal, agent, modelOverride: flags.model, waives: { quietPeriod: true, label: !flags.unattended } }
-  const result = await takeIssue(ralph, issue, order, flags.unattended)
+  let result = await takeIssue(ralph, issue, order, flags.unattended)
+  // A review that came during a revision found the issue claimed, and no later event will bring it up.
+  if (flags.unattended && result.run?.answers && (result.status === 'delivered' || result.status === 'skipped')) {
+    const next = await takeIssue(ralph, issue, order, true)
+    if (next.status !== 'skipped' || next.run) result = next
+  }
   const { status, reason, pull, run } = result
   if (run && !signal.aborted) await publishMemory(ralph).catch((error: unknown) => log.warn(`The memory pull request is not up to date. ${explain(error)}`))
 

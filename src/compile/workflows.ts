@@ -35,9 +35,10 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
     on: {
       issues: { types: ['labeled', 'unlabeled', 'unassigned', 'reopened'] },
       pull_request_review: { types: ['submitted'] },
-      // `check_suite` reports other CI systems, and is not sent for Actions' own checks.
+      // `check_suite` and `status` report other CI systems, and are not sent for Actions' own checks.
       check_suite: { types: ['completed'] },
-      workflow_run: { workflows: ['*'], types: ['completed'], branches: [`${ISSUE_BRANCH_PREFIX}*`] },
+      status: {},
+      workflow_run: { workflows: ['**'], types: ['completed'], branches: [`${ISSUE_BRANCH_PREFIX}*`] },
       workflow_dispatch: {},
       schedule: schedule && [cronEntry(schedule, timezone)],
     },
@@ -52,7 +53,7 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
         'permissions': { 'contents': 'read', 'issues': 'write', 'pull-requests': 'read', ...READS_CHECKS },
         'outputs': { issues: expression('steps.plan.outputs.issues') },
         'steps': [
-          ...setupSteps(actions, false),
+          ...setupSteps(actions),
           { id: 'plan', name: 'Triage and plan', env: { GH_TOKEN: expression('github.token') }, run: `issues=$(squad watch --plan${configFlag(squad)})\necho "issues=$issues" >> "$GITHUB_OUTPUT"\n` },
         ],
       },
@@ -61,12 +62,13 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
         'needs': 'plan',
         'if': "needs.plan.outputs.issues != '[]'",
         'runs-on': actions.runsOn,
-        'timeout-minutes': minutesFor(squad, 1),
+        // A second run's time is for a review that comes meanwhile, or a ceremony that the first triggers.
+        'timeout-minutes': minutesFor(squad, 2),
         'strategy': { 'fail-fast': false, 'max-parallel': actions.maxParallel, 'matrix': { issue: expression('fromJSON(needs.plan.outputs.issues)') } },
         'concurrency': { group: `squad-issue-${expression('matrix.issue')}` },
         'permissions': { 'contents': 'write', 'issues': 'write', 'pull-requests': 'write', ...READS_CHECKS, 'actions': 'read', ...copilotPermission(squad) },
         'steps': [
-          ...setupSteps(actions, usesCopilot(squad)),
+          ...setupSteps(actions, squad),
           { name: 'Work on the issue', env: { ISSUE: expression('matrix.issue'), ...tokens(squad, actions) }, run: `squad run --issue "$ISSUE" --unattended${configFlag(squad)}` },
         ],
       },
@@ -85,7 +87,7 @@ function ceremoniesWorkflow(squad: Squad, actions: ActionsSettings, ceremonies: 
     'concurrency': { group: `squad-ceremony-${id}` },
     'permissions': { 'contents': 'write', 'issues': publish ? 'write' : 'read', 'pull-requests': 'write', ...copilotPermission(squad) },
     'steps': [
-      ...setupSteps(actions, usesCopilot(squad)),
+      ...setupSteps(actions, squad),
       { name: 'Hold the ceremony', env: tokens(squad, actions), run: `squad ceremony run ${id} --unattended${configFlag(squad)} >> "$GITHUB_STEP_SUMMARY"` },
     ],
   })
@@ -103,16 +105,17 @@ function worthPlanning(labels: readonly string[]): string {
     `(github.event.pull_request.head.repo.full_name == github.repository && ${isOurs('pull_request.head.ref')} && github.event.review.state != 'approved')`,
     `(github.event.workflow_run.head_repository.full_name == github.repository && github.event.workflow_run.name != 'Squad' && ${hasFailed('workflow_run')})`,
     `(${isOurs('check_suite.head_branch')} && ${hasFailed('check_suite')})`,
+    `(github.event.state == 'failure' && contains(join(github.event.branches.*.name), ${literal(ISSUE_BRANCH_PREFIX)}))`,
   ].join(' ||\n')
 }
 
-/** Always the default branch, whatever the event: the config is code, and runs with the token. */
-function setupSteps({ install }: ActionsSettings, withCopilot: boolean): Data[] {
+/** Always the default branch, whatever the event: the config is code, and runs with the token. Agents get the history too. */
+function setupSteps({ install }: ActionsSettings, agentsOf?: Squad): Data[] {
   return [
-    { uses: 'actions/checkout@v5', with: { 'ref': expression('github.event.repository.default_branch'), 'persist-credentials': false } },
+    { uses: 'actions/checkout@v5', with: { 'ref': expression('github.event.repository.default_branch'), 'persist-credentials': false, 'fetch-depth': agentsOf && 0 } },
     { uses: 'actions/setup-node@v5', with: { 'node-version': 22, 'package-manager-cache': false } },
     { name: 'Install squadkit', run: `${install}\necho "$PWD/node_modules/.bin" >> "$GITHUB_PATH"\n` },
-    ...(withCopilot ? [{ name: 'Install Copilot CLI', run: 'command -v copilot || npm install --global @github/copilot' }] : []),
+    ...(agentsOf && usesCopilot(agentsOf) ? [{ name: 'Install Copilot CLI', run: 'command -v copilot || npm install --global @github/copilot' }] : []),
   ]
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { nextAfter, readCeremonyRecord } from '../../src/runtime/ceremony/shared'
+import { nextDue, readCeremonyRecord } from '../../src/runtime/ceremony/shared'
 import { readUnavailable } from '../../src/runtime/unavailable'
 import { publishMemory } from '../../src/runtime/watch/memory-branch'
 import { readRecords } from '../../src/runtime/watch/record'
@@ -59,7 +59,7 @@ test('stored records of the ledger open whole', async () => {
     { attempts: 1, handover: { posted: true }, runs: [{ reason: 'Needs a key.' }] },
   ])
   const [planning] = ralph.team.squad.ceremonies
-  expect(new Date(nextAfter(planning, (await readCeremonyRecord(ralph, planning)).through)).toISOString()).toBe('2026-12-25T07:44:00.000Z')
+  expect(new Date(nextDue(planning, await readCeremonyRecord(ralph, planning))).toISOString()).toBe('2026-12-25T07:44:00.000Z')
   await publishMemory(ralph)
   expect(hub.origin.git('show', 'squad/memory:.squad/agents/dev/history.md')).toContain('Keys live in the vault.')
 })

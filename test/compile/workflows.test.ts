@@ -37,12 +37,12 @@ test('each option reaches its job, and no job has more than it needs', () => {
   const [ceremonies, issues] = workflowsOf(FULL).map(([, text]) => parse(text))
   expect(issues.on.schedule).toEqual([{ cron: '0 * * * *' }])
   expect(ceremonies.on.schedule).toEqual([{ cron: '0 9 * * 1-5', timezone: 'Europe/Oslo' }, { cron: '0 16 * * FRI' }])
-  expect(issues.jobs.work).toMatchObject({ 'runs-on': ['self-hosted', 'linux'], 'timeout-minutes': 135, 'strategy': { 'max-parallel': 4 }, 'concurrency': { group: 'squad-issue-${{ matrix.issue }}' } })
+  expect(issues.jobs.work).toMatchObject({ 'runs-on': ['self-hosted', 'linux'], 'timeout-minutes': 255, 'strategy': { 'max-parallel': 4 }, 'concurrency': { group: 'squad-issue-${{ matrix.issue }}' } })
   expect(issues.jobs.work.steps.at(-1).env.GH_TOKEN).toBe('${{ secrets.SQUAD_TOKEN }}')
   expect(JSON.stringify(issues.jobs.plan)).not.toContain('secrets.')
   expect([issues.permissions, issues.jobs.plan.permissions.contents, ceremonies.jobs['hold-standup'].permissions.issues]).toEqual([{}, 'read', 'read'])
   for (const { steps } of [...Object.values(issues.jobs), ...Object.values(ceremonies.jobs)]) {
-    expect(steps[0].with).toEqual({ 'ref': '${{ github.event.repository.default_branch }}', 'persist-credentials': false })
+    expect(steps[0].with).toMatchObject({ 'ref': '${{ github.event.repository.default_branch }}', 'persist-credentials': false })
     expect(steps.filter(({ run }) => run?.includes('${{'))).toEqual([])
   }
 })
@@ -62,11 +62,11 @@ test('doctor lists what the workflows need, and finds an install that would fail
   expect(stdout).toMatch(/would not install squadkit[^]*Allow GitHub Actions to create[^]*COPILOT_GITHUB_TOKEN/)
 })
 
-/** Plays one job as a runner would: a shallow clone of its own, then each `run` step. */
+/** Plays one job as a runner would: a clone of its own, then each `run` step. */
 async function runJob(hub, job, values = {}) {
   const runner = folder({ output: '', path: '', summary: '' })
   const clone = folder()
-  clone.git('clone', '--quiet', '--depth=1', `file://${hub.origin.root}`, '.')
+  clone.git('clone', '--quiet', ...(job.steps[0].with['fetch-depth'] === 0 ? [] : ['--depth=1']), `file://${hub.origin.root}`, '.')
   const context = { 'github.token': 'owner-token', ...values }
   for (const { run, env = {} } of job.steps.filter(step => step.run)) {
     const { code, output } = await start('bash', ['-e', '-c', run], {

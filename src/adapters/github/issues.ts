@@ -50,7 +50,7 @@ export function issueMethods({ octokit, send, cached }: GitHub, at: Repo): Issue
     },
     // An hour's grace, for a clock that runs ahead of GitHub's.
     recentIssues: since => list({ state: 'all', sort: 'updated', direction: 'desc', since: new Date(Math.min(since, Date.now()) - HOUR).toISOString() }),
-    createIssue: async (title, body) => (await send(() => issues.create({ ...at, title, body }))).data.number,
+    createIssue: async (title, body) => (await send(() => issues.create({ ...at, title, body })).catch(asRefusal(403, 410, 422))).data.number,
     events: number => send(() => octokit.paginate(issues.listEvents, { ...at, issue_number: number, per_page: PAGE }, ({ data }) =>
       data.map(event => ({ kind: event.event, actor: event.actor?.login ?? '', label: 'label' in event ? event.label?.name : undefined, at: Date.parse(event.created_at) })),
     )),

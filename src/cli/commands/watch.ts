@@ -5,7 +5,7 @@ import { PATHS } from '../../model/paths'
 import { wallTime } from '../../model/schedule'
 import type { Squad } from '../../model/squad'
 import { loadTeam, type LoadedTeam } from '../../project/team'
-import { nextAfter } from '../../runtime/ceremony/shared'
+import { nextDue } from '../../runtime/ceremony/shared'
 import { scheduledCeremonies } from '../../runtime/watch/ceremonies'
 import { watch } from '../../runtime/watch/loop'
 import { planRound } from '../../runtime/watch/plan'
@@ -57,7 +57,7 @@ export default command({
     }
     report('notice', greeting(team.squad, ralph.tracker.name, once || dryRun))
     for (const ceremony of scheduledCeremonies(team.squad)) {
-      report('notice', `${ceremony.name} is held on "${ceremony.schedule}", next at ${wallTime(nextAfter(ceremony, Date.now()), ceremony.timezone)}.`)
+      report('notice', `${ceremony.name} is held on "${ceremony.schedule}", next at ${wallTime(nextDue(ceremony, { through: Date.now() }), ceremony.timezone)}.`)
     }
 
     const { round, results, ceremonies } = await watch(ralph, {

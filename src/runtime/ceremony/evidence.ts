@@ -1,6 +1,6 @@
 import { readDecisions } from '../../memory/read'
 import { isoDate } from '../../model/duration'
-import { bullets, paragraphs } from '../../model/markdown'
+import { bullets, paragraphs, plain } from '../../model/markdown'
 import { redact } from '../../model/secrets'
 import type { Ceremony } from '../../model/squad'
 import { clip, count, oneLine, unique } from '../../model/text'
@@ -21,6 +21,8 @@ const MAX_BACKLOG = 40
 export interface Previous {
   at: number
   decisions: string
+  /** It was never held. */
+  isGuess?: boolean
 }
 
 export interface Evidence {
@@ -52,7 +54,7 @@ export async function gatherEvidence(runtime: Runtime, ceremony: Ceremony, { rev
   const runs = [...new Map([...(remote?.runs ?? []), ...local, ...latest].map(run => [run.id, run])).values()].filter(({ endedAt }) => endedAt > since).sort((a, b) => b.endedAt - a.endedAt)
   const commits = await repository.log(revision, since)
   const recent = readDecisions(memoryRoot).filter(({ date = '', title }) => title && date >= isoDate(since)).map(({ title }) => line(title))
-  const decisions = recent.filter(title => !previous.decisions.includes(title))
+  const decisions = recent.filter(title => ![title, plain(title)].some(text => previous.decisions.includes(text.replace(/^\d{4}-\S+ /, ''))))
   const blocked = (remote?.issues ?? []).filter(issue => hasLabel(issue, ['blocked', 'status:blocked']))
   const backlog = ceremony.kind === 'planning' ? (remote?.issues ?? []).filter(issue => !hasLabel(issue, squad.watch.skipLabels)) : []
   const tokens = runs.reduce((sum, run) => sum + (run.tokens ?? 0), 0)
@@ -68,7 +70,7 @@ export async function gatherEvidence(runtime: Runtime, ceremony: Ceremony, { rev
     ceremony.kind === 'planning' && `Capacity: ${count(squad.watch.maxConcurrent, 'run')} at once${squad.watch.dailyBudget ? `, ${squad.watch.dailyBudget} tokens a day` : ''}.`,
     !remote && 'GitHub was not consulted, so issues, pull requests and runs on other machines are missing.',
   )
-  const news = [runs, commits, decisions, backlog, remote?.pulls ?? [], blocked.filter(({ updatedAt }) => updatedAt > since)]
+  const news = [runs, commits, decisions, remote?.pulls ?? [], [...backlog, ...blocked].filter(({ updatedAt }) => previous.isGuess || updatedAt > since)]
   return {
     text: redact(text, squad.hooks),
     involved: unique(runs.flatMap(run => run.involved ?? [run.agent])),

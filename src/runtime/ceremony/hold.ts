@@ -34,8 +34,8 @@ export interface Held {
   ending: Ending
   /** There was nothing to report. */
   quiet: boolean
-  /** At least one participant gave an answer. */
-  answered: boolean
+  /** Minutes mark where the next one begins, so a meeting in which nobody spoke must leave none. */
+  worthKeeping: boolean
   minutes: NewFile
   /** Inbox files and skills. */
   memory: NewFile[]
@@ -56,7 +56,7 @@ export interface Prepared extends Meeting {
 export async function prepare(runtime: Runtime, ceremony: Ceremony, occasion: Omit<Occasion, 'signal' | 'memory'>, memoryRoot: string): Promise<Prepared> {
   const { base, cause, scheduled } = occasion
   const known = [occasion.previous, lastMinutes(memoryRoot, ceremony)].filter(last => last !== undefined).sort((a, b) => b.at - a.at)
-  const previous = known[0] ?? { at: runtime.clock.now() - FIRST_PERIOD, decisions: '' }
+  const previous = known[0] ?? { at: runtime.clock.now() - FIRST_PERIOD, decisions: '', isGuess: true }
   const evidence = await gatherEvidence(runtime, ceremony, { revision: base, memoryRoot, previous, runs: cause?.runs })
   return {
     evidence, memoryRoot,
@@ -93,7 +93,8 @@ function conclude({ team: { squad } }: Runtime, session: Session, prepared: Prep
   const answered = answers.some(answer => 'reply' in answer)
   const decided = (reply?.decisions ?? []).map(({ title }) => `${isoDate(session.startedAt)}: ${title}`)
   return {
-    id: session.id, quiet, answered, actions, plan,
+    id: session.id, quiet, actions, plan,
+    worthKeeping: answered || !failure,
     title: titleOf(ceremony, session.startedAt),
     // Once anyone has answered, trying again would pay for those answers twice.
     ending: failure ? { ...failure, outage: failure.outage && !answered } : { outcome: 'done' },

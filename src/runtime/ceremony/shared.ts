@@ -1,11 +1,12 @@
 import { isData, type Data } from '../../model/data'
-import { nextOccurrence } from '../../model/schedule'
+import { explain } from '../../model/errors'
+import { isTimeZone, nextOccurrence } from '../../model/schedule'
 import type { Ceremony } from '../../model/squad'
 import type { NewFile } from '../ports'
 import { fetchDefaultBranch } from '../watch/consult'
 import { acquire, amend, valueOf, type Lease, type Shared } from '../watch/lease'
 import { queueMemory } from '../watch/memory-branch'
-import type { Ralph } from '../watch/ports'
+import { Refused, type Ralph } from '../watch/ports'
 import type { Previous } from './evidence'
 import { holdCeremony, type Held } from './hold'
 import { formatPlanItem } from './minutes'
@@ -15,6 +16,8 @@ import { publishCeremony, type Publishable } from './publish'
 export interface CeremonyRecord extends Shared {
   /** Every occurrence up to this time is dealt with. */
   through?: number
+  /** The first watcher's, for a ceremony that names none. Otherwise each machine would have its own nine o'clock. */
+  timezone?: string
   previous?: Previous
   /** Held, and not yet on the memory pull request or published. */
   result?: Publishable & { memory: NewFile[]; publish: boolean }
@@ -30,8 +33,9 @@ export async function readCeremonyRecord({ ledger }: Pick<Ralph, 'ledger'>, { id
   return readRecord(valueOf(keyOf(id), (await ledger.read(keyOf(id))).get(keyOf(id))))
 }
 
-export function nextAfter({ schedule, timezone }: Ceremony, time: number): number {
-  return (schedule ? nextOccurrence(schedule, timezone, new Date(time))?.getTime() : undefined) ?? Infinity
+/** The first occurrence that is not dealt with. */
+export function nextDue({ schedule, timezone }: Ceremony, record: CeremonyRecord): number {
+  return (schedule ? nextOccurrence(schedule, timezone ?? record.timezone, new Date(record.through ?? 0))?.getTime() : undefined) ?? Infinity
 }
 
 /**
@@ -41,14 +45,15 @@ export function nextAfter({ schedule, timezone }: Ceremony, time: number): numbe
 export async function holdIfDue(ralph: Ralph, ceremony: Ceremony, signal: AbortSignal, lookBackMs: number): Promise<Turn> {
   const { clock } = ralph
   const seen = await readCeremonyRecord(ralph, ceremony)
-  if (seen.through !== undefined && !seen.result && nextAfter(ceremony, seen.through) > clock.now()) return { nextAt: nextAfter(ceremony, seen.through) }
+  if (seen.through !== undefined && !seen.result && nextDue(ceremony, seen) > clock.now()) return { nextAt: nextDue(ceremony, seen) }
   const lease = await acquire(ralph, keyOf(ceremony.id), readRecord)
   if (!lease) return {}
   try {
     const record = lease.value
     await deliverResult(ralph, lease)
+    record.timezone ??= ceremony.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone
     record.through ??= clock.now() - lookBackMs
-    if (nextAfter(ceremony, record.through) > clock.now()) return { nextAt: nextAfter(ceremony, record.through) }
+    if (nextDue(ceremony, record) > clock.now()) return { nextAt: nextDue(ceremony, record) }
 
     ralph.report('notice', `${ceremony.name} is due.`)
     const base = await fetchDefaultBranch(ralph)
@@ -56,12 +61,11 @@ export async function holdIfDue(ralph: Ralph, ceremony: Ceremony, signal: AbortS
     if (held.ending.outage) return { held }
     const { id, title, minutes, memory, actions, next, quiet } = held
     record.through = next.at
-    if (held.ending.outcome === 'done') record.previous = next
-    record.result = { id, title, minutes, memory, actions, next, publish: ceremony.publish === 'issue' && !quiet }
+    if (held.worthKeeping) Object.assign(record, { previous: next, result: { id, title, minutes, memory, actions, next, publish: ceremony.publish === 'issue' && !quiet } })
     await lease.save()
     await sharePlan(ralph, held)
     await deliverResult(ralph, lease)
-    return { held, nextAt: nextAfter(ceremony, record.through) }
+    return { held, nextAt: nextDue(ceremony, record) }
   } finally {
     await lease.release()
   }
@@ -75,7 +79,13 @@ export async function sharePlan(ralph: Ralph, { plan, title }: Held): Promise<vo
 async function deliverResult(ralph: Ralph, { value: record }: Lease<CeremonyRecord>): Promise<void> {
   if (!record.result) return
   await queueMemory(ralph, [record.result.minutes, ...record.result.memory])
-  if (record.result.publish) await publishCeremony(ralph, record.result)
+  try {
+    if (record.result.publish) await publishCeremony(ralph, record.result)
+  } catch (error) {
+    // Waiting for GitHub to change its mind would hold up every later occurrence.
+    if (!(error instanceof Refused)) throw error
+    ralph.report('error', `${record.result.title} is not published. ${explain(error)}`)
+  }
   record.result = undefined
 }
 
@@ -89,6 +99,7 @@ function readRecord(data: Data & Shared): CeremonyRecord {
   return {
     ...data,
     through: typeof through === 'number' ? through : undefined,
+    timezone: typeof data.timezone === 'string' && isTimeZone(data.timezone) ? data.timezone : undefined,
     previous: isData(previous) && typeof previous.at === 'number' ? { at: previous.at, decisions: String(previous.decisions) } : undefined,
     result: isResult ? (result as unknown as CeremonyRecord['result']) : undefined,
   }

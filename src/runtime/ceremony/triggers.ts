@@ -4,8 +4,8 @@ import type { Ceremony } from '../../model/squad'
 import { clip } from '../../model/text'
 import type { CeremonyEvent } from '../../model/vocabulary'
 import type { Runtime } from '../ports'
-import type { Run } from '../session'
-import { saveSession } from '../session-store'
+import { isRun, type Run } from '../session'
+import { readSessions, saveSession } from '../session-store'
 import { isConnected } from '../watch/ports'
 import { summarize } from '../watch/record'
 import { holdCeremony, type Held, type Occasion } from './hold'
@@ -33,10 +33,12 @@ export async function holdAfterRun(runtime: Runtime, run: Run, signal: AbortSign
   for (const ceremony of triggered(runtime, run, events)) await holdFor(runtime, run, ceremony, cause, signal)
 }
 
-/** Each at most once for a run, however often that is resumed. */
-function triggered({ team: { squad } }: Runtime, run: Run, events: readonly string[]): Ceremony[] {
+/** Each at most once for a run, however often that is resumed. After a run, also once for all attempts at the same issue. */
+function triggered({ root, team: { squad } }: Runtime, run: Run, events: readonly string[]): Ceremony[] {
   if (run.watched && !squad.watch.ceremonies) return []
-  return squad.ceremonies.filter(({ id, enabled, trigger = '' }) => enabled && events.includes(trigger) && !run.ceremonies?.some(held => held.id === id))
+  const wanted = squad.ceremonies.filter(({ enabled, trigger = '' }) => enabled && events.includes(trigger))
+  const attempts = wanted.length > 0 && run.ending && run.issue !== undefined ? readSessions(root).filter(isRun).filter(({ key }) => key === run.key) : []
+  return wanted.filter(({ id }) => ![run, ...attempts].some(({ ceremonies }) => ceremonies?.some(held => held.id === id)))
 }
 
 /** The results travel with the run's memory. A ceremony that goes wrong does not change how the run ends. */
@@ -45,9 +47,10 @@ async function holdFor(runtime: Runtime, run: Run, ceremony: Ceremony, cause: Oc
   report('notice', `${ceremony.name} is held, on ${ceremony.trigger}.`)
   try {
     const held = await holdCeremony(runtime, ceremony, { base: run.base, memory: run.issue === undefined ? 'checkout' : 'base', watched: run.watched, cause, signal })
-    run.ceremonies = [...(run.ceremonies ?? []), { id: ceremony.id, files: [held.minutes, ...held.memory] }]
+    run.ceremonies = [...(run.ceremonies ?? []), { id: ceremony.id, files: held.worthKeeping ? [held.minutes, ...held.memory] : [] }]
     saveSession(runtime, run)
     if (held.ending.outcome !== 'done') report('warning', `${ceremony.name} has no summary. ${held.ending.reason}`)
+    if (!held.worthKeeping) return undefined
     if (ceremony.publish && isConnected(runtime)) await publishCeremony(runtime, held)
     else if (ceremony.publish) report('warning', `${ceremony.name} is not published, because this run does not use GitHub.`)
     return held

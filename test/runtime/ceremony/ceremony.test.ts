@@ -44,7 +44,7 @@ test('with the real Copilot CLI, a retrospective sees a failed run and writes a 
 
 describe('by hand', () => {
   test('a stand-up goes on without a participant who fails, and the next has nothing to report and calls no model', async () => {
-    const { project, agent } = await repoWithAgent(`if (agent === 'qa') process.exit(1)\n${meets()}`, { ceremonies: { standup: {} } })
+    const { project, agent } = await repoWithAgent(`if (agent === 'qa') process.exit(1)\n${meets({ decisions: [{ title: 'Meet *less*' }] })}`, { ceremonies: { standup: {} } })
     const before = project.snapshot()
     expect((await project.json('ceremony', 'run', 'standup', '--dry-run')).calls.map(call => call.agent)).toEqual(['lead', 'dev', 'qa', 'coordinator'])
     expect([project.snapshot(), agent.calls()]).toEqual([before, []])
@@ -103,10 +103,12 @@ describe('triggers', () => {
     expect(project.git('status', '--short')).toBe('')
   })
 
-  test.each([true, false])('under watch they go on the memory pull request, if watch.ceremonies is %s', async enabled => {
+  test.each([true, false])('under watch they are held once for an issue, and go on the memory pull request, if watch.ceremonies is %s', async enabled => {
     const hub = await onGitHub(meets({}, 'process.exit(1)'), { ceremonies, watch: { ceremonies: enabled } })
     await hub.file('Fails')
-    await hub.project.squad('watch', '--once')
+    const { round } = await watcherIn(hub.project)
+    for (let attempt = 0; attempt < 3; attempt++) await round()
+    expect(hub.worked()).toEqual([1, 1])
     expect((await hub.pulls()).map(({ head }) => head.ref)).toEqual(enabled ? ['squad/memory'] : [])
     expect(hub.agent.calls('ceremony')).toHaveLength(enabled ? 2 : 0)
   })
@@ -136,6 +138,22 @@ describe('on a schedule', () => {
     await watchers[1].round()
     expect(hub.origin.git('ls-tree', '--name-only', 'squad/memory:.squad/ceremonies').split('\n')).toHaveLength(6)
     expect(await hub.pulls()).toHaveLength(1)
+  })
+
+  test('a meeting that fails leaves its period to the next, a refused publish holds up nothing, and an unchanged backlog is not planned again', async () => {
+    const hub = await onGitHub(`if (turn === 1) process.exit(1)\n${meets()}`, { ceremonies: { planning: { schedule: 'daily', participants: ['dev'], publish: 'issue' } }, watch: { execute: false } })
+    await hub.file('Waiting')
+    hub.github.intercept = ({ method, path }) => (method === 'POST' && path === '/issues' ? { status: 403 } : undefined)
+    const watcher = await watcherIn(hub.project)
+    await tick(watcher)
+    const outcomes = []
+    for (let day = 0; day < 3; day++) {
+      watcher.clock.time += 24 * HOUR
+      outcomes.push((await tick(watcher)).at(-1).outcome)
+    }
+    expect([outcomes, seats(hub.agent)]).toEqual([['failed', 'done', 'done'], ['dev', 'dev', 'coordinator']])
+    expect(hub.agent.calls()[1].brief).toContain('Commits:')
+    expect(watcher.log.join('\n')).toContain('is not published')
   })
 
   test.each([

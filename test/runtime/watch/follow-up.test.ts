@@ -92,3 +92,13 @@ test('an issue for `copilot` is assigned to the cloud agent; if GitHub drops the
   expect((await hub.project.json('watch', '--once')).results).toEqual([])
   expect(hub.agent.calls()).toEqual([])
 })
+
+test('unattended, a review that comes during a revision is answered before the job ends', async () => {
+  const { hub, review, subjects } = await delivered(`while (turn === 2 && !fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`)
+  await review('mate', 'First.')
+  const { done } = hub.checkout().start('run', '--issue', '1', '--unattended')
+  await expect.poll(hub.worked).toEqual([1, 1])
+  await review('mate', 'Second.')
+  hub.agent.home.write('go', '')
+  expect([(await done).code, subjects().length]).toEqual([0, 3])
+})
