@@ -49,7 +49,8 @@ export async function exportProject(options: ExportOptions): Promise<Exported> {
   const edited = refusals(planWrites(root, compiled, record)).filter(({ kind }) => kind === 'generated').map(({ path }) => path)
   if (edited.length > 0) report('generated files', `${some(edited)}: not as build wrote them. The export has what the config says, not those edits.`)
   const generated = new Set([PATHS.manifest, ...compiled.filter(({ kind }) => kind !== 'seed').map(({ path }) => path), ...record.manifests.flatMap(manifest => [...manifest.keys()])])
-  const paths = [PATHS.squad, ...SKILL_FOLDERS].flatMap(folder => carried(root, folder, report)).filter(path => !generated.has(path) && join(root, path) !== file)
+  const outputs = [file, squad.watch.logFile && resolve(root, squad.watch.logFile)]
+  const paths = [PATHS.squad, ...SKILL_FOLDERS].flatMap(folder => carried(root, folder, report)).filter(path => !generated.has(path) && !outputs.includes(join(root, path)))
   const files = new Map(paths.map(path => [path, readBytes(join(root, path)) ?? Buffer.alloc(0)]))
   const secrets = paths.filter(path => holdsSecret(String(files.get(path))))
   if (secrets.length > 0) report('secrets', `${some(secrets)}: may hold a secret, and went in unchanged. Check before you share the export.`)

@@ -1,17 +1,18 @@
 import { statSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
-import { markdownTeamIn, OLD_FOLDER } from '../config/dialect/detect'
+import { hasOurManifest, markdownTeamIn, OLD_FOLDER } from '../config/dialect/detect'
 import { configIn, configsIn, findRoot, startFolder } from '../config/find'
 import { isFile, listFiles, readText, relativePath } from '../io/files'
 import { isData } from '../model/data'
 import { messageOf, SquadError } from '../model/errors'
-import { PATHS } from '../model/paths'
+import { isMemoryPath, PATHS } from '../model/paths'
 import { isBlockPath } from '../output/block'
 import { readRecord } from '../output/record'
 import { ARCHIVE_FORMAT, damaged, parseArchive, type Archive } from './archive'
 import { lookAround } from './clashes'
 import { reportCommands } from './commands'
 import { changesOf, installTeam, planTeam, type Outcome } from './install'
+import { reportLeftovers } from './leftovers'
 import { isRuntime } from './memory'
 import { createNotes, some, type Report } from './notes'
 import { isOriginalExport, readOriginalExport } from './original-export'
@@ -37,9 +38,7 @@ export async function importProject(options: ImportOptions): Promise<Outcome> {
   const { config, registry, files } = readArchive(file, root, report)
 
   const old = teamFiles(root).filter(path => join(root, path) !== file)
-  if (old.length > 0 && !options.force) {
-    throw new SquadError(`There is a team here already: ${some(old, 3)}. Nothing was written.`, `\`--force\` backs it up to ${PATHS.backup}, memory included, and replaces it.`)
-  }
+  const original = markdownTeamIn(root)
   const edits: Edits = new Map(old.map(path => [path, undefined]))
   for (const [path, bytes] of files) edits.set(path, { bytes })
   const installation = planTeam(root, { config, registry, edits }, { overwrite: options.force, report })
@@ -48,9 +47,18 @@ export async function importProject(options: ImportOptions): Promise<Outcome> {
 
   const steps = planSteps(root, installation.edits)
   const inTheWay = steps.filter(({ path, before }) => before && !isBlockPath(path)).map(({ path }) => path)
+  // The manifest is written last. Without it, files that are as the archive has them are from an import that was killed.
+  const isTeam = old.length > 0 && (hasOurManifest(root) || inTheWay.some(path => old.includes(path)))
+  if (isTeam && !options.force) {
+    const instead = original ? '`squad migrate` brings that team over whole. ' : ''
+    throw new SquadError(`There is a team here already: ${some(old, 3)}. Nothing was written.`, `${instead}\`--force\` backs it up to ${PATHS.backup}, memory included, and replaces it.`)
+  }
   if (inTheWay.length > 0 && !options.force) {
     throw new SquadError(`The import would replace ${some(inTheWay)}. Nothing was written.`, `Move them away, or use \`--force\`, which backs them up to ${PATHS.backup}.`)
   }
+  const forgotten = inTheWay.filter(path => isMemoryPath(path) && !installation.generated.includes(path))
+  if (forgotten.length > 0) report('memory', `${some(forgotten)}: replaced or removed. What the team here had learned is then only in the backup, which git ignores.`)
+  if (original) reportLeftovers(root, { folder: PATHS.squad, files: new Map() }, report)
   reportCommands(config, files.keys(), report)
   const backup = options.dryRun ? undefined : await installTeam(root, steps)
   return { root, squad: installation.squad, written: !options.dryRun, changes: changesOf(steps), notes, backup }

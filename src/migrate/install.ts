@@ -76,13 +76,13 @@ export function planTeam(root: string, team: Team, { overwrite, report }: { over
 }
 
 /** Takes the steps, and keeps them only if the config then loads from disk and `build --check` passes. */
-export function installTeam(root: string, steps: readonly Step[]): Promise<string | undefined> {
+export function installTeam(root: string, steps: readonly Step[], journal?: (backup: string | undefined) => string): Promise<string | undefined> {
   return takeSteps(root, steps, async () => {
     const { ok, changes, moves } = await buildProject({ cwd: root, check: true })
     if (ok) return
     const paths = [...changes.map(({ path }) => path), ...moves.map(({ from }) => from)]
     throw new SquadError(`The new config does not build to the files that were planned: ${some(paths)}. Everything was put back.`, 'Move those files away, then run the command again.')
-  })
+  }, journal)
 }
 
 export function changesOf(steps: readonly Step[]): Outcome['changes'] {

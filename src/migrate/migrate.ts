@@ -11,6 +11,7 @@ import { loadProject } from '../project/load'
 import { lookAround } from './clashes'
 import { convertTeam } from './convert'
 import { changesOf, installTeam, planTeam, type Installation, type Outcome } from './install'
+import { finishMigration, formatJournal, readJournal } from './journal'
 import { reportLeftovers } from './leftovers'
 import { placeFiles } from './memory'
 import { createNotes, type Report } from './notes'
@@ -25,6 +26,10 @@ export interface MigrateOptions extends FindOptions {
 /** Turns the original's tree and config into a config of ours, and builds it. With nothing to bring over, it changes nothing. */
 export async function migrateProject(options: MigrateOptions): Promise<Outcome> {
   const root = options.config === undefined ? findRoot(startFolder(options)) : findConfig(options).root
+  const unfinished = readJournal(root)
+  if (unfinished && options.dryRun) throw new SquadError('A migration here was interrupted.', 'Run `squad migrate` to finish it.')
+  if (unfinished) return finishMigration(root, unfinished)
+
   const file = options.config === undefined ? configIn(root) : findConfig(options).file
   const { notes, report } = createNotes()
   const folder = markdownTeamIn(root)
@@ -33,7 +38,7 @@ export async function migrateProject(options: MigrateOptions): Promise<Outcome> 
     if (!folder) return { root, squad: (await loadProject(options)).squad, written: false, changes: [], notes }
     throw new SquadError(
       `There is a squadkit config here already, beside a team in ${folder} that was not built from it.`,
-      'To migrate that team, move the config away first. To keep the config, as after an interrupted migration, run `squad build --force`.',
+      'To migrate that team, move the config away first. To keep the config, run `squad build --force`.',
     )
   }
   const [usual] = configsIn(root)
@@ -56,7 +61,7 @@ export async function migrateProject(options: MigrateOptions): Promise<Outcome> 
   reportLeftovers(root, tree, report)
   const nested = nestedWarning(root)
   if (nested) report(PATHS.copilotAgents, nested)
-  const backup = options.dryRun ? undefined : await installTeam(root, steps)
+  const backup = options.dryRun ? undefined : await installTeam(root, steps, saved => formatJournal(steps, notes, saved))
   return { root, squad: installation.squad, written: !options.dryRun, changes: changesOf(steps), notes, backup }
 }
 

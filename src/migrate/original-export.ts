@@ -35,7 +35,7 @@ export function readOriginalExport(data: Data, name: string, surroundings: Surro
   for (const [index, skill] of skills.entries()) {
     // Their frontmatter is often not valid YAML, so the name is read off its line.
     const text = cleanText(String(skill))
-    ids.push(freeId(/^name:(.+)$/im.exec(text)?.[1] ?? /^#+ +(.+)$/m.exec(text)?.[1] ?? '', ids, 'skill'))
+    ids.push(freeId(/^name:(.+)$/im.exec(text)?.[1] ?? /^#+ +(?:skill: *)?(.+)$/im.exec(text)?.[1] ?? '', ids, 'skill'))
     add(`skills/${ids.at(-1)}/SKILL.md`, `skills[${index}]`, skill)
   }
 

@@ -1,8 +1,12 @@
+import { own } from '../model/data'
 import { memberKey } from '../model/members'
 import { bare } from './markdown'
 
 /** Longer than this, a phrase is a sentence, which no task will repeat word for word. */
 const MAX_WORDS = 4
+
+/** The original's template names these kinds of work by a word that few tasks use. */
+const ASKED_FOR_AS: Record<string, string> = { testing: 'tests', documentation: 'docs' }
 
 /** The things that a cell such as "CI/CD, releases & packaging (npm)" lists, as alternatives of a pattern. */
 function phrasesIn(cell: string): string[] {
@@ -14,6 +18,10 @@ function phrasesIn(cell: string): string[] {
 /** "Backend development" is asked for as "backend". */
 export function subjectsIn(cell: string): string[] {
   return phrasesIn(cell).map(phrase => phrase.replace(/(?<=\S{2}) (?:development|work|tasks?)$/i, ''))
+}
+
+export function synonymsOf(subjects: readonly string[]): string[] {
+  return subjects.flatMap(subject => own(ASKED_FOR_AS, subject.toLowerCase()) ?? [])
 }
 
 /** The examples that can serve as keywords, and whether those are all that the cell says. */

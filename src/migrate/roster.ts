@@ -73,9 +73,12 @@ export function readRoster(file: TreeFile | undefined, folders: readonly string[
   if (heading) heading.used = true
 
   const people = everyone.flatMap(({ human, name, extra }) => (human && extra ? `${plain(name)}: ${plain(extra)}` : []))
+  const description = tagline && !isPlaceholder(tagline.text) ? tagline.text.trim() || undefined : undefined
+  const titled = title?.replace(/^(?:(?:squad |ai )?team(?: roster)?|roster|squad)(?:$|\s*[-–—:]\s+)|\s[-–—]\s(?:team )?roster$/i, '')
   return {
-    name: title?.replace(/^(?:(?:squad |ai )?team(?: roster)?|roster|squad)(?:$|\s*[-–—:]\s+)|\s[-–—]\s(?:team )?roster$/i, '') || undefined,
-    description: tagline && !isPlaceholder(tagline.text) ? tagline.text.trim() || undefined : undefined,
+    // The original's init writes the same title for everyone, with the project's name quoted below it.
+    name: titled || /^\S+$/.exec(description ?? '')?.[0],
+    description,
     seats: everyone.filter(seat => !isCoordinator(seat) && !/^(?:github-)?copilot(?:-coding-agent)?$/.test(memberKey(seat.name))),
     instructions: paragraphs(...coordinator.map(plain)),
     routingBlocks,

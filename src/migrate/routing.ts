@@ -5,7 +5,7 @@ import { memberKey } from '../model/members'
 import { unique } from '../model/text'
 import { bare, isPlaceholder, type Block, type Row } from './markdown'
 import type { Report } from './notes'
-import { globsIn, keywordsIn, subjectsIn, toPattern } from './phrases'
+import { globsIn, keywordsIn, subjectsIn, synonymsOf, toPattern } from './phrases'
 import type { Finder } from './references'
 
 export interface Routes {
@@ -60,12 +60,21 @@ export function readRoutes(passages: readonly Passage[], find: Finder, report: R
     }
   }
   const owners = new Map(topics.flatMap(topic => topic.subjects.map(subject => [memberKey(subject), topic] as const)))
-  routes.rules = topics.map(({ subjects, keywords, rule }) => {
+  routes.rules = topics.map(topic => {
+    const { keywords, rule } = topic
+    const subjects = distinctSubjects(topic, topics)
     // One row's example must not take the work that is another row's subject.
-    const pattern = toPattern([...subjects, ...keywords.filter(keyword => !owners.has(memberKey(keyword)))])
+    const pattern = toPattern([...subjects, ...[...synonymsOf(subjects), ...keywords].filter(keyword => !owners.has(memberKey(keyword)))])
     return pattern ? { pattern, ...rule } : rule
   })
   return routes
+}
+
+/** With "Review — API" for one member and "Review — UI" for another, the first row would take every review. */
+function distinctSubjects({ subjects, rule }: Topic, topics: readonly Topic[]): string[] {
+  const [first = '', ...rest] = subjects
+  const isShared = topics.some(other => other.rule.agents?.[0] !== rule.agents?.[0] && memberKey(other.subjects[0] ?? '') === memberKey(first))
+  return isShared && rest.length > 0 ? rest : subjects
 }
 
 /** A JSON list such as `[{ "workType": …, "routeTo": … }]`, as the table that it stands for. */

@@ -6,6 +6,9 @@ import { PATHS } from '../model/paths'
 import { backUp } from '../output/backup'
 import { createResolver } from '../output/target'
 
+/** Holds the steps while they are taken, for a later process to finish if this one is killed. */
+export const JOURNAL = `${PATHS.backup}/unfinished.json`
+
 export interface Content {
   bytes: Buffer
   mode?: number
@@ -42,7 +45,7 @@ export function planSteps(root: string, edits: Edits): Step[] {
 }
 
 /** Backs up, takes the steps, then runs `verify`. If anything fails, it puts everything back. Returns the backup's folder. */
-export async function takeSteps(root: string, steps: readonly Step[], verify: () => Promise<void>): Promise<string | undefined> {
+export async function takeSteps(root: string, steps: readonly Step[], verify: () => Promise<void>, journal?: (backup: string | undefined) => string): Promise<string | undefined> {
   const scratch = join(root, PATHS.scratch)
   const folders = [scratch, join(root, PATHS.backup), ...steps.map(({ target }) => dirname(target))]
   const newFolders = new Set(folders.flatMap(ancestors).filter(folder => !existsSync(folder)))
@@ -51,6 +54,7 @@ export async function takeSteps(root: string, steps: readonly Step[], verify: ()
   let backup: string | undefined
   try {
     backup = replaced.length > 0 ? backUp(root, replaced) : undefined
+    if (journal) writeAtomic(join(root, JOURNAL), journal(backup), scratch)
     for (const step of steps) {
       put(step.target, step.after, scratch)
       taken.push(step)
@@ -62,13 +66,20 @@ export async function takeSteps(root: string, steps: readonly Step[], verify: ()
     } catch (second) {
       throw new SquadError(`${messageOf(error)} Undoing the changes failed too: ${messageOf(second)}`, backup && `The files as they were are in ${backup}.`, { cause: error })
     }
+    if (journal) rmSync(join(root, JOURNAL), { force: true })
     if (backup) rmSync(join(root, backup), { recursive: true })
     removeEmpty(newFolders)
     throw error
   }
-  const emptied = steps.filter(({ after }) => !after).flatMap(({ target }) => ancestors(dirname(target))).filter(folder => folder.length > root.length)
-  removeEmpty(new Set([scratch, ...emptied]))
+  removeEmptied(root, steps.filter(({ after }) => !after).map(({ target }) => target))
+  rmSync(join(root, JOURNAL), { force: true })
+  removeEmpty(new Set([scratch, join(root, PATHS.backup)]))
   return backup
+}
+
+/** Removes the folders that held nothing but these files. */
+export function removeEmptied(root: string, files: readonly string[]): void {
+  removeEmpty(new Set(files.flatMap(file => ancestors(dirname(file))).filter(folder => folder.length > root.length)))
 }
 
 function put(target: string, content: Content | undefined, scratch: string): void {

@@ -67,6 +67,30 @@ test('import refuses to replace a team; with --force it backs that up and leaves
   expect([target.read(`${backup}/.squad/agents/old/history.md`), target.read(`${backup}/squad.config.ts`)]).toEqual(['Old.', before['squad.config.ts']])
 })
 
+test('settings and archives come over, without the watcher\'s log, and what ties them to another place is shown', async () => {
+  const source = await builtRepo(`{
+    agents: { api: { role: 'Backend' } },
+    watch: { repo: 'harbour/tides', authUser: 'mal', logFile: '.squad/watch.log', overnight: { start: '18:00', end: '07:00' } },
+    hooks: { blockedCommands: ['rm -rf'], maxAskUser: 0 },
+    memory: { nap: { historyBytes: 0, historyEntries: 1 } },
+    ceremonies: { retro: { publish: 'issue' } },
+  }`, { '.squad/watch.log': 'Runtime.', '.squad/agents/api/history.md': '### 2020-01-01: Old\nA\n\n### 2020-01-02: New\nB\n' })
+  await source.squad('nap')
+  const { file, files, squad } = await exportProject({ cwd: source.root })
+  expect(files).toContainEqual(expect.stringContaining('.squad/agents/api/archive/'))
+  const target = folder()
+  const imported = await importProject({ cwd: target.root, file })
+  for (const key of ['watch', 'hooks', 'memory', 'ceremonies']) expect(imported.squad[key]).toEqual(squad[key])
+  expect([files.map(target.read), target.exists('.squad/watch.log')]).toEqual([files.map(source.read), false])
+  expect(imported.notes.map(({ about }) => about)).toEqual(['watch.repo', 'watch.authUser', 'watch.logFile'])
+})
+
+test('import over a team of the original\'s points to migrate; with --force it names the memory that goes', async () => {
+  const project = folder({ 'team.json': archive(), '.squad/team.md': ROSTER, '.squad/decisions/inbox/units.md': 'Metres.', '.github/workflows/squad-triage.yml': 'on: issues' })
+  await expect(importProject({ cwd: project.root, file: 'team.json' })).rejects.toMatchObject({ hint: expect.stringContaining('`squad migrate`') })
+  expect(notesOf(await importProject({ cwd: project.root, file: 'team.json', force: true }))).toMatch(/inbox\/units\.md: replaced or removed[^]*squad-triage\.yml/)
+})
+
 test('export follows no link, replaces no other file, and says what may be a secret', async () => {
   const project = folder({ 'squad.config.ts': config("{ agents: { a: { role: 'A' } } }"), '.squad/notes.md': `ghp_${'a'.repeat(30)}`, 'private.txt': 'Not for export.' })
   symlinkSync('../private.txt', project.path('.squad/linked.md'))
@@ -133,7 +157,7 @@ test('import reads the original\'s export, also in the place of a team of ours',
       version: '1.0',
       casting: { registry: { agents: { mal: { persistent_name: 'Mal', universe: 'Firefly' } } }, policy: { allowlist_universes: ['Alien'] } },
       agents: { kaylee: { charter: CHARTER, history: 'Learned.\r\n' }, mal: {} },
-      skills: [skill, 'No name.'],
+      skills: [skill, 'No name.', '# Skill: Retries'],
       team_md: ROSTER,
       routing_md: ROUTING,
       decisions_md: 'Decided.',
@@ -144,6 +168,6 @@ test('import reads the original\'s export, also in the place of a team of ours',
   const { squad } = await importProject({ cwd: project.root, file: 'squad-export.json', force: true })
   expect(squad.agents.map(({ name }) => name)).toEqual(['Mal', 'Kaylee', 'River Tam', 'Scribe', 'Ralph'])
   expect([squad.casting.universes.map(({ name }) => name), squad.routing.rules[0].agents]).toEqual([['Firefly', 'Alien'], ['kaylee']])
-  const paths = ['squad/charters/kaylee.md', '.squad/agents/kaylee/history.md', '.squad/decisions.md', '.squad/skills/slow-imports/SKILL.md', '.squad/skills/skill/SKILL.md']
-  expect(paths.map(project.read)).toEqual([CHARTER, 'Learned.\r\n', 'Decided.', skill, 'No name.'])
+  const paths = ['squad/charters/kaylee.md', '.squad/agents/kaylee/history.md', '.squad/decisions.md', '.squad/skills/slow-imports/SKILL.md', '.squad/skills/skill/SKILL.md', '.squad/skills/retries/SKILL.md']
+  expect(paths.map(project.read)).toEqual([CHARTER, 'Learned.\r\n', 'Decided.', skill, 'No name.', '# Skill: Retries'])
 })

@@ -66,6 +66,18 @@ describe('squad migrate', () => {
     expect(tasks.map(title => routeTask(squad, { title }).agents.join())).toEqual(['kaylee', 'mal,kaylee', 'harbour-master', 'Wash', 'mal', 'kaylee,mal', 'coordinator'])
   })
 
+  test('routes the words that people use, and tells rows apart that begin alike', async () => {
+    const rows = ['Code review — API | Mal', 'Code review — UI | Kaylee', 'Testing | Kaylee', 'Documentation | Mal'].map(row => `| ${row} |\n`).join('')
+    const { squad } = await migrated(markdownTeam('.squad', { 'routing.md': `| Work Type | Route To |\n|---|---|\n${rows}` }))
+    const tasks = ['Code review of the UI', 'Code review of the API', 'Add a test for login', 'Update the docs']
+    expect(tasks.map(title => routeTask(squad, { title }).agents.join())).toEqual(['kaylee', 'mal', 'kaylee', 'mal'])
+  })
+
+  test('names the team for its project, not for the folder that it was cloned to', async () => {
+    const { squad } = await migrated({ '.squad/team.md': '# Squad Team\n\n> tide-tables\n\n## Members\n\n| Name | Role |\n|---|---|\n| Mal | Lead |\n' })
+    expect([squad.team.name, squad.team.description]).toEqual(['tide-tables', undefined])
+  })
+
   test('--dry-run names the same changes, and writes nothing', async () => {
     const project = repo(FILES)
     const before = project.snapshot()

@@ -35,13 +35,13 @@ export function printOutcome({ root, squad, written, changes, notes, backup }: O
     count(squad.ceremonies.length, 'ceremony', 'ceremonies'),
     ...(written ? [count(readSkills(root, squad).length, 'skill')] : []),
   ]
-  print(`\n  With ${parts.join(', ')}. Memory is carried unchanged.\n`)
+  print(`\n  With ${parts.join(', ')}. Its memory is carried unchanged.\n`)
   if (verbose || !written) print(`${changes.map(({ path, action }) => `  ${MARKS[action]} ${printable(path)}`).join('\n')}\n`)
   printNotes(notes)
   if (!written) return print(`${count(changes.length, 'file')} would change. Nothing was written.`)
   log.success(`${verb} ${printable(squad.team.name)} and built it: ${count(changes.length, 'file')} changed.`)
   if (backup) print(`  The files as they were are in ${backup}, which git ignores.`)
-  print(`  Read ${CONFIG_FILE}, then commit it with squad, .squad and .github.`)
+  print(`  Read ${CONFIG_FILE}, then commit it with the other files that changed.`)
 }
 
 export function printNotes(notes: readonly Note[]): void {
