@@ -89,7 +89,7 @@ export function tableOf(json: unknown): Block[] {
 /** Which columns of a table say what the work is and who gets it. Undefined for a table that routes nothing. */
 function findColumns({ header, rows, under }: Block, find: Finder): Columns | undefined {
   const titled = (pattern: RegExp) => (column: number): boolean => pattern.test(header[column] ?? '')
-  const all = [...header.keys()].filter(column => !titled(/^(?:#|no\.?|priority|)$/i)(column))
+  const all = [...header.keys()].filter(column => !titled(/^(?:#|no\.?|priority|charter|)$/i)(column))
   const seconds = all.filter(titled(SECOND))
   const firsts = all.filter(column => !seconds.includes(column))
   const named = (column: number): number => rows.map(({ cells }) => find(cells[column])).filter(({ ids, unknown }) => ids.length > 0 && unknown.length === 0).length
@@ -98,6 +98,8 @@ function findColumns({ header, rows, under }: Block, find: Finder): Columns | un
   const [target] = candidates.sort((a, b) => named(b) - named(a))
   const [subject, ...others] = firsts.filter(column => column !== target)
   if (target === undefined || subject === undefined) return undefined
+  // Who plays which role says nothing of the work.
+  if (others.length === 0 && titled(/^role(?: id)?$/i)(subject)) return undefined
   const holds = titled(LABELS)(subject) ? 'labels' : MODULE.test(`${header[subject]} ${under.at(-1)}`) ? 'modules' : 'topics'
   return { subject, holds, target, seconds, examples: others.filter(titled(EXAMPLES)), remarks: others.filter(column => !titled(EXAMPLES)(column)) }
 }

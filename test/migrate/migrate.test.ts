@@ -73,6 +73,12 @@ describe('squad migrate', () => {
     expect(tasks.map(title => routeTask(squad, { title }).agents.join())).toEqual(['kaylee', 'mal', 'kaylee', 'mal'])
   })
 
+  test('makes no rules of tables that say who plays a role, or where a charter is', async () => {
+    const tables = '| Role ID | Cast Name |\n|---|---|\n| lead | Mal |\n\n| Duty | Charter |\n|---|---|\n| Blocks on a (red) finding | `.squad/agents/mal/charter.md` |\n'
+    const { squad } = await migrated(markdownTeam('.squad', { 'routing.md': tables }))
+    expect([squad.routing.rules, squad.routing.notes]).toEqual([[], expect.stringMatching(/\| lead \| Mal \|[^]*\(red\)/)])
+  })
+
   test('names the team for its project, not for the folder that it was cloned to', async () => {
     const { squad } = await migrated({ '.squad/team.md': '# Squad Team\n\n> tide-tables\n\n## Members\n\n| Name | Role |\n|---|---|\n| Mal | Lead |\n' })
     expect([squad.team.name, squad.team.description]).toEqual(['tide-tables', undefined])
