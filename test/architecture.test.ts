@@ -35,7 +35,9 @@ test('imports go one way', () => {
 })
 
 test('the model and the compiler have no effects', () => {
-  const impure = files.filter(({ area, text }) => ['model', 'compile'].includes(area) && /from 'node:(?!crypto|vm)|Date\.now|new Date\(\)|Math\.random|\bprocess\.(?:env|cwd)/.test(text))
+  // The guard is the text of a script that Copilot runs.
+  const pure = files.filter(({ area, file }) => ['model', 'compile'].includes(area) && file !== 'compile/guard-script.ts')
+  const impure = pure.filter(({ text }) => /from 'node:(?!crypto|vm)|Date\.now|new Date\(\)|Math\.random|\bprocess\.(?:env|cwd)/.test(text))
   expect(impure.map(({ file }) => file)).toEqual([])
 })
 

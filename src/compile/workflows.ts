@@ -37,7 +37,7 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
       pull_request_review: { types: ['submitted'] },
       // `check_suite` and `status` report other CI systems, and are not sent for Actions' own checks.
       check_suite: { types: ['completed'] },
-      status: {},
+      status: null,
       workflow_run: { workflows: ['**'], types: ['completed'], branches: [`${ISSUE_BRANCH_PREFIX}*`] },
       workflow_dispatch: {},
       schedule: schedule && [cronEntry(schedule, timezone)],

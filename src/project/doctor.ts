@@ -24,7 +24,7 @@ export async function examine(options: FindOptions): Promise<{ checks: Check[]; 
     if (!(error instanceof SquadError)) throw error
     return { checks: [{ name: 'config', status: 'fault', message: error.message, fix: error.hint }, checkCopilot()] }
   }
-  return { squad: build.squad, checks: [...checkConfig(build), checkDrift(build), ...checkGit(build), ...checkOtherAgents(build), ...checkActions(build.root, build.squad), checkCopilot()] }
+  return { squad: build.squad, checks: [...checkConfig(build), checkDrift(build), ...checkGit(build), ...checkOtherAgents(build), ...checkActions(build.root, build.squad), ...checkAgentCommand(build), checkCopilot()] }
 }
 
 function checkConfig({ squad, warnings }: BuildResult): Check[] {
@@ -65,6 +65,12 @@ function checkOtherAgents({ root, squad }: BuildResult): Check[] {
     if (textField(data.description)) return []
     return [{ name: 'agents', status: 'warning', message: `${path} is not a valid agent.`, fix: 'Begin it with frontmatter that has a description, or move it out of that folder.' }]
   })
+}
+
+function checkAgentCommand({ root, squad }: BuildResult): Check[] {
+  const [program] = squad.run.agentCmd ?? []
+  if (!program || findProgram(program, root)) return []
+  return [{ name: 'run', status: 'fault', message: `run.agentCmd starts "${program}", which is not there or not executable.`, fix: 'Install it, or correct the path.' }]
 }
 
 function checkCopilot(): Check {

@@ -96,6 +96,7 @@ describe('doctor', () => {
 
   test.each([
     ['config fault', 'squad.config.ts', 'export default {}'],
+    ['run fault', 'squad.config.ts', `export default { ...${TEAM}, run: { agentCmd: 'no-such-agent' } }`],
     ['drift fault', '.squad/routing.md', ''],
     ['agents fault', '.github/agents/other.md', '---\nname: api\ndescription: Twin\n---\n'],
     ['agents warning', '.github/agents/README.md', 'Notes'],

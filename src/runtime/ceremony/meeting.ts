@@ -1,9 +1,8 @@
-import { buildBrief } from '../../memory/brief'
-import { paragraphs } from '../../model/markdown'
 import { agentOrCoordinator, workers } from '../../model/members'
 import type { Agent, Ceremony, Squad } from '../../model/squad'
 import { unique } from '../../model/text'
 import { ask } from '../ask'
+import { withBrief } from '../brief'
 import type { Runtime } from '../ports'
 import type { Reply } from '../reply'
 import type { Ending, Session } from '../session'
@@ -33,9 +32,9 @@ export function facilitatorOf(squad: Squad, ceremony: Ceremony): Agent {
 }
 
 /** The brief is picked by the evidence, which is what the meeting is about. */
-export function promptFor({ team, host }: Runtime, { topic, memoryRoot }: Meeting, agent: Agent, text: string): string {
+export function promptFor(runtime: Runtime, { topic, memoryRoot }: Meeting, agent: Agent, text: string): string {
   const task = { title: topic.ceremony.name, body: `${topic.occasion ?? ''}\n${topic.evidence}` }
-  return paragraphs(buildBrief({ root: memoryRoot, squad: team.squad, agent, task, identity: !host.isCopilot }).text, text)
+  return withBrief(runtime, { root: memoryRoot, agent, task }, text)
 }
 
 /** Each participant answers alone, then the facilitator sums up. One who fails is noted, and the others go on. */
