@@ -47,7 +47,7 @@ export function printSession(session: Session, repository?: Repository): void {
   const rows = Object.entries({
     Agent: run?.authors.join(', then ') ?? session.agent,
     Branch: run?.commit && `${run.branch} (${run.commit.slice(0, 7)}, ${holds})`,
-    Gates: run?.gates.map(describeGate).join('; '),
+    Gates: run?.gates.map(describeGate).join('; ') || (run && status === 'done' && 'none; set run.verify or run.reviewer to have work checked'),
     Cost: formatCost(costOf(calls)) + (byAgent.length > 1 ? ` (${byAgent.join(', ')})` : ''),
     Time: endedAt && formatDuration(endedAt - startedAt),
     Work: worktree?.exists() && worktree.root,

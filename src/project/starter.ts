@@ -14,6 +14,8 @@ export function starterConfig(root: string, survey: Survey): string {
   const variable = survey.preset.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
   const ids = Object.keys(builtIn?.agents ?? {})
   const context = [survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`, survey.testCommand && `Run the tests with \`${survey.testCommand}\`.`].filter(Boolean).join(' ')
+  const manager = /^(?:npm|pnpm|yarn|bun)\b/.exec(survey.testCommand ?? '')?.[0]
+  const gates = [manager && `setup: '${manager} install'`, `verify: ${quote(survey.testCommand ?? 'make test')}`, ids.includes('lead') && "reviewer: 'lead'"]
 
   const lines = [
     "import { defineSquad } from 'squadkit'",
@@ -37,6 +39,8 @@ export function starterConfig(root: string, survey: Survey): string {
     "      // { pattern: 'deploy|docker|pipeline', agents: ['ops'] },",
     '    ],',
     '  },',
+    '  // What `squad run` and `squad watch` do in a fresh worktree, before they deliver work:',
+    `  // run: { ${gates.filter(Boolean).join(', ')} },`,
     '})',
     '',
   ]
