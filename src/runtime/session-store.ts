@@ -3,13 +3,14 @@ import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFolder, readText, writeAtomic } from '../io/files'
 import { isAlive } from '../io/owner'
-import { formatJson, isData, parseData } from '../model/data'
+import { formatJson, parseData } from '../model/data'
 import { codeOf, refuseNewer, SquadError } from '../model/errors'
 import { PATHS } from '../model/paths'
 import { redact } from '../model/secrets'
 import { oneLine } from '../model/text'
 import type { Runtime } from './ports'
 import { SESSION_VERSION, type Outcome, type Session } from './session'
+import { isSession } from './session-shape'
 import { endingOf } from './stop'
 
 type Store = Pick<Runtime, 'root' | 'team' | 'owner' | 'clock'>
@@ -52,7 +53,7 @@ export function readSessions(root: string, onDamaged?: (path: string) => void): 
     const path = `${PATHS.sessions}/${name}`
     const data = parseData(readText(join(root, path)) ?? '')
     refuseNewer(path, data?.version, SESSION_VERSION)
-    if (isSession(data, name)) return [data]
+    if (isSession(data) && `${data.id}.json` === name) return [data]
     onDamaged?.(path)
     return []
   }).sort((a, b) => a.startedAt - b.startedAt)
@@ -78,7 +79,8 @@ export function takeOver(runtime: Store, session: Session): void {
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw error
       const rival = parseData(readText(marker) ?? '') as Session['owner'] | undefined
-      if (rival && isAlive(rival)) throw new SquadError(`Session ${session.id} is being resumed by process ${rival.pid}.`, 'Wait for it to end.')
+      // A marker of our own is from a try that could not save the session.
+      if (rival && rival.id !== runtime.owner.id && isAlive(rival)) throw new SquadError(`Session ${session.id} is being resumed by process ${rival.pid}.`, 'Wait for it to end.')
     }
   }
   session.owner = runtime.owner
@@ -96,11 +98,4 @@ export function ignoredFolder(root: string, path: string): string {
   const folder = join(root, path)
   if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, '.gitignore'), '*\n')
   return folder
-}
-
-function isSession(data: unknown, name: string): data is Session {
-  if (!isData(data) || `${String(data.id)}.json` !== name || typeof data.startedAt !== 'number' || typeof data.title !== 'string') return false
-  const lists = data.kind === 'run' ? ['calls', 'authors', 'consulted', 'gates', 'changes', 'memory'] : ['calls']
-  const records = data.kind === 'run' ? ['owner', 'conversations', 'task', 'incidental'] : ['owner', 'conversations']
-  return lists.every(key => Array.isArray(data[key]) && !data[key].includes(null)) && records.every(key => isData(data[key]))
 }

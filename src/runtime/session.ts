@@ -86,6 +86,8 @@ export interface Run extends Session {
   answers?: string[]
   /** Watch has acted on its result. */
   settled?: boolean
+  /** It was left unsettled, and watch has passed on what it had learned. */
+  salvaged?: boolean
 }
 
 export type Stage = 'setup' | 'huddle' | 'work' | 'verify' | 'review' | 'commit'

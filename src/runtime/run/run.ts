@@ -71,6 +71,7 @@ export async function reopenRun(runtime: Runtime, run: Run): Promise<Run> {
   const wasKilled = run.endedAt === undefined
   if (!wasKilled) run.ending = undefined
   run.endedAt = undefined
+  run.salvaged = undefined
   takeOver(runtime, run)
   if (wasKilled && previous.id !== runtime.owner.id) await runtime.shell.endOrphans(previous)
   const hasStarted = run.calls.some(({ purpose }) => purpose === 'work')

@@ -4,8 +4,10 @@ import { bullets, fenced, paragraphs } from '../../model/markdown'
 import { memberFinder } from '../../model/members'
 import { BLOCKED_LABEL } from '../../model/settings'
 import { count } from '../../model/text'
+import { memoryFiles } from '../run/finish'
 import { costOf, describeGate, formatCost, type Run } from '../session'
 import { hasLabel } from './eligibility'
+import { queueMemory } from './memory-branch'
 import { Refused, type Pull, type Ralph } from './ports'
 import { commentOnce, mark, postable } from './posts'
 import { issueBranch, type Claim, type Delivery } from './record'
@@ -37,7 +39,7 @@ export function describeDelivery(ralph: Ralph, run: Run & { commit: string }, la
     postable(ralph, run.summary ?? ''),
   )
   const revises = run.answers && { base: run.base, ids: run.answers }
-  return { commit: run.commit, branch: run.branch, labelled, revises, author: run.authors.at(-1), title: postable(ralph, run.title, 200) || `Issue ${run.issue}`, body }
+  return { commit: run.commit, branch: run.branch, labelled, revises, memory: memoryFiles(ralph, run), author: run.authors.at(-1), title: postable(ralph, run.title, 200) || `Issue ${run.issue}`, body }
 }
 
 /** Pushes the work and opens its pull request. Each step looks first, so all of it can be repeated. */
@@ -50,19 +52,27 @@ export async function deliver(ralph: Ralph, claim: Claim, delivery: Delivery, on
     onceShared?.()
     const existing = await ralph.tracker.pullFrom(issueBranch(number))
     const pull = delivery.revises ? await revisePull(ralph, claim, delivery, existing) : (existing ?? (await openPull(ralph, claim, delivery)))
-    record.delivery = undefined
-    if (typeof pull === 'string') return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
-    Object.assign(record, { pull: pull.number, author: delivery.author, attempts: delivery.revises ? record.attempts + 1 : 0 })
+    if (typeof pull === 'string') {
+      await dropDelivery(ralph, claim)
+      return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
+    }
+    Object.assign(record, { delivery: undefined, pull: pull.number, author: delivery.author, attempts: delivery.revises ? record.attempts + 1 : 0 })
     record.answered = [...(record.answered ?? []), ...(delivery.revises?.ids ?? [])]
     const local = await ralph.repository.branch(delivery.branch)
     if (local.tip === delivery.commit && local.checkouts.length === 0) await ralph.repository.setBranch(delivery.branch, undefined)
     return { issue: number, status: 'delivered', pull }
   } catch (error) {
     if (!(error instanceof Refused)) throw error
-    record.delivery = undefined
+    await dropDelivery(ralph, claim)
     onceShared?.()
     return giveUp(ralph, claim, `The work passed its gates, and could not be delivered. ${kept}\n\n${fenced(postable(ralph, explain(error), 3000))}`)
   }
+}
+
+/** The work goes no further, and what was learned in doing it is kept. */
+export async function dropDelivery(ralph: Ralph, { value: record }: Claim): Promise<void> {
+  await queueMemory(ralph, record.delivery?.memory ?? [])
+  record.delivery = undefined
 }
 
 /** Or the reason that people no longer want one. */
@@ -109,7 +119,8 @@ export async function giveUp(ralph: Ralph, claim: Claim, text?: string): Promise
 /** One comment that says why, and the label that keeps every watcher away. With no `text`, finishes one that was begun. */
 export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
   const { value: record, number } = claim
-  if (text !== undefined) record.handover = { id: `handover-${randomUUID()}`, text }
+  // One that was begun may have its comment up already.
+  if (text !== undefined && (!record.handover || record.handover.posted)) record.handover = { id: `handover-${randomUUID()}`, text }
   if (!record.handover) throw new SquadError(`There is nothing to hand over on #${number}.`)
   await claim.save()
   await commentOnce(ralph, number, record.handover.id, `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`)

@@ -65,7 +65,7 @@ async function refillQueue(watcher: Watcher, candidates: readonly Issue[], slots
     const [claim] = await claimAll(watcher, [issue.number])
     try {
       // Another watcher may have delivered or declined it while the coordinator thought.
-      const now = claim && !claim.value.pull ? await watcher.ralph.tracker.issue(issue.number) : undefined
+      const now = claim && !claim.value.pull && !claim.value.delivery ? await watcher.ralph.tracker.issue(issue.number) : undefined
       if (claim && now && !plainObstacle(watcher.ralph.team.squad, now)) {
         watcher.finished.push(await handOver(watcher.ralph, claim, `The coordinator **declined** it:\n\n${postable(watcher.ralph, reason)}`))
       }

@@ -2,10 +2,11 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFolder, readText, writeAtomic } from '../../io/files'
 import { isAlive, type Owner } from '../../io/owner'
-import { formatJson, isData, parseData } from '../../model/data'
+import { formatJson, parseData } from '../../model/data'
 import { refuseNewer } from '../../model/errors'
 import { PATHS } from '../../model/paths'
 import { ignoredFolder } from '../session-store'
+import { isNumber, isOwner, isText, isTime, listOf, optional, shaped } from '../shape'
 
 const VERSION = 1
 
@@ -25,9 +26,15 @@ export interface Health {
   lastError?: string
 }
 
+const isHealth = shaped<Health>({
+  owner: isOwner, repo: isText, activity: isText, round: isNumber, startedAt: isTime, nextPoll: optional(isTime), issues: isNumber, working: listOf(isNumber), lastError: optional(isText),
+})
+
 /** One file for each watcher, since a checkout can have several. */
 export function writeHealth(root: string, health: Health): void {
-  writeAtomic(join(ignoredFolder(root, PATHS.state), fileOf(health)), formatJson({ version: VERSION, ...health }))
+  // A schedule that has run out has its next poll at Infinity.
+  const nextPoll = isTime(health.nextPoll) ? health.nextPoll : undefined
+  writeAtomic(join(ignoredFolder(root, PATHS.state), fileOf(health)), formatJson({ version: VERSION, ...health, nextPoll }))
 }
 
 /** Those that run first, then the newest. A file is not proof of life: the process is looked for. */
@@ -35,11 +42,9 @@ export function readHealth(root: string): (Health & { running: boolean })[] {
   return listFolder(join(root, PATHS.state))
     .filter(({ name }) => /^health-[\w-]+\.json$/.test(name))
     .flatMap(({ name }) => {
-      const data = parseData(readText(join(root, PATHS.state, name)) ?? '')
-      refuseNewer(`${PATHS.state}/${name}`, data?.version, VERSION)
-      if (!data || !isData(data.owner) || typeof data.startedAt !== 'number' || !Array.isArray(data.working)) return []
-      const health = data as unknown as Health
-      return name === fileOf(health) ? [{ ...health, running: health.activity !== 'stopped' && isAlive(health.owner) === true }] : []
+      const health = parseData(readText(join(root, PATHS.state, name)) ?? '')
+      refuseNewer(`${PATHS.state}/${name}`, health?.version, VERSION)
+      return isHealth(health) && name === fileOf(health) ? [{ ...health, running: health.activity !== 'stopped' && isAlive(health.owner) === true }] : []
     })
     .sort((a, b) => Number(b.running) - Number(a.running) || b.startedAt - a.startedAt)
 }

@@ -2,8 +2,10 @@ import { applyCleanup, planCleanup } from '../../memory/cleanup'
 import { DAY } from '../../model/duration'
 import { explain } from '../../model/errors'
 import { pruneSessions, putAside } from '../prune'
-import { isRun } from '../session'
-import { readSessions, statusOf } from '../session-store'
+import { ceremonyFiles, memoryFiles } from '../run/finish'
+import { isRun, type Run } from '../session'
+import { readSessions, saveSession, statusOf } from '../session-store'
+import { queueMemory } from './memory-branch'
 import { sayOnce, type Watcher } from './watcher'
 
 const RECORD_LIFE = 90 * DAY
@@ -32,4 +34,27 @@ export async function tidyAfterClosing(watcher: Watcher): Promise<void> {
     if (!isOver || run.settled || !ralph.repository.worktree(id).exists() || statusOf(run) === 'running') continue
     if (!(await putAside(ralph, run))) sayOnce(watcher, 'warning', `The worktree of session ${id} holds work that cannot be committed, and is kept.`)
   }
+}
+
+/** A run that was cut short is never settled if its issue is finished elsewhere, so what it learned is passed on here. */
+export async function salvageMemory(watcher: Watcher): Promise<void> {
+  const { ralph } = watcher
+  const findOvertaken = (): Run[] => readSessions(ralph.root).filter(isRun).filter(run => !run.settled && !run.salvaged && isOvertaken(watcher, run))
+  const runs = findOvertaken()
+  if (runs.length === 0) return
+  watcher.memoryDue = true
+  await queueMemory(ralph, runs.flatMap(run => [...memoryFiles(ralph, run), ...ceremonyFiles(run)]))
+  // Read again, since another process may have resumed one meanwhile.
+  for (const run of findOvertaken()) {
+    if (runs.some(({ id, resumes }) => id === run.id && resumes === run.resumes)) saveSession(ralph, Object.assign(run, { salvaged: true }))
+  }
+}
+
+function isOvertaken({ ralph, backlog, endedPulls, records, jobs }: Watcher, run: Run): boolean {
+  const { issue, owner, answers } = run
+  if (issue === undefined) return false
+  // One of our own that could not save its ending still looks as if it ran.
+  const isRunning = owner.id === ralph.owner.id ? [...jobs].some(job => job.issues.includes(issue)) : statusOf(run) === 'running'
+  const { pull, handover } = records.get(issue) ?? {}
+  return !isRunning && (!backlog.has(issue) || endedPulls.has(issue) || handover !== undefined || (pull !== undefined && !answers))
 }

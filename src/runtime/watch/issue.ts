@@ -7,7 +7,7 @@ import { createRun, findRuns, performRun, reopenRun, type RunRequest } from '../
 import type { Run } from '../session'
 import { saveSession, statusOf } from '../session-store'
 import { fetchDefaultBranch } from './consult'
-import { assignCloudAgent, deliver, describeDelivery, giveUp, handOver, outOfAttempts, postFindings, type Result } from './delivery'
+import { assignCloudAgent, deliver, describeDelivery, dropDelivery, giveUp, handOver, outOfAttempts, postFindings, type Result } from './delivery'
 import { findObstacle, hasLabel, plainObstacle, routeIssue, taskOf, type Waiver } from './eligibility'
 import { feedbackKey, findFeedback, followUpRequest } from './follow-up'
 import { queueMemory } from './memory-branch'
@@ -50,7 +50,8 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   const skipped = (reason: string): Result => ({ issue: number, status: 'skipped', reason })
   const issue = await ralph.tracker.issue(number)
   if (!issue?.open) {
-    Object.assign(record, { delivery: undefined, handover: undefined, findings: undefined })
+    await dropDelivery(ralph, claim)
+    Object.assign(record, { handover: undefined, findings: undefined })
     return { ...skipped(issue ? 'it is closed' : 'there is no such issue'), gone: true }
   }
   if (record.delivery) return deliver(ralph, claim, record.delivery)

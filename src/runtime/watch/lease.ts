@@ -2,6 +2,7 @@ import { isAlive, type Owner } from '../../io/owner'
 import { isData, type Data } from '../../model/data'
 import { MINUTE } from '../../model/duration'
 import { messageOf, refuseNewer, SquadError } from '../../model/errors'
+import { isOwner, isTime } from '../shape'
 import { cancellation } from '../stop'
 import type { LedgerEntry, Ralph } from './ports'
 
@@ -37,7 +38,7 @@ type Ports = Pick<Ralph, 'ledger' | 'clock' | 'owner' | 'report'>
 export function valueOf(key: string, entry: LedgerEntry | undefined): Data & Shared {
   refuseNewer(`refs/squad/${key}`, entry?.value.version, VERSION)
   const { lease, ...rest } = entry?.value ?? {}
-  const isLease = isData(lease) && isData(lease.owner) && typeof lease.expires === 'number'
+  const isLease = isData(lease) && isOwner(lease.owner) && isTime(lease.expires)
   return { ...rest, version: VERSION, lease: isLease ? (lease as unknown as Shared['lease']) : undefined }
 }
 

@@ -1,10 +1,11 @@
 import { foldInbox } from '../../memory/inbox'
-import { isData, type Data } from '../../model/data'
+import type { Data } from '../../model/data'
 import { SquadError } from '../../model/errors'
 import { isMemoryPath, PATHS } from '../../model/paths'
 import { withScratchWorktree, writeInside } from '../overlay'
 import type { NewFile } from '../ports'
 import { isWork } from '../run/guard'
+import { isNewFile } from '../shape'
 import { fetchDefaultBranch } from './consult'
 import { amend, valueOf } from './lease'
 import type { Ralph } from './ports'
@@ -38,17 +39,19 @@ export async function queueMemory(ralph: Ralph, files: readonly NewFile[]): Prom
 export async function publishMemory(ralph: Ralph): Promise<void> {
   const { ledger, remote, tracker, report } = ralph
   const { pending, folded } = readMemoryRecord(valueOf(KEY, (await ledger.read(KEY)).get(KEY)))
-  const main = await fetchDefaultBranch(ralph)
-  const hasInbox = main !== folded && (await remote.listFiles(main, PATHS.inbox)).some(path => !path.endsWith('.gitkeep'))
-  if (pending.length === 0 && !hasInbox) return
+  if (pending.length === 0 && !(await hasNewInbox(ralph, folded))) return
 
   const tip = await remote.fetch(MEMORY_BRANCH)
   const pull = await tracker.pullFrom(MEMORY_BRANCH)
+  // After the pull request, so that it has what that merged. A branch from before would conflict with it.
+  const main = await fetchDefaultBranch(ralph)
   // A branch whose pull request was merged or turned down is done with. One that has moved since still holds something.
   const start = tip && !(pull && pull.state !== 'open' && pull.head === tip) ? tip : main
   const commit = await buildCommit(ralph, start, main, pending)
   if (commit !== main && !(await remote.push(MEMORY_BRANCH, commit, tip))) throw new SquadError(`Another machine moved ${MEMORY_BRANCH} first.`)
-  if (commit !== main && pull?.state !== 'open') {
+  // Asked again, since the pull request may have been merged before the push reached it.
+  const now = commit === main ? undefined : await tracker.pullFrom(MEMORY_BRANCH)
+  if (commit !== main && now?.state !== 'open' && now?.head !== commit) {
     const opened = await tracker.openPull({ branch: MEMORY_BRANCH, title: 'Update the team\'s memory', body: `${PULL_BODY}\n\n${mark('memory')}` })
     report('success', `Opened ${opened.url} for the team's memory.`)
   }
@@ -56,6 +59,11 @@ export async function publishMemory(ralph: Ralph): Promise<void> {
     record.pending = record.pending.filter(file => !pending.some(({ path, content }) => path === file.path && content === file.content))
     record.folded = main
   })
+}
+
+async function hasNewInbox(ralph: Ralph, folded: string | undefined): Promise<boolean> {
+  const main = await fetchDefaultBranch(ralph)
+  return main !== folded && (await ralph.remote.listFiles(main, PATHS.inbox)).some(path => !path.endsWith('.gitkeep'))
 }
 
 function buildCommit(ralph: Ralph, start: string, main: string, files: readonly NewFile[]): Promise<string> {
@@ -69,7 +77,6 @@ function buildCommit(ralph: Ralph, start: string, main: string, files: readonly 
 }
 
 function readMemoryRecord(data: Data): MemoryRecord {
-  const isFile = (file: unknown): file is NewFile =>
-    isData(file) && typeof file.path === 'string' && typeof file.content === 'string' && isMemoryPath(file.path) && !/\.\.|\\/.test(file.path)
+  const isFile = (file: unknown): file is NewFile => isNewFile(file) && isMemoryPath(file.path) && !/\.\.|\\/.test(file.path)
   return { ...data, pending: Array.isArray(data.pending) ? data.pending.filter(isFile) : [] }
 }

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto'
-import { isData, type Data } from '../../model/data'
+import type { Data } from '../../model/data'
 import { ISSUE_BRANCH_PREFIX } from '../../model/settings'
 import { clip, oneLine, unique } from '../../model/text'
+import type { NewFile } from '../ports'
 import { costOf, describeGate, type Gate, type Outcome, type Run } from '../session'
+import { isNewFile, isNumber, isText, isTime, listOf, optional, shaped } from '../shape'
 import { acquire, valueOf, type Lease, type Shared } from './lease'
 import type { Issue, Ralph } from './ports'
 
@@ -33,6 +35,8 @@ export interface Delivery {
   /** The issue had a watch label, so losing it withdraws the work. */
   labelled?: boolean
   author?: string
+  /** The inbox files in the commit. If that is never delivered, they go on the memory pull request. */
+  memory?: NewFile[]
   /** For a revision: the commit that it builds on, and the feedback that it answers. */
   revises?: { base: string; ids: string[] }
 }
@@ -54,6 +58,13 @@ export interface RunSummary {
 export type Claim = Lease<IssueRecord> & { number: number }
 
 const KEPT_RUNS = 10
+
+const isRunSummary = shaped<RunSummary>({ outcome: isText, reason: optional(isText), failedGates: listOf(isText), tokens: optional(isNumber), endedAt: isTime })
+const isHandover = shaped<IssueRecord['handover']>({ id: isText, text: isText })
+const isDelivery = shaped<Delivery>({
+  commit: commit => isText(commit) && /^[\da-f]{40,64}$/.test(commit),
+  title: isText, body: isText, branch: isText, memory: optional(listOf(isNewFile)), revises: optional(shaped({ base: isText, ids: listOf(isText) })),
+})
 
 export async function readRecords({ ledger }: Pick<Ralph, 'ledger'>): Promise<Map<number, IssueRecord & { entry: string }>> {
   const entries = [...(await ledger.read('issues'))].filter(([key]) => /^issues\/\d+$/.test(key))
@@ -98,14 +109,14 @@ function gist({ gate, detail = '' }: Gate): string {
 }
 
 function readRecord(data: Data & Shared): IssueRecord {
-  const { attempts, runs, delivery, handover } = data
-  const isDelivery = isData(delivery) && /^[\da-f]{40,64}$/.test(String(delivery.commit))
+  const { attempts, runs, pull, delivery, handover } = data
   return {
     ...data,
+    pull: isNumber(pull) ? pull : undefined,
     attempts: typeof attempts === 'number' ? attempts : 0,
-    runs: Array.isArray(runs) ? (runs.filter(run => isData(run) && Array.isArray(run.failedGates)) as RunSummary[]) : [],
-    answered: Array.isArray(data.answered) ? data.answered.map(String) : undefined,
-    delivery: isDelivery ? (delivery as Delivery) : undefined,
-    handover: isData(handover) ? (handover as IssueRecord['handover']) : undefined,
+    runs: Array.isArray(runs) ? runs.filter(isRunSummary) : [],
+    answered: Array.isArray(data.answered) ? data.answered.filter(isText) : undefined,
+    delivery: isDelivery(delivery) ? delivery : undefined,
+    handover: isHandover(handover) ? handover : undefined,
   }
 }

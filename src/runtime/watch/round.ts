@@ -7,7 +7,7 @@ import { ensureAllChecked, findCandidates } from './candidates'
 import { scheduledCeremonies } from './ceremonies'
 import { hasSucceeded, type Result } from './delivery'
 import { dispatch } from './dispatch'
-import { cleanUp, forgetOldRecords, tidyAfterClosing } from './housekeeping'
+import { cleanUp, forgetOldRecords, salvageMemory, tidyAfterClosing } from './housekeeping'
 import { publishMemory } from './memory-branch'
 import { RateLimited } from './ports'
 import { readRecords } from './record'
@@ -43,6 +43,7 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
     if (execute && !dryRun) {
       await dispatch(watcher)
       await tidyAfterClosing(watcher)
+      await salvageMemory(watcher)
       await forgetOldRecords(watcher)
     }
     await tendMemory(watcher)

@@ -1,5 +1,6 @@
 import { formatJson, parseData } from '../../model/data'
 import { refuseNewer } from '../../model/errors'
+import { isTime } from '../shape'
 
 const VERSION = 1
 
@@ -39,6 +40,6 @@ export function parseState(text: string, place: string): WatchState | undefined 
     round, failures, savedAt,
     signals: signals.filter(signal => typeof signal === 'string'),
     failedIn: failedIn === 'round' || failedIn === 'run' ? failedIn : undefined,
-    pausedUntil: typeof pausedUntil === 'number' ? pausedUntil : undefined,
+    pausedUntil: isTime(pausedUntil) ? pausedUntil : undefined,
   }
 }
