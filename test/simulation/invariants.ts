@@ -1,0 +1,51 @@
+import { isRun } from '../../src/runtime/session'
+import { readSessions } from '../../src/runtime/session-store'
+import { PASSING, workFile } from './agents'
+import type { World } from './world'
+
+/** What may not happen at any time. */
+export function findWrongs({ github, git, crashes, log }: World): string[] {
+  const wrongs = github.issues.flatMap(({ number, comments }) => {
+    const pulls = pullsOf(github, number)
+    return [
+      pulls.length > 1 && `#${number} has a second pull request`,
+      pulls.length > 0 && comments.length > 0 && `#${number} is both delivered and handed over`,
+      comments.length > 1 && `#${number} has a second comment`,
+      pulls.some(({ head }) => git.treeOf(head)[workFile(number)] !== PASSING) && `#${number} has a pull request whose work fails`,
+      pulls.length === 0 && log.some(line => line.includes(`#${number} is delivered`)) && `#${number} is said to be delivered, and is not`,
+    ]
+  })
+  return [...crashes, ...wrongs.filter(Boolean)]
+}
+
+/** What has to be done some time after the faults have stopped, while people merge every pull request. */
+export function findUnfinished(world: World): string[] {
+  return [...lostIssues(world), ...stuckClaims(world), ...lostMemory(world)]
+}
+
+function lostIssues({ github }: World) {
+  return github.issues
+    .filter(({ number, comments, labels }) => pullsOf(github, number).length === 0 && !(comments.length > 0 && labels.includes('status:blocked')))
+    .map(({ number }) => `#${number} is lost`)
+}
+
+function stuckClaims({ git }: World) {
+  return [...git.ledger].filter(([, { value }]) => value.lease || value.delivery).map(([key]) => `The claim on ${key} is stuck`)
+}
+
+/** An entry may go only with a machine that never comes back, and then only if Ralph had not yet acted on its run. */
+function lostMemory({ git, machines, processes, learned }: World) {
+  const main = git.treeOf(git.branches.get('main'))
+  const logs = `${main['.squad/decisions.md']}${main['.squad/agents/ada/history.md']}`
+  return machines.flatMap(machine => {
+    const isWatched = processes.some(process => process.machine === machine && !process.dead)
+    return readSessions(machine.root)
+      .filter(isRun)
+      .filter(({ settled, memory, summary }) => (isWatched || settled) && (memory.length > 0 || summary))
+      .flatMap(({ id }) => learned.get(id).filter(entry => !logs.includes(entry)).map(entry => `The memory entry "${entry}" of ${machine.name} is lost`))
+  })
+}
+
+function pullsOf({ pulls }: World['github'], issue: number) {
+  return pulls.filter(({ branch }) => branch === `squad/issue-${issue}`)
+}
