@@ -41,6 +41,7 @@ export async function workIssue(ralph: Ralph, claim: Claim, order: Order): Promi
     if (!claim.signal.aborted) throw error
     return { issue: claim.number, status: 'cancelled', reason: messageOf(claim.signal.reason) }
   } finally {
+    claim.value.running = undefined
     await claim.release()
   }
 }
@@ -66,7 +67,7 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
 
   const key = `issue-${number}-${job.key}`
   const earlier = findRuns(ralph.root, key).findLast(run => !run.settled && run.agent === (order.agent ?? run.agent) && (run.owner.id === ralph.owner.id || statusOf(run) !== 'running'))
-  if (claim.inherited && !earlier) record.attempts++
+  if (claim.inherited && record.running && !earlier) record.attempts++
   if (record.attempts >= ralph.team.squad.watch.maxAttempts) return giveUp(ralph, claim, outOfAttempts(ralph, claim))
 
   const request = earlier ?? (await job.request())
@@ -76,6 +77,8 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   // Nothing is built on the old commit yet, and what made `setup` fail may be mended by now.
   if (earlier?.stage === 'setup' && earlier.changes.length === 0 && !earlier.answers) earlier.base = await fetchDefaultBranch(ralph)
   if (run.endedAt === undefined || isResumable(run)) {
+    record.running = true
+    await claim.save()
     const signal = AbortSignal.any([order.signal, claim.signal])
     await performRun(ralph, earlier ? await reopenRun(ralph, run) : run, signal)
   }

@@ -13,6 +13,8 @@ export interface IssueRecord extends Shared {
   /** Failed tries, and once there is a pull request, all tries at revising it. People reset it by handing the issue back. */
   attempts: number
   runs: RunSummary[]
+  /** The holder has begun a run. A claim that is left before that, as in an outage, costs no attempt. */
+  running?: boolean
   delivery?: Delivery
   /** Our pull request, the agent who wrote it, and the feedback on it that has been answered. */
   pull?: number
