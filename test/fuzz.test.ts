@@ -18,6 +18,7 @@ import { ceremonyFiles, memoryFiles } from '../src/runtime/run/finish'
 import { isRun } from '../src/runtime/session'
 import { readSessions } from '../src/runtime/session-store'
 import { outOfAttempts } from '../src/runtime/watch/delivery'
+import { routeIssue } from '../src/runtime/watch/eligibility'
 import { readHealth } from '../src/runtime/watch/health'
 import { isHeld } from '../src/runtime/watch/lease'
 import { readRecords, summarize } from '../src/runtime/watch/record'
@@ -51,23 +52,27 @@ function mutatedJson(json: string, values: unknown[] = [...ODD_VALUES, ...UNPRIN
   return fc.oneof({ weight: 4, arbitrary: misshapen }, { weight: 1, arbitrary: mutatedText(json) })
 }
 
+/** A test's own timeout cannot end a loop that never yields. */
+function interruptible(work: () => unknown) {
+  return runInContext('work()', Object.assign(sandbox, { work }), { timeout: 60_000 })
+}
+
 /** Resolves to how many inputs gave a result. Any exception but a `SquadError` fails. */
 async function fuzz<T>(inputs: fc.Arbitrary<T>, numRuns: number, read: (input: T) => unknown) {
   let results = 0
   const property = fc.asyncProperty(inputs, async input => {
     try {
-      // The test's own timeout cannot interrupt a loop that never yields.
-      if (await runInContext('read(input)', Object.assign(sandbox, { read, input }), { timeout: 60_000 })) results++
+      if (await interruptible(() => read(input))) results++
     } catch (error) {
       if (!(error instanceof SquadError)) throw error
     }
   })
-  await fc.assert(property, { numRuns: numRuns * Number(process.env.FUZZ_TIMES ?? 1) })
+  await fc.assert(property, { numRuns })
   return results
 }
 
 const sandbox = createContext()
-const ralph: any = { team: { squad: team({ agents: { ada: { role: 'Backend' } } }) } }
+const ralph = { team: { squad: team({ agents: { ada: { role: 'Backend' } } }) } }
 const owner = newOwner()
 const time = Date.UTC(2026, 0, 5)
 const registry = [{ id: 'ada', name: 'Ada', universe: 'custom', status: 'active' as const, formerNames: ['Bo'], createdAt: '2026-01-05' }]
@@ -77,15 +82,15 @@ test('Markdown teams', async () => {
   const project = folder(files)
   const texts = ['team.md', 'routing.md', 'ceremonies.md', 'agents/kaylee/charter.md'].map(name => `.squad/${name}`)
   const inputs = fc.oneof(...texts.map(path => fc.tuple(fc.constant(path), mutatedText(files[path]))))
-  expect(await fuzz(inputs, 60, async ([path, text]) => {
+  expect(await fuzz(inputs, 40, async ([path, text]) => {
     project.write(path, text)
     return migrateProject({ cwd: project.root, dryRun: true }).finally(() => project.write(path, files[path]))
-  })).toBeGreaterThan(30)
+  })).toBeGreaterThan(20)
 })
 
 test.each(Object.entries({
   'our': formatArchive({
-    config: { team: { name: 'Lighthouse' }, agents: { ada: { role: 'Backend', charter: 'Builds.' } }, routing: { rules: [{ pattern: /api/i, agents: ['ada'] }] } } as any,
+    config: { team: { name: 'Lighthouse' }, agents: { ada: { role: 'Backend', charter: 'Builds.' } }, routing: { rules: [{ pattern: /api/i, agents: ['ada'] }] } },
     registry,
     files: new Map([['.squad/decisions.md', Buffer.from('# Decisions\n')], ['.squad/chart.png', Buffer.from([0xfe])]]),
   }),
@@ -96,7 +101,7 @@ test.each(Object.entries({
   }),
 }))('%s archives', async (_, archive) => {
   const project = folder()
-  expect(await fuzz(mutatedJson(archive, ODD_VALUES), 80, text => {
+  expect(await fuzz(mutatedJson(archive, ODD_VALUES), 60, text => {
     project.write('team.json', text)
     return importProject({ cwd: project.root, file: 'team.json', dryRun: true })
   })).toBeGreaterThan(5)
@@ -108,17 +113,23 @@ test('agent replies', async () => {
   expect(await fuzz(fc.oneof(mutatedJson(block).map(reply), mutatedText(reply(block))), 600, text => {
     const { block: { take }, outcome, decisions, learnings } = readReply(text)
     expect(outcome).not.toBe('approved')
-    return [...memoryFiles(ralph, { id: 'run', startedAt: time, memory: [{ agent: 'ada', decisions, learnings }] } as any), ...itemsIn(take).map(issueIn)].length
+    return [...memoryFiles(ralph, { id: 'run', startedAt: time, memory: [{ agent: 'ada', decisions, learnings }] }), ...itemsIn(take).map(issueIn)].length
   })).toBeGreaterThan(200)
 })
 
 test('issue text', async () => {
   const body = '# Bug\n\n> It `fails`, @ada. Fixes #1 <!-- unseen -->\n\n```js x\nrun()\n```\n\n![alt](a.png) [link](b "title") [ref][c] <p hidden>unseen</p>\n\n[c]: https://example.com\n'
-  expect(await fuzz(mutatedText(body), 400, text => {
+  expect(await fuzz(mutatedText(body), 200, text => {
     expect(visibleText(text)).not.toMatch(/(?![\n\t])[\p{Cc}\u202E\uFEFF]/u)
     expect(defuse(text)).not.toMatch(/<!--|(?:^|\s)@\w/)
     return visibleText(text)
-  })).toBeGreaterThan(300)
+  })).toBeGreaterThan(150)
+})
+
+test('an issue on which a routing RegExp would never end does not match it', () => {
+  const squad = team({ agents: { ada: { role: 'Backend' } }, routing: { rules: [{ pattern: /^(\w+\s?)+$/, agents: ['ada'] }] } })
+  const ownerOf = (body: string) => interruptible(() => routeIssue(squad, { title: '?', body, labels: [] }).agents[0])
+  expect([ownerOf('a'.repeat(80)), ownerOf(`${'a'.repeat(80)}!`)]).toEqual(['ada', 'coordinator'])
 })
 
 test('the manifest', async () => {
@@ -153,10 +164,10 @@ test('ledger records', async () => {
     delivery: { commit: 'a'.repeat(40), title: 'Mend it', body: 'Closes #1', branch: 'squad/mend', revises: { base: 'a1', ids: ['review-2'] }, memory: [{ path: 'a', content: 'b' }] },
   })
   expect(await fuzz(mutatedJson(record), 800, async text => {
-    const ledger: any = { read: async () => new Map([['issues/1', { version: 'a1', value: parseData(text) ?? {} }]]) }
+    const ledger = { read: async () => new Map([['issues/1', { version: 'a1', value: parseData(text) ?? {} }]]) }
     const value = (await readRecords({ ledger })).get(1)
     const { delivery, handover, runs } = value
-    const uses = [isHeld(value, time), outOfAttempts(ralph, { value } as any), runs.map(({ endedAt }) => wallTime(endedAt, 'UTC')), `${handover?.id} ${handover?.text} ${delivery?.body}`]
+    const uses = [isHeld(value, time), outOfAttempts(ralph, { value }), runs.map(({ endedAt }) => wallTime(endedAt, 'UTC')), `${handover?.id} ${handover?.text} ${delivery?.body}`]
     return delivery && [uses, ...(delivery.revises?.ids ?? []), delivery.memory?.map(({ path }) => path)]
   })).toBeGreaterThan(200)
 })

@@ -42,7 +42,7 @@ export function createFaults(dice: Dice, scheduler: Scheduler, note: (event: str
       maybeKill(process)
       return scheduler.sleep(dice.below(latency))
     }
-    return Object.fromEntries(Object.entries<any>(methods).map(([name, method]) => [name, async (...args) => {
+    return Object.fromEntries(Object.entries(methods).map(([name, method]) => [name, async (...args) => {
       await travel()
       const result = call(name, () => method(...args))
       await travel()

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listFiles } from '../../src/io/files'
+import type { Data } from '../../src/model/data'
 import { SquadError } from '../../src/model/errors'
 
 type Tree = Record<string, string>
@@ -47,7 +48,7 @@ export function createGit() {
     commit, treeOf, merge,
     blobs: new Map<string, string>(),
     branches: new Map([['main', commit({ 'README.md': 'A project.\n' })]]),
-    ledger: new Map<string, { version: string; value: any; carry?: string }>(),
+    ledger: new Map<string, { version: string; value: Data; carry?: string }>(),
   }
 }
 

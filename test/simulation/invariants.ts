@@ -4,12 +4,14 @@ import { PASSING, workFile } from './agents'
 import type { World } from './world'
 
 /** What may not happen at any time. */
-export function findWrongs({ github, git, crashes, log }: World): string[] {
+export function findWrongs({ github, git, crashes, log, machines }: World): string[] {
+  const tried = new Set(machines.flatMap(({ root }) => readSessions(root)).map(({ issue }) => issue))
   const wrongs = github.issues.flatMap(({ number, comments }) => {
     const pulls = pullsOf(github, number)
     return [
       pulls.length > 1 && `#${number} has a second pull request`,
       pulls.length > 0 && comments.length > 0 && `#${number} is both delivered and handed over`,
+      !tried.has(number) && comments.some(({ body }) => body.includes('attempts failed')) && `#${number} is out of attempts, and was never tried`,
       comments.length > 1 && `#${number} has a second comment`,
       pulls.some(({ head }) => git.treeOf(head)[workFile(number)] !== PASSING) && `#${number} has a pull request whose work fails`,
       pulls.length === 0 && log.some(line => line.includes(`#${number} is delivered`)) && `#${number} is said to be delivered, and is not`,

@@ -5,7 +5,7 @@ export type Scheduler = ReturnType<typeof createScheduler>
 export type Dice = ReturnType<typeof createDice>
 
 /** The simulated process whose code runs now. All of them share one thread, and take turns. */
-export const running: { process?: any } = {}
+export const running = { process: undefined }
 
 /** Every timer fires late, as on a busy machine, so that an hour is hundreds of steps and not thousands. */
 export const GRAIN = 30 * SECOND
@@ -25,7 +25,7 @@ export function createDice(seed: number) {
 /** Simulated time. One event runs at a time, until its process waits again. Those of a dead process never run. */
 export function createScheduler() {
   let now = Date.UTC(2026, 0, 5)
-  const events: { at: number; process: any; action(): void }[] = []
+  const events: { at: number; process?: { dead: boolean }; action(): void }[] = []
 
   function after(ms: number, action: () => void, process = running.process) {
     const at = now + ms

@@ -47,8 +47,9 @@ async function simulate(seed: number) {
     unfinished = findUnfinished(world)
     quiet = unfinished.length > 0 ? 0 : quiet + 1
   }
+  const violations = [...findWrongs(world), ...unfinished]
   rmSync(root, { recursive: true })
-  return { ...world, violations: [...findWrongs(world), ...unfinished] }
+  return { ...world, violations }
 }
 
 test('once the faults stop, no issue or memory entry is lost, nothing was posted twice, and no claim is stuck', { timeout: 3000 * (last - first + 10) }, async () => {

@@ -61,7 +61,7 @@ export function createWorld(seed: number, folder: string) {
       },
     }
     processes.push(process)
-    const ralph: any = {
+    const ralph = {
       owner,
       root: machine.root,
       team: { squad, files: [], inputs: [] },
@@ -72,7 +72,7 @@ export function createWorld(seed: number, folder: string) {
       ...agentPorts({ dice, scheduler, faults, github, learned, note }),
     }
     const store = { load: async () => undefined, save: async () => {} }
-    const ended = (how?: any) => process.dead || crashes.push(`${owner.id} ended: ${how?.stack ?? 'it returned'}`)
+    const ended = how => process.dead || crashes.push(`${owner.id} ended: ${how?.stack ?? 'it returned'}`)
     scheduler.after(delay, () => void watch(ralph, { store, cancel: new AbortController().signal }).then(ended, ended), process)
   }
 
