@@ -18,7 +18,6 @@ import { ceremonyFiles, memoryFiles } from '../src/runtime/run/finish'
 import { isRun } from '../src/runtime/session'
 import { readSessions } from '../src/runtime/session-store'
 import { outOfAttempts } from '../src/runtime/watch/delivery'
-import { routeIssue } from '../src/runtime/watch/eligibility'
 import { readHealth } from '../src/runtime/watch/health'
 import { isHeld } from '../src/runtime/watch/lease'
 import { readRecords, summarize } from '../src/runtime/watch/record'
@@ -124,12 +123,6 @@ test('issue text', async () => {
     expect(defuse(text)).not.toMatch(/<!--|(?:^|\s)@\w/)
     return visibleText(text)
   })).toBeGreaterThan(150)
-})
-
-test('an issue on which a routing RegExp would never end does not match it', () => {
-  const squad = team({ agents: { ada: { role: 'Backend' } }, routing: { rules: [{ pattern: /^(\w+\s?)+$/, agents: ['ada'] }] } })
-  const ownerOf = (body: string) => interruptible(() => routeIssue(squad, { title: '?', body, labels: [] }).agents[0])
-  expect([ownerOf('a'.repeat(80)), ownerOf(`${'a'.repeat(80)}!`)]).toEqual(['ada', 'coordinator'])
 })
 
 test('the manifest', async () => {

@@ -1,0 +1,52 @@
+import { mkdirSync, rmSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { newOwner } from '../../src/io/owner'
+import { newSession, readSessions, saveSession, takeOver } from '../../src/runtime/session-store'
+import { deliver, handOver } from '../../src/runtime/watch/delivery'
+import { Refused } from '../../src/runtime/watch/ports'
+import { folder } from '../support/repo'
+import { team } from '../support/team'
+import { createGit } from './git'
+import { createGitHub } from './github'
+
+// Too few schedules reach these for the simulation to be sure of them.
+
+test('a process that could not save a session as it resumed it can try again', () => {
+  const project = folder()
+  const runtime = { root: project.root, owner: newOwner(), clock: { now: () => 0 }, team: { squad: team({ agents: { ada: { role: 'Backend' } } }) } }
+  const session = newSession(runtime, { kind: 'select', title: 'Choose', agent: 'ada' })
+  const file = project.path(`.squad/sessions/${session.id}.json`)
+  mkdirSync(file, { recursive: true })
+  expect(() => takeOver(runtime, { ...session })).toThrow(session.id)
+  rmSync(file, { recursive: true })
+  saveSession(runtime, session)
+
+  takeOver(runtime, session)
+  expect(readSessions(project.root)).toMatchObject([{ resumes: 2 }])
+})
+
+test('a handover that was cut short after its comment gets no second one, whatever the new reason', async () => {
+  const github = createGitHub(createGit(), () => 0)
+  github.file('Unclear')
+  const tracker = { ...github.tracker, account: { login: 'ralph' } }
+  const claim = { number: 1, value: {}, save() {} }
+  await expect(handOver({ tracker: { ...tracker, addLabel: () => Promise.reject(new Error('502')) } }, claim, 'First.')).rejects.toThrow('502')
+
+  await handOver({ tracker }, claim, 'Second.')
+  expect(github.issues).toMatchObject([{ comments: [{ body: expect.stringContaining('First.') }], labels: ['squad', 'status:blocked'] }])
+})
+
+test('what was learned in work that GitHub refuses waits for the memory pull request', async () => {
+  const github = createGitHub(createGit(), () => 0)
+  github.file('Easy')
+  const shared = {}
+  const ralph = {
+    team: { squad: team({ agents: { ada: { role: 'Backend' } } }) },
+    tracker: github.tracker,
+    remote: { push: () => Promise.reject(new Refused('The branch is protected.')) },
+    ledger: { read: () => new Map(), swap: (key, _, value) => Object.assign(shared, { [key]: value }) },
+  }
+  const memory = [{ path: '.squad/decisions/inbox/run-ada-decisions.md', content: '### Metres\n' }]
+  const { status } = await deliver(ralph, { number: 1, value: {}, save() {} }, { commit: 'a1', title: 'Easy', body: '', branch: 'squad/easy', memory })
+  expect([status, shared]).toMatchObject(['handed-over', { outbox: { pending: memory } }])
+})
