@@ -43,7 +43,8 @@ function mutatedText(text: string) {
 }
 
 /** Mostly valid JSON with values of the wrong kind, which gets further into a reader than broken text does. */
-function mutatedJson(json: string, values: unknown[] = [...ODD_VALUES, ...UNPRINTABLE]) {
+function mutatedJson(json: string) {
+  const values = [...ODD_VALUES, ...UNPRINTABLE]
   const pathsIn = value => (value && typeof value === 'object' ? Object.keys(value).flatMap(key => [[key], ...pathsIn(value[key]).map(path => [key, ...path])]) : [])
   const edits = fc.noBias(fc.array(fc.tuple(fc.constantFrom<string[]>(...pathsIn(JSON.parse(json))), fc.constantFrom(...values)), { minLength: 1, maxLength: 2 }))
   const put = (value, [key, ...rest]: string[], odd) => (key === undefined ? odd : Object.assign(Array.isArray(value) ? [] : {}, value, { [key]: put(value?.[key], rest, odd) }))
@@ -100,7 +101,7 @@ test.each(Object.entries({
   }),
 }))('%s archives', async (_, archive) => {
   const project = folder()
-  expect(await fuzz(mutatedJson(archive, ODD_VALUES), 60, text => {
+  expect(await fuzz(mutatedJson(archive), 60, text => {
     project.write('team.json', text)
     return importProject({ cwd: project.root, file: 'team.json', dryRun: true })
   })).toBeGreaterThan(5)
@@ -127,7 +128,7 @@ test('issue text', async () => {
 
 test('the manifest', async () => {
   const manifest = formatManifest(new Map([['.squad/team.md', 'a1'], ['.github/agents/ada.agent.md', 'b2']]))
-  expect(await fuzz(mutatedJson(manifest, ODD_VALUES), 400, parseManifest)).toBeGreaterThan(50)
+  expect(await fuzz(mutatedJson(manifest), 400, parseManifest)).toBeGreaterThan(50)
 })
 
 test('the registry', async () => {

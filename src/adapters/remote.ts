@@ -50,12 +50,17 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
 
 export function createRemote(root: string, origin: Origin): Remote {
   const local = createGit(root)
+  async function fetch(branch: string): Promise<string | undefined> {
+    const ref = `refs/heads/${branch}`
+    const commit = (await origin.list(ref)).get(ref)
+    if (commit) await origin.download(new Map([[ref, commit]]))
+    return commit
+  }
   return {
-    async fetch(branch) {
-      const ref = `refs/heads/${branch}`
-      const commit = (await origin.list(ref)).get(ref)
-      if (commit) await origin.download(new Map([[ref, commit]]))
-      return commit
+    fetch,
+    async holds(branch, commit) {
+      const tip = await fetch(branch)
+      return tip !== undefined && (await local.maybe(['merge-base', '--is-ancestor', commit, tip])) !== undefined
     },
     push: (branch, commit, expected) => origin.swap(`refs/heads/${branch}`, commit, expected),
     async pull() {

@@ -69,7 +69,7 @@ function readFile(file: string, root: string): string {
 
 /** An indented template literal would otherwise be a code block in Markdown. */
 function dedent(text: string): string {
-  if (!text.startsWith('\n')) return trimLines(text)
+  if (!/^[ \t]*\n/.test(text)) return trimLines(text)
   const lines = text.split('\n')
   const indent = lines.reduce((least, line) => (line.trim() ? Math.min(least, line.length - line.trimStart().length) : least), Infinity)
   return trimLines(lines.map(line => line.slice(indent)).join('\n'))

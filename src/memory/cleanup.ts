@@ -27,7 +27,7 @@ export function planCleanup(root: string, now: number | Date): CleanupItem[] {
     paths.map(path => ({ path, action, ...measure(join(root, path)) })).filter(({ modified }) => Number(now) - modified > life)
   return [
     // A checkout may hold work that is nowhere else.
-    ...older(scratch.filter(path => !existsSync(join(root, path, '.git'))), SCRATCH_LIFE, 'delete'),
+    ...older(scratch.filter(path => !path.endsWith('/.gitignore') && !existsSync(join(root, path, '.git'))), SCRATCH_LIFE, 'delete'),
     ...older(logs.filter(path => !path.startsWith(`${LOG_ARCHIVE}/`) && !path.includes('/.git')), LOG_LIFE, 'archive'),
   ]
 }

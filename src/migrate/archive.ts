@@ -82,7 +82,7 @@ function decodeValue(value: unknown, name: string, depth: number = 0): unknown {
   if (!isData(value)) return value
   if (typeof value.$regexp !== 'string') return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, decodeValue(inner, name, depth + 1)]))
   try {
-    return new RegExp(value.$regexp, String(value.flags ?? ''))
+    return new RegExp(value.$regexp, value.flags as string | undefined)
   } catch {
     throw damaged(name, `${JSON.stringify(value.$regexp)} is not a regular expression`)
   }

@@ -1,6 +1,7 @@
 import { freeId } from '../config/dialect/context'
 import { isData, type Data } from '../model/data'
 import { SquadError } from '../model/errors'
+import { textField } from '../model/frontmatter'
 import { PATHS } from '../model/paths'
 import { cleanText } from '../model/text'
 import { checkPaths, damaged, type Archive } from './archive'
@@ -15,7 +16,8 @@ export function isOriginalExport(data: Data): boolean {
 
 /** Lays the original's export out as the tree that it came from, and migrates that. */
 export function readOriginalExport(data: Data, name: string, surroundings: Surroundings, report: Report): Archive {
-  if (!/^1(?:\.\d+)*$/.test(String(data.version))) throw new SquadError(`${name} is an export of the original Squad in version ${String(data.version)}, and squadkit reads 1.0.`, 'Copy that project\'s .squad folder here, and run `squad migrate`.')
+  const version = textField(data.version) ?? 'unknown'
+  if (!/^1(?:\.\d+)*$/.test(version)) throw new SquadError(`${name} is an export of the original Squad in version ${version}, and squadkit reads 1.0.`, 'Copy that project\'s .squad folder here, and run `squad migrate`.')
   const files = new Map<string, Buffer>()
   const add = (path: string, key: string, text: unknown): void => {
     if (text === undefined || text === null) return
@@ -34,7 +36,8 @@ export function readOriginalExport(data: Data, name: string, surroundings: Surro
   const ids: string[] = []
   for (const [index, skill] of skills.entries()) {
     // Their frontmatter is often not valid YAML, so the name is read off its line.
-    const text = cleanText(String(skill))
+    if (typeof skill !== 'string') throw new SquadError(`${name} is damaged: one of its skills is not text.`, 'Export the team again.')
+    const text = cleanText(skill)
     ids.push(freeId(/^name:(.+)$/im.exec(text)?.[1] ?? /^#+ +(?:skill: *)?(.+)$/im.exec(text)?.[1] ?? '', ids, 'skill'))
     add(`skills/${ids.at(-1)}/SKILL.md`, `skills[${index}]`, skill)
   }

@@ -1,12 +1,15 @@
 import { pathMatcher, pathsIn } from './globs'
 import { memberFinder } from './members'
 import { findPhrase, toWords, type Words } from './phrases'
-import { matchesInTime } from './regexp'
 import type { Rule, Squad, Task } from './squad'
+import { withinTime } from './time-limit'
 import type { RuleTier } from './vocabulary'
 
 export const DEFAULT_PRIORITY = 100
 export const ROUTE_LABEL_PREFIX = 'squad:'
+
+/** A RegExp that takes longer does not match. */
+const REGEXP_MS = 500
 
 export interface Route {
   /** The owner, then those to consult. Empty when a person has to choose. */
@@ -109,7 +112,8 @@ function matchRule(rule: Rule, subject: Subject): Match | undefined {
 /** The part of the rule's pattern that matches, quoted for a message. */
 function matchPattern({ pattern }: Rule, text: Text): string | undefined {
   if (pattern === undefined || !text.raw) return undefined
-  if (typeof pattern !== 'string') return matchesInTime(pattern, text.raw) ? String(pattern) : undefined
+  // Unlike `test`, `search` keeps no position between calls on a /g expression.
+  if (typeof pattern !== 'string') return withinTime(REGEXP_MS, () => text.raw.search(pattern) >= 0) ? String(pattern) : undefined
   const phrase = findPhrase(pattern, text.words)
   return phrase && `"${phrase}"`
 }

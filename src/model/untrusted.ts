@@ -1,12 +1,14 @@
 import type { Nodes } from 'mdast'
 import { fromMarkdown } from 'mdast-util-from-markdown'
 import { clip } from './text'
+import { withinTime } from './time-limit'
 
 /** Characters that people cannot see and models can read: controls, zero-width and direction marks, tags, fillers. */
 const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu
 
 /** No brief has room for more, and parsing time grows faster than the text. */
 const MAX_CHARS = 16_000
+const CLEANING_MS = 2000
 
 /** For a title, which GitHub shows as plain text. */
 export function visibleTitle(text: string): string {
@@ -16,6 +18,10 @@ export function visibleTitle(text: string): string {
 /** Markdown from outside, with what GitHub would hide from the person who approved it taken out. Code stays as it is. */
 export function visibleText(markdown: string): string {
   const text = clip(visibleTitle(markdown), MAX_CHARS)
+  return withinTime(CLEANING_MS, () => withoutHidden(text)) ?? '(This text could not be read in time, and was left out.)'
+}
+
+function withoutHidden(text: string): string {
   const code: string[] = []
   const nodes = flatten(fromMarkdown(text))
   const used = new Set(nodes.flatMap(node => (node.type === 'linkReference' || node.type === 'imageReference' ? node.identifier : [])))

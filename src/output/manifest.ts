@@ -24,7 +24,7 @@ export function parseManifest(text: string): Manifest | undefined {
   if (foreign !== undefined) {
     throw new SquadError(`${PATHS.manifest} names ${JSON.stringify(foreign)}, which build never writes.`, 'Remove that entry, or restore the manifest from git.')
   }
-  return new Map(Object.entries(data.files).map(([path, hash]) => [path, String(hash)]))
+  return new Map(Object.entries(data.files).map(([path, hash]) => [path, typeof hash === 'string' ? hash : '']))
 }
 
 export function formatManifest(manifest: Manifest): string {

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { isFile, readText } from '../io/files'
 import { askGit } from '../io/git'
+import { SquadError } from '../model/errors'
 import { PATHS } from '../model/paths'
 import { parseRegistry, uniteRegistries, type Registry } from '../model/registry'
 import { cleanText } from '../model/text'
@@ -46,7 +47,9 @@ function readRegistry(root: string): Registry {
   const text = readText(join(root, PATHS.registry))
   if (text === undefined) return []
   const sides = sidesOf(text).map(parseRegistry).filter(side => side !== undefined)
-  return sides.length > 0 ? uniteRegistries(sides) : (parseRegistry(show(root, 'HEAD', PATHS.registry) ?? '') ?? [])
+  const registry = sides.length > 0 ? uniteRegistries(sides) : parseRegistry(show(root, 'HEAD', PATHS.registry) ?? '')
+  if (!registry && text.trim()) throw new SquadError(`${PATHS.registry} is not valid JSON, so the agents' names are unknown.`, 'Mend it, or delete it for a new cast.')
+  return registry ?? []
 }
 
 /** The merge, rebase or cherry-pick under way, or else the last merge commit if the manifest is still as it left it. */

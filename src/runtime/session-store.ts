@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFolder, readText, writeAtomic } from '../io/files'
 import { isAlive } from '../io/owner'
@@ -96,6 +96,7 @@ export function logSession({ root, team, clock }: Store, session: Session, headi
 /** A runtime folder that ignores itself, so that it stays out of `git status` even before the first build. */
 export function ignoredFolder(root: string, path: string): string {
   const folder = join(root, path)
-  if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, '.gitignore'), '*\n')
+  mkdirSync(folder, { recursive: true })
+  if (!existsSync(join(folder, '.gitignore'))) writeFileSync(join(folder, '.gitignore'), '*\n')
   return folder
 }

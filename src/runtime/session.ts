@@ -7,9 +7,7 @@ import type { Decision } from './reply'
 
 export const SESSION_VERSION = 1
 
-export const OUTCOMES = ['done', 'no-change', 'declined', 'blocked', 'failed', 'timed-out', 'cancelled'] as const
-
-export type Outcome = (typeof OUTCOMES)[number]
+export type Outcome = 'done' | 'no-change' | 'declined' | 'blocked' | 'failed' | 'timed-out' | 'cancelled'
 
 export interface Ending {
   outcome: Outcome

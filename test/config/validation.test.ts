@@ -184,7 +184,7 @@ describe('files as people save them', () => {
   })
 
   test('an indented template literal is not a code block', () => {
-    expect(resolve({ agents: { dev: { ...dev, charter: '\n      One.\n        - two\n    ' } } }).squad.agents[0].charter).toBe('One.\n  - two')
+    expect(resolve({ agents: { dev: { ...dev, charter: ' \n      One.\n        - two\n    ' } } }).squad.agents[0].charter).toBe('One.\n  - two')
   })
 
   test('a skill file brings its own frontmatter', () => {

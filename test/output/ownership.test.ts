@@ -149,6 +149,11 @@ describe('files that cannot be trusted', () => {
     expect(project.snapshot()).toEqual(before)
   })
 
+  test('a damaged registry that was never committed does not recast the team', async () => {
+    const project = repo({ 'squad.config.ts': config(TEAM), '.squad/casting/registry.json': '{ "agents": {}, }' })
+    expect(await project.squad('cast')).toMatchObject({ code: 1, stderr: expect.stringContaining('registry.json is not valid JSON') })
+  })
+
   test('a link out of the project is not followed', async () => {
     const outside = folder()
     const project = repo({ 'squad.config.ts': config(TEAM) })

@@ -198,6 +198,15 @@ describe('ending and resuming', () => {
   })
 })
 
+test('with a 1.2 MB log, the whole prompt fits 24,000 characters, and has a relevant old decision and the newest', async () => {
+  const filler = Array.from({ length: 6000 }, (_, index) => `### 2026-02-01: Choice ${index}\n${'Some words about nothing much. '.repeat(6)}\n`).join('\n')
+  const log = `# Decisions\n\n### 2025-01-01: Webhooks are signed\nWith HMAC.\n\n${filler}\n### 2026-03-01: The newest\nIt is.\n`
+  const { project, agent } = await repoWithAgent(`write('a', 'a')`, {}, { '.squad/decisions.md': log })
+  await project.squad('run', `Retry webhooks\n${'Detail. '.repeat(600)}`)
+  const { brief } = agent.calls()[0]
+  expect([log.length > 1.2e6, brief.length <= 24_000, brief.includes('With HMAC.'), brief.includes('The newest')]).toEqual([true, true, true, true])
+})
+
 describe('work is never lost', () => {
   test.each(['git init -q web', 'git init -q web && git -C web add . && git -C web commit -qm x'])('after `%s` the worktree stays, and the run is not done', async command => {
     const { project } = await repoWithAgent(`write('web/a.txt', 'kept'); write('b.txt', 'b'); if (turn === 1) processes.execSync('${command}')`)

@@ -11,7 +11,9 @@ import { logSession, newSession, readSessions, saveSession, statusOf, takeOver }
 import { endingOf, withTimeout } from '../stop'
 import { ensureOwnBranch } from './branch'
 import { finish } from './finish'
-import { huddle, review, setup, verify, work, type Step } from './stages'
+import { review } from './review'
+import type { Step } from './running'
+import { huddle, setup, verify, work } from './stages'
 import { noteWork } from './work-in-progress'
 
 export interface RunRequest {

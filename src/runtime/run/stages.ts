@@ -1,4 +1,3 @@
-import { buildBrief } from '../../memory/brief'
 import { paragraphs } from '../../model/markdown'
 import { agentOrCoordinator } from '../../model/members'
 import { redact } from '../../model/secrets'
@@ -7,30 +6,12 @@ import { clip } from '../../model/text'
 import { ask } from '../ask'
 import { holdBeforeWork } from '../ceremony/triggers'
 import { layTeam } from '../overlay'
-import type { Runtime, Worktree } from '../ports'
 import * as prompts from '../prompts'
-import type { Reply } from '../reply'
-import { describeGate, type Gate, type Run, type Stage } from '../session'
-import { logSession } from '../session-store'
+import type { Stage } from '../session'
 import { Stop } from '../stop'
 import { findViolations, isWork } from './guard'
-import { reviewersFor, reviserFor } from './staffing'
-import { noteIncidental, noteOthers, noteWork } from './work-in-progress'
-
-/** How often work goes back to be revised, over all gates. */
-export const MAX_REVISIONS = 2
-
-const MAX_DIFF_CHARS = 40_000
-
-export interface Running {
-  runtime: Runtime
-  run: Run
-  worktree: Worktree
-  signal: AbortSignal
-}
-
-/** Each stage returns the next, or throws a `Stop`. Each can be repeated after a crash. */
-export type Step = (running: Running) => Promise<Stage>
+import { promptFor, record, refreshTeam, remember, sendBack, type Running } from './running'
+import { noteIncidental, noteWork } from './work-in-progress'
 
 export async function setup(running: Running): Promise<Stage> {
   const { runtime, run, worktree, signal } = running
@@ -61,7 +42,7 @@ export async function work(running: Running): Promise<Stage> {
   await refreshTeam(running)
   const reply = await ask(runtime, run, {
     purpose: 'work', agent, cwd: worktree.root, signal, task: run.task, modelOverride: run.modelOverride, followUp: run.feedback,
-    prompt: () => paragraphs(briefFor(running, agent), prompts.work(instructions, squad.run.verify)),
+    prompt: () => promptFor(running, agent, prompts.work(instructions, squad.run.verify)),
   }).finally(() => noteWork(run, worktree))
 
   run.feedback = undefined
@@ -92,46 +73,6 @@ export async function verify(running: Running): Promise<Stage> {
   return (JSON.stringify(run.changes) === before ? undefined : await guard(running)) ?? 'review'
 }
 
-export async function review(running: Running): Promise<Stage> {
-  const { runtime, run } = running
-  const { squad } = runtime.team
-  for (const reviewer of reviewersFor(squad, run)) {
-    if (run.gates.some(({ by, passed, revision }) => by === reviewer.id && passed && revision === run.revisions)) continue
-    const reply = await verdictOf(running, reviewer).finally(() => noteOthers(run, running.worktree))
-    const passed = reply.outcome === 'approved'
-    remember(run, reviewer, reply)
-    record(running, { gate: 'review', by: reviewer.id, passed, detail: clip(reply.summary, 2000) })
-    if (passed) continue
-    if (reply.outcome !== 'rejected') throw new Stop({ outcome: 'failed', reason: `${reviewer.name} gave no verdict, so the work is not approved.` })
-
-    const reasons = reply.prose === reply.summary ? reply.summary : paragraphs(clip(reply.prose, 4000), reply.summary)
-    const next = sendBack(run, prompts.rejected(reviewer.name, reasons), new Stop({ outcome: 'failed', reason: `${reviewer.name} still rejects the work: ${reply.summary}` }))
-    if (!squad.hooks.reviewerLockout) return next
-    const reviser = reviserFor(squad, run)
-    if (!reviser) throw new Stop({ outcome: 'blocked', reason: `${reviewer.name} rejected the work, and reviewerLockout leaves nobody to revise it: ${reply.summary}` })
-    run.authors.push(reviser.id)
-    return next
-  }
-  return 'commit'
-}
-
-async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
-  const { runtime, run, worktree, signal } = running
-  const { repository, team } = runtime
-  const diff = await repository.diff(run.base, await repository.commit(run.base, run.changes, [], 'Review'))
-  const listed = diff.length > MAX_DIFF_CHARS ? `\n\nThe diff is cut. Read the rest in: ${clip(run.changes.map(({ path }) => path).join(', '), 4000)}` : ''
-  const change = prompts.change(run.summary ?? '', clip(diff, MAX_DIFF_CHARS), team.squad.run.verify) + listed
-  await refreshTeam(running)
-  const question = {
-    purpose: 'review', agent, cwd: worktree.root, signal, readOnly: true,
-    task: { ...run.task, kind: 'code' },
-    prompt: (): string => paragraphs(briefFor(running, agent), prompts.review(run.instructions)),
-  } as const
-  const reply = await ask(runtime, run, { ...question, followUp: change })
-  if (reply.outcome === 'approved' || reply.outcome === 'rejected') return reply
-  return ask(runtime, run, { ...question, followUp: paragraphs(!runtime.host.isCopilot && change, prompts.NO_VERDICT) })
-}
-
 async function guard(running: Running): Promise<Stage | undefined> {
   const { runtime, run } = running
   const violations = await findViolations(runtime, run.base, run.changes)
@@ -141,45 +82,10 @@ async function guard(running: Running): Promise<Stage | undefined> {
   return sendBack(run, prompts.guardFailed(violations), new Stop({ outcome: 'blocked', reason: `The change is not allowed: ${detail}.` }))
 }
 
-/** The feedback is kept even when the revisions are used up, so that a resumed run starts from it. */
-function sendBack(run: Run, feedback: string, otherwise: Stop): Stage {
-  run.feedback = feedback
-  run.stage = 'work'
-  if (++run.revisions % (MAX_REVISIONS + 1) === 0) throw otherwise
-  return 'work'
-}
-
-/** The agent may have cleaned the worktree, and the config may have changed since a run was interrupted. */
-async function refreshTeam({ runtime, run, worktree }: Running): Promise<void> {
-  const isChanged = (path: string): boolean => run.changes.some(change => change.path === runtime.repository.prefix + path)
-  if (layTeam(runtime, worktree, isChanged)) await noteOthers(run, worktree)
-}
-
-/** An issue is worked on with the remote's memory; a task by hand, with the checkout's. */
-function briefFor({ runtime, run, worktree }: Running, agent: Agent): string {
-  const root = run.issue === undefined ? runtime.root : worktree.root
-  return buildBrief({ root, squad: runtime.team.squad, agent, task: run.task, identity: !runtime.host.isCopilot }).text
-}
-
 function member({ runtime }: Running, id: string): Agent {
   const agent = agentOrCoordinator(runtime.team.squad, id)
   if (agent?.status !== 'active') throw new Stop({ outcome: 'failed', reason: `${id} is no longer an active agent of this team.` })
   return agent
-}
-
-/** An agent that revises tends to repeat what it said the first time. */
-function remember(run: Run, { id }: Agent, { decisions, learnings }: Reply): void {
-  const earlier = run.memory.find(({ agent }) => agent === id) ?? { agent: id, decisions: [], learnings: [] }
-  earlier.decisions = [...earlier.decisions.filter(old => !decisions.some(({ title }) => title === old.title)), ...decisions]
-  earlier.learnings = [...new Set([...earlier.learnings, ...learnings])]
-  if (!run.memory.includes(earlier) && decisions.length + learnings.length > 0) run.memory.push(earlier)
-}
-
-function record({ runtime, run }: Running, result: Omit<Gate, 'revision'>): void {
-  const gate = { ...result, revision: run.revisions }
-  run.gates.push(gate)
-  logSession(runtime, run, describeGate(gate), gate.detail)
-  runtime.report('info', describeGate(gate))
 }
 
 /** The end of a command's output, which is where the failure is. */

@@ -90,7 +90,8 @@ async function openPull(ralph: Ralph, claim: Claim, { commit, title, body, label
 /** The commit sits on the branch as it was, and goes up only if the branch is still there: nobody's commit is overwritten. */
 async function revisePull(ralph: Ralph, claim: Claim, { commit, body, revises }: Delivery, pull: Pull | undefined): Promise<Pull | string> {
   if (pull?.state !== 'open') return 'its pull request was closed meanwhile'
-  if (!(await ralph.remote.push(pull.branch, commit, revises?.base))) {
+  // An earlier try may have pushed it, and a person may have built on it since.
+  if (!(await ralph.remote.push(pull.branch, commit, revises?.base)) && !(await ralph.remote.holds(pull.branch, commit))) {
     claim.value.attempts++
     return 'someone pushed to its branch meanwhile'
   }

@@ -7,6 +7,7 @@ import { wallTime } from '../../model/schedule'
 import { startDueCeremonies } from './ceremonies'
 import type { Result } from './delivery'
 import { forgetHealth, readHealth, writeHealth, type Activity, type Health } from './health'
+import { memoryWorktree } from './memory-branch'
 import { nextPollAfter, pauseOf } from './pace'
 import type { Ralph } from './ports'
 import { collectResults, runRound, tendMemory, type RoundReport } from './round'
@@ -94,10 +95,11 @@ async function applyReload(watcher: Watcher, { reload }: WatchOptions): Promise<
 }
 
 /** A stop file that no watcher is left to see was meant for an earlier one. */
-async function clearAfterDeadWatchers({ root, shell, report }: Ralph): Promise<void> {
+async function clearAfterDeadWatchers({ root, shell, repository, report }: Ralph): Promise<void> {
   const known = readHealth(root)
   for (const health of known.filter(({ running }) => !running)) {
     if (health.activity !== 'stopped') await shell.endOrphans(health.owner)
+    await repository.worktree(memoryWorktree(health.owner)).remove()
     forgetHealth(root, health)
   }
   if (known.some(({ running }) => running) || !existsSync(join(root, PATHS.stop))) return

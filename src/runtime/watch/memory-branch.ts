@@ -66,8 +66,12 @@ async function hasNewInbox(ralph: Ralph, folded: string | undefined): Promise<bo
   return main !== folded && (await ralph.remote.listFiles(main, PATHS.inbox)).some(path => !path.endsWith('.gitkeep'))
 }
 
+export function memoryWorktree({ id }: Ralph['owner']): string {
+  return `memory-${id}`
+}
+
 function buildCommit(ralph: Ralph, start: string, main: string, files: readonly NewFile[]): Promise<string> {
-  return withScratchWorktree(ralph, `memory-${ralph.owner.id}`, start, async worktree => {
+  return withScratchWorktree(ralph, memoryWorktree(ralph.owner), start, async worktree => {
     const base = start === main ? main : await ralph.remote.merge(worktree, main)
     for (const { path, content } of files) writeInside(worktree.root, path, content)
     await foldInbox(worktree.root, ralph.team.squad)

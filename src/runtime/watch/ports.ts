@@ -127,6 +127,8 @@ export interface Remote {
   fetch(branch: string): Promise<string | undefined>
   /** Moves a branch only if it is at `expected`, or with none, is not there. Resolves to whether it is at `commit` now. */
   push(branch: string, commit: string, expected: string | undefined): Promise<boolean>
+  /** Whether a commit is in a branch's history. */
+  holds(branch: string, commit: string): Promise<boolean>
   /** Fast-forwards the user's checkout if it is clean, and says what it did. */
   pull(): Promise<string>
   /** Merges a commit into a worktree, uniting the memory logs, and resolves to the result. */

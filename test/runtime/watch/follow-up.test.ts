@@ -102,3 +102,15 @@ test('unattended, a review that comes during a revision is answered before the j
   hub.agent.home.write('go', '')
   expect([(await done).code, subjects().length]).toEqual([0, 3])
 })
+
+test('a revision whose comment failed is not made again, even once a person has built on it', async () => {
+  const { hub, round, review, subjects, pushByHand } = await delivered()
+  await review('mate', 'Rename it.')
+  hub.github.intercept = ({ method }) => (method === 'POST' ? { status: 502 } : undefined)
+  await round()
+  hub.github.intercept = undefined
+  pushByHand()
+  expect((await round()).results).toMatchObject([{ status: 'delivered' }])
+  await round()
+  expect(subjects()).toEqual(['By a person', 'Revise: Fix it', 'Fix it'])
+})

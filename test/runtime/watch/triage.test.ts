@@ -128,6 +128,10 @@ describe('trust', () => {
     expect(visibleText(text)).toBe(expected)
   })
 
+  test('a text that would take minutes to parse is left out', () => {
+    expect(visibleText(`${'- '.repeat(7990)}x`)).toContain('was left out')
+  })
+
   test.each(['@team', '(@a/b)', '_@name_', '&#64;name', 'Fixes #1', 'closed: o/r#2', '**Resolves** https://github.com/o/r/issues/3', 'fix GH-4', '<!-- squadkit:x -->'])('posted text %j does nothing', text => {
     expect(defuse(text)).not.toMatch(/@\w|&#|\b(?:clos|fix|resolv)|<!--/i)
     expect(defuse(text).replaceAll('\u200B', '').replace('&amp;', '&')).toBe(text)

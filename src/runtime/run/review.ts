@@ -1,0 +1,53 @@
+import { paragraphs } from '../../model/markdown'
+import type { Agent } from '../../model/squad'
+import { clip } from '../../model/text'
+import { ask } from '../ask'
+import * as prompts from '../prompts'
+import type { Reply } from '../reply'
+import type { Stage } from '../session'
+import { Stop } from '../stop'
+import { promptFor, record, refreshTeam, remember, sendBack, type Running } from './running'
+import { reviewersFor, reviserFor } from './staffing'
+import { noteOthers } from './work-in-progress'
+
+const MAX_DIFF_CHARS = 40_000
+
+export async function review(running: Running): Promise<Stage> {
+  const { runtime, run } = running
+  const { squad } = runtime.team
+  for (const reviewer of reviewersFor(squad, run)) {
+    if (run.gates.some(({ by, passed, revision }) => by === reviewer.id && passed && revision === run.revisions)) continue
+    const reply = await verdictOf(running, reviewer).finally(() => noteOthers(run, running.worktree))
+    const passed = reply.outcome === 'approved'
+    remember(run, reviewer, reply)
+    record(running, { gate: 'review', by: reviewer.id, passed, detail: clip(reply.summary, 2000) })
+    if (passed) continue
+    if (reply.outcome !== 'rejected') throw new Stop({ outcome: 'failed', reason: `${reviewer.name} gave no verdict, so the work is not approved.` })
+
+    const reasons = reply.prose === reply.summary ? reply.summary : paragraphs(clip(reply.prose, 4000), reply.summary)
+    const next = sendBack(run, prompts.rejected(reviewer.name, reasons), new Stop({ outcome: 'failed', reason: `${reviewer.name} still rejects the work: ${reply.summary}` }))
+    if (!squad.hooks.reviewerLockout) return next
+    const reviser = reviserFor(squad, run)
+    if (!reviser) throw new Stop({ outcome: 'blocked', reason: `${reviewer.name} rejected the work, and reviewerLockout leaves nobody to revise it: ${reply.summary}` })
+    run.authors.push(reviser.id)
+    return next
+  }
+  return 'commit'
+}
+
+async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
+  const { runtime, run, worktree, signal } = running
+  const { repository, team } = runtime
+  const diff = await repository.diff(run.base, await repository.commit(run.base, run.changes, [], 'Review'))
+  const listed = diff.length > MAX_DIFF_CHARS ? `\n\nThe diff is cut. Read the rest in: ${clip(run.changes.map(({ path }) => path).join(', '), 4000)}` : ''
+  const change = prompts.change(run.summary ?? '', clip(diff, MAX_DIFF_CHARS), team.squad.run.verify) + listed
+  await refreshTeam(running)
+  const question = {
+    purpose: 'review', agent, cwd: worktree.root, signal, readOnly: true,
+    task: { ...run.task, kind: 'code' },
+    prompt: (): string => promptFor(running, agent, prompts.review(run.instructions)),
+  } as const
+  const reply = await ask(runtime, run, { ...question, followUp: change })
+  if (reply.outcome === 'approved' || reply.outcome === 'rejected') return reply
+  return ask(runtime, run, { ...question, followUp: paragraphs(!runtime.host.isCopilot && change, prompts.NO_VERDICT) })
+}
