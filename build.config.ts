@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs'
 import license from 'rollup-plugin-license'
 import { defineBuildConfig } from 'unbuild'
 
 const JITI = '\0jiti'
+const PARSER = /^[^\0]*@babel[\\/]parser[\\/]lib[\\/]index\.js$/
 
 // Libraries are bundled, because loading them file by file would take most of a build's time.
 // jiti cannot be, and is the one runtime dependency.
@@ -20,9 +22,18 @@ export default defineBuildConfig({
   // c12 would import giget to download presets, which we switch off.
   externals: ['giget'],
   // Without the `node` condition, consola's browser build would be bundled.
-  rollup: { inlineDependencies: true, resolve: { exportConditions: ['node', 'production'] }, esbuild: { target: 'node20' } },
+  rollup: {
+    inlineDependencies: true,
+    resolve: { exportConditions: ['node', 'production'] },
+    esbuild: { target: 'node20' },
+    // Hoisting saves round trips in a browser. Here it only makes Node resolve each chunk many times.
+    output: { hoistTransitiveImports: false },
+  },
   hooks: {
     'rollup:options'(_context, options) {
+      // Rollup offers no plugin an import that is external.
+      const { external } = options
+      options.external = (id, ...rest) => id !== 'jiti' && typeof external === 'function' && external(id, ...rest)
       options.plugins.unshift({
         // `require` loads jiti several times faster than `import`, which scans it for named exports.
         name: 'require-jiti',
@@ -31,6 +42,17 @@ export default defineBuildConfig({
           id === JITI
             ? `import { createRequire } from 'node:module'\nexport const { createJiti } = createRequire(import.meta.url)('jiti')`
             : undefined,
+      })
+      options.plugins.unshift({
+        // Only a changed config needs the parser, and jiti's `transform` cannot wait for an `import()`.
+        name: 'require-parser-on-first-use',
+        load(id) {
+          if (!PARSER.test(id)) return undefined
+          const file = this.emitFile({ type: 'asset', fileName: 'chunks/babel-parser.cjs', source: readFileSync(id) })
+          return `import { createRequire } from 'node:module'
+            import { fileURLToPath } from 'node:url'
+            export const parse = (...args) => createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file})).parse(...args)`
+        },
       })
       options.plugins.push(license({ thirdParty: { output: 'dist/THIRD-PARTY-LICENSES.txt' } }))
     },

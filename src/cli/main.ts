@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import module from 'node:module'
+import { cacheFolder } from '../config/cache'
 import { flush, log } from './print'
 import { runCli } from './run'
 
@@ -8,6 +10,14 @@ function refuseEarlyExit(code: number): void {
   process.exitCode = 1
 }
 
+/** From Node 22 on, the code that is loaded after this is compiled once and not at every start. */
+function cacheCompiledCode(): void {
+  const { enableCompileCache } = module as { enableCompileCache?(folder: string): unknown }
+  const folder = enableCompileCache && cacheFolder()
+  if (folder) enableCompileCache(folder)
+}
+
+cacheCompiledCode()
 process.on('exit', refuseEarlyExit)
 const code = await runCli(process.argv.slice(2))
 process.off('exit', refuseEarlyExit)

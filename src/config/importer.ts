@@ -1,6 +1,5 @@
-import { lstatSync, mkdirSync, statSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { dirname, join, resolve } from 'node:path'
+import { statSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { loadConfig } from 'c12'
 import { createJiti, type Jiti } from 'jiti'
@@ -9,10 +8,11 @@ import { isFile } from '../io/files'
 import { isData } from '../model/data'
 import { SquadError } from '../model/errors'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
+import { cacheFolder } from './cache'
 import { importsOriginal } from './dialect/detect'
 import { isFromSdk, NAMED_EXPORTS, SDK_MODULES } from './dialect/sdk'
-import { refuseDuplicateKeys } from './duplicate-keys'
 import { LIMITS } from './limits'
+import { transform } from './transform/transform'
 
 /** Evaluates configs and presets, in TypeScript or JavaScript. */
 export interface Importer {
@@ -38,7 +38,7 @@ export function createImporter(configFile: string): Importer {
     fsCache: cacheFolder(),
     moduleCache: false,
     virtualModules: OWN_MODULES,
-    transformOptions: { retainLines: true, babel: { plugins: [refuseDuplicateKeys] } },
+    transform,
   })
   const dialects = new Set<string>()
   const importConfig = async (file: string): Promise<unknown> => {
@@ -86,17 +86,4 @@ function exportOf(module: unknown): unknown {
 
 function isBareModule(config: object, module: unknown): boolean {
   return config === module && (Object.keys(config).length === 0 || '__esModule' in config || Symbol.toStringTag in config)
-}
-
-/** Compiled configs are cached outside the project, in a folder that no other user can write code into. */
-function cacheFolder(): string | false {
-  const user = process.getuid?.()
-  const folder = join(tmpdir(), `squadkit-cache-${user ?? 'user'}`)
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
-    const stats = lstatSync(folder)
-    return user === undefined || (stats.uid === user && (stats.mode & 0o077) === 0) ? folder : false
-  } catch {
-    return false
-  }
 }
