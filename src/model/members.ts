@@ -25,11 +25,13 @@ export function listMembers({ agents, humans }: Roster): Member[] {
 export function memberFinder(roster: Roster): (reference: string) => Member | undefined {
   const members = listMembers(roster)
   const byId = new Map(members.map(member => [member.id, member]))
-  const byKey = new Map([
+  // Made on first use: watch asks for a finder for each open issue in each round, and nearly always by id.
+  let byKey: Map<string, Member> | undefined
+  const index = (): Map<string, Member> => new Map([
     ...members.map(member => [memberKey(member.name), member] as const),
     ...members.map(member => [memberKey(member.id), member] as const),
   ])
-  return reference => byId.get(reference) ?? byKey.get(memberKey(reference))
+  return reference => byId.get(reference) ?? (byKey ??= index()).get(memberKey(reference))
 }
 
 export function findAgent(roster: Roster, reference: string): Agent | undefined {
