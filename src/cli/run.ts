@@ -25,6 +25,7 @@ export async function runCli(argv: string[]): Promise<number> {
       const meant = nearest(word, Object.keys(COMMANDS))
       throw new UsageError(`Unknown command "${word}".`, meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.')
     }
+    if (name === 'watch') await keepHeapSmall()
     const { default: runnable } = await entry.load()
     if (wantsHelp) return await showHelp({ ...runnable.definition, meta: { name: `squad ${name}`, description: entry.description } })
     return (await runnable.call(argv.toSpliced(index, 1))) ? 0 : 1
@@ -32,6 +33,16 @@ export async function runCli(argv: string[]): Promise<number> {
     reportFailure(error, { json, verbose: flags.includes('--verbose') })
     return error instanceof UsageError ? 2 : 1
   }
+}
+
+/**
+ * Reading many issues makes V8 grow its space for new objects to 32 MB, which a watcher then holds for weeks.
+ * V8 complains of a flag that it does not know, so this is only for the releases of Node that are known to have it.
+ */
+async function keepHeapSmall(): Promise<void> {
+  if (Number.parseInt(process.versions.node) > 22) return
+  const { setFlagsFromString } = await import('node:v8')
+  setFlagsFromString('--semi-space-growth-factor=1')
 }
 
 async function withoutCommand(argv: string[], wantsHelp: boolean): Promise<number> {
