@@ -25,6 +25,7 @@ export async function runCli(argv: string[]): Promise<number> {
       const meant = nearest(word, Object.keys(COMMANDS))
       throw new UsageError(`Unknown command "${word}".`, meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.')
     }
+    if (name === 'watch') await keepHeapSmall()
     const { default: runnable } = await entry.load()
     if (wantsHelp) return await showHelp({ ...runnable.definition, meta: { name: `squad ${name}`, description: entry.description } })
     return (await runnable.call(argv.toSpliced(index, 1))) ? 0 : 1
@@ -32,6 +33,19 @@ export async function runCli(argv: string[]): Promise<number> {
     reportFailure(error, { json, verbose: flags.includes('--verbose') })
     return error instanceof UsageError ? 2 : 1
   }
+}
+
+/**
+ * Left alone, V8 trades memory for fewer collections, and a watcher with many issues holds three times what it uses.
+ * V8 complains of a flag that it does not know, so this is only for the releases of Node that are known to have it.
+ */
+async function keepHeapSmall(): Promise<void> {
+  if (Number.parseInt(process.versions.node) > 22) return
+  const { setFlagsFromString } = await import('node:v8')
+  const limit = (): void => ['--semi-space-growth-factor=1', '--heap-growing-percent=30'].forEach(flag => setFlagsFromString(flag))
+  limit()
+  // Each load of the config starts threads, and each new thread resets the growth factor.
+  process.on('worker', worker => worker.once('exit', limit))
 }
 
 async function withoutCommand(argv: string[], wantsHelp: boolean): Promise<number> {
