@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { listFolder } from '../io/files'
-import { attempt, statusOf } from '../io/owner'
+import { attempt, processStatus } from '../io/owner'
 
 /**
  * Every process that we start has this variable, and hands it down. Copilot gives each shell a session of its own, and
@@ -50,7 +50,7 @@ function listProcesses(tag: string): Listed[] {
   const mark = `${TAG}=${tag}`
   if (process.platform === 'linux') {
     return listFolder('/proc').flatMap(({ name }) => {
-      const status = /^\d+$/.test(name) ? statusOf(Number(name)) : undefined
+      const status = /^\d+$/.test(name) ? processStatus(Number(name)) : undefined
       if (!status || status.zombie) return []
       return [{ pid: Number(name), parent: status.parent, tagged: attempt(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false }]
     })

@@ -5,12 +5,10 @@ import { count } from '../model/text'
 import type { Change } from '../output/plan'
 import type { BuildOptions, BuildResult } from '../project/build'
 import { reportProblems } from './failure'
-import { indent, log, paint, print } from './print'
+import { CHANGE_MARKS, indent, log, paint, print } from './print'
 
 const MAX_LISTED = 40
 const MAX_DIFF_LINES = 24
-
-const MARKS = { create: paint('green', '+'), update: paint('yellow', '~'), remove: paint('red', '-') }
 
 export interface ReportOptions extends BuildOptions {
   verbose?: boolean
@@ -28,7 +26,7 @@ export async function reportBuild(result: BuildResult, options: ReportOptions): 
   const shown = options.check ? changes.filter(({ kind }) => kind !== 'seed') : changes
   for (const { from, to } of moves) print(`  ${paint('cyan', '→')} ${from} to ${to}`)
   for (const change of options.verbose ? shown : shown.slice(0, MAX_LISTED)) {
-    print(`  ${MARKS[actionOf(change)]} ${change.path}${change.author === 'merge' ? paint('dim', ' (after a merge)') : ''}`)
+    print(`  ${CHANGE_MARKS[actionOf(change)]} ${change.path}${change.author === 'merge' ? paint('dim', ' (after a merge)') : ''}`)
     const wantsDiff = options.verbose || !result.written
     if (wantsDiff && actionOf(change) === 'update' && change.path !== PATHS.manifest) print(indent(await diffOf(change, options.verbose), 6))
   }
@@ -59,7 +57,7 @@ export async function buildAsJson(result: BuildResult): Promise<object> {
   return { ok, written, changes, moves, unchanged, backup, warnings }
 }
 
-function actionOf({ before, after }: Change): keyof typeof MARKS {
+function actionOf({ before, after }: Change): keyof typeof CHANGE_MARKS {
   return before === undefined ? 'create' : after === undefined ? 'remove' : 'update'
 }
 

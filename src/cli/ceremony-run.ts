@@ -10,6 +10,7 @@ import * as prompts from '../runtime/ceremony/prompts'
 import { publishCeremony } from '../runtime/ceremony/publish'
 import { holdIfDue, readCeremonyRecord, sharePlan } from '../runtime/ceremony/shared'
 import type { Report, Runtime } from '../runtime/ports'
+import { knownTokens } from '../runtime/session'
 import { isOverBudget } from '../runtime/watch/budget'
 import { publishMemory } from '../runtime/watch/memory-branch'
 import { pauseOf } from '../runtime/watch/pace'
@@ -63,7 +64,7 @@ async function runAsWatchWould(team: LoadedTeam, ceremony: Ceremony, flags: Flag
 
 function show({ ending, quiet, minutes, summary, actions, plan, cost }: Held, { json }: Flags, more: object): boolean {
   const ok = ending.outcome === 'done'
-  const tokens = cost.tokens === 0 && cost.unknownCalls > 0 ? null : cost.tokens
+  const tokens = knownTokens(cost)
   if (json) printJson({ ok, held: true, outcome: ending.outcome, reason: ending.reason, quiet, summary, actions, plan, tokens, minutes: minutes.content, ...more })
   else print(minutes.content.trimEnd())
   if (!ok) log.error(`The ceremony has no summary. ${ending.reason}`)

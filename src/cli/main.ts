@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import module from 'node:module'
 import { cacheFolder } from '../config/cache'
+import { runCli } from './cli'
 import { flush, log } from './print'
-import { runCli } from './run'
 
 // A config can call `process.exit(0)`, or wait for something that never comes. Neither may pass for success.
 function refuseEarlyExit(code: number): void {

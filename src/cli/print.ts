@@ -12,6 +12,8 @@ export function paint(color: Color, text: string): string {
   return hasColor ? ansi[color](text) : text
 }
 
+export const CHANGE_MARKS = { create: paint('green', '+'), update: paint('yellow', '~'), remove: paint('red', '-') }
+
 const MARKS: Record<string, string> = { success: paint('green', '✔ '), warn: paint('yellow', '! '), error: paint('red', '✖ ') }
 
 /** consola's own reporters restyle backticks and underscores in users' text, and its default level hides lines under test. */

@@ -2,14 +2,14 @@ import { formatDuration } from '../model/duration'
 import { PATHS } from '../model/paths'
 import { count } from '../model/text'
 import type { Repository } from '../runtime/ports'
-import { costOf, describeGate, formatCost, isRun, type Session } from '../runtime/session'
+import { costOf, describeGate, formatCost, isRun, knownTokens, type Session } from '../runtime/session'
 import { statusOf } from '../runtime/session-store'
 import { columns, indent, paint, print } from './print'
 
 /** A session as `--json` shows it. `tokens` is null where no usage was reported. */
 export function sessionAsJson(session: Session, repository?: Repository): object {
   const { id, kind, title, agent, issue, summary, ending, startedAt, endedAt, calls } = session
-  const { tokens, unknownCalls } = costOf(calls)
+  const cost = costOf(calls)
   const run = isRun(session) ? session : undefined
   const worktree = repository?.worktree(id)
   return {
@@ -21,8 +21,8 @@ export function sessionAsJson(session: Session, repository?: Repository): object
     files: run?.changes.map(({ path }) => path),
     gates: run?.gates,
     worktree: worktree?.exists() ? worktree.root : undefined,
-    tokens: tokens === 0 && unknownCalls > 0 ? null : tokens,
-    unknownCalls,
+    tokens: knownTokens(cost),
+    unknownCalls: cost.unknownCalls,
     calls: calls.map(call => ({ ...call, tokens: call.tokens ?? null })),
     startedAt: new Date(startedAt).toISOString(),
     endedAt: endedAt && new Date(endedAt).toISOString(),

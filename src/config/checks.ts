@@ -120,10 +120,6 @@ export function refine<T>(schema: Check<T>, check: (value: T) => readonly [strin
   )
 }
 
-export function isText(input: unknown): input is string {
-  return typeof input === 'string'
-}
-
 export function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(clip(redact(value), 60))
   if (Array.isArray(value)) return 'a list'

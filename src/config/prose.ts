@@ -6,35 +6,39 @@ import { isData } from '../model/data'
 import { SquadError } from '../model/errors'
 import { cleanText, nearest } from '../model/text'
 import { LIMITS } from './limits'
-import type { ConfigPath, Finding } from './problems'
+import type { Finding } from './problems'
 import type { LayerConfig } from './schema'
 import { NEEDS_ROOT, type Source } from './sources'
 import type { Prose } from './types'
 
 /** The fields that take text or a file. `*` is any id. */
-export const PROSE_FIELDS = [
+const PROSE_FIELDS = [
   'team.projectContext', 'coordinator.instructions', 'routing.notes', 'agents.*.charter', 'skills.*.content', 'ceremonies.*.agenda',
 ].map(field => field.split('.'))
 
 /** Replaces each prose field with its text. This is done per layer, while we still know whose path it is. */
 export function readProse(config: LayerConfig, source: Source, root: string): { config: LayerConfig; findings: Finding[] } {
   const findings: Finding[] = []
-
-  function visit(value: unknown, [key, ...rest]: string[], path: ConfigPath): unknown {
-    if (key !== undefined) {
-      if (!isData(value)) return value
-      return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, key === '*' || key === name ? visit(inner, rest, [...path, name]) : inner]))
-    }
+  const read = mapProse(config, (prose, path) => {
     try {
-      return value === undefined ? undefined : textOf(value as Prose, source, root)
+      return textOf(prose, source, root)
     } catch (error) {
       if (!(error instanceof SquadError)) throw error
       findings.push({ path, message: error.message, hint: error.hint })
       return undefined
     }
-  }
+  })
+  return { config: read, findings }
+}
 
-  return { config: PROSE_FIELDS.reduce((result, field) => visit(result, field, []) as LayerConfig, config), findings }
+/** A copy of the config with each prose field that is set passed through `change`. */
+export function mapProse(config: LayerConfig, change: (prose: Prose, path: string[]) => Prose | undefined): LayerConfig {
+  function visit(value: unknown, [key, ...rest]: string[], path: string[]): unknown {
+    if (key === undefined) return value === undefined ? undefined : change(value as Prose, path)
+    if (!isData(value)) return value
+    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, key === '*' || key === name ? visit(inner, rest, [...path, name]) : inner]))
+  }
+  return PROSE_FIELDS.reduce((result, field) => visit(result, field, []) as LayerConfig, config)
 }
 
 /** Whether a prose field that holds this string would be taken for the name of a file. */

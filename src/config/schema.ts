@@ -1,14 +1,11 @@
-import { isData } from '../model/data'
+import { isData, isText } from '../model/data'
 import { alternatives, canMatch } from '../model/phrases'
 import { nearest } from '../model/text'
 import {
   CAPABILITY_LEVELS, CEREMONY_EVENTS, CEREMONY_KINDS, CONFIDENCES, EFFORTS, FALLBACKS, MCP_TYPES, MODEL_TIERS,
   OVERFLOW_STRATEGIES, PARTICIPANT_GROUPS, PUBLISH_TARGETS, RULE_TIERS, SKILL_SOURCES, STATUSES,
 } from '../model/vocabulary'
-import {
-  anyText, choice, describe, either, filledList, flag, instance, isText, line, list, number, object, oneOrMany, optional,
-  orFalse, record, refine, text, wholeNumber, type Check, type Shape,
-} from './checks'
+import { anyText, choice, describe, either, filledList, flag, instance, line, list, number, object, oneOrMany, optional, orFalse, record, refine, text, wholeNumber, type Check, type Shape } from './checks'
 import type { Settings } from './define'
 import { LIMITS } from './limits'
 import { budget, hooks, memory, run, telemetry } from './run-schema'

@@ -15,14 +15,14 @@ export interface Owner {
 }
 
 export function newOwner(): Owner {
-  return { id: randomUUID(), pid: process.pid, machine: thisMachine(), started: statusOf(process.pid)?.started }
+  return { id: randomUUID(), pid: process.pid, machine: thisMachine(), started: processStatus(process.pid)?.started }
 }
 
 /** Undefined for a process on another machine. */
 export function isAlive({ pid, machine, started }: Owner): boolean | undefined {
   if (machine !== thisMachine()) return undefined
   if (started !== undefined) {
-    const status = statusOf(pid)
+    const status = processStatus(pid)
     return status?.started === started && !status.zombie
   }
   try {
@@ -39,7 +39,7 @@ export interface ProcessStatus {
 }
 
 /** From /proc, where there is one. */
-export function statusOf(pid: number): ProcessStatus | undefined {
+export function processStatus(pid: number): ProcessStatus | undefined {
   const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'))
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ')
   return fields && { parent: Number(fields[1]), started: fields[19] ?? '', zombie: fields[0] === 'Z' }

@@ -9,7 +9,7 @@ import { shorten } from './excerpt'
 import { readDecisions, readHistory, type Memory } from './read'
 import { parseQuery, type Query } from './search'
 import { rankEntries, selectEntries, sizeOf } from './select'
-import { share, type Claim } from './shares'
+import { share, type Demand } from './shares'
 import { readSkills } from './skills'
 
 export interface BriefOptions {
@@ -37,7 +37,7 @@ export interface Tally {
 }
 
 /** A section that can be written to any length. */
-interface Part extends Claim {
+interface Part extends Demand {
   write(maxChars: number): string
 }
 

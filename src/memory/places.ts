@@ -1,6 +1,7 @@
-import { lstatSync, realpathSync, existsSync } from 'node:fs'
+import { lstatSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
-import { isFile, isInside, listFiles, listFolder, relativePath } from '../io/files'
+import { isFile, listFiles, listFolder, relativePath } from '../io/files'
+import { followLink } from '../io/links'
 import { withLock } from '../io/lock'
 import { SquadError } from '../model/errors'
 import { agentFolder, historyPath, PATHS } from '../model/paths'
@@ -52,16 +53,13 @@ export function textFiles(root: string, folder: string): string[] {
   return filesIn(root, folder).filter(path => TEXT_FILE.test(path))
 }
 
-/** The file or folder to read and write. Links are followed, but never out of the project: a repository can hold a link to anywhere. */
+/** The file or folder to read and write. Links are followed within the project. */
 export function locate(root: string, path: string): string {
   const realRoot = realpathSync(root)
   return path.split('/').reduce((folder, name) => {
     if (isFile(folder)) throw new SquadError(`${relativePath(realRoot, folder)} has to be a folder, and is not.`, 'Move it out of the way.')
     const next = join(folder, name)
-    if (!lstatSync(next, { throwIfNoEntry: false })?.isSymbolicLink()) return next
-    const real = existsSync(next) ? realpathSync(next) : undefined
-    if (real && isInside(realRoot, real) && relativePath(realRoot, real).split('/')[0] !== '.git') return real
-    throw new SquadError(`${relativePath(realRoot, next)} is a link that leads ${real ? 'out of the project' : 'nowhere'}.`, 'Replace it with a real file or folder.')
+    return lstatSync(next, { throwIfNoEntry: false })?.isSymbolicLink() ? followLink(realRoot, next) : next
   }, realRoot)
 }
 

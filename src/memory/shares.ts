@@ -1,18 +1,18 @@
-export interface Claim {
+export interface Demand {
   wants: number
   weight: number
 }
 
-/** Divides `total` by weight. What one claim does not need goes to the others. */
-export function share(total: number, claims: readonly Claim[]): number[] {
-  const granted = new Map<Claim, number>()
+/** Divides `total` by weight. What one demand does not need goes to the others. */
+export function share(total: number, demands: readonly Demand[]): number[] {
+  const granted = new Map<Demand, number>()
   let left = Math.max(0, total)
-  let weights = claims.reduce((sum, { weight }) => sum + weight, 0)
-  for (const claim of claims.toSorted((a, b) => a.wants / a.weight - b.wants / b.weight)) {
-    const amount = Math.min(claim.wants, Math.floor((left * claim.weight) / weights))
-    granted.set(claim, amount)
+  let weights = demands.reduce((sum, { weight }) => sum + weight, 0)
+  for (const demand of demands.toSorted((a, b) => a.wants / a.weight - b.wants / b.weight)) {
+    const amount = Math.min(demand.wants, Math.floor((left * demand.weight) / weights))
+    granted.set(demand, amount)
     left -= amount
-    weights -= claim.weight
+    weights -= demand.weight
   }
-  return claims.map(claim => granted.get(claim) ?? 0)
+  return demands.map(demand => granted.get(demand) ?? 0)
 }

@@ -3,10 +3,10 @@ import { isData, type Data } from '../model/data'
 import { listField } from '../model/frontmatter'
 import { isBuiltIn, memberKey } from '../model/members'
 import { GENERIC, GIVEN, parseRegistry, type Registry } from '../model/registry'
-import { oneLine, unique } from '../model/text'
+import { oneLine, some, unique } from '../model/text'
 import { builtInUniverses } from '../model/universes'
 import { isSame } from './members'
-import { some, type Report } from './notes'
+import type { Report } from './notes'
 import { openJson, type Tree } from './tree'
 
 /** The original's `version` counts its own formats, so it is not held against ours. */

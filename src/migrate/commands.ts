@@ -1,7 +1,8 @@
 import { formatPath, type ConfigPath } from '../config/problems'
 import type { LayerConfig } from '../config/schema'
 import { isData } from '../model/data'
-import { some, type Report } from './notes'
+import { some } from '../model/text'
+import type { Report } from './notes'
 
 /** Keys, at any depth, whose value is run as a program, or is an address that gets a token or the team's prompts. */
 const RUNS = /^(?:setup|verify|agentCmd|copilotFlags|command|actions)$/

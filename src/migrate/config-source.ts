@@ -1,7 +1,7 @@
 import { CONFIG_FILE } from '../config/find'
-import { looksLikePath, PROSE_FIELDS, trimLines } from '../config/prose'
+import { looksLikePath, mapProse, trimLines } from '../config/prose'
 import type { LayerConfig } from '../config/schema'
-import { isData, own, type Data } from '../model/data'
+import { isData, own } from '../model/data'
 import { quote } from '../model/source'
 import { cleanText, slug } from '../model/text'
 
@@ -22,8 +22,9 @@ export interface ConfigSource {
 /** Writes a config as TypeScript. Every value is a literal, so nothing in it can run. `isFree` says where prose may go. */
 export function writeConfig(given: LayerConfig, isFree: (path: string, text: string) => boolean): ConfigSource {
   const files = new Map<string, string>()
-  const config = mapProse(given as Data, text => trimLines(cleanText(text)))
-  const pointing = mapProse(config, (text, [section = '', id, field]) => {
+  const config = mapProse(given, prose => trimLines(cleanText(String(prose))))
+  const pointing = mapProse(config, (prose, [section = '', id, field]) => {
+    const text = String(prose)
     const isShort = text.length < 80 && !text.includes('\n') && section !== 'agents' && section !== 'skills'
     // A text file can hold neither a NUL nor half a surrogate pair.
     if ((!text || isShort || text.includes('\0') || /\p{Cs}/u.test(text)) && !looksLikePath(text)) return text
@@ -37,15 +38,6 @@ export function writeConfig(given: LayerConfig, isFree: (path: string, text: str
   const sections = Object.entries(pointing).filter(([, value]) => !isBlank(value)).sort(([a], [b]) => rank(a) - rank(b))
   files.set(CONFIG_FILE, `import { defineSquad } from 'squadkit'\n\nexport default defineSquad(${literal(Object.fromEntries(sections), '', Infinity)})\n`)
   return { files, config }
-}
-
-function mapProse(config: Data, change: (text: string, path: string[]) => string): Data {
-  function visit(value: unknown, [key, ...rest]: string[], path: string[]): unknown {
-    if (key === undefined) return typeof value === 'string' ? change(value, path) : value
-    if (!isData(value)) return value
-    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, key === '*' || key === name ? visit(inner, rest, [...path, name]) : inner]))
-  }
-  return PROSE_FIELDS.reduce((result, field) => visit(result, field, []) as Data, config)
 }
 
 /** On one line if that fits after `used` characters. */

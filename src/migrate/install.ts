@@ -12,11 +12,12 @@ import { SquadError } from '../model/errors'
 import { PATHS } from '../model/paths'
 import type { Registry } from '../model/registry'
 import type { Squad } from '../model/squad'
+import { some } from '../model/text'
 import { readBlock, writeBlock } from '../output/block'
 import { formatManifest, hashText } from '../output/manifest'
 import { buildProject } from '../project/build'
 import { writeConfig } from './config-source'
-import { some, type Note, type Report } from './notes'
+import type { Note, Report } from './notes'
 import { takeSteps, type Edits, type Step } from './transaction'
 
 /** What a migration or an import did, or would do. */
@@ -89,7 +90,7 @@ export function changesOf(steps: readonly Step[]): Outcome['changes'] {
   return steps.map(({ path, action }) => ({ path, action }))
 }
 
-export function ensureValid(config: LayerConfig): void {
+function ensureValid(config: LayerConfig): void {
   const misshapen = findingsOf(layerSchema, config)
   const faults = misshapen.length > 0 ? misshapen : faultsOf(config)
   if (faults.length === 0) return

@@ -4,9 +4,10 @@ import { CONFIG_FILE } from '../config/find'
 import { readBytes, readText } from '../io/files'
 import { isData, parseData } from '../model/data'
 import { SquadError } from '../model/errors'
+import { some } from '../model/text'
 import { buildProject } from '../project/build'
 import type { Outcome } from './install'
-import { some, type Note } from './notes'
+import type { Note } from './notes'
 import { JOURNAL, planSteps, removeEmptied, takeSteps, type Edits, type Step } from './transaction'
 
 /** A migration that has begun. Once it has replaced a file, the tree no longer says what the whole team was. */

@@ -5,8 +5,8 @@ import { isFile, isFolder, listFiles, listFolder, readText, relativePath } from 
 import { askGit } from '../io/git'
 import { isData } from '../model/data'
 import { agentFilePath, PATHS } from '../model/paths'
-import { count } from '../model/text'
-import { some, type Report } from './notes'
+import { count, some } from '../model/text'
+import type { Report } from './notes'
 import { openJson, type Tree } from './tree'
 
 const WORKFLOWS = '.github/workflows'

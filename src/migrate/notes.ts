@@ -11,8 +11,3 @@ export function createNotes(): { notes: Note[]; report: Report } {
   const notes: Note[] = []
   return { notes, report: (about, message) => void notes.push({ about, message }) }
 }
-
-/** The first few of a list that may be long. */
-export function some(items: readonly string[], most: number = 8): string {
-  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '')
-}

@@ -10,8 +10,8 @@ import { readText, relativePath } from '../io/files'
 import { isData } from '../model/data'
 import { SquadError } from '../model/errors'
 import { memberKey } from '../model/members'
-import { unique } from '../model/text'
-import { some, type Report } from './notes'
+import { some, unique } from '../model/text'
+import type { Report } from './notes'
 
 /**
  * Runs a config of either old kind, and returns it in our shape with its prose read. Its references are not checked

@@ -6,6 +6,10 @@ export function isData(value: unknown): value is Data {
   return tag === '[object Object]' || tag === '[object Module]'
 }
 
+export function isText(value: unknown): value is string {
+  return typeof value === 'string'
+}
+
 /** The object that `text` holds as JSON, if it holds one. */
 export function parseData(text: string): Data | undefined {
   try {

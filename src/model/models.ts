@@ -10,7 +10,7 @@ export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
   fast: ['claude-haiku-5.5', 'claude-haiku-4.5', 'gpt-5-mini'],
 }
 
-export const MAX_MODEL_TRIES = 3
+const MAX_MODEL_TRIES = 3
 
 type TaskKind = NonNullable<Task['kind']>
 

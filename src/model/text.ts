@@ -85,3 +85,8 @@ export function suggest(word: string, choices: readonly string[]): string | unde
   if (choices.length === 0) return undefined
   return `Choose from: ${choices.slice(0, 24).join(', ')}${choices.length > 24 ? ', …' : '.'}`
 }
+
+/** The first few of a list that may be long. */
+export function some(items: readonly string[], most: number = 8): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '')
+}

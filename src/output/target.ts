@@ -1,12 +1,10 @@
 import { lstatSync, realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { isFolder, isInside, relativePath } from '../io/files'
+import { isFolder } from '../io/files'
+import { followLink } from '../io/links'
 import { SquadError } from '../model/errors'
 
-/**
- * Turns a path from the project root into the file to read and write. Links are followed, but never out of the
- * project: a repository can hold a link to anywhere.
- */
+/** Turns a path from the project root into the file to read and write. Links are followed within the project. */
 export function createResolver(root: string): (path: string) => string {
   const realRoot = realpathSync(root)
   const folders = new Map([['.', realRoot]])
@@ -15,10 +13,7 @@ export function createResolver(root: string): (path: string) => string {
     const file = join(folderAt(dirname(path)), basename(path))
     const stats = lstatSync(file, { throwIfNoEntry: false })
     if (!stats) return file
-    const real = stats.isSymbolicLink() ? linkTarget(file) : file
-    if (!real || !isInside(realRoot, real) || relativePath(realRoot, real).startsWith('.git/')) {
-      throw new SquadError(`${path} is a link that leads ${real ? 'out of the project' : 'nowhere'}.`, `Replace it with a real ${want}.`)
-    }
+    const real = stats.isSymbolicLink() ? followLink(realRoot, file) : file
     if ((real === file ? stats.isDirectory() : isFolder(real)) !== (want === 'folder')) {
       throw new SquadError(`${path} has to be a ${want}, and is not.`, 'Move it out of the way.')
     }
@@ -32,12 +27,4 @@ export function createResolver(root: string): (path: string) => string {
   }
 
   return path => follow(path, 'file')
-}
-
-function linkTarget(link: string): string | undefined {
-  try {
-    return realpathSync(link)
-  } catch {
-    return undefined
-  }
 }

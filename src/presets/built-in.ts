@@ -3,5 +3,3 @@ import minimal from './minimal'
 import webApp from './web-app'
 
 export const BUILT_IN_PRESETS = { 'web-app': webApp, library, minimal }
-
-export type PresetName = keyof typeof BUILT_IN_PRESETS

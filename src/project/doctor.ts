@@ -11,7 +11,7 @@ import { readFrontmatter, textField } from '../model/frontmatter'
 import { workers } from '../model/members'
 import { PATHS } from '../model/paths'
 import type { Squad } from '../model/squad'
-import { clip, count } from '../model/text'
+import { clip, count, some } from '../model/text'
 import { checkActions } from './actions-checks'
 import { buildProject, type BuildResult } from './build'
 import type { Check } from './check'
@@ -38,8 +38,8 @@ function checkDrift({ ok, changes, refused }: BuildResult): Check {
   if (ok) return { name: 'drift', status: 'ok', message: 'The generated files match the config.' }
   const paths = (refused.length > 0 ? refused : changes).map(({ path }) => path)
   return refused.length > 0
-    ? { name: 'drift', status: 'fault', message: `Edited or written by hand: ${list(paths)}`, fix: '`squad build` shows each edit and where it belongs in the config.' }
-    : { name: 'drift', status: 'fault', message: `Out of date: ${list(paths)}`, fix: 'Run `squad build`.' }
+    ? { name: 'drift', status: 'fault', message: `Edited or written by hand: ${some(paths, 3)}`, fix: '`squad build` shows each edit and where it belongs in the config.' }
+    : { name: 'drift', status: 'fault', message: `Out of date: ${some(paths, 3)}`, fix: 'Run `squad build`.' }
 }
 
 function checkGit({ root, squad }: BuildResult): Check[] {
@@ -48,7 +48,7 @@ function checkGit({ root, squad }: BuildResult): Check[] {
   if (!findGitRoot(root)) return warn('This is not a git repository.', 'Run `git init`: the team is shared, and its memory kept, through git.')
   const shared = [squad.configFile, PATHS.manifest, ...compileSquad(squad).map(({ path }) => path)]
   const ignored = askGit(root, ['check-ignore', '--stdin'], shared.join('\n'))?.trim().split('\n')
-  if (ignored) return warn(`git ignores ${list(ignored)}`, 'Teammates will not get these. `git check-ignore -v <path>` names the rule to remove.')
+  if (ignored) return warn(`git ignores ${some(ignored, 3)}`, 'Teammates will not get these. `git check-ignore -v <path>` names the rule to remove.')
   const nested = nestedWarning(root)
   return nested ? warn(nested, 'For GitHub.com, move the config to the top of the repository.') : [{ name: 'git', status: 'ok', message: 'git will share the whole team.' }]
 }
@@ -82,8 +82,4 @@ function checkCopilot(): Check {
   const version = status === 0 ? /\d+\.\d+\.\d+/.exec(stdout)?.[0] : undefined
   if (version) return { name: 'copilot', status: 'ok', message: `Copilot CLI ${version} starts. Its sign-in was not checked.` }
   return { name: 'copilot', status: 'fault', message: `${program} does not start. ${clip(stderr?.trim() ?? '', 200)}`, fix: 'Install it again with `npm install -g @github/copilot`.' }
-}
-
-function list(paths: readonly string[]): string {
-  return paths.slice(0, 3).join(', ') + (paths.length > 3 ? ` and ${paths.length - 3} more` : '')
 }

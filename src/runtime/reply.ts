@@ -1,12 +1,7 @@
+import type { Decision } from '../memory/format'
 import { isData, parseData, type Data } from '../model/data'
 import { textField } from '../model/frontmatter'
 import { cleanText, clip } from '../model/text'
-
-export interface Decision {
-  title: string
-  what?: string
-  why?: string
-}
 
 export interface Reply {
   /** The closing JSON block, or an empty object. */

@@ -1,8 +1,9 @@
+import type { Decision } from '../memory/format'
+import { isText } from '../model/data'
 import type { Task } from '../model/squad'
 import type { FileChange } from './ports'
-import type { Decision } from './reply'
 import { isRun, type Call, type Ending, type Gate, type Remembered, type Run, type Session } from './session'
-import { isNewFile, isNumber, isOwner, isText, isTime, listOf, optional, recordOf, shaped } from './shape'
+import { isNewFile, isNumber, isOwner, isTime, listOf, optional, recordOf, shaped } from './shape'
 
 const maybeText = optional(isText)
 

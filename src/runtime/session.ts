@@ -1,9 +1,10 @@
 import type { Owner } from '../io/owner'
+import type { Decision } from '../memory/format'
 import type { RunSettings } from '../model/settings'
 import type { Task } from '../model/squad'
+import { count } from '../model/text'
 import type { RuleTier } from '../model/vocabulary'
 import type { FileChange, NewFile, Purpose } from './ports'
-import type { Decision } from './reply'
 
 export const SESSION_VERSION = 1
 
@@ -120,9 +121,13 @@ export function costOf(calls: readonly Call[]): Cost {
 }
 
 /** Usage that was not reported is never shown as 0. */
-export function formatCost({ tokens, unknownCalls }: Cost): string {
-  if (unknownCalls > 0 && tokens === 0) return 'unknown'
-  return `${unknownCalls > 0 ? 'at least ' : ''}${tokens.toLocaleString('en-US')} tokens`
+export function knownTokens({ tokens, unknownCalls }: Cost): number | null {
+  return unknownCalls > 0 && tokens === 0 ? null : tokens
+}
+
+export function formatCost(cost: Cost): string {
+  const tokens = knownTokens(cost)
+  return tokens === null ? 'unknown' : `${cost.unknownCalls > 0 ? 'at least ' : ''}${count(tokens, 'token')}`
 }
 
 export function describeGate({ gate, by, passed }: Gate): string {

@@ -1,13 +1,9 @@
 import type { Owner } from '../io/owner'
-import { isData } from '../model/data'
+import { isData, isText } from '../model/data'
 import type { NewFile } from './ports'
 
 /** Whether a value that was read back is safe to use as what was written. */
 export type Check = (value: unknown) => boolean
-
-export function isText(value: unknown): value is string {
-  return typeof value === 'string'
-}
 
 export function isNumber(value: unknown): value is number {
   return Number.isFinite(value)

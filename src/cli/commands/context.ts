@@ -1,4 +1,5 @@
 import { buildBrief } from '../../memory/brief'
+import { readTask } from '../../model/assignment'
 import { SquadError } from '../../model/errors'
 import { findAgent, memberFinder } from '../../model/members'
 import { suggest } from '../../model/text'
@@ -19,10 +20,9 @@ export default command({
       const problem = memberFinder(squad)(args.agent) ? `"${args.agent}" has no charter or history, and so no brief.` : `The team has no agent "${args.agent}".`
       throw new SquadError(problem, suggest(args.agent, squad.agents.map(({ id }) => id)))
     }
-    const [title = '', ...body] = args.task.trim().split('\n')
     // The line break that ends the output counts too.
     const maxChars = squad.memory.contextChars - 1
-    const brief = buildBrief({ root, squad, agent, task: { title, body: body.join('\n') }, maxChars })
+    const brief = buildBrief({ root, squad, agent, task: readTask(args.task), maxChars })
     if (args.json) printJson({ agent: agent.id, chars: brief.text.length, ...brief })
     else print(brief.text)
     return true

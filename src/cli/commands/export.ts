@@ -3,8 +3,8 @@ import { workers } from '../../model/members'
 import { count } from '../../model/text'
 import { command, JSON_ARG } from '../command'
 import { reportProblems } from '../failure'
+import { printNotes } from '../migration-report'
 import { log, printJson } from '../print'
-import { printNotes } from './migrate'
 
 export default command({
   args: {

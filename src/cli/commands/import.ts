@@ -1,8 +1,8 @@
 import { CONFIG_FILE } from '../../config/find'
 import { importProject } from '../../migrate/import'
 import { command, JSON_ARG, UsageError } from '../command'
+import { outcomeAsJson, printOutcome } from '../migration-report'
 import { printJson } from '../print'
-import { outcomeAsJson, printOutcome } from './migrate'
 
 export default command({
   args: {

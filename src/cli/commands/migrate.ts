@@ -1,13 +1,7 @@
-import { CONFIG_FILE } from '../../config/find'
-import type { Outcome } from '../../migrate/install'
 import { migrateProject } from '../../migrate/migrate'
-import type { Note } from '../../migrate/notes'
-import { readSkills } from '../../memory/skills'
-import { count } from '../../model/text'
 import { command, JSON_ARG } from '../command'
-import { indent, log, paint, print, printJson, printTable } from '../print'
-
-const MARKS = { create: paint('green', '+'), update: paint('yellow', '~'), remove: paint('red', '-') }
+import { outcomeAsJson, printOutcome } from '../migration-report'
+import { log, printJson } from '../print'
 
 export default command({
   args: {
@@ -22,42 +16,3 @@ export default command({
     return true
   },
 })
-
-export function printOutcome({ root, squad, written, changes, notes, backup }: Outcome, verb: string, verbose?: boolean): void {
-  printTable(['Id', 'Name', 'Role', 'Model', 'Status'], [
-    ...squad.agents.map(({ id, name, role, model, status }) => [id, name, role, model.preferred, status].map(printable)),
-    ...squad.humans.map(({ id, name, role }) => [id, name, role, '', 'human'].map(printable)),
-  ])
-  const parts = [
-    count(squad.agents.filter(({ charter }) => charter).length, 'charter'),
-    count(squad.routing.rules.length, 'routing rule'),
-    count(squad.agents.flatMap(({ owns }) => owns).length, 'owned path'),
-    count(squad.ceremonies.length, 'ceremony', 'ceremonies'),
-    ...(written ? [count(readSkills(root, squad).length, 'skill')] : []),
-  ]
-  print(`\n  With ${parts.join(', ')}. Its memory is carried unchanged.\n`)
-  if (verbose || !written) print(`${changes.map(({ path, action }) => `  ${MARKS[action]} ${printable(path)}`).join('\n')}\n`)
-  printNotes(notes)
-  if (!written) return print(`${count(changes.length, 'file')} would change. Nothing was written.`)
-  log.success(`${verb} ${printable(squad.team.name)} and built it: ${count(changes.length, 'file')} changed.`)
-  if (backup) print(`  The files as they were are in ${backup}, which git ignores.`)
-  print(`  Read ${CONFIG_FILE}, then commit it with the other files that changed.`)
-}
-
-export function printNotes(notes: readonly Note[]): void {
-  if (notes.length === 0) return
-  print(paint('bold', 'Needs a look:'))
-  for (const { about, message } of notes) print(indent(`${paint('yellow', '!')} ${paint('bold', printable(about))}\n${indent(printable(message))}`))
-  print()
-}
-
-export function outcomeAsJson({ squad, written, changes, notes, backup }: Outcome): object {
-  const ids = (entries: readonly { id: string }[]): string[] => entries.map(({ id }) => id)
-  const team = { name: squad.team.name, agents: ids(squad.agents), humans: ids(squad.humans), rules: squad.routing.rules.length, ceremonies: ids(squad.ceremonies) }
-  return { ok: true, written, config: squad.configFile, team, changes, notes, backup }
-}
-
-/** A control character in someone else's file could hide a line of the report. */
-function printable(text: string): string {
-  return text.replace(/[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD')
-}

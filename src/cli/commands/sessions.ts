@@ -4,7 +4,7 @@ import { findGitRoot } from '../../io/git'
 import { SquadError } from '../../model/errors'
 import { clip, suggest, unique } from '../../model/text'
 import { reopenRun } from '../../runtime/run/run'
-import { costOf, formatCost, isRun, type Session } from '../../runtime/session'
+import { costOf, formatCost, isRun, knownTokens, type Session } from '../../runtime/session'
 import { readSessions, statusOf } from '../../runtime/session-store'
 import { command, JSON_ARG, UsageError } from '../command'
 import { log, print, printJson, printTable } from '../print'
@@ -65,7 +65,7 @@ function list(sessions: Session[], { json, verbose }: { json?: boolean; verbose?
     return { id, outcomes: tally, cost: costOf(calls.filter(({ agent }) => agent === id)) }
   })
   if (json) {
-    const totals = agents.map(({ id, outcomes, cost }) => [id, { outcomes, ...cost, tokens: cost.tokens === 0 && cost.unknownCalls > 0 ? null : cost.tokens }])
+    const totals = agents.map(({ id, outcomes, cost }) => [id, { outcomes, ...cost, tokens: knownTokens(cost) }])
     printJson({ sessions: sessions.map(session => sessionAsJson(session)), agents: Object.fromEntries(totals) })
   } else if (sessions.length === 0) print('There are no sessions yet. Start one with `squad run "<task>"`.')
   else {

@@ -36,29 +36,29 @@ function resolveHumans({ config, report }: Context): Human[] {
   })
 }
 
-interface Claim {
+interface Handle {
   word: string
   /** Who it belongs to, for a message. */
   owner: string
-  /** Where the config makes the claim. Left out for built-in words and names from casting. */
+  /** Where the config gives it. Left out for built-in words and names from casting. */
   path?: ConfigPath
 }
 
 /** An id or a name finds a member in any letter case, so no two members can share one. */
 function ensureDistinct({ config, report }: Context, agents: readonly Agent[], humans: readonly Human[]): void {
-  const claimsOf = (section: 'agents' | 'humans', { id, name }: Agent | Human): Claim[] => {
+  const handlesOf = (section: 'agents' | 'humans', { id, name }: Agent | Human): Handle[] => {
     const owner = `${section}.${id}`
-    const idClaim = { word: id, owner, path: section === 'agents' && isBuiltIn(id) ? undefined : [section, id] }
-    if (memberKey(name) === memberKey(id)) return [idClaim]
-    return [idClaim, { word: name, owner, path: config[section][id]?.name ? [section, id, 'name'] : undefined }]
+    const idHandle = { word: id, owner, path: section === 'agents' && isBuiltIn(id) ? undefined : [section, id] }
+    if (memberKey(name) === memberKey(id)) return [idHandle]
+    return [idHandle, { word: name, owner, path: config[section][id]?.name ? [section, id, 'name'] : undefined }]
   }
-  const claims: Claim[] = [
+  const handles: Handle[] = [
     ...['coordinator', 'copilot', ...PARTICIPANT_GROUPS].map(word => ({ word, owner: 'squadkit itself' })),
-    ...agents.flatMap(agent => claimsOf('agents', agent)),
-    ...humans.flatMap(human => claimsOf('humans', human)),
+    ...agents.flatMap(agent => handlesOf('agents', agent)),
+    ...humans.flatMap(human => handlesOf('humans', human)),
   ]
-  reportClashes(claims.toSorted((a, b) => Number(Boolean(a.path)) - Number(Boolean(b.path))), ({ word }) => memberKey(word), (claim, first) => {
+  reportClashes(handles.toSorted((a, b) => Number(Boolean(a.path)) - Number(Boolean(b.path))), ({ word }) => memberKey(word), (handle, first) => {
     const hint = first.path || !first.owner.startsWith('agents.') ? 'Choose another.' : `Choose another, or give ${first.owner} a new \`name\`.`
-    report(claim.path ?? claim.owner.split('.'), `"${claim.word}" cannot be told from "${first.word}", which belongs to ${first.owner}.`, hint, { key: claim.path?.length === 2 })
+    report(handle.path ?? handle.owner.split('.'), `"${handle.word}" cannot be told from "${first.word}", which belongs to ${first.owner}.`, hint, { key: handle.path?.length === 2 })
   })
 }

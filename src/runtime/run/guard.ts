@@ -39,7 +39,7 @@ export function isWork(runtime: Runtime, change: FileChange): boolean {
   return !isMemoryPath(fromRoot(runtime, change.path))
 }
 
-export function fromRoot({ repository }: Runtime, path: string): string {
+function fromRoot({ repository }: Runtime, path: string): string {
   return posix.relative(`/${repository.prefix}`, `/${path}`)
 }
 

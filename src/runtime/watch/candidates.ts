@@ -51,7 +51,7 @@ export function ensureAllChecked({ unchecked }: Watcher): void {
 }
 
 /** Being worked on, here or elsewhere, or tried too lately. A claim of ours with no job behind it was never released. */
-export function isBusy({ ralph, records, jobs, tried, setbacks, state }: Watcher, number: number): boolean {
+function isBusy({ ralph, records, jobs, tried, setbacks, state }: Watcher, number: number): boolean {
   const record = records.get(number) ?? {}
   const isElsewhere = isHeld(record, ralph.clock.now()) && records.get(number)?.lease?.owner.id !== ralph.owner.id
   const isResting = tried.has(number) || (setbacks.get(number)?.fromRound ?? 0) > state.round

@@ -1,29 +1,15 @@
-import { randomUUID } from 'node:crypto'
-import { explain, SquadError } from '../../model/errors'
+import { explain } from '../../model/errors'
 import { bullets, fenced, paragraphs } from '../../model/markdown'
 import { memberFinder } from '../../model/members'
-import { BLOCKED_LABEL } from '../../model/settings'
-import { count } from '../../model/text'
 import { memoryFiles } from '../run/finish'
 import { costOf, describeGate, formatCost, type Run } from '../session'
 import { hasLabel } from './eligibility'
+import { giveUp } from './handover'
 import { queueMemory } from './memory-branch'
 import { Refused, type Pull, type Ralph } from './ports'
 import { commentOnce, mark, postable } from './posts'
 import { issueBranch, type Claim, type Delivery } from './record'
-
-/** How work on one issue ended. */
-export interface Result {
-  issue: number
-  status: 'delivered' | 'researched' | 'assigned' | 'handed-over' | 'failed' | 'cancelled' | 'skipped'
-  reason?: string
-  pull?: Pull
-  run?: Run
-  /** Handed over because the work kept failing, and not on an agent's advice. */
-  gaveUp?: boolean
-  /** The issue is closed or deleted. */
-  gone?: boolean
-}
+import type { Result } from './result'
 
 export function describeDelivery(ralph: Ralph, run: Run & { commit: string }, labelled: boolean): Delivery {
   const find = memberFinder(ralph.team.squad)
@@ -107,33 +93,6 @@ export async function assignCloudAgent(ralph: Ralph, claim: Claim): Promise<Resu
     if (!(error instanceof Refused)) throw error
     return giveUp(ralph, claim, `It could not be assigned to GitHub's cloud agent, which has to be enabled for this repository and needs a user's token. ${postable(ralph, error.message)}`)
   }
-}
-
-export function hasSucceeded({ status }: Result): boolean {
-  return status === 'delivered' || status === 'researched' || status === 'assigned'
-}
-
-export async function giveUp(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
-  return { ...(await handOver(ralph, claim, text)), gaveUp: true }
-}
-
-/** One comment that says why, and the label that keeps every watcher away. With no `text`, finishes one that was begun. */
-export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
-  const { value: record, number } = claim
-  // One that was begun may have its comment up already.
-  if (text !== undefined && (!record.handover || record.handover.posted)) record.handover = { id: `handover-${randomUUID()}`, text }
-  if (!record.handover) throw new SquadError(`There is nothing to hand over on #${number}.`)
-  await claim.save()
-  await commentOnce(ralph, number, record.handover.id, `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`)
-  await ralph.tracker.addLabel(number, BLOCKED_LABEL)
-  record.handover.posted = true
-  return { issue: number, status: 'handed-over', reason: record.handover.text }
-}
-
-export function outOfAttempts(ralph: Ralph, { value: { attempts, runs, pull } }: Claim): string {
-  const last = runs.at(-1)
-  const detail = last && postable(ralph, paragraphs(last.reason, last.failedGates.at(-1)))
-  return paragraphs(`${pull ? `Pull request #${pull} needs more work after ${count(attempts, 'revision')}.` : `${count(attempts, 'attempt')} failed.`}${last ? ` The last ended as **${last.outcome}**:` : ''}`, detail && fenced(detail))
 }
 
 export async function postFindings(ralph: Ralph, claim: Claim): Promise<Result> {

@@ -6,12 +6,14 @@ import { count } from '../../model/text'
 import { issueIn, itemsIn, textIn } from '../reply'
 import { endingOf } from '../stop'
 import { consultCoordinator } from './consult'
-import { giveUp, postFindings, type Result } from './delivery'
+import { postFindings } from './delivery'
 import { findObstacle, ownerOf, type Waiver } from './eligibility'
+import { giveUp } from './handover'
 import type { Issue, Ralph } from './ports'
 import { postable } from './posts'
 import * as prompts from './prompts'
 import { textKey, type Claim } from './record'
+import type { Result } from './result'
 
 export const MAX_FLEET_ISSUES = 5
 

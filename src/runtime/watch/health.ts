@@ -2,11 +2,11 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFolder, readText, writeAtomic } from '../../io/files'
 import { isAlive, type Owner } from '../../io/owner'
-import { formatJson, parseData } from '../../model/data'
+import { formatJson, isText, parseData } from '../../model/data'
 import { refuseNewer } from '../../model/errors'
 import { PATHS } from '../../model/paths'
 import { ignoredFolder } from '../session-store'
-import { isNumber, isOwner, isText, isTime, listOf, optional, shaped } from '../shape'
+import { isNumber, isOwner, isTime, listOf, optional, shaped } from '../shape'
 
 const VERSION = 1
 

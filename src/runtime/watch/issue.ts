@@ -1,20 +1,19 @@
 import { messageOf } from '../../model/errors'
 import { paragraphs } from '../../model/markdown'
 import { agentOrCoordinator, memberFinder } from '../../model/members'
-import { putAside } from '../prune'
-import { ceremonyFiles, memoryFiles } from '../run/finish'
 import { createRun, findRuns, performRun, reopenRun, type RunRequest } from '../run/run'
-import type { Run } from '../session'
-import { saveSession, statusOf } from '../session-store'
+import { statusOf } from '../session-store'
 import { fetchDefaultBranch } from './consult'
-import { assignCloudAgent, deliver, describeDelivery, dropDelivery, giveUp, handOver, outOfAttempts, postFindings, type Result } from './delivery'
+import { assignCloudAgent, deliver, dropDelivery, postFindings } from './delivery'
 import { findObstacle, hasLabel, plainObstacle, routeIssue, taskOf, type Waiver } from './eligibility'
 import { feedbackKey, findFeedback, followUpRequest } from './follow-up'
-import { queueMemory } from './memory-branch'
+import { giveUp, handOver, outOfAttempts } from './handover'
 import type { Comment, Issue, Ralph } from './ports'
-import { isRalphs, postable } from './posts'
+import { isRalphs } from './posts'
 import { issueTask } from './prompts'
-import { issueBranch, noteRun, textKey, type Claim } from './record'
+import { issueBranch, textKey, type Claim } from './record'
+import type { Result } from './result'
+import { isResumable, settle } from './settle'
 
 export interface Order {
   signal: AbortSignal
@@ -27,7 +26,7 @@ export interface Order {
   tidyOnly?: boolean
 }
 
-interface Job {
+interface Work {
   /** The same for the same work, so that an interrupted run is found again. */
   key: string
   request(): Promise<Omit<RunRequest, 'key'> | string>
@@ -59,18 +58,18 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   if (record.handover && !record.handover.posted) return handOver(ralph, claim)
   if (record.findings) return postFindings(ralph, claim)
 
-  const job = order.tidyOnly ? 'no new work may start on it now' : await findJob(ralph, claim, issue, order)
-  if (typeof job === 'string') return skipped(job)
+  const work = order.tidyOnly ? 'no new work may start on it now' : await findWork(ralph, claim, issue, order)
+  if (typeof work === 'string') return skipped(work)
   // The label is gone, so people have handed the issue back.
   if (record.handover) Object.assign(record, { handover: undefined, attempts: 0 })
   if (!record.pull && !order.agent && routeIssue(ralph.team.squad, issue).agents[0] === 'copilot') return assignCloudAgent(ralph, claim)
 
-  const key = `issue-${number}-${job.key}`
+  const key = `issue-${number}-${work.key}`
   const earlier = findRuns(ralph.root, key).findLast(run => !run.settled && run.agent === (order.agent ?? run.agent) && (run.owner.id === ralph.owner.id || statusOf(run) !== 'running'))
   if (claim.inherited && record.running && !earlier) record.attempts++
   if (record.attempts >= ralph.team.squad.watch.maxAttempts) return giveUp(ralph, claim, outOfAttempts(ralph, claim))
 
-  const request = earlier ?? (await job.request())
+  const request = earlier ?? (await work.request())
   if (typeof request === 'string') return skipped(request)
   const run = 'id' in request ? request : createRun(ralph, { ...request, key })
   run.modelOverride = order.modelOverride ?? run.modelOverride
@@ -86,7 +85,7 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
 }
 
 /** What there is to do: the issue itself, or feedback on its pull request. A string is the reason that there is nothing. */
-async function findJob(ralph: Ralph, claim: Claim, issue: Issue, order: Order): Promise<Job | string> {
+async function findWork(ralph: Ralph, claim: Claim, issue: Issue, order: Order): Promise<Work | string> {
   const { value: record } = claim
   const pull = record.pull ? await ralph.tracker.pullFrom(issueBranch(issue.number)) : undefined
   const isOurs = pull?.state === 'open' && pull.number === record.pull && !plainObstacle(ralph.team.squad, issue)
@@ -95,7 +94,7 @@ async function findJob(ralph: Ralph, claim: Claim, issue: Issue, order: Order): 
   return (await findObstacle(ralph, issue, order.waives))?.reason ?? { key: textKey(issue), request: () => firstRequest(ralph, claim, issue, order) }
 }
 
-async function firstRequest(ralph: Ralph, { value: record }: Claim, issue: Issue, order: Order): ReturnType<Job['request']> {
+async function firstRequest(ralph: Ralph, { value: record }: Claim, issue: Issue, order: Order): ReturnType<Work['request']> {
   const { team, tracker } = ralph
   const { agents: [owner = '', ...others], tier } = routeIssue(team.squad, order.agent ? { ...issue, labels: [`squad:${order.agent}`, ...issue.labels] } : issue)
   if (!agentOrCoordinator(team.squad, owner)) return owner ? `it is for ${memberFinder(team.squad)(owner)?.name}` : 'a person has to route it'
@@ -108,34 +107,4 @@ async function firstRequest(ralph: Ralph, { value: record }: Claim, issue: Issue
   const last = record.attempts > 0 ? record.runs.at(-1) : undefined
   const instructions = issueTask(issue, comments, order.approach, last && paragraphs(last.reason, last.failedGates.at(-1)))
   return { task: taskOf(issue), instructions, agents: [owner, ...others], tier, base, issue: issue.number, watched: true }
-}
-
-/** Neither a stop nor an outage is the issue's fault: it costs no attempt, and the run goes on later. */
-function isResumable({ ending }: Run): boolean {
-  return ending?.outcome === 'cancelled' || ending?.outage === true
-}
-
-async function settle(ralph: Ralph, claim: Claim, run: Run, labelled: boolean): Promise<Result> {
-  const { value: record, number } = claim
-  const { outcome = 'failed', reason } = run.ending ?? {}
-  const isCounted = record.runs.some(summary => summary.id === run.id && summary.endedAt === run.endedAt)
-  noteRun(record, run)
-  claim.signal.throwIfAborted()
-  if (isResumable(run)) return { issue: number, status: outcome === 'cancelled' ? 'cancelled' : 'failed', reason }
-
-  const markSettled = (): void => {
-    run.settled = true
-    saveSession(ralph, run)
-  }
-  await queueMemory(ralph, [...(outcome === 'done' ? [] : memoryFiles(ralph, run)), ...ceremonyFiles(run)])
-  if (outcome === 'done' && run.commit) return deliver(ralph, claim, describeDelivery(ralph, { ...run, commit: run.commit }, labelled), markSettled)
-
-  await putAside(ralph, run)
-  if (!isCounted) record.attempts++
-  const isFinal = outcome === 'declined' || outcome === 'blocked'
-  const text = isFinal ? `The agent's answer is **${outcome}**:\n\n${postable(ralph, reason ?? '')}` : record.attempts >= ralph.team.squad.watch.maxAttempts ? outOfAttempts(ralph, claim) : undefined
-  if (text) record.handover = { id: `handover-${run.id}`, text }
-  await claim.save()
-  markSettled()
-  return text ? (isFinal ? handOver : giveUp)(ralph, claim) : { issue: number, status: 'failed', reason }
 }

@@ -1,17 +1,16 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { SECOND } from '../../model/duration'
-import { explain } from '../../model/errors'
 import { PATHS } from '../../model/paths'
-import { wallTime } from '../../model/schedule'
 import { startDueCeremonies } from './ceremonies'
-import type { Result } from './delivery'
-import { forgetHealth, readHealth, writeHealth, type Activity, type Health } from './health'
+import { forgetHealth, readHealth, type Health } from './health'
 import { memoryWorktree } from './memory-branch'
 import { nextPollAfter, pauseOf } from './pace'
 import type { Ralph } from './ports'
+import type { Result } from './result'
 import { collectResults, runRound, tendMemory, type RoundReport } from './round'
 import { freshState, type StateStore } from './state'
+import { statusWriter } from './status'
 import { createWatcher, type Watcher } from './watcher'
 
 export interface WatchOptions {
@@ -40,7 +39,7 @@ export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchR
   let stopSeen = false
   const watcher = createWatcher(ralph, { cancel, dryRun, isStopping: () => (stopSeen ||= !dryRun && existsSync(stopFile)) })
   if (!dryRun) watcher.state = (await options.store.load()) ?? freshState()
-  const publish = statusWriter(watcher, options)
+  const publish = statusWriter(watcher, options.store, options.onHealth)
   const report: WatchReport = { results: [], ceremonies: [] }
   let nextPoll = once || !ralph.team.squad.watch.schedule ? clock.now() : nextPollAfter(watcher, clock.now())
 
@@ -105,30 +104,4 @@ async function clearAfterDeadWatchers({ root, shell, repository, report }: Ralph
   if (known.some(({ running }) => running) || !existsSync(join(root, PATHS.stop))) return
   rmSync(join(root, PATHS.stop))
   report('notice', `Removed ${PATHS.stop}, which was left from before.`)
-}
-
-/** Writes the health file and the state, each only when it has changed. A full disk does not stop the watcher. */
-function statusWriter(watcher: Watcher, { store, onHealth }: WatchOptions): (activity: Activity, nextPoll: number | undefined, last: RoundReport | undefined) => Promise<void> {
-  const startedAt = watcher.ralph.clock.now()
-  const written = { health: '', state: '', activity: '' }
-  return async (activity, nextPoll, last) => {
-    const { ralph: { root, owner, tracker, clock, team, report }, state, backlog, jobs } = watcher
-    if (watcher.dryRun) return
-    const working = [...jobs].flatMap(({ issues }) => issues)
-    const health = { owner, repo: tracker.name, activity, round: state.round, startedAt, nextPoll, issues: backlog.size, working, failures: state.failures, lastError: last?.error ?? (state.failures > 0 ? state.signals.at(-1) : undefined) }
-    onHealth?.(health)
-    if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll) {
-      report('notice', `${activity === 'overnight' ? 'Overnight pause' : 'Paused'} until ${wallTime(nextPoll, team.squad.watch.timezone)}.`)
-    }
-    // The count of rounds alone is not worth a commit on the state branch.
-    const now = { activity, health: JSON.stringify(health), state: JSON.stringify([{ ...state, savedAt: 0, round: 0 }, team.squad.watch.stateBackend, activity === 'stopped']) }
-    const before = { ...written }
-    Object.assign(written, now)
-    try {
-      if (now.state !== before.state) await store.save(Object.assign(state, { savedAt: clock.now() }))
-      if (now.health !== before.health) writeHealth(root, health)
-    } catch (error) {
-      report('warning', `The watcher's state was not saved. ${explain(error)}`)
-    }
-  }
 }

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto'
-import type { Data } from '../../model/data'
+import { isText, type Data } from '../../model/data'
 import { ISSUE_BRANCH_PREFIX } from '../../model/settings'
 import { clip, oneLine, unique } from '../../model/text'
 import type { NewFile } from '../ports'
-import { costOf, describeGate, type Gate, type Outcome, type Run } from '../session'
-import { isNewFile, isNumber, isText, isTime, listOf, optional, shaped } from '../shape'
+import { costOf, describeGate, knownTokens, type Gate, type Outcome, type Run } from '../session'
+import { isNewFile, isNumber, isTime, listOf, optional, shaped } from '../shape'
 import { acquire, valueOf, type Lease, type Shared } from './lease'
 import type { Issue, Ralph } from './ports'
 
@@ -80,7 +80,6 @@ export async function claimIssue(ralph: Ralph, number: number): Promise<Claim | 
 
 export function summarize(run: Run): RunSummary {
   const { id, agent, title, issue, ending, gates, calls, endedAt = run.startedAt } = run
-  const { tokens, unknownCalls } = costOf(calls)
   return {
     id, agent, issue, endedAt,
     involved: unique([...run.authors, ...calls.map(call => call.agent)]),
@@ -88,7 +87,7 @@ export function summarize(run: Run): RunSummary {
     outcome: ending?.outcome ?? 'cancelled',
     reason: clip(ending?.reason ?? run.summary ?? '', 500) || undefined,
     failedGates: gates.filter(({ passed }) => !passed).map(gate => `${describeGate(gate)}. ${gist(gate)}`).slice(-3),
-    tokens: tokens === 0 && unknownCalls > 0 ? undefined : tokens,
+    tokens: knownTokens(costOf(calls)) ?? undefined,
   }
 }
 

@@ -1,17 +1,16 @@
 import { formatDuration } from '../../model/duration'
 import { explain } from '../../model/errors'
 import { clip, count, oneLine } from '../../model/text'
-import { costOf, formatCost } from '../session'
 import { nameOf, refreshBacklog, triage } from './backlog'
 import { ensureAllChecked, findCandidates } from './candidates'
 import { scheduledCeremonies } from './ceremonies'
-import { hasSucceeded, type Result } from './delivery'
 import { dispatch } from './dispatch'
 import { cleanUp, forgetOldRecords, salvageMemory, tidyAfterClosing } from './housekeeping'
 import { publishMemory } from './memory-branch'
 import { RateLimited } from './ports'
 import { readRecords } from './record'
 import { noteSuccess, recover } from './recovery'
+import { describeResult, hasFailed, hasSucceeded, type Result } from './result'
 import { noteSetback, type Watcher } from './watcher'
 
 const KEPT_SIGNALS = 10
@@ -61,14 +60,10 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
 export async function collectResults(watcher: Watcher): Promise<Result[]> {
   const { ralph, state } = watcher
   const results = watcher.finished.splice(0)
-  for (const { issue, status, reason = '', pull, run, gone } of results) {
-    const cost = run ? ` Cost: ${formatCost(costOf(run.calls))}.` : ''
+  for (const result of results) {
+    const { issue, status, reason = '', run, gone } = result
     const why = clip(oneLine(reason), 300)
-    if (status === 'delivered') ralph.report('success', `#${issue} is delivered: ${pull?.url}${cost}`)
-    else if (status === 'researched') ralph.report('success', `#${issue} has its findings.`)
-    else if (status === 'assigned') ralph.report('success', `#${issue} is assigned to GitHub's cloud agent.`)
-    else if (status === 'skipped') ralph.report('info', `#${issue} is left alone: ${why}.`)
-    else ralph.report(status === 'failed' ? 'error' : 'warning', `#${issue} ${{ 'failed': 'failed', 'cancelled': 'is stopped', 'handed-over': 'is handed to people' }[status]}. ${why}${cost}`)
+    ralph.report(...describeResult(result, why))
     if (status === 'failed' || status === 'handed-over') state.signals = [...state.signals, `#${issue} ${status}: ${why}`].slice(-KEPT_SIGNALS)
     watcher.verdicts.delete(issue)
     if (gone) watcher.backlog.delete(issue)
@@ -80,11 +75,6 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
   if (results.some(hasSucceeded)) noteSuccess(watcher, 'run')
   else if (results.some(hasFailed) && !watcher.dryRun) await recover(watcher, 'run')
   return results
-}
-
-/** An agent that declines has worked as it should. One that is out of attempts has not. */
-export function hasFailed({ status, gaveUp }: Result): boolean {
-  return status === 'failed' || gaveUp === true
 }
 
 /** Trouble with the memory pull request, such as a conflict, holds up nothing else. */

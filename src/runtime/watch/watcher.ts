@@ -1,8 +1,8 @@
 import type { Outcome } from '../session'
-import type { Result } from './delivery'
 import type { Obstacle, Waiver } from './eligibility'
 import type { Issue, Ralph } from './ports'
 import type { IssueRecord } from './record'
+import type { Result } from './result'
 import { freshState, type WatchState } from './state'
 
 export interface Taken {

@@ -1,0 +1,34 @@
+import { explain } from '../../model/errors'
+import { wallTime } from '../../model/schedule'
+import { writeHealth, type Activity, type Health } from './health'
+import type { RoundReport } from './round'
+import type { StateStore } from './state'
+import type { Watcher } from './watcher'
+
+type WriteStatus = (activity: Activity, nextPoll: number | undefined, last: RoundReport | undefined) => Promise<void>
+
+/** Writes the health file and the state, each only when it has changed. A full disk does not stop the watcher. */
+export function statusWriter(watcher: Watcher, store: StateStore, onHealth?: (health: Health) => void): WriteStatus {
+  const startedAt = watcher.ralph.clock.now()
+  const written = { health: '', state: '', activity: '' }
+  return async (activity, nextPoll, last) => {
+    const { ralph: { root, owner, tracker, clock, team, report }, state, backlog, jobs } = watcher
+    if (watcher.dryRun) return
+    const working = [...jobs].flatMap(({ issues }) => issues)
+    const health = { owner, repo: tracker.name, activity, round: state.round, startedAt, nextPoll, issues: backlog.size, working, failures: state.failures, lastError: last?.error ?? (state.failures > 0 ? state.signals.at(-1) : undefined) }
+    onHealth?.(health)
+    if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll) {
+      report('notice', `${activity === 'overnight' ? 'Overnight pause' : 'Paused'} until ${wallTime(nextPoll, team.squad.watch.timezone)}.`)
+    }
+    // The count of rounds alone is not worth a commit on the state branch.
+    const now = { activity, health: JSON.stringify(health), state: JSON.stringify([{ ...state, savedAt: 0, round: 0 }, team.squad.watch.stateBackend, activity === 'stopped']) }
+    const before = { ...written }
+    Object.assign(written, now)
+    try {
+      if (now.state !== before.state) await store.save(Object.assign(state, { savedAt: clock.now() }))
+      if (now.health !== before.health) writeHealth(root, health)
+    } catch (error) {
+      report('warning', `The watcher's state was not saved. ${explain(error)}`)
+    }
+  }
+}
