@@ -1,6 +1,5 @@
-import { allowsTool } from '../model/copilot'
 import { SquadError } from '../model/errors'
-import { agentOrCoordinator, memberFinder, workers } from '../model/members'
+import { agentOrCoordinator, canChangeFiles, memberFinder, workers } from '../model/members'
 import { routeTask, type Route } from '../model/routing'
 import type { Squad, Task } from '../model/squad'
 import { suggest } from '../model/text'
@@ -26,7 +25,7 @@ export function staffTask(squad: Squad, task: Task, chosen: string | undefined):
     const who = owner ? `This task is for ${find(owner)?.name}, who cannot be run from here` : 'No rule matches this task, and routing.fallback is "ask"'
     throw new SquadError(`${who}.`, 'Choose an agent with --agent.')
   }
-  if (!allowsTool(agent.tools, 'edit') && !allowsTool(agent.tools, 'execute')) {
+  if (!canChangeFiles(agent)) {
     throw new SquadError(`${agent.id} has no tool that can change a file, so a run could not succeed.`, 'Choose another agent with --agent, or ask this one in Copilot.')
   }
   return { ...route, agents: [owner, ...others], reason: named ? 'you chose it' : route.reason }

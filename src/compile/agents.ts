@@ -7,12 +7,10 @@ import { pinnedModel } from '../model/models'
 import { agentFilePath, charterPath, PATHS, skillPath } from '../model/paths'
 import type { Agent, Squad } from '../model/squad'
 import { clip, unique } from '../model/text'
-import { RALPH, readMemory, REPORT_MEMORY, SCRIBE, writeMemory } from './prompts'
+import { ralph, readMemory, REPORT_MEMORY, SCRIBE, writeMemory } from './prompts'
 
 /** Every description goes into the prompt of any agent that can spawn others. The charter keeps the whole text. */
 const MAX_DESCRIPTION_CHARS = 1024
-
-const BUILT_IN_JOBS = new Map([['scribe', SCRIBE], ['ralph', RALPH]])
 
 /** A charter for everyone, and a Copilot agent for those who are active. */
 export function compileAgents(squad: Squad): CompiledFile[] {
@@ -44,7 +42,7 @@ function charterFile(squad: Squad, agent: Agent): string {
     hasTitle
       ? paragraphs(idle, charter, section('Profile', describeProfile(agent)))
       : paragraphs(`# ${plain(agent.name)} — ${plain(agent.role)}`, idle, describeAgent(agent)),
-    BUILT_IN_JOBS.get(agent.id),
+    builtInJob(squad, agent),
     ownModel === undefined ? section('Model', model) : !agrees && section('Model in effect', 'The config sets this, whatever "Model" says above.', model),
   )
 }
@@ -53,7 +51,7 @@ function charterFile(squad: Squad, agent: Agent): string {
 function agentFile(squad: Squad, agent: Agent): string {
   const frontmatter = agentFrontmatter(squad, agent)
   const render = (charter: string, project: string): string =>
-    `${frontmatter}\n${paragraphs(introduceAgent(squad, agent), charter, section('Project', project), duties(agent))}\n`
+    `${frontmatter}\n${paragraphs(introduceAgent(squad, agent), charter, section('Project', project), duties(squad, agent))}\n`
   const charter = describeAgent(agent)
   const project = describeProject(squad)
   const charterPointer = `Your charter is \`${charterPath(agent.id)}\`. Read all of it before anything else.`
@@ -62,8 +60,13 @@ function agentFile(squad: Squad, agent: Agent): string {
   return forms.map(form => render(form[0], form[1])).find(text => text.length <= MAX_AGENT_FILE_CHARS) ?? render(charterPointer, projectPointer)
 }
 
-function duties(agent: Agent): string {
-  const job = BUILT_IN_JOBS.get(agent.id)
+function builtInJob({ watch }: Squad, { id }: Agent): string | undefined {
+  if (id === 'ralph') return ralph(watch.labels.map(code).join(' or '))
+  return id === 'scribe' ? SCRIBE : undefined
+}
+
+function duties(squad: Squad, agent: Agent): string {
+  const job = builtInJob(squad, agent)
   if (job) return job
   // Copilot CLI preloads the skills in the frontmatter. Other clients do not.
   const ownSkills = agent.skills.length > 0 && `These skills always apply; read them unless you have their text: ${agent.skills.map(id => code(skillPath(id))).join(', ')}.`

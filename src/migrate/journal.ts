@@ -3,12 +3,14 @@ import { join } from 'node:path'
 import { CONFIG_FILE } from '../config/find'
 import { readBytes, readText } from '../io/files'
 import { isData, parseData } from '../model/data'
-import { SquadError } from '../model/errors'
+import { refuseNewer, SquadError } from '../model/errors'
 import { some } from '../model/text'
 import { buildProject } from '../project/build'
 import type { Outcome } from './install'
 import type { Note } from './notes'
 import { JOURNAL, planSteps, removeEmptied, takeSteps, type Edits, type Step } from './transaction'
+
+const VERSION = 1
 
 /** A migration that has begun. Once it has replaced a file, the tree no longer says what the whole team was. */
 export interface Journal {
@@ -28,12 +30,13 @@ interface Entry {
 
 export function formatJournal(steps: readonly Step[], notes: Note[], backup: string | undefined): string {
   const entries = steps.map(({ path, before, after }): Entry => ({ path, before: hashOf(before?.bytes), after: after?.bytes.toString('base64'), mode: after?.mode }))
-  return JSON.stringify({ backup, notes, steps: entries } satisfies Journal)
+  return JSON.stringify({ version: VERSION, ...({ backup, notes, steps: entries } satisfies Journal) })
 }
 
 /** Undefined too if the old team is still whole, or was put back: it may have changed since, so it is read afresh. */
 export function readJournal(root: string): Journal | undefined {
   const data = parseData(readText(join(root, JOURNAL)) ?? '')
+  refuseNewer(JOURNAL, data?.version, VERSION)
   if (!Array.isArray(data?.notes) || !Array.isArray(data.steps) || !data.steps.every(step => isData(step) && typeof step.path === 'string')) return undefined
   const journal = data as unknown as Journal
   const hasBegun = journal.steps.some(entry => (entry.before !== undefined || entry.path === CONFIG_FILE) && stateOf(root, entry) === 'taken')

@@ -1,4 +1,4 @@
-import { COORDINATOR_NAME } from './copilot'
+import { allowsTool, COORDINATOR_NAME } from './copilot'
 import type { Agent, Squad } from './squad'
 import { BUILT_IN_IDS, isOneOf } from './vocabulary'
 
@@ -46,6 +46,12 @@ export function agentOrCoordinator(squad: Squad, id: string): Agent | undefined 
     id, name: 'Coordinator', copilotName: COORDINATOR_NAME, role: 'Coordinator', charter: squad.coordinator.instructions, status: 'active',
     expertise: [], capabilities: [], owns: [], skills: [], mcpServers: {}, renamedFrom: [], ...squad.defaults,
   }
+}
+
+/** False for an agent whose tools only read: a run of its own would cost tokens and could not succeed. */
+export function canChangeFiles({ tools }: Agent): boolean {
+  const isMcpTool = (tool: string): boolean => tool.includes('/')
+  return allowsTool(tools, 'edit') || allowsTool(tools, 'execute') || allowsTool(tools, 'agent') || Boolean(tools?.some(isMcpTool))
 }
 
 /** Two ids or names with the same key would be taken for each other. */

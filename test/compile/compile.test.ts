@@ -134,3 +134,8 @@ test('the coordinator holds this team\'s people, notes, ceremonies and instructi
   expect(files['.squad/team.md']).toContain('| Pat | Owner | `@example` |')
   expect(Object.keys(files)).toEqual(expect.arrayContaining([...files[COORDINATOR].matchAll(/`(\.squad\/[\w/-]+\.md)`/g)].map(([, path]) => path)))
 })
+
+test('Ralph in a chat looks for the labels that watch does', () => {
+  const files = compiled({ agents: { dev: { role: 'Developer' } }, watch: { labels: ['agents', 'ai ready'] } })
+  expect(files['.github/agents/ralph.agent.md']).toContain('labelled `agents` or `ai ready`,')
+})

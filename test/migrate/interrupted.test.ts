@@ -45,6 +45,14 @@ test('what was written after the kill stays', async () => {
   expect([project.read('.ai-team/decisions.md'), project.read('.squad/agents/mal/charter.md')]).toEqual(['Decided since.', expect.stringContaining('Rewritten.')])
 })
 
+test('the journal of a newer squadkit is refused, and nothing changes', async () => {
+  const project = await killedAt('.squad/casting/registry.json', FILES, 'migrate')
+  project.write('.squad/backup/unfinished.json', project.read('.squad/backup/unfinished.json').replace('"version":1', '"version":2'))
+  const before = project.snapshot()
+  await expect(migrateProject({ cwd: project.root })).rejects.toThrow('format version 2')
+  expect(project.snapshot()).toEqual(before)
+})
+
 test('an import that was killed is finished by the same command', async () => {
   const files = { 'team.json': JSON.stringify({ version: '1.0', agents: {}, team_md: ROSTER, decisions_md: 'Decided.' }) }
   const [whole, project] = [folder(files), await killedAt('.squad/routing.md', files, 'import', 'team.json')]

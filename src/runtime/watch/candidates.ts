@@ -1,7 +1,7 @@
 import { explain, SquadError } from '../../model/errors'
 import { count } from '../../model/text'
 import { nameOf, sortedBacklog } from './backlog'
-import { findObstacle, ownerOf, plainObstacle, type Obstacle } from './eligibility'
+import { findObstacle, ownerOf, plainObstacle, toolObstacle, type Obstacle } from './eligibility'
 import { goesToFleet } from './fleet'
 import { findFeedback } from './follow-up'
 import { isHeld } from './lease'
@@ -67,7 +67,10 @@ function knownObstacle(watcher: Watcher, issue: Issue): Obstacle | undefined {
   if (isBusy(watcher, issue.number)) return { reason: 'it is claimed, or was just tried' }
   if (record?.pull) return { reason: `it has pull request #${record.pull}` }
   if (record?.researched && goesToFleet(squad, issue) && record.researched === textKey(issue)) return { reason: 'it is researched' }
-  return plainObstacle(squad, issue)
+  const plain = plainObstacle(squad, issue)
+  const unfit = plain || goesToFleet(squad, issue) ? undefined : toolObstacle(squad, owner.id)
+  if (unfit) sayOnce(watcher, 'warning', `${nameOf(issue)} is not worked on: ${unfit.reason}.`)
+  return plain ?? unfit
 }
 
 async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<Obstacle | undefined> {

@@ -1,4 +1,4 @@
-import { memberFinder, type Member } from '../../model/members'
+import { agentOrCoordinator, canChangeFiles, memberFinder, type Member } from '../../model/members'
 import { isRouteLabel, routeTask, type Route } from '../../model/routing'
 import type { Squad, Task } from '../../model/squad'
 import { visibleText, visibleTitle } from '../../model/untrusted'
@@ -66,6 +66,12 @@ export function plainObstacle({ watch }: Squad, issue: Issue): Obstacle | undefi
   if (!issue.open) return { reason: 'it is closed' }
   if (skipped) return { reason: `it has the label "${skipped}"` }
   return issue.assignees.length > 0 ? { reason: `it is assigned to ${issue.assignees.join(', ')}` } : undefined
+}
+
+/** For work that has to change files. A fleet only reads. */
+export function toolObstacle(squad: Squad, owner: string): Obstacle | undefined {
+  const agent = agentOrCoordinator(squad, owner)
+  return agent && !canChangeFiles(agent) ? { reason: `${owner} has no tool that can change a file; give it one, or label the issue for another agent` } : undefined
 }
 
 /**

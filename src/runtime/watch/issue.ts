@@ -5,7 +5,7 @@ import { createRun, findRuns, performRun, reopenRun, type RunRequest } from '../
 import { statusOf } from '../session-store'
 import { fetchDefaultBranch } from './consult'
 import { assignCloudAgent, deliver, dropDelivery, postFindings } from './delivery'
-import { findObstacle, hasLabel, plainObstacle, routeIssue, taskOf, type Waiver } from './eligibility'
+import { findObstacle, hasLabel, plainObstacle, routeIssue, taskOf, toolObstacle, type Waiver } from './eligibility'
 import { feedbackKey, findFeedback, followUpRequest } from './follow-up'
 import { giveUp, handOver, outOfAttempts } from './handover'
 import type { Comment, Issue, Ralph } from './ports'
@@ -98,6 +98,8 @@ async function firstRequest(ralph: Ralph, { value: record }: Claim, issue: Issue
   const { team, tracker } = ralph
   const { agents: [owner = '', ...others], tier } = routeIssue(team.squad, order.agent ? { ...issue, labels: [`squad:${order.agent}`, ...issue.labels] } : issue)
   if (!agentOrCoordinator(team.squad, owner)) return owner ? `it is for ${memberFinder(team.squad)(owner)?.name}` : 'a person has to route it'
+  const unfit = toolObstacle(team.squad, owner)
+  if (unfit) return unfit.reason
   const base = await fetchDefaultBranch(ralph)
 
   const comments: Comment[] = []

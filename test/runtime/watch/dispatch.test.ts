@@ -84,3 +84,14 @@ describe('with the real Copilot CLI', () => {
     await settle()
   })
 })
+
+test('an agent whose tools only read gets no run, from watch or by hand, and still does research', async () => {
+  const agents = { dev: { role: 'Developer', tools: ['read', 'search'] } }
+  const hub = await onGitHub(`reply({ findings: [{ issue: 2, summary: 'It is the cache.' }] })`, { agents, watch: { dispatchMode: 'hybrid', maxConcurrent: 2 } })
+  await hub.file('Fix the typo')
+  await hub.file('Investigate the leak')
+  for (const args of [['watch', '--once'], ['run', '--issue', '1'], ['run', 'Fix the typo']]) {
+    expect((await hub.project.squad(...args)).stderr).toContain('dev has no tool that can change a file')
+  }
+  expect(hub.agent.calls().map(({ agent }) => agent)).toEqual(['coordinator'])
+})
