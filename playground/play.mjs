@@ -25,11 +25,19 @@ const env = {
   COPILOT_MODEL: 'scripted',
 }
 
-const git = (...args) => execFileSync('git', ['-c', 'user.name=Playground', '-c', 'user.email=playground@example.com', ...args], { cwd, env, encoding: 'utf8' })
+const git = (...args) =>
+  execFileSync('git', ['-c', 'user.name=Playground', '-c', 'user.email=playground@example.com', ...args], {
+    cwd,
+    env,
+    encoding: 'utf8',
+  })
 
 async function squad(...args) {
   console.log(`\n$ squad ${args.map(arg => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ')}`)
-  const [code] = await once(spawn(process.execPath, [join(checkout, 'dist/cli.mjs'), ...args], { cwd, env, stdio: 'inherit' }), 'exit')
+  const [code] = await once(
+    spawn(process.execPath, [join(checkout, 'dist/cli.mjs'), ...args], { cwd, env, stdio: 'inherit' }),
+    'exit',
+  )
   if (code !== 0) process.exit(1)
 }
 
@@ -50,7 +58,9 @@ GitHub is an emulator, the remote is a folder, and the model follows a script.`)
 await squad('watch', '--once', '--execute', '--notify-level', 'all')
 
 const [pull] = await github.api('GET', '/pulls')
-console.log(`\nPull request #${pull.number}: ${pull.title}\n\n${pull.body.replace(/\n+<!--.*/, '')}\n\n${git('-C', origin, 'diff', 'main', pull.head.ref)}`)
+console.log(
+  `\nPull request #${pull.number}: ${pull.title}\n\n${pull.body.replace(/\n+<!--.*/, '')}\n\n${git('-C', origin, 'diff', 'main', pull.head.ref)}`,
+)
 await squad('ceremony', 'run', 'retro')
 
 model.close()

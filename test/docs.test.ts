@@ -8,17 +8,28 @@ import { typeErrors } from './support/editor'
 import { config, PACKAGE_ROOT, repo } from './support/repo'
 import { commandFlags, configFields } from './support/surface'
 
-const pages = Object.fromEntries(['README.md', ...readdirSync(join(PACKAGE_ROOT, 'docs')).filter(name => name.endsWith('.md')).map(name => `docs/${name}`)]
-  .map(path => [path, readFileSync(join(PACKAGE_ROOT, path), 'utf8')]))
+const pages = Object.fromEntries(
+  [
+    'README.md',
+    ...readdirSync(join(PACKAGE_ROOT, 'docs'))
+      .filter(name => name.endsWith('.md'))
+      .map(name => `docs/${name}`),
+  ].map(path => [path, readFileSync(join(PACKAGE_ROOT, path), 'utf8')]),
+)
 const manual = Object.values(pages).join('\n')
 /** The words that the manual sets as code. */
-const codeWords = (text: string) => new Set([...text.matchAll(/`[^`\n]+`|^```[^]*?^```/gm)].flatMap(([code]) => code.match(/[\w-]+/g) ?? []))
+const codeWords = (text: string) =>
+  new Set([...text.matchAll(/`[^`\n]+`|^```[^]*?^```/gm)].flatMap(([code]) => code.match(/[\w-]+/g) ?? []))
 
-const examples = Object.entries(pages).flatMap(([page, text]) => [...text.matchAll(/^```ts\n([^]*?)^```/gm)].map(([, code], index) => [page, index + 1, code] as const))
+const examples = Object.entries(pages).flatMap(([page, text]) =>
+  [...text.matchAll(/^```ts\n([^]*?)^```/gm)].map(([, code], index) => [page, index + 1, code] as const),
+)
 
 test.each(examples)('%s: example %i type-checks and builds', async (_page, _index, code) => {
   expect(typeErrors(code)).toEqual([])
-  const files = code.includes('defineSquad') ? { 'squad.config.ts': code } : { 'preset.ts': code, 'squad.config.ts': config(`{ extends: ['./preset.ts'] }`) }
+  const files = code.includes('defineSquad')
+    ? { 'squad.config.ts': code }
+    : { 'preset.ts': code, 'squad.config.ts': config(`{ extends: ['./preset.ts'] }`) }
   expect(await buildProject({ cwd: repo(files).root })).toMatchObject({ ok: true, warnings: [] })
 })
 
@@ -26,8 +37,13 @@ test('every key is in the manual, and every dotted key that the manual names exi
   const keys = new Set(configFields().map(({ name }) => name))
   const words = codeWords(manual)
   expect([...keys].filter(key => !words.has(key))).toEqual([])
-  const ours = Object.entries(pages).filter(([page]) => !page.includes('coming-from')).map(([, text]) => text).join('\n')
-  const named = [...ours.matchAll(/`(?:team|defaults|coordinator|routing|casting|memory|hooks|telemetry|run|watch)\.([\w.]+)/g)].flatMap(([, path]) => path.split('.'))
+  const ours = Object.entries(pages)
+    .filter(([page]) => !page.includes('coming-from'))
+    .map(([, text]) => text)
+    .join('\n')
+  const named = [
+    ...ours.matchAll(/`(?:team|defaults|coordinator|routing|casting|memory|hooks|telemetry|run|watch)\.([\w.]+)/g),
+  ].flatMap(([, path]) => path.split('.'))
   expect(named.filter(key => !keys.has(key) && !['md', 'json'].includes(key))).toEqual([])
 })
 
@@ -35,8 +51,14 @@ test('each flag is on a page that shows its command, and each flag in a table ex
   const commands = await commandFlags()
   const everywhere = codeWords(pages['docs/commands.md'].split('\n## ')[0])
   const missing = Object.entries(commands).flatMap(([name, flags]) => {
-    const words = codeWords(Object.values(pages).filter(text => text.includes(`squad ${name}`)).join('\n'))
-    return flags.filter(flag => !words.has(`--${flag}`) && !everywhere.has(`--${flag}`)).map(flag => `${name} --${flag}`)
+    const words = codeWords(
+      Object.values(pages)
+        .filter(text => text.includes(`squad ${name}`))
+        .join('\n'),
+    )
+    return flags
+      .filter(flag => !words.has(`--${flag}`) && !everywhere.has(`--${flag}`))
+      .map(flag => `${name} --${flag}`)
   })
   expect(missing).toEqual([])
   const known = new Set(Object.values(commands).flat())
@@ -45,12 +67,19 @@ test('each flag is on a page that shows its command, and each flag in a table ex
 
 test('the lists of models and universes are the real ones', () => {
   const reference = pages['docs/config.md'].replaceAll('\n', ' ')
-  for (const [tier, chain] of Object.entries(DEFAULT_TIERS)) expect(reference).toContain(`| \`${tier}\` | ${chain.map(id => `\`${id}\``).join(', ')} |`)
+  for (const [tier, chain] of Object.entries(DEFAULT_TIERS))
+    expect(reference).toContain(`| \`${tier}\` | ${chain.map(id => `\`${id}\``).join(', ')} |`)
   expect([...builtInUniverses().keys()].filter(name => !reference.includes(name))).toEqual([])
 })
 
 test('every link leads to a file and a heading, and the README lists every page', () => {
-  const anchors = (path: string) => [...(pages[path] ?? '').matchAll(/^#+ (.+)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'))
+  const anchors = (path: string) =>
+    [...(pages[path] ?? '').matchAll(/^#+ (.+)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
   const broken = Object.entries(pages).flatMap(([page, text]) =>
     [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
       .filter(([, file, anchor]) => {
@@ -60,5 +89,7 @@ test('every link leads to a file and a heading, and the README lists every page'
       .map(([link]) => `${page} ${link}`),
   )
   expect(broken).toEqual([])
-  expect(Object.keys(pages).filter(page => page !== 'README.md' && !pages['README.md'].includes(`(${page})`))).toEqual([])
+  expect(Object.keys(pages).filter(page => page !== 'README.md' && !pages['README.md'].includes(`(${page})`))).toEqual(
+    [],
+  )
 })

@@ -22,7 +22,14 @@ export default function secure({ sensitivePaths = [] } = {}) {
     },
     routing: {
       rules: [
-        { id: 'security', pattern: 'security|vulnerability|token|password', paths: sensitivePaths, agents: ['dev', 'security'], priority: 10, tier: 'full' },
+        {
+          id: 'security',
+          pattern: 'security|vulnerability|token|password',
+          paths: sensitivePaths,
+          agents: ['dev', 'security'],
+          priority: 10,
+          tier: 'full',
+        },
       ],
     },
   })

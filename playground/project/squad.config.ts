@@ -27,7 +27,11 @@ export default defineSquad({
   },
   casting: { allowlistUniverses: ['Alien'] },
   skills: {
-    money: { description: 'Arithmetic on amounts of money', triggers: ['rounding', 'total', 'tax'], content: './squad/skills/money.md' },
+    money: {
+      description: 'Arithmetic on amounts of money',
+      triggers: ['rounding', 'total', 'tax'],
+      content: './squad/skills/money.md',
+    },
   },
   run: { verify: 'node --test', reviewer: 'lead' },
   watch: { repo: 'owner/repo', quietPeriod: 0 },

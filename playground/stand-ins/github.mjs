@@ -15,7 +15,15 @@ const CLOUD_AGENT = 'copilot-swe-agent[bot]'
  */
 export async function startGitHub(origin) {
   const emulator = await startEmulator()
-  const state = { edits: new Map(), renames: [], reviewComments: new Map(), touches: new Map(), checks: new Map(), closedHeads: new Map(), cloud: new Set() }
+  const state = {
+    edits: new Map(),
+    renames: [],
+    reviewComments: new Map(),
+    touches: new Map(),
+    checks: new Map(),
+    closedHeads: new Map(),
+    cloud: new Set(),
+  }
   const self = {
     url: '',
     /** Every request that reached the proxy, as `{ method, path, user, status }`. */
@@ -40,7 +48,7 @@ export async function startGitHub(origin) {
   async function forward({ method, url, body, user }) {
     const response = await fetch(emulator.url + url.pathname + url.search, {
       method,
-      headers: { 'authorization': `token ${user}-token`, 'content-type': 'application/json' },
+      headers: { authorization: `token ${user}-token`, 'content-type': 'application/json' },
       body: body && JSON.stringify(body),
     })
     const link = response.headers.get('link')?.replaceAll(emulator.url, self.url)
@@ -49,13 +57,18 @@ export async function startGitHub(origin) {
   }
 
   const get = async path => (await forward({ method: 'GET', url: new URL(REPO + path, self.url), user: 'owner' })).body
-  const tipOf = branch => spawnSync('git', ['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`], { cwd: origin, encoding: 'utf8' }).stdout.trim()
+  const tipOf = branch =>
+    spawnSync('git', ['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`], {
+      cwd: origin,
+      encoding: 'utf8',
+    }).stdout.trim()
   const realPull = pull => ({
     ...pull,
     head: { ...pull.head, sha: state.closedHeads.get(pull.number) ?? tipOf(pull.head.ref) },
     updated_at: [pull.updated_at, state.touches.get(pull.number) ?? ''].sort().at(-1),
   })
-  const realIssue = issue => (state.cloud.has(issue.number) ? { ...issue, assignees: [...issue.assignees, { login: 'Copilot' }] } : issue)
+  const realIssue = issue =>
+    state.cloud.has(issue.number) ? { ...issue, assignees: [...issue.assignees, { login: 'Copilot' }] } : issue
   const refuse = message => ({ status: 422, body: { message } })
 
   async function handle(request) {
@@ -64,35 +77,46 @@ export async function startGitHub(origin) {
     const [, subject] = /^\w+ \/\w+\/(\w+)/.exec(route) ?? []
     const number = Number(subject)
     if (!USERS.includes(user)) return { status: 401, body: { message: 'Bad credentials' } }
-    if (route === 'POST /graphql') return { status: 200, body: { data: { repository: { issue: { lastEditedAt: state.edits.get(body.variables.number) ?? null } } } } }
-    if (/^GET \/commits\/\w+\/check-runs/.test(route)) return { status: 200, body: { total_count: 0, check_runs: state.checks.get(subject) ?? [] } }
+    if (route === 'POST /graphql')
+      return {
+        status: 200,
+        body: { data: { repository: { issue: { lastEditedAt: state.edits.get(body.variables.number) ?? null } } } },
+      }
+    if (/^GET \/commits\/\w+\/check-runs/.test(route))
+      return { status: 200, body: { total_count: 0, check_runs: state.checks.get(subject) ?? [] } }
     if (/^GET \/commits\/\w+\/status/.test(route)) return { status: 200, body: { state: 'pending', statuses: [] } }
     if (body?.body?.length > 65_536) return refuse('Body is too long')
     if (route === 'POST /pulls') {
       if (!tipOf(body.head)) return refuse('The head branch does not exist')
-      if ((await get(`/pulls?state=open&head=owner:${body.head}`)).length > 0) return refuse('A pull request already exists')
+      if ((await get(`/pulls?state=open&head=owner:${body.head}`)).length > 0)
+        return refuse('A pull request already exists')
     }
     if (/^POST \/issues\/\d+\/assignees/.test(route) && body.assignees.includes(CLOUD_AGENT)) {
       state.cloud.add(number)
       return { status: 201, body: realIssue(await get(`/issues/${number}`)) }
     }
     // `emulate` checks a review's comments against a diff that it does not have.
-    if (/^GET \/pulls\/\d+\/reviews\/\d+\/comments/.test(route)) return { status: 200, body: state.reviewComments.get(Number(route.split('/')[4])) ?? [] }
+    if (/^GET \/pulls\/\d+\/reviews\/\d+\/comments/.test(route))
+      return { status: 200, body: state.reviewComments.get(Number(route.split('/')[4])) ?? [] }
     const { comments, ...review } = route.endsWith('/reviews') && body ? body : {}
 
     const answer = await forward(comments ? { ...request, body: review } : request)
     if (comments) state.reviewComments.set(answer.body.id, comments)
-    if (route.startsWith('GET /collaborators/') && answer.status === 404) return { status: 200, body: { permission: 'read', role_name: 'read' } }
+    if (route.startsWith('GET /collaborators/') && answer.status === 404)
+      return { status: 200, body: { permission: 'read', role_name: 'read' } }
     if (answer.status >= 400) return answer
     if (route.startsWith('GET /collaborators/') && answer.body.permission === 'push') answer.body.permission = 'write'
     if (/^PATCH \/issues\/\d+$/.test(route) && 'body' in body) state.edits.set(number, new Date().toISOString())
-    if (/^PATCH \/issues\/\d+$/.test(route) && 'title' in body) state.renames.push({ number, event: 'renamed', actor: { login: user }, created_at: new Date().toISOString() })
-    if (/^GET \/issues\/\d+\/events/.test(route)) answer.body.push(...state.renames.filter(event => event.number === number))
+    if (/^PATCH \/issues\/\d+$/.test(route) && 'title' in body)
+      state.renames.push({ number, event: 'renamed', actor: { login: user }, created_at: new Date().toISOString() })
+    if (/^GET \/issues\/\d+\/events/.test(route))
+      answer.body.push(...state.renames.filter(event => event.number === number))
     if (/^(?:POST|PATCH|PUT) \/pulls\/\d+/.test(route)) state.touches.set(number, new Date().toISOString())
     if (/^PUT \/pulls\/\d+\/merge/.test(route) || (/^PATCH \/pulls\/\d+$/.test(route) && body.state === 'closed')) {
       state.closedHeads.set(number, realPull(await get(`/pulls/${number}`)).head.sha)
     }
-    if (/^(?:GET|POST) \/pulls(?:\/\d+)?$/.test(route)) answer.body = Array.isArray(answer.body) ? answer.body.map(realPull) : realPull(answer.body)
+    if (/^(?:GET|POST) \/pulls(?:\/\d+)?$/.test(route))
+      answer.body = Array.isArray(answer.body) ? answer.body.map(realPull) : realPull(answer.body)
     if (/^GET \/issues\/\d+$/.test(route)) answer.body = realIssue(answer.body)
     if (route === 'GET /issues') answer.body = answer.body.map(realIssue)
     // GitHub lists pull requests among the issues.
@@ -107,14 +131,23 @@ export async function startGitHub(origin) {
     const raw = await text(incoming).catch(() => '')
     const url = new URL(incoming.url, self.url)
     const user = /(\w+)-token$/.exec(incoming.headers.authorization ?? '')?.[1]
-    const request = { method: incoming.method, url, path: url.pathname.replace(REPO, ''), body: raw ? JSON.parse(raw) : undefined, user }
-    const answer = await (async () => (await self.intercept?.(request, () => handle(request))) ?? handle(request))().catch(() => 'drop')
+    const request = {
+      method: incoming.method,
+      url,
+      path: url.pathname.replace(REPO, ''),
+      body: raw ? JSON.parse(raw) : undefined,
+      user,
+    }
+    const answer = await (async () =>
+      (await self.intercept?.(request, () => handle(request))) ?? handle(request))().catch(() => 'drop')
     if (answer === 'drop') return response.destroy()
     const payload = JSON.stringify(answer.body ?? {})
     const etag = `"${createHash('sha1').update(payload).digest('hex')}"`
     const status = answer.status === 200 && incoming.headers['if-none-match'] === etag ? 304 : answer.status
     self.requests.push({ method: request.method, path: request.path, user, status })
-    response.writeHead(status, { 'content-type': 'application/json', etag, ...answer.headers }).end(status === 304 ? undefined : payload)
+    response
+      .writeHead(status, { 'content-type': 'application/json', etag, ...answer.headers })
+      .end(status === 304 ? undefined : payload)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   self.url = `http://127.0.0.1:${server.address().port}`
@@ -130,6 +163,10 @@ async function startEmulator(tries = 5) {
   await once(probe.close(), 'close')
   const tokens = Object.fromEntries(USERS.map(login => [`${login}-token`, { login, scopes: ['repo'] }]))
   const github = { users: USERS.map(login => ({ login })), repos: [{ owner: 'owner', name: 'repo', auto_init: true }] }
-  return createEmulator({ service: 'github', port, baseUrl: `http://127.0.0.1:${port}`, seed: { tokens, github } })
-    .catch(error => (tries > 1 ? startEmulator(tries - 1) : Promise.reject(error)))
+  return createEmulator({
+    service: 'github',
+    port,
+    baseUrl: `http://127.0.0.1:${port}`,
+    seed: { tokens, github },
+  }).catch(error => (tries > 1 ? startEmulator(tries - 1) : Promise.reject(error)))
 }

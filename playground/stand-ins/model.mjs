@@ -18,16 +18,32 @@ export async function startModel(script) {
       response.writeHead(answer.status, { 'content-type': 'application/json' })
       return response.end(JSON.stringify({ error: { message: answer.message ?? `Scripted status ${answer.status}` } }))
     }
-    const calls = typeof answer === 'string' ? undefined : [answer].flat().map(({ tool, args }, index) => (
-      { index, id: `call_${requests.length}_${index}`, type: 'function', function: { name: tool, arguments: JSON.stringify(args) } }
-    ))
+    const calls =
+      typeof answer === 'string'
+        ? undefined
+        : [answer].flat().map(({ tool, args }, index) => ({
+            index,
+            id: `call_${requests.length}_${index}`,
+            type: 'function',
+            function: { name: tool, arguments: JSON.stringify(args) },
+          }))
     const chunks = [
-      { choices: [{ index: 0, delta: calls ? { role: 'assistant', tool_calls: calls } : { role: 'assistant', content: answer } }] },
+      {
+        choices: [
+          {
+            index: 0,
+            delta: calls ? { role: 'assistant', tool_calls: calls } : { role: 'assistant', content: answer },
+          },
+        ],
+      },
       { choices: [{ index: 0, delta: {}, finish_reason: calls ? 'tool_calls' : 'stop' }] },
       { choices: [], usage: { prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 } },
     ]
     response.writeHead(200, { 'content-type': 'text/event-stream' })
-    for (const chunk of chunks) response.write(`data: ${JSON.stringify({ id: 'scripted', object: 'chat.completion.chunk', model: body.model, ...chunk })}\n\n`)
+    for (const chunk of chunks)
+      response.write(
+        `data: ${JSON.stringify({ id: 'scripted', object: 'chat.completion.chunk', model: body.model, ...chunk })}\n\n`,
+      )
     response.end('data: [DONE]\n\n')
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
@@ -42,7 +58,8 @@ export async function startModel(script) {
 }
 
 function describe(body) {
-  const textOf = ({ content }) => (typeof content === 'string' ? content : (content ?? []).map(part => part.text ?? '').join(''))
+  const textOf = ({ content }) =>
+    typeof content === 'string' ? content : (content ?? []).map(part => part.text ?? '').join('')
   const lastPrompt = body.messages.findLastIndex(({ role }) => role === 'user')
   return {
     body,
@@ -52,6 +69,9 @@ function describe(body) {
     text: body.messages.map(textOf).join('\n'),
     prompt: textOf(body.messages[lastPrompt] ?? {}),
     /** What the tools have answered since that prompt. */
-    results: body.messages.slice(lastPrompt).filter(({ role }) => role === 'tool').map(textOf),
+    results: body.messages
+      .slice(lastPrompt)
+      .filter(({ role }) => role === 'tool')
+      .map(textOf),
   }
 }

@@ -13,11 +13,17 @@ export function script({ prompt, results, text }) {
   }
   if (prompt.includes('Answer the agenda')) {
     return text.includes('(Developer) on the team')
-      ? report({ summary: 'My first fix dropped the tax. The tests caught it.', learnings: ['Run node --test before reporting; it takes a second.'] })
+      ? report({
+          summary: 'My first fix dropped the tax. The tests caught it.',
+          learnings: ['Run node --test before reporting; it takes a second.'],
+        })
       : report({ summary: 'The change was right, and no test covers half a cent yet.' })
   }
   if (prompt.includes('# Review')) return report({ outcome: 'approved', summary: 'It rounds once, on the total.' })
-  if (results.length > 0) return report({ outcome: 'done', summary: 'Totals are rounded to the nearest cent, not down.' })
+  if (results.length > 0)
+    return report({ outcome: 'done', summary: 'Totals are rounded to the nearest cent, not down.' })
   const total = prompt.includes('so far fails') ? 'Math.round(net * (1 + taxRate))' : 'Math.round(net)'
-  return bash(`node -e "const fs = require('fs'), file = 'src/invoice.mjs'; fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/return .*/, 'return ${total}'))"`)
+  return bash(
+    `node -e "const fs = require('fs'), file = 'src/invoice.mjs'; fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/return .*/, 'return ${total}'))"`,
+  )
 }

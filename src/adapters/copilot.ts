@@ -19,13 +19,19 @@ interface Transcript {
   aborted: boolean
 }
 
-export async function invokeCopilot({ owner, command, flags, env: inherited, telemetry, scratch }: Launch, call: AgentCall): Promise<AgentAnswer> {
+export async function invokeCopilot(
+  { owner, command, flags, env: inherited, telemetry, scratch }: Launch,
+  call: AgentCall,
+): Promise<AgentAnswer> {
   const usageFile = join(scratch, 'usage.json')
   // Unattended, Copilot runs the repository's hooks only with this variable.
   const env = { ...inherited, ...telemetryEnv(telemetry), GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: 'true' }
   const transcript: Transcript = { reply: '', finished: false, aborted: false }
   const result = await runProcess({
-    owner, env, cwd: call.cwd, signal: call.signal,
+    owner,
+    env,
+    cwd: call.cwd,
+    signal: call.signal,
     argv: [...command, ...argumentsFor(call, flags, usageFile, tokenVariables(env))],
     // `-p` takes text and not a path, and an argument cannot pass 128 KiB.
     input: call.prompt,
@@ -36,14 +42,24 @@ export async function invokeCopilot({ owner, command, flags, env: inherited, tel
 
 function argumentsFor(call: AgentCall, flags: readonly string[], usageFile: string, secrets: string[]): string[] {
   // `--agent` is needed on every call: a resumed conversation would drop the agent and its tool limits.
-  const settings = { '--agent': call.agent.copilotName, '--model': call.model, '--reasoning-effort': call.agent.reasoningEffort }
+  const settings = {
+    '--agent': call.agent.copilotName,
+    '--model': call.model,
+    '--reasoning-effort': call.agent.reasoningEffort,
+  }
   const userSets = (flag: string): boolean => flags.some(word => word === flag || word.startsWith(`${flag}=`))
   return [
     ...Object.entries(settings).flatMap(([flag, value]) => (value && !userSets(flag) ? [flag, value] : [])),
     ...['--allow-all-tools', '--no-ask-user', ...(call.fleet ? ['--fleet'] : [])].filter(flag => !userSets(flag)),
-    '--output-format', 'json', '--session-id', call.conversation, '--usage-output-file', usageFile,
+    '--output-format',
+    'json',
+    '--session-id',
+    call.conversation,
+    '--usage-output-file',
+    usageFile,
     // Every worktree shares one stash with the user's checkout.
-    '--deny-tool=shell(git stash)', '--deny-tool=shell(git push)',
+    '--deny-tool=shell(git stash)',
+    '--deny-tool=shell(git push)',
     ...(secrets.length > 0 ? [`--secret-env-vars=${secrets.join(',')}`] : []),
     ...(call.readOnly ? [`--available-tools=${[...READ_TOOLS, ...(call.fleet ? FLEET_TOOLS : [])].join(',')}`] : []),
     ...flags,
@@ -70,18 +86,24 @@ function failureOf({ error, finished, aborted }: Transcript, { code, stderr }: P
   const message = textField(error?.message) ?? (stderr.trim() || 'Copilot ended before it had finished.')
   const status = Number(error?.statusCode)
   if (error?.errorType === 'authentication' || status === 401) return { kind: 'sign-in', message }
-  if (error?.errorType === 'rate_limit' || error?.errorType === 'quota' || status === 429 || status === 402) return { kind: 'rate-limit', message }
-  if (status === 404 || /\bmodel\b.{0,80}\b(?:not (?:found|supported|available|enabled)|unavailable)/i.test(message)) return { kind: 'model', message }
+  if (error?.errorType === 'rate_limit' || error?.errorType === 'quota' || status === 429 || status === 402)
+    return { kind: 'rate-limit', message }
+  if (status === 404 || /\bmodel\b.{0,80}\b(?:not (?:found|supported|available|enabled)|unavailable)/i.test(message))
+    return { kind: 'model', message }
   if (!error && /no authentication|not (?:logged|signed) in/i.test(message)) return { kind: 'sign-in', message }
   // With no event at all, it refused its flags or did not start.
-  const isOutage = error ? status >= 500 || (Number.isNaN(status) && /connect|network|timed? ?out|fetch failed/i.test(message)) : !finished && !aborted && stderr.trim() !== ''
+  const isOutage = error
+    ? status >= 500 || (Number.isNaN(status) && /connect|network|timed? ?out|fetch failed/i.test(message))
+    : !finished && !aborted && stderr.trim() !== ''
   return { kind: isOutage ? 'outage' : 'error', message }
 }
 
 function tokensIn(usageFile: string): number | undefined {
   const metrics = parseData(readText(usageFile) ?? '')?.modelMetrics
   if (!isData(metrics)) return undefined
-  const counts = Object.values(metrics).flatMap(model => (isData(model) && isData(model.usage) ? [model.usage.inputTokens, model.usage.outputTokens] : [undefined]))
+  const counts = Object.values(metrics).flatMap(model =>
+    isData(model) && isData(model.usage) ? [model.usage.inputTokens, model.usage.outputTokens] : [undefined],
+  )
   return counts.every(count => typeof count === 'number') ? counts.reduce((sum, count) => sum + count, 0) : undefined
 }
 
@@ -89,5 +111,9 @@ function tokensIn(usageFile: string): number | undefined {
 function telemetryEnv({ enabled, endpoint, serviceName, sampleRate = 1 }: Telemetry): NodeJS.ProcessEnv {
   if (!enabled) return {}
   if (Math.random() >= sampleRate) return { COPILOT_OTEL_ENABLED: undefined, OTEL_EXPORTER_OTLP_ENDPOINT: undefined }
-  return { COPILOT_OTEL_ENABLED: 'true', ...(endpoint && { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint }), ...(serviceName && { OTEL_SERVICE_NAME: serviceName }) }
+  return {
+    COPILOT_OTEL_ENABLED: 'true',
+    ...(endpoint && { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint }),
+    ...(serviceName && { OTEL_SERVICE_NAME: serviceName }),
+  }
 }

@@ -29,13 +29,34 @@ const BUSY = /\.lock': File exists|cannot lock ref '[^']*': is at|failed to read
 export function createGit(cwd: string): Git {
   const once = (args: readonly string[], { input, env }: GitOptions): Promise<string> =>
     new Promise((resolve, reject) => {
-      const options = { cwd, maxBuffer: 2 ** 29, timeout: 10 * MINUTE, windowsHide: true, env: { ...process.env, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env } }
+      const options = {
+        cwd,
+        maxBuffer: 2 ** 29,
+        timeout: 10 * MINUTE,
+        windowsHide: true,
+        env: { ...process.env, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env },
+      }
       const settings = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.quotePath=false', '-c', 'maintenance.auto=false']
       execFile('git', [...settings, ...args], options, (error, stdout, stderr) => {
         if (!error) resolve(stdout.replace(/\n$/, ''))
-        else if (codeOf(error) === 'ENOENT') reject(new SquadError(`git could not be started in ${cwd}.`, 'Check that git is installed and the folder is there.'))
-        else reject(new SquadError(redact(`git ${args.find(word => /^[a-z-]+$/.test(word) && word !== '-c')} failed: ${(stderr || stdout).trim() || error.message}`)))
-      }).stdin?.on('error', () => {}).end(input)
+        else if (codeOf(error) === 'ENOENT')
+          reject(
+            new SquadError(
+              `git could not be started in ${cwd}.`,
+              'Check that git is installed and the folder is there.',
+            ),
+          )
+        else
+          reject(
+            new SquadError(
+              redact(
+                `git ${args.find(word => /^[a-z-]+$/.test(word) && word !== '-c')} failed: ${(stderr || stdout).trim() || error.message}`,
+              ),
+            ),
+          )
+      })
+        .stdin?.on('error', () => {})
+        .end(input)
     })
 
   async function git(args: readonly string[], options: GitOptions = {}): Promise<string> {
@@ -48,7 +69,9 @@ export function createGit(cwd: string): Git {
       }
     }
   }
-  return Object.assign(git, { maybe: (args: readonly string[], options?: GitOptions) => git(args, options).catch(() => undefined) })
+  return Object.assign(git, {
+    maybe: (args: readonly string[], options?: GitOptions) => git(args, options).catch(() => undefined),
+  })
 }
 
 /** The environment for a commit: the user's identity if git has one, else a stand-in, as on a fresh CI runner. */

@@ -23,8 +23,12 @@ export function createLedger(root: string, origin: Origin): Ledger {
     const messages = new Map<string, string>()
     if (fresh.size > 0) {
       await origin.download(fresh)
-      const log = await git(['log', '--no-walk', '--ignore-missing', '--no-show-signature', '--stdin', '-z', '--format=%H %b'], { input: `${[...fresh.values()].join('\n')}\n` })
-      for (const entry of log.split('\0')) messages.set(entry.slice(0, entry.indexOf(' ')), entry.slice(entry.indexOf(' ') + 1))
+      const log = await git(
+        ['log', '--no-walk', '--ignore-missing', '--no-show-signature', '--stdin', '-z', '--format=%H %b'],
+        { input: `${[...fresh.values()].join('\n')}\n` },
+      )
+      for (const entry of log.split('\0'))
+        messages.set(entry.slice(0, entry.indexOf(' ')), entry.slice(entry.indexOf(' ') + 1))
     }
     const entries = new Map<string, LedgerEntry>()
     for (const [ref, commit] of refs) {
@@ -40,7 +44,9 @@ export function createLedger(root: string, origin: Origin): Ledger {
     async read(key) {
       // A ref can move or go between listing and fetching it.
       for (let tries = 1; tries <= 8; tries++) {
-        const entries = await readOnce(key).catch((error: unknown) => (tries < 3 && /find remote ref/.test(String(error)) ? undefined : Promise.reject(error)))
+        const entries = await readOnce(key).catch((error: unknown) =>
+          tries < 3 && /find remote ref/.test(String(error)) ? undefined : Promise.reject(error),
+        )
         if (entries) return entries
       }
       throw new SquadError(`${PREFIX}${key} kept changing on the remote.`)
@@ -49,7 +55,10 @@ export function createLedger(root: string, origin: Origin): Ledger {
       emptyTree ??= await git(['mktree'], { input: '' })
       const json = JSON.stringify(value)
       // Two pushes of one and the same commit would both succeed, so no two may be alike.
-      const commit = await git(['commit-tree', '--no-gpg-sign', emptyTree, ...(carry ? ['-p', carry] : [])], { env: anonymous(), input: `${key} ${randomUUID()}\n\n${json}\n` })
+      const commit = await git(['commit-tree', '--no-gpg-sign', emptyTree, ...(carry ? ['-p', carry] : [])], {
+        env: anonymous(),
+        input: `${key} ${randomUUID()}\n\n${json}\n`,
+      })
       if (!(await origin.swap(PREFIX + key, commit, version))) return undefined
       seen.set(PREFIX + key, { commit, json })
       return commit

@@ -33,7 +33,8 @@ export async function endProcesses(tag: string, leader?: number): Promise<void> 
     const force = performance.now() - started >= GRACE_MS
     if (leader && (asked.size === 0 || force)) attempt(() => process.kill(-leader, force ? 'SIGKILL' : 'SIGTERM'))
     if (known.size === 0) return
-    for (const pid of known) if (force || !asked.has(pid)) attempt(() => process.kill(pid, force ? 'SIGKILL' : 'SIGTERM'))
+    for (const pid of known)
+      if (force || !asked.has(pid)) attempt(() => process.kill(pid, force ? 'SIGKILL' : 'SIGTERM'))
     for (const pid of known) asked.add(pid)
     await sleep(50)
   }
@@ -52,9 +53,22 @@ function listProcesses(tag: string): Listed[] {
     return listFolder('/proc').flatMap(({ name }) => {
       const status = /^\d+$/.test(name) ? processStatus(Number(name)) : undefined
       if (!status || status.zombie) return []
-      return [{ pid: Number(name), parent: status.parent, tagged: attempt(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false }]
+      return [
+        {
+          pid: Number(name),
+          parent: status.parent,
+          tagged: attempt(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false,
+        },
+      ]
     })
   }
-  const { stdout } = spawnSync('ps', ['axeww', '-o', 'pid=,ppid=,stat=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 })
-  return [...(stdout ?? '').matchAll(/^\s*(\d+)\s+(\d+)\s+[^Z\s](.*)$/gm)].map(([, pid, parent, rest]) => ({ pid: Number(pid), parent: Number(parent), tagged: rest?.includes(mark) ?? false }))
+  const { stdout } = spawnSync('ps', ['axeww', '-o', 'pid=,ppid=,stat=,command='], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  })
+  return [...(stdout ?? '').matchAll(/^\s*(\d+)\s+(\d+)\s+[^Z\s](.*)$/gm)].map(([, pid, parent, rest]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    tagged: rest?.includes(mark) ?? false,
+  }))
 }

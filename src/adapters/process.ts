@@ -38,18 +38,35 @@ const guarded = new Set<string>()
 let started = 0
 
 /** Runs a program to its end. When that comes, or `signal` aborts, everything that it started is ended too. */
-export async function runProcess({ owner, argv: [program = '', ...args], cwd, env, signal, input, shell, onLine }: ProcessRequest): Promise<ProcessResult> {
+export async function runProcess({
+  owner,
+  argv: [program = '', ...args],
+  cwd,
+  env,
+  signal,
+  input,
+  shell,
+  onLine,
+}: ProcessRequest): Promise<ProcessResult> {
   guardAgainstDeath(owner)
   const tag = `${owner.id}/${++started}/`
   // In its own group, Ctrl+C reaches only us, and we decide how it ends.
-  const child = spawn(program, args, { cwd, shell, env: { ...env, PWD: cwd, [TAG]: tag }, detached: process.platform !== 'win32', windowsHide: true })
+  const child = spawn(program, args, {
+    cwd,
+    shell,
+    env: { ...env, PWD: cwd, [TAG]: tag },
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  })
   const seen = { stdout: '', stderr: '', output: '' }
   const keep = (name: keyof typeof seen, text: string): void => {
     seen[name] += text
     if (seen[name].length > 2 * MAX_OUTPUT_CHARS) seen[name] = seen[name].slice(-MAX_OUTPUT_CHARS)
   }
   for (const name of ['stdout', 'stderr'] as const) {
-    child[name]?.setEncoding('utf8').on('data', (text: string) => [name, 'output' as const].forEach(stream => keep(stream, text)))
+    child[name]
+      ?.setEncoding('utf8')
+      .on('data', (text: string) => [name, 'output' as const].forEach(stream => keep(stream, text)))
   }
   if (onLine && child.stdout) createInterface({ input: child.stdout }).on('line', onLine)
   // A program that exits without reading its input is judged by its exit code.
@@ -71,15 +88,31 @@ export async function runProcess({ owner, argv: [program = '', ...args], cwd, en
   await ending
   // A survivor that we could not find may hold the pipes open for ever.
   await Promise.race([closed, sleep(2000, undefined, { ref: false })])
-  return { code, stdout: stripVTControlCharacters(seen.stdout), stderr: stripVTControlCharacters(seen.stderr), output: stripVTControlCharacters(seen.output) }
+  return {
+    code,
+    stdout: stripVTControlCharacters(seen.stdout),
+    stderr: stripVTControlCharacters(seen.stderr),
+    output: stripVTControlCharacters(seen.output),
+  }
 }
 
 export function createShell(owner: Owner): Shell {
   return {
     async run(command, cwd, signal) {
       // With CI set, test runners neither watch nor ask.
-      const { code, output } = await runProcess({ owner, argv: [command], shell: true, cwd, signal, env: { CI: 'true', ...withoutTokens(process.env) } })
-      return { ok: code === 0, output: output.trim() || `It printed nothing, and ended with ${code === null ? 'a signal' : `exit code ${code}`}.` }
+      const { code, output } = await runProcess({
+        owner,
+        argv: [command],
+        shell: true,
+        cwd,
+        signal,
+        env: { CI: 'true', ...withoutTokens(process.env) },
+      })
+      return {
+        ok: code === 0,
+        output:
+          output.trim() || `It printed nothing, and ended with ${code === null ? 'a signal' : `exit code ${code}`}.`,
+      }
     },
     endOrphans: dead => endProcesses(`${dead.id}/`),
   }
@@ -89,12 +122,16 @@ export function createShell(owner: Owner): Shell {
 function guardAgainstDeath({ id }: Owner): void {
   if (process.platform === 'win32' || guarded.has(id)) return
   guarded.add(id)
-  const reaper = spawnPlain('/bin/sh', ['-c', 'read line; exec "$0" "$@"', process.execPath, distFile('reaper.mjs'), `${id}/`], {
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-    cwd: '/',
-    env: { PATH: process.env.PATH },
-  })
+  const reaper = spawnPlain(
+    '/bin/sh',
+    ['-c', 'read line; exec "$0" "$@"', process.execPath, distFile('reaper.mjs'), `${id}/`],
+    {
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+      cwd: '/',
+      env: { PATH: process.env.PATH },
+    },
+  )
   reaper.on('error', () => guarded.delete(id)).unref()
   ;(reaper.stdin as Socket).unref()
 }

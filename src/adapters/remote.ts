@@ -28,21 +28,46 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
     list,
     async download(refs) {
       if (refs.size === 0) return
-      const answers = (await local(['cat-file', '--batch-check'], { input: `${[...refs.values()].join('\n')}\n` })).split('\n')
+      const answers = (
+        await local(['cat-file', '--batch-check'], { input: `${[...refs.values()].join('\n')}\n` })
+      ).split('\n')
       // By name, since a server need not hand out a commit by its id.
       const missing = [...refs.keys()].filter((_, index) => answers[index]?.endsWith(' missing'))
-      if (missing.length > 0) await git(['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no', '--refmap=', '--stdin', 'origin'], `${missing.join('\n')}\n`)
+      if (missing.length > 0)
+        await git(
+          [
+            'fetch',
+            '--quiet',
+            '--no-tags',
+            '--no-write-fetch-head',
+            '--recurse-submodules=no',
+            '--refmap=',
+            '--stdin',
+            'origin',
+          ],
+          `${missing.join('\n')}\n`,
+        )
     },
     async swap(ref, commit, expected) {
       try {
-        await git(['push', '--quiet', '--no-follow-tags', '--recurse-submodules=no', `--force-with-lease=${ref}:${expected ?? ''}`, 'origin', `${commit}:${ref}`])
+        await git([
+          'push',
+          '--quiet',
+          '--no-follow-tags',
+          '--recurse-submodules=no',
+          `--force-with-lease=${ref}:${expected ?? ''}`,
+          'origin',
+          `${commit}:${ref}`,
+        ])
         return true
       } catch (error) {
         // The remote knows best whether we lost a race, were refused, or only missed the reply.
         const now = (await list(ref)).get(ref)
         if ((now ?? '') === commit) return true
         if (now !== expected || /cannot lock ref|failed to update ref|stale info/.test(String(error))) return false
-        throw /\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error)) ? new Refused(messageOf(error)) : error
+        throw /\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error))
+          ? new Refused(messageOf(error))
+          : error
       }
     },
   }
@@ -64,27 +89,47 @@ export function createRemote(root: string, origin: Origin): Remote {
     },
     push: (branch, commit, expected) => origin.swap(`refs/heads/${branch}`, commit, expected),
     async pull() {
-      if (await local(['status', '--porcelain', '--untracked-files=no'])) return 'did not pull, because the checkout has uncommitted changes'
-      if (!(await local.maybe(['rev-parse', '--verify', '@{upstream}']))) return 'did not pull, because this branch follows no remote branch'
+      if (await local(['status', '--porcelain', '--untracked-files=no']))
+        return 'did not pull, because the checkout has uncommitted changes'
+      if (!(await local.maybe(['rev-parse', '--verify', '@{upstream}'])))
+        return 'did not pull, because this branch follows no remote branch'
       await origin.git(['pull', '--quiet', '--ff-only', '--no-rebase', '--no-autostash'])
       return 'pulled the checkout up to date'
     },
     async merge(worktree, commit) {
       const git = createGit(worktree.root)
-      const isCutOff = !(await git.maybe(['merge-base', 'HEAD', commit])) && (await git(['rev-parse', '--is-shallow-repository'])) === 'true'
+      const isCutOff =
+        !(await git.maybe(['merge-base', 'HEAD', commit])) &&
+        (await git(['rev-parse', '--is-shallow-repository'])) === 'true'
       if (isCutOff) await origin.git(['fetch', '--quiet', '--unshallow', '--no-write-fetch-head', 'origin'])
       const folder = mkdtempSync(join(tmpdir(), 'squadkit-merge-'))
       const attributes = join(folder, 'attributes')
       writeFileSync(attributes, '**/.squad/decisions.md merge=union\n**/.squad/agents/*/history.md merge=union\n')
       try {
-        await git(['-c', `core.attributesFile=${attributes}`, 'merge', '--quiet', '--ff', '--no-edit', '--no-verify-signatures', commit], { env: await identity(git) })
+        await git(
+          [
+            '-c',
+            `core.attributesFile=${attributes}`,
+            'merge',
+            '--quiet',
+            '--ff',
+            '--no-edit',
+            '--no-verify-signatures',
+            commit,
+          ],
+          { env: await identity(git) },
+        )
       } catch (error) {
-        throw new SquadError(`The default branch could not be merged into it: ${messageOf(error)}`, 'Merge it by hand, or close the pull request.')
+        throw new SquadError(
+          `The default branch could not be merged into it: ${messageOf(error)}`,
+          'Merge it by hand, or close the pull request.',
+        )
       } finally {
         rmSync(folder, { recursive: true, force: true })
       }
       return git(['rev-parse', 'HEAD'])
     },
-    listFiles: async (commit, folder) => (await local(['ls-tree', '-r', '-z', '--name-only', commit, '--', `${folder}/`])).split('\0').filter(Boolean),
+    listFiles: async (commit, folder) =>
+      (await local(['ls-tree', '-r', '-z', '--name-only', commit, '--', `${folder}/`])).split('\0').filter(Boolean),
   }
 }

@@ -22,13 +22,13 @@ interface Place {
 }
 
 const PLACES: Record<StateBackend, ('local' | 'branch' | 'external')[]> = {
-  'memory': [],
-  'local': ['local'],
-  'orphan': ['branch'],
+  memory: [],
+  local: ['local'],
+  orphan: ['branch'],
   'orphan-branch': ['branch'],
   'two-layer': ['local', 'branch'],
   'git-notes': ['local', 'branch'],
-  'external': ['external'],
+  external: ['external'],
 }
 
 /** `backend` is asked each time, since the config can change while watch runs. */
@@ -85,9 +85,15 @@ function branchPlace(root: string): Place {
       const tip = await git.maybe(['rev-parse', '--verify', ref])
       const parent = tip ?? (await git.maybe(['rev-parse', '--verify', `refs/remotes/origin/${BRANCH}`]))
       if (parent) await git(['read-tree', parent], { env })
-      await git(['update-index', '--add', '--index-info'], { env, input: `100644 ${await git(['hash-object', '-w', '--stdin'], { input: text })}\t${path}\n` })
+      await git(['update-index', '--add', '--index-info'], {
+        env,
+        input: `100644 ${await git(['hash-object', '-w', '--stdin'], { input: text })}\t${path}\n`,
+      })
       const tree = await git(['write-tree'], { env })
-      const commit = await git(['commit-tree', '--no-gpg-sign', tree, ...(parent ? ['-p', parent] : []), '-m', 'Save the watch state'], { env: anonymous() })
+      const commit = await git(
+        ['commit-tree', '--no-gpg-sign', tree, ...(parent ? ['-p', parent] : []), '-m', 'Save the watch state'],
+        { env: anonymous() },
+      )
       await git(['update-ref', ref, commit, tip ?? ''])
     })
   return { name: `${BRANCH}:${path}`, read: () => git.maybe(['show', `${ref}:${path}`]), write, clear: () => write('') }

@@ -18,19 +18,26 @@ export async function reportBuild(result: BuildResult, options: ReportOptions): 
   const { changes, moves, refused, squad } = result
   reportProblems(result.warnings)
   if (refused.length > 0) {
-    for (const change of refused) log.error(`${explainRefusal(change, squad.configFile)}\n${indent(await diffOf(change, options.verbose), 4)}\n`)
-    log.error(`Nothing was written. \`squad build --force\` backs up ${refused.length === 1 ? 'this file' : 'these files'} to ${PATHS.backup} and goes ahead.`)
+    for (const change of refused)
+      log.error(`${explainRefusal(change, squad.configFile)}\n${indent(await diffOf(change, options.verbose), 4)}\n`)
+    log.error(
+      `Nothing was written. \`squad build --force\` backs up ${refused.length === 1 ? 'this file' : 'these files'} to ${PATHS.backup} and goes ahead.`,
+    )
     return
   }
 
   const shown = options.check ? changes.filter(({ kind }) => kind !== 'seed') : changes
   for (const { from, to } of moves) print(`  ${paint('cyan', '→')} ${from} to ${to}`)
   for (const change of options.verbose ? shown : shown.slice(0, MAX_LISTED)) {
-    print(`  ${CHANGE_MARKS[actionOf(change)]} ${change.path}${change.author === 'merge' ? paint('dim', ' (after a merge)') : ''}`)
+    print(
+      `  ${CHANGE_MARKS[actionOf(change)]} ${change.path}${change.author === 'merge' ? paint('dim', ' (after a merge)') : ''}`,
+    )
     const wantsDiff = options.verbose || !result.written
-    if (wantsDiff && actionOf(change) === 'update' && change.path !== PATHS.manifest) print(indent(await diffOf(change, options.verbose), 6))
+    if (wantsDiff && actionOf(change) === 'update' && change.path !== PATHS.manifest)
+      print(indent(await diffOf(change, options.verbose), 6))
   }
-  if (!options.verbose && shown.length > MAX_LISTED) print(`  …and ${shown.length - MAX_LISTED} more (--verbose lists them)`)
+  if (!options.verbose && shown.length > MAX_LISTED)
+    print(`  …and ${shown.length - MAX_LISTED} more (--verbose lists them)`)
   if (result.backup) print(`  The files as they were are in ${result.backup}.`)
 
   const total = count(shown.length + moves.length, 'file')
@@ -62,24 +69,35 @@ function actionOf({ before, after }: Change): keyof typeof CHANGE_MARKS {
 }
 
 function explainRefusal({ path, kind, author, after, keys }: Change, configFile: string): string {
-  if (kind === 'block') return `squadkit's block in ${path} was edited.\n  Move your lines out of the block. Build would make this change:`
+  if (kind === 'block')
+    return `squadkit's block in ${path} was edited.\n  Move your lines out of the block. Build would make this change:`
   if (author === 'stranger') {
     const otherwise = /^(?:agents|skills)\./.test(keys ?? '') ? `, or choose another id in ${configFile}` : ''
     return `${path} is in the way, and build did not write it.\n  Move it${otherwise}. Build would make this change:`
   }
-  if (after === undefined) return `${path} is no longer in the config, but it was edited.\n  Keep what you need of it, then delete it. Build would remove:`
+  if (after === undefined)
+    return `${path} is no longer in the config, but it was edited.\n  Keep what you need of it, then delete it. Build would remove:`
   return `${path} was edited since it was built.\n  Make that edit in ${configFile}, under ${keys}. Build would make this change:`
 }
 
 async function diffOf(change: Change, whole?: boolean): Promise<string> {
   const lines = (await patchOf(change)).split('\n')
-  const shown = (whole ? lines : lines.slice(0, MAX_DIFF_LINES)).map(line => paint(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', line))
-  return [...shown, ...(lines.length > shown.length ? [`…and ${lines.length - shown.length} more lines (--verbose shows them)`] : [])].join('\n')
+  const shown = (whole ? lines : lines.slice(0, MAX_DIFF_LINES)).map(line =>
+    paint(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', line),
+  )
+  return [
+    ...shown,
+    ...(lines.length > shown.length ? [`…and ${lines.length - shown.length} more lines (--verbose shows them)`] : []),
+  ].join('\n')
 }
 
 async function patchOf({ before = '', after = '' }: Change): Promise<string> {
   const { structuredPatch } = await import('diff')
-  const patch = structuredPatch('', '', before, after, '', '', { context: 1, maxEditLength: 2000, stripTrailingCr: true })
+  const patch = structuredPatch('', '', before, after, '', '', {
+    context: 1,
+    maxEditLength: 2000,
+    stripTrailingCr: true,
+  })
   if (!patch) return 'The file is rewritten.'
   return patch.hunks.flatMap(hunk => [`@@ line ${hunk.oldStart}`, ...hunk.lines]).join('\n')
 }

@@ -21,7 +21,8 @@ export function castRows({ cast, agents }: Squad): CastRow[] {
 }
 
 export function printCast(squad: Squad): void {
-  const source = (universe: string): string => (universe === GIVEN ? 'a name that you gave' : universe === GENERIC ? 'its id (no character left)' : universe)
+  const source = (universe: string): string =>
+    universe === GIVEN ? 'a name that you gave' : universe === GENERIC ? 'its id (no character left)' : universe
   const rows = castRows(squad).map(({ id, name, role = '', universe, status }) => [
     id,
     paint('bold', name),

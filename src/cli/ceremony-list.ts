@@ -9,10 +9,16 @@ import { connectIfPossible } from './ralph'
 
 export async function listCeremonies(team: LoadedTeam, json: boolean | undefined): Promise<boolean> {
   const { root, squad } = team
-  const ralph = squad.ceremonies.some(({ schedule }) => schedule) ? await connectIfPossible(team, () => {}, false) : undefined
+  const ralph = squad.ceremonies.some(({ schedule }) => schedule)
+    ? await connectIfPossible(team, () => {}, false)
+    : undefined
   const rows = []
   for (const ceremony of squad.ceremonies) {
-    const { previous, timezone, through = Date.now() }: CeremonyRecord = ralph && ceremony.schedule ? await readCeremonyRecord(ralph, ceremony) : {}
+    const {
+      previous,
+      timezone,
+      through = Date.now(),
+    }: CeremonyRecord = ralph && ceremony.schedule ? await readCeremonyRecord(ralph, ceremony) : {}
     const last = Math.max(previous?.at ?? 0, lastMinutes(root, ceremony)?.at ?? 0) || undefined
     const next = ceremony.enabled && squad.watch.ceremonies ? nextDue(ceremony, { through, timezone }) : Infinity
     rows.push({ ceremony, last, next: Number.isFinite(next) ? next : undefined })
@@ -20,11 +26,17 @@ export async function listCeremonies(team: LoadedTeam, json: boolean | undefined
 
   if (json) {
     const iso = (time: number | undefined): string | null => (time ? new Date(time).toISOString() : null)
-    const ceremonies = rows.map(({ ceremony: { agenda: _agenda, ...ceremony }, last, next }) => ({ ...ceremony, interactiveTrigger: isProse(ceremony.trigger), lastRun: iso(last), nextRun: iso(next) }))
+    const ceremonies = rows.map(({ ceremony: { agenda: _agenda, ...ceremony }, last, next }) => ({
+      ...ceremony,
+      interactiveTrigger: isProse(ceremony.trigger),
+      lastRun: iso(last),
+      nextRun: iso(next),
+    }))
     printJson({ ceremonies })
     return true
   }
-  if (rows.length === 0) print("This team has no ceremonies. Add one, such as `ceremonies: { retro: { kind: 'retrospective' } }`.")
+  if (rows.length === 0)
+    print("This team has no ceremonies. Add one, such as `ceremonies: { retro: { kind: 'retrospective' } }`.")
   for (const { ceremony, last, next } of rows) {
     const at = (time: number): string => wallTime(time, ceremony.timezone)
     const facts = [
@@ -32,7 +44,9 @@ export async function listCeremonies(team: LoadedTeam, json: boolean | undefined
       ['Last', last ? at(last) : 'never'],
       ...(next ? [['Next', next > Date.now() ? at(next) : `due since ${at(next)}`]] : []),
     ]
-    print(`${paint('bold', ceremony.id)} (${ceremony.kind})\n${indent(columns(facts.map(([label = '', value = '']) => [paint('dim', label), value])))}`)
+    print(
+      `${paint('bold', ceremony.id)} (${ceremony.kind})\n${indent(columns(facts.map(([label = '', value = '']) => [paint('dim', label), value])))}`,
+    )
   }
   return true
 }
@@ -44,8 +58,10 @@ function isProse(trigger: string | undefined): boolean {
 function when({ enabled, schedule, timezone, trigger }: Ceremony, underWatch: boolean): string {
   if (!enabled) return 'never: it is disabled'
   const ways = [
-    schedule && `${schedule}${timezone ? ` (${timezone})` : ''}, ${underWatch ? 'while `squad watch` runs' : 'but watch.ceremonies is off'}`,
-    trigger && (isProse(trigger) ? `"${trigger}", which only the coordinator notices, in interactive use` : `on ${trigger}`),
+    schedule &&
+      `${schedule}${timezone ? ` (${timezone})` : ''}, ${underWatch ? 'while `squad watch` runs' : 'but watch.ceremonies is off'}`,
+    trigger &&
+      (isProse(trigger) ? `"${trigger}", which only the coordinator notices, in interactive use` : `on ${trigger}`),
   ]
   return ways.filter(Boolean).join('; ') || 'by hand'
 }

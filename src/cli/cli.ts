@@ -15,7 +15,9 @@ export async function runCli(argv: string[]): Promise<number> {
   const json = flags.includes('--json') && !wantsHelp
   if (json) reserveStdout()
   try {
-    const index = argv.findIndex((word, at) => !word.startsWith('-') && argv[at - 1] !== '--cwd' && argv[at - 1] !== '--config')
+    const index = argv.findIndex(
+      (word, at) => !word.startsWith('-') && argv[at - 1] !== '--cwd' && argv[at - 1] !== '--config',
+    )
     const word = argv[index]
     if (word === undefined) return await withoutCommand(argv, wantsHelp)
     if (word === 'help') return await runCli([...argv.slice(index + 1), '--help'])
@@ -23,11 +25,15 @@ export async function runCli(argv: string[]): Promise<number> {
     const entry = own(COMMANDS, name)
     if (!entry) {
       const meant = nearest(word, Object.keys(COMMANDS))
-      throw new UsageError(`Unknown command "${word}".`, meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.')
+      throw new UsageError(
+        `Unknown command "${word}".`,
+        meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.',
+      )
     }
     if (name === 'watch') await keepHeapSmall()
     const { default: runnable } = await entry.load()
-    if (wantsHelp) return await showHelp({ ...runnable.definition, meta: { name: `squad ${name}`, description: entry.description } })
+    if (wantsHelp)
+      return await showHelp({ ...runnable.definition, meta: { name: `squad ${name}`, description: entry.description } })
     return (await runnable.call(argv.toSpliced(index, 1))) ? 0 : 1
   } catch (error) {
     reportFailure(error, { json, verbose: flags.includes('--verbose') })
@@ -42,7 +48,8 @@ export async function runCli(argv: string[]): Promise<number> {
 async function keepHeapSmall(): Promise<void> {
   if (Number.parseInt(process.versions.node) > 22) return
   const { setFlagsFromString } = await import('node:v8')
-  const limit = (): void => ['--semi-space-growth-factor=1', '--heap-growing-percent=30'].forEach(flag => setFlagsFromString(flag))
+  const limit = (): void =>
+    ['--semi-space-growth-factor=1', '--heap-growing-percent=30'].forEach(flag => setFlagsFromString(flag))
   limit()
   // Each load of the config starts threads, and each new thread resets the growth factor.
   process.on('worker', worker => worker.once('exit', limit))
@@ -53,13 +60,21 @@ async function withoutCommand(argv: string[], wantsHelp: boolean): Promise<numbe
     print(version)
     return 0
   }
-  if (argv.length > 0 && !wantsHelp) throw new UsageError('No command was given.', 'See `squad --help` for the commands.')
-  const subCommands = Object.fromEntries(Object.entries(COMMANDS).map(([name, entry]) => [name, { meta: { description: entry.description } }]))
+  if (argv.length > 0 && !wantsHelp)
+    throw new UsageError('No command was given.', 'See `squad --help` for the commands.')
+  const subCommands = Object.fromEntries(
+    Object.entries(COMMANDS).map(([name, entry]) => [name, { meta: { description: entry.description } }]),
+  )
   return showHelp({ meta: { name: 'squad', version, description }, subCommands })
 }
 
 async function showHelp(definition: Runnable['definition']): Promise<number> {
   const usage = await renderUsage(definition)
-  print((hasColor ? usage : stripAnsi(usage)).replace(/ +$/gm, '').replace(/^USAGE squad [\w|]{30,}$/m, 'USAGE squad <command>').trimEnd())
+  print(
+    (hasColor ? usage : stripAnsi(usage))
+      .replace(/ +$/gm, '')
+      .replace(/^USAGE squad [\w|]{30,}$/m, 'USAGE squad <command>')
+      .trimEnd(),
+  )
   return 0
 }

@@ -36,7 +36,14 @@ export function command<const Args extends ArgsDef>({ args, run }: Command<Args>
   const known: ArgsDef = { ...args, ...COMMON_ARGS }
   return {
     // citty would list an enum's choices in the column of names, and so push every description off the screen.
-    definition: defineCommand({ args: Object.fromEntries(Object.entries(known).map(([name, arg]) => [name, arg.type === 'enum' ? { type: 'string', valueHint: arg.valueHint, description: arg.description } : arg])) }),
+    definition: defineCommand({
+      args: Object.fromEntries(
+        Object.entries(known).map(([name, arg]) => [
+          name,
+          arg.type === 'enum' ? { type: 'string', valueHint: arg.valueHint, description: arg.description } : arg,
+        ]),
+      ),
+    }),
     call(rawArgs) {
       const values = readArgs(known, rawArgs)
       const last = Object.fromEntries([...values].map(([name, given]) => [name, given.at(-1)]))
@@ -49,10 +56,17 @@ function readArgs(known: ArgsDef, rawArgs: string[]): Map<string, (string | bool
   const flags = new Map(Object.entries(known).filter(([, { type }]) => type !== 'positional'))
   const positionals = Object.entries(known).filter(([, { type }]) => type === 'positional')
   const options = Object.fromEntries(
-    [...flags].map(([name, flag]) => [name, { type: flag.type === 'boolean' ? 'boolean' : 'string', ...('alias' in flag && { short: String(flag.alias) }) } as const]),
+    [...flags].map(([name, flag]) => [
+      name,
+      {
+        type: flag.type === 'boolean' ? 'boolean' : 'string',
+        ...('alias' in flag && { short: String(flag.alias) }),
+      } as const,
+    ]),
   )
   const values = new Map<string, (string | boolean)[]>()
-  const add = (name: string, value: string | boolean): void => void values.set(name, [...(values.get(name) ?? []), value])
+  const add = (name: string, value: string | boolean): void =>
+    void values.set(name, [...(values.get(name) ?? []), value])
 
   for (const token of parseArgs({ args: rawArgs, options, strict: false, tokens: true }).tokens) {
     if (token.kind === 'positional') {
@@ -66,11 +80,16 @@ function readArgs(known: ArgsDef, rawArgs: string[]): Map<string, (string | bool
     const flag = flags.get(name)
     if (!flag) {
       const meant = nearest(name, flags.keys())
-      throw new UsageError(`Unknown flag ${token.rawName}.`, meant ? `Did you mean --${meant}?` : 'See --help for the flags.')
+      throw new UsageError(
+        `Unknown flag ${token.rawName}.`,
+        meant ? `Did you mean --${meant}?` : 'See --help for the flags.',
+      )
     }
     if (flag.type === 'boolean' && token.value !== undefined) throw new UsageError(`${token.rawName} takes no value.`)
     // One of our own flags in the place of a value means that the value was forgotten.
-    const forgotten = token.value === undefined || (!token.inlineValue && token.value.startsWith('--') && flags.has(token.value.slice(2)))
+    const forgotten =
+      token.value === undefined ||
+      (!token.inlineValue && token.value.startsWith('--') && flags.has(token.value.slice(2)))
     if (flag.type !== 'boolean' && forgotten) throw new UsageError(`${token.rawName} needs a value.`)
     if (flag.type === 'enum' && !flag.options?.includes(token.value ?? '')) {
       throw new UsageError(`${token.rawName} cannot be "${token.value}".`, `Choose from: ${flag.options?.join(', ')}.`)

@@ -21,7 +21,10 @@ export const COMMANDS: Record<string, Entry> = {
   watch: { description: 'Triage issues, and turn them into pull requests', load: () => import('./commands/watch') },
   ceremony: { description: 'List ceremonies, or hold one now', load: () => import('./commands/ceremony') },
   migrate: { description: 'Bring over a team from the original Squad', load: () => import('./commands/migrate') },
-  export: { description: 'Write the whole team, with its memory, to one file', load: () => import('./commands/export') },
+  export: {
+    description: 'Write the whole team, with its memory, to one file',
+    load: () => import('./commands/export'),
+  },
   import: { description: 'Set up a team from an exported file', load: () => import('./commands/import') },
   doctor: { description: 'Find what is wrong, and what works on each client', load: () => import('./commands/doctor') },
 }

@@ -14,21 +14,31 @@ const SYSTEM_HINTS: Record<string, string> = {
 }
 
 export function reportFailure(error: unknown, { json, verbose }: { json?: boolean; verbose?: boolean }): void {
-  const hint = error instanceof SquadError ? error.hint : (SYSTEM_HINTS[codeOf(error) ?? ''] ?? 'Run with --verbose for the stack trace.')
+  const hint =
+    error instanceof SquadError
+      ? error.hint
+      : (SYSTEM_HINTS[codeOf(error) ?? ''] ?? 'Run with --verbose for the stack trace.')
   const problems = error instanceof ConfigError ? error.problems : undefined
   if (json) printJson({ ok: false, error: { message: messageOf(error), hint, problems } })
   if (problems) {
     reportProblems(problems)
-    process.stderr.write(`The config has ${count(problems.filter(({ severity }) => severity === 'error').length, 'error')}. Nothing was written.\n`)
+    process.stderr.write(
+      `The config has ${count(problems.filter(({ severity }) => severity === 'error').length, 'error')}. Nothing was written.\n`,
+    )
   } else log.error(hint ? `${messageOf(error)}\n${indent(hint)}` : messageOf(error))
   if (verbose) process.stderr.write(`${inspect(error instanceof ConfigError ? (error.cause ?? error.stack) : error)}\n`)
 }
 
 export function reportProblems(problems: readonly Problem[]): void {
-  const worstFirst = problems.length > MAX_SHOWN ? problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error')) : problems
+  const worstFirst =
+    problems.length > MAX_SHOWN
+      ? problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'))
+      : problems
   for (const problem of worstFirst.slice(0, MAX_SHOWN)) {
     const frame = problem.frame ? `\n${paint('dim', indent(problem.frame))}` : ''
-    log[problem.severity === 'error' ? 'error' : 'warn'](`${paint('bold', formatPlace(problem))}\n${indent(describeProblem(problem))}${frame}\n`)
+    log[problem.severity === 'error' ? 'error' : 'warn'](
+      `${paint('bold', formatPlace(problem))}\n${indent(describeProblem(problem))}${frame}\n`,
+    )
   }
   if (problems.length > MAX_SHOWN) log.warn(`…and ${problems.length - MAX_SHOWN} more. --json lists them all.`)
 }

@@ -19,14 +19,20 @@ export function resultAsJson({ run, pull, issue, status, reason }: Result): obje
 }
 
 /** `squad run --issue`: one issue, as watch would do it. */
-export async function runIssue(flags: RunFlags & { issue: string; agent?: string; model?: string; json?: boolean; unattended?: boolean }): Promise<boolean> {
+export async function runIssue(
+  flags: RunFlags & { issue: string; agent?: string; model?: string; json?: boolean; unattended?: boolean },
+): Promise<boolean> {
   const number = Number(/^#?([1-9]\d{0,8})$/.exec(flags.issue)?.[1])
-  if (!number) throw new UsageError(`--issue cannot be "${flags.issue}".`, 'Give the issue\'s number.')
+  if (!number) throw new UsageError(`--issue cannot be "${flags.issue}".`, "Give the issue's number.")
   const team = await useTeam(flags)
   const agent = flags.agent === undefined ? undefined : staffTask(team.squad, { title: '' }, flags.agent).agents[0]
   const { ralph } = await connect(team, progress(flags), () => true)
   const issue = await ralph.tracker.issue(number)
-  if (!issue) throw new SquadError(`${ralph.tracker.name} has no issue #${number}.`, 'Check the number. A pull request is no issue.')
+  if (!issue)
+    throw new SquadError(
+      `${ralph.tracker.name} has no issue #${number}.`,
+      'Check the number. A pull request is no issue.',
+    )
 
   const signal = onInterrupt()
   const order = { signal, agent, modelOverride: flags.model, waives: { quietPeriod: true, label: !flags.unattended } }
@@ -37,7 +43,10 @@ export async function runIssue(flags: RunFlags & { issue: string; agent?: string
     if (next.status !== 'skipped' || next.run) result = next
   }
   const { status, reason, pull, run } = result
-  if (run && !signal.aborted) await publishMemory(ralph).catch((error: unknown) => log.warn(`The memory pull request is not up to date. ${explain(error)}`))
+  if (run && !signal.aborted)
+    await publishMemory(ralph).catch((error: unknown) =>
+      log.warn(`The memory pull request is not up to date. ${explain(error)}`),
+    )
 
   // Under a scheduler, an issue that someone else has taken, or that an agent declines, is no failure.
   const ok = flags.unattended ? !hasFailed(result) && status !== 'cancelled' : hasSucceeded(result)
@@ -46,17 +55,23 @@ export async function runIssue(flags: RunFlags & { issue: string; agent?: string
   const say = ok ? log.warn : log.error
   if (hasSucceeded(result)) log.success(`#${number} is ${status}${pull ? `: ${pull.url}` : '.'}`)
   else if (status === 'skipped') say(`#${number} was left alone: ${reason}.`)
-  else say(`#${number} was not delivered${status === 'handed-over' ? ', and is handed to people' : ''}. ${reason === run?.ending?.reason ? '' : reason}`.trim())
+  else
+    say(
+      `#${number} was not delivered${status === 'handed-over' ? ', and is handed to people' : ''}. ${reason === run?.ending?.reason ? '' : reason}`.trim(),
+    )
   return ok
 }
 
 async function takeIssue(ralph: Ralph, issue: Issue, order: Order, unattended: boolean | undefined): Promise<Result> {
   const skipped = (reason: string): Result => ({ issue: issue.number, status: 'skipped', reason })
-  const isSpent = unattended && isOverBudget({ ...createWatcher(ralph, { cancel: order.signal }), records: await readRecords(ralph) })
+  const isSpent =
+    unattended && isOverBudget({ ...createWatcher(ralph, { cancel: order.signal }), records: await readRecords(ralph) })
   const claim = await claimIssue(ralph, issue.number)
   if (!claim) return skipped('another watcher has claimed it')
   const { pull, findings, handover } = claim.value
-  const isResearch = unattended && !isSpent && goesToFleet(ralph.team.squad, issue) && !pull && !findings && (handover?.posted ?? true)
-  if (isResearch) return (await workFleet(ralph, [claim], order.signal, order.waives))[0] ?? skipped('there is nothing to research')
+  const isResearch =
+    unattended && !isSpent && goesToFleet(ralph.team.squad, issue) && !pull && !findings && (handover?.posted ?? true)
+  if (isResearch)
+    return (await workFleet(ralph, [claim], order.signal, order.waives))[0] ?? skipped('there is nothing to research')
   return workIssue(ralph, claim, { ...order, tidyOnly: isSpent })
 }

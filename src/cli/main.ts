@@ -6,7 +6,10 @@ import { flush, log } from './print'
 
 // A config can call `process.exit(0)`, or wait for something that never comes. Neither may pass for success.
 function refuseEarlyExit(code: number): void {
-  if (code !== 1) log.error('The command ended before it was done. Check that the config neither exits the process nor waits for ever.')
+  if (code !== 1)
+    log.error(
+      'The command ended before it was done. Check that the config neither exits the process nor waits for ever.',
+    )
   process.exitCode = 1
 }
 

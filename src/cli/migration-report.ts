@@ -5,11 +5,20 @@ import { readSkills } from '../memory/skills'
 import { count } from '../model/text'
 import { CHANGE_MARKS, indent, log, paint, print, printTable } from './print'
 
-export function printOutcome({ root, squad, written, changes, notes, backup }: Outcome, verb: string, verbose?: boolean): void {
-  printTable(['Id', 'Name', 'Role', 'Model', 'Status'], [
-    ...squad.agents.map(({ id, name, role, model, status }) => [id, name, role, model.preferred, status].map(printable)),
-    ...squad.humans.map(({ id, name, role }) => [id, name, role, '', 'human'].map(printable)),
-  ])
+export function printOutcome(
+  { root, squad, written, changes, notes, backup }: Outcome,
+  verb: string,
+  verbose?: boolean,
+): void {
+  printTable(
+    ['Id', 'Name', 'Role', 'Model', 'Status'],
+    [
+      ...squad.agents.map(({ id, name, role, model, status }) =>
+        [id, name, role, model.preferred, status].map(printable),
+      ),
+      ...squad.humans.map(({ id, name, role }) => [id, name, role, '', 'human'].map(printable)),
+    ],
+  )
   const parts = [
     count(squad.agents.filter(({ charter }) => charter).length, 'charter'),
     count(squad.routing.rules.length, 'routing rule'),
@@ -18,7 +27,8 @@ export function printOutcome({ root, squad, written, changes, notes, backup }: O
     ...(written ? [count(readSkills(root, squad).length, 'skill')] : []),
   ]
   print(`\n  With ${parts.join(', ')}. Its memory is carried unchanged.\n`)
-  if (verbose || !written) print(`${changes.map(({ path, action }) => `  ${CHANGE_MARKS[action]} ${printable(path)}`).join('\n')}\n`)
+  if (verbose || !written)
+    print(`${changes.map(({ path, action }) => `  ${CHANGE_MARKS[action]} ${printable(path)}`).join('\n')}\n`)
   printNotes(notes)
   if (!written) return print(`${count(changes.length, 'file')} would change. Nothing was written.`)
   log.success(`${verb} ${printable(squad.team.name)} and built it: ${count(changes.length, 'file')} changed.`)
@@ -29,13 +39,20 @@ export function printOutcome({ root, squad, written, changes, notes, backup }: O
 export function printNotes(notes: readonly Note[]): void {
   if (notes.length === 0) return
   print(paint('bold', 'Needs a look:'))
-  for (const { about, message } of notes) print(indent(`${paint('yellow', '!')} ${paint('bold', printable(about))}\n${indent(printable(message))}`))
+  for (const { about, message } of notes)
+    print(indent(`${paint('yellow', '!')} ${paint('bold', printable(about))}\n${indent(printable(message))}`))
   print()
 }
 
 export function outcomeAsJson({ squad, written, changes, notes, backup }: Outcome): object {
   const ids = (entries: readonly { id: string }[]): string[] => entries.map(({ id }) => id)
-  const team = { name: squad.team.name, agents: ids(squad.agents), humans: ids(squad.humans), rules: squad.routing.rules.length, ceremonies: ids(squad.ceremonies) }
+  const team = {
+    name: squad.team.name,
+    agents: ids(squad.agents),
+    humans: ids(squad.humans),
+    rules: squad.routing.rules.length,
+    ceremonies: ids(squad.ceremonies),
+  }
   return { ok: true, written, config: squad.configFile, team, changes, notes, backup }
 }
 

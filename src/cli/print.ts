@@ -4,7 +4,8 @@ import { formatJson } from '../model/data'
 
 const { env, stdout, stderr } = process
 
-export const hasColor = !env.NO_COLOR && (env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : stdout.isTTY && env.TERM !== 'dumb')
+export const hasColor =
+  !env.NO_COLOR && (env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : stdout.isTTY && env.TERM !== 'dumb')
 
 type Color = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan'
 
@@ -14,13 +15,22 @@ export function paint(color: Color, text: string): string {
 
 export const CHANGE_MARKS = { create: paint('green', '+'), update: paint('yellow', '~'), remove: paint('red', '-') }
 
-const MARKS: Record<string, string> = { success: paint('green', '✔ '), warn: paint('yellow', '! '), error: paint('red', '✖ ') }
+const MARKS: Record<string, string> = {
+  success: paint('green', '✔ '),
+  warn: paint('yellow', '! '),
+  error: paint('red', '✖ '),
+}
 
 /** consola's own reporters restyle backticks and underscores in users' text, and its default level hides lines under test. */
 export const log = createConsola({
   level: 3,
   throttle: 0,
-  reporters: [{ log: ({ type, level, args }) => void (level < 2 ? stderr : stdout).write(`${MARKS[type] ?? ''}${args.join(' ')}\n`) }],
+  reporters: [
+    {
+      log: ({ type, level, args }) =>
+        void (level < 2 ? stderr : stdout).write(`${MARKS[type] ?? ''}${args.join(' ')}\n`),
+    },
+  ],
 })
 
 const writeStdout = stdout.write.bind(stdout)
@@ -45,7 +55,10 @@ export function printJson(value: unknown, layout?: 'one line'): void {
 
 /** Resolves once all that was printed has left the process. */
 export async function flush(): Promise<void> {
-  await Promise.all([new Promise(resolve => writeStdout('', resolve)), new Promise(resolve => stderr.write('', resolve))])
+  await Promise.all([
+    new Promise(resolve => writeStdout('', resolve)),
+    new Promise(resolve => stderr.write('', resolve)),
+  ])
 }
 
 export function indent(text: string, by: number = 2): string {
@@ -55,8 +68,17 @@ export function indent(text: string, by: number = 2): string {
 /** Rows as aligned columns. */
 export function columns(rows: readonly (readonly string[])[]): string {
   const width = (cell: string = ''): number => stripAnsi(cell).length
-  const widths = (rows[0] ?? []).map((_, column) => rows.reduce((widest, row) => Math.max(widest, width(row[column])), 0))
-  return rows.map(row => row.map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - width(cell))).join('  ').trimEnd()).join('\n')
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, width(row[column])), 0),
+  )
+  return rows
+    .map(row =>
+      row
+        .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - width(cell)))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n')
 }
 
 /** Rows under a dim header. */

@@ -18,11 +18,22 @@ export interface Connection {
 }
 
 /** Triage alone starts no agent, and so needs none installed. */
-export const NO_HOST: AgentHost = { isCopilot: false, invoke: () => Promise.reject(new Error('No agent is started without --execute.')) }
+export const NO_HOST: AgentHost = {
+  isCopilot: false,
+  invoke: () => Promise.reject(new Error('No agent is started without --execute.')),
+}
 
 /** Signs in to GitHub. Whatever is missing is found here, before the first round. */
-export async function connect(team: LoadedTeam, report: Report, needsAgent: (team: LoadedTeam) => boolean, env: NodeJS.ProcessEnv = process.env): Promise<Connection> {
-  const { root, squad: { watch } } = team
+export async function connect(
+  team: LoadedTeam,
+  report: Report,
+  needsAgent: (team: LoadedTeam) => boolean,
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<Connection> {
+  const {
+    root,
+    squad: { watch },
+  } = team
   const runtime = await createRuntime(team, report, NO_HOST)
   // Not `git remote get-url`, which applies `insteadOf` and so may name a mirror.
   const address = findAddress(watch, askGit(root, ['config', '--get', 'remote.origin.url'])?.trim(), env)
@@ -30,7 +41,11 @@ export async function connect(team: LoadedTeam, report: Report, needsAgent: (tea
   const origin = openOrigin(root, () => gitCredentials(address.host, tracker.token(), env))
   const ports = { ...runtime, tracker, remote: createRemote(root, origin), ledger: createLedger(root, origin) }
   const agentEnv = (): NodeJS.ProcessEnv => (watch.authUser ? { COPILOT_GITHUB_TOKEN: tracker.token() } : {})
-  const withTeam = (next: LoadedTeam): Ralph => ({ ...ports, team: next, host: needsAgent(next) ? createAgentHost(root, next.squad, runtime.owner, agentEnv) : NO_HOST })
+  const withTeam = (next: LoadedTeam): Ralph => ({
+    ...ports,
+    team: next,
+    host: needsAgent(next) ? createAgentHost(root, next.squad, runtime.owner, agentEnv) : NO_HOST,
+  })
 
   const ralph = withTeam(team)
   await tracker.signIn()
@@ -39,7 +54,11 @@ export async function connect(team: LoadedTeam, report: Report, needsAgent: (tea
 }
 
 /** For commands that do without GitHub if they must. A project with no remote is not asked about. */
-export async function connectIfPossible(team: LoadedTeam, report: Report, needsAgent: boolean): Promise<Ralph | undefined> {
+export async function connectIfPossible(
+  team: LoadedTeam,
+  report: Report,
+  needsAgent: boolean,
+): Promise<Ralph | undefined> {
   if (!askGit(team.root, ['config', '--get', 'remote.origin.url'])) return undefined
   try {
     return (await connect(team, report, () => needsAgent)).ralph

@@ -15,9 +15,9 @@ import { reportProblems } from './failure'
 import { log, paint } from './print'
 
 export const RUN_ARGS = {
-  'agent-cmd': { type: 'string', valueHint: 'command', description: 'The agent\'s program, in place of Copilot' },
+  'agent-cmd': { type: 'string', valueHint: 'command', description: "The agent's program, in place of Copilot" },
   'copilot-flags': { type: 'string', valueHint: 'flags', description: 'More flags for it' },
-  'timeout': { type: 'string', valueHint: 'minutes', description: 'Give up on a run after this long' },
+  timeout: { type: 'string', valueHint: 'minutes', description: 'Give up on a run after this long' },
 } as const
 
 export type RunFlags = FindOptions & Partial<Record<keyof typeof RUN_ARGS, string>> & { verbose?: boolean }
@@ -31,12 +31,17 @@ export function runOverrides(flags: RunFlags): Partial<RunSettings> {
     if (flag === 'agent-cmd' && split?.length === 0) throw new UsageError('--agent-cmd is empty.')
     return split
   }
-  return given({ agentCmd: words('agent-cmd'), copilotFlags: words('copilot-flags'), timeoutMs: durationFlag('timeout', flags.timeout) })
+  return given({
+    agentCmd: words('agent-cmd'),
+    copilotFlags: words('copilot-flags'),
+    timeoutMs: durationFlag('timeout', flags.timeout),
+  })
 }
 
 export function durationFlag(flag: string, text: string | undefined): number | undefined {
   const ms = parseDuration(text)
-  if (text !== undefined && !(ms && ms <= 20 * DAY)) throw new UsageError(`--${flag} cannot be "${text}".`, 'Give minutes, or a time such as 30s or 2h.')
+  if (text !== undefined && !(ms && ms <= 20 * DAY))
+    throw new UsageError(`--${flag} cannot be "${text}".`, 'Give minutes, or a time such as 30s or 2h.')
   return ms
 }
 
@@ -59,7 +64,10 @@ export async function createRuntime(team: LoadedTeam, report: Report, host?: Age
   const { root, squad } = team
   const owner = newOwner()
   return {
-    root, team, owner, report,
+    root,
+    team,
+    owner,
+    report,
     clock: systemClock,
     repository: await openRepository(root),
     shell: createShell(owner),
@@ -72,7 +80,8 @@ export function progress({ verbose }: RunFlags, stream: 'stdout' | 'stderr' = 's
   return (level, message) => {
     if (level === 'warning') log.warn(message)
     else if (level === 'error') log.error(message)
-    else if (level !== 'detail' || verbose) process[stream].write(`${level === 'detail' || level === 'info' ? paint('dim', message) : message}\n`)
+    else if (level !== 'detail' || verbose)
+      process[stream].write(`${level === 'detail' || level === 'info' ? paint('dim', message) : message}\n`)
   }
 }
 
@@ -80,7 +89,9 @@ export function progress({ verbose }: RunFlags, stream: 'stdout' | 'stderr' = 's
 export function onInterrupt(): AbortSignal {
   const controller = new AbortController()
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(name, () => (controller.signal.aborted ? process.exit(1) : controller.abort(cancellation(`It was stopped by ${name}.`))))
+    process.on(name, () =>
+      controller.signal.aborted ? process.exit(1) : controller.abort(cancellation(`It was stopped by ${name}.`)),
+    )
   }
   return controller.signal
 }

@@ -13,7 +13,12 @@ export function sessionAsJson(session: Session, repository?: Repository): object
   const run = isRun(session) ? session : undefined
   const worktree = repository?.worktree(id)
   return {
-    id, kind, title, agent, issue, summary,
+    id,
+    kind,
+    title,
+    agent,
+    issue,
+    summary,
     outcome: statusOf(session),
     reason: ending?.reason,
     branch: run && (run.commit || run.changes.length > 0) ? run.branch : undefined,
@@ -31,7 +36,10 @@ export function sessionAsJson(session: Session, repository?: Repository): object
 
 export function paintStatus(session: Session): string {
   const status = statusOf(session)
-  return paint(status === 'done' ? 'green' : status === 'failed' || status === 'timed-out' ? 'red' : 'yellow', status.replace('-', ' '))
+  return paint(
+    status === 'done' ? 'green' : status === 'failed' || status === 'timed-out' ? 'red' : 'yellow',
+    status.replace('-', ' '),
+  )
 }
 
 export function printSession(session: Session, repository?: Repository): void {
@@ -39,20 +47,28 @@ export function printSession(session: Session, repository?: Repository): void {
   const run = isRun(session) ? session : undefined
   const status = statusOf(session)
   const worktree = repository?.worktree(id)
-  const byAgent = [...new Set(calls.map(({ agent }) => agent))].map(agent => `${agent} ${formatCost(costOf(calls.filter(call => call.agent === agent)))}`)
-  const holds = status === 'done' ? count(run?.changes.length ?? 0, 'file') : `only what was learned${run?.ceremonies ? ', and minutes' : ''}`
+  const byAgent = [...new Set(calls.map(({ agent }) => agent))].map(
+    agent => `${agent} ${formatCost(costOf(calls.filter(call => call.agent === agent)))}`,
+  )
+  const holds =
+    status === 'done'
+      ? count(run?.changes.length ?? 0, 'file')
+      : `only what was learned${run?.ceremonies ? ', and minutes' : ''}`
 
   print(`\n${paint('bold', paintStatus(session))}: ${title}`)
   for (const text of new Set([ending?.reason, summary])) if (text) print(`\n${indent(text)}`)
   const rows = Object.entries({
     Agent: run?.authors.join(', then ') ?? session.agent,
     Branch: run?.commit && `${run.branch} (${run.commit.slice(0, 7)}, ${holds})`,
-    Gates: run?.gates.map(describeGate).join('; ') || (run && status === 'done' && 'none; set run.verify or run.reviewer to have work checked'),
+    Gates:
+      run?.gates.map(describeGate).join('; ') ||
+      (run && status === 'done' && 'none; set run.verify or run.reviewer to have work checked'),
     Cost: formatCost(costOf(calls)) + (byAgent.length > 1 ? ` (${byAgent.join(', ')})` : ''),
     Time: endedAt && formatDuration(endedAt - startedAt),
     Work: worktree?.exists() && worktree.root,
     Log: `${PATHS.log}/${id}.md`,
-    Resume: run && run.issue === undefined && status !== 'done' && status !== 'running' && `squad sessions resume ${id}`,
+    Resume:
+      run && run.issue === undefined && status !== 'done' && status !== 'running' && `squad sessions resume ${id}`,
   })
   print(`\n${indent(columns(rows.flatMap(([label, value]) => (value ? [[paint('dim', label), value]] : []))))}`)
 }

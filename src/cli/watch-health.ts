@@ -22,8 +22,14 @@ export function printHealth(root: string, json: boolean | undefined): void {
     })
     return
   }
-  if (live) print(`Ralph is watching ${live.repo}: process ${live.owner.pid}, up ${formatDuration(Date.now() - live.startedAt)}.\n${indent(describeHealth(live))}`)
+  if (live)
+    print(
+      `Ralph is watching ${live.repo}: process ${live.owner.pid}, up ${formatDuration(Date.now() - live.startedAt)}.\n${indent(describeHealth(live))}`,
+    )
   else if (!health) print('Ralph is not running, and has not run here.')
-  else print(`Ralph is not running. Process ${health.owner.pid} ${health.activity === 'stopped' ? 'stopped' : 'died'} after round ${health.round}.`)
+  else
+    print(
+      `Ralph is not running. Process ${health.owner.pid} ${health.activity === 'stopped' ? 'stopped' : 'died'} after round ${health.round}.`,
+    )
   if (health?.lastError) print(indent(`The last failure: ${health.lastError}`))
 }

@@ -23,12 +23,17 @@ const SHOWN: Record<Squad['watch']['notifyLevel'], Level[]> = {
 }
 
 /** `squad` is asked each time, since the config can change while watch runs. */
-export function createWatchLog(root: string, squad: () => Squad, { dryRun, json }: { dryRun?: boolean; json?: boolean }): WatchLog {
+export function createWatchLog(
+  root: string,
+  squad: () => Squad,
+  { dryRun, json }: { dryRun?: boolean; json?: boolean },
+): WatchLog {
   const { stdout } = process
   const isLive = stdout.isTTY && process.env.TERM !== 'dumb' && !json
   let status = ''
   let fileFailed = false
-  const redraw = (line: string): void => void (isLive && stdout.write(`\r\u001B[2K${paint('dim', clip(line, (stdout.columns || 80) - 1))}`))
+  const redraw = (line: string): void =>
+    void (isLive && stdout.write(`\r\u001B[2K${paint('dim', clip(line, (stdout.columns || 80) - 1))}`))
 
   function mirror(text: string): void {
     const { logFile } = squad().watch
@@ -63,14 +68,20 @@ export function createWatchLog(root: string, squad: () => Squad, { dryRun, json 
       if (status) redraw(status)
     },
     showStatus(health) {
-      const next = health && health.activity !== 'stopped' && squad().watch.notifyLevel !== 'none' ? describeHealth(health) : ''
+      const next =
+        health && health.activity !== 'stopped' && squad().watch.notifyLevel !== 'none' ? describeHealth(health) : ''
       if (next !== status) redraw((status = next))
     },
   }
 }
 
 export function describeHealth({ activity, round, issues, working, nextPoll }: Health): string {
-  const wait = nextPoll === undefined || activity === 'polling' ? undefined : `next round in ${formatDuration(Math.max(1000, nextPoll - Date.now()))}`
+  const wait =
+    nextPoll === undefined || activity === 'polling'
+      ? undefined
+      : `next round in ${formatDuration(Math.max(1000, nextPoll - Date.now()))}`
   const busy = working.length > 0 ? `working on ${working.map(number => `#${number}`).join(', ')}` : undefined
-  return [`round ${round}`, count(issues, 'issue'), busy, activity === 'waiting' ? undefined : activity, wait].filter(Boolean).join(' · ')
+  return [`round ${round}`, count(issues, 'issue'), busy, activity === 'waiting' ? undefined : activity, wait]
+    .filter(Boolean)
+    .join(' · ')
 }

@@ -16,9 +16,17 @@ const MAX_DESCRIPTION_CHARS = 1024
 export function compileAgents(squad: Squad): CompiledFile[] {
   return squad.agents.flatMap((agent): CompiledFile[] => {
     const keys = `agents.${agent.id}`
-    const charter: CompiledFile = { path: charterPath(agent.id), kind: 'generated', keys: `${keys}.charter`, content: charterFile(squad, agent) }
+    const charter: CompiledFile = {
+      path: charterPath(agent.id),
+      kind: 'generated',
+      keys: `${keys}.charter`,
+      content: charterFile(squad, agent),
+    }
     if (agent.status !== 'active') return [charter]
-    return [charter, { path: agentFilePath(agent.copilotName), kind: 'generated', keys, content: agentFile(squad, agent) }]
+    return [
+      charter,
+      { path: agentFilePath(agent.copilotName), kind: 'generated', keys, content: agentFile(squad, agent) },
+    ]
   })
 }
 
@@ -43,7 +51,9 @@ function charterFile(squad: Squad, agent: Agent): string {
       ? paragraphs(idle, charter, section('Profile', describeProfile(agent)))
       : paragraphs(`# ${plain(agent.name)} — ${plain(agent.role)}`, idle, describeAgent(agent)),
     builtInJob(squad, agent),
-    ownModel === undefined ? section('Model', model) : !agrees && section('Model in effect', 'The config sets this, whatever "Model" says above.', model),
+    ownModel === undefined
+      ? section('Model', model)
+      : !agrees && section('Model in effect', 'The config sets this, whatever "Model" says above.', model),
   )
 }
 
@@ -56,8 +66,15 @@ function agentFile(squad: Squad, agent: Agent): string {
   const project = describeProject(squad)
   const charterPointer = `Your charter is \`${charterPath(agent.id)}\`. Read all of it before anything else.`
   const projectPointer = project && `Read "Project Context" in \`${PATHS.team}\` before you start.`
-  const forms = [[charter, project], [charter, projectPointer], [charterPointer, project]] as const
-  return forms.map(form => render(form[0], form[1])).find(text => text.length <= MAX_AGENT_FILE_CHARS) ?? render(charterPointer, projectPointer)
+  const forms = [
+    [charter, project],
+    [charter, projectPointer],
+    [charterPointer, project],
+  ] as const
+  return (
+    forms.map(form => render(form[0], form[1])).find(text => text.length <= MAX_AGENT_FILE_CHARS) ??
+    render(charterPointer, projectPointer)
+  )
 }
 
 function builtInJob({ watch }: Squad, { id }: Agent): string | undefined {
@@ -69,23 +86,32 @@ function duties(squad: Squad, agent: Agent): string {
   const job = builtInJob(squad, agent)
   if (job) return job
   // Copilot CLI preloads the skills in the frontmatter. Other clients do not.
-  const ownSkills = agent.skills.length > 0 && `These skills always apply; read them unless you have their text: ${agent.skills.map(id => code(skillPath(id))).join(', ')}.`
-  return section('Team memory', readMemory(agent.id), ownSkills, allowsTool(agent.tools, 'edit') ? writeMemory(agent.id) : REPORT_MEMORY)
+  const ownSkills =
+    agent.skills.length > 0 &&
+    `These skills always apply; read them unless you have their text: ${agent.skills.map(id => code(skillPath(id))).join(', ')}.`
+  return section(
+    'Team memory',
+    readMemory(agent.id),
+    ownSkills,
+    allowsTool(agent.tools, 'edit') ? writeMemory(agent.id) : REPORT_MEMORY,
+  )
 }
 
 function agentFrontmatter(squad: Squad, agent: Agent): string {
   const servers = Object.keys(agent.mcpServers)
   const listed = agent.tools
   // A `tools` list would otherwise hide the servers that were declared for this very agent.
-  const serverTools = servers.filter(server => !listed?.some(tool => tool.startsWith(`${server}/`))).map(server => `${server}/*`)
+  const serverTools = servers
+    .filter(server => !listed?.some(tool => tool.startsWith(`${server}/`)))
+    .map(server => `${server}/*`)
   return writeFrontmatter(
     {
-      'name': agent.copilotName,
-      'description': clip(agent.description ?? `${agent.name}: ${agent.role}`, MAX_DESCRIPTION_CHARS),
-      'tools': listed && unique([...listed, ...serverTools]),
-      'model': pinnedModel(agent),
+      name: agent.copilotName,
+      description: clip(agent.description ?? `${agent.name}: ${agent.role}`, MAX_DESCRIPTION_CHARS),
+      tools: listed && unique([...listed, ...serverTools]),
+      model: pinnedModel(agent),
       'reasoning-effort': agent.reasoningEffort,
-      'skills': agent.skills.length > 0 ? agent.skills : undefined,
+      skills: agent.skills.length > 0 ? agent.skills : undefined,
       'mcp-servers': servers.length > 0 ? agent.mcpServers : undefined,
     },
     notice(squad),

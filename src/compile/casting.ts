@@ -15,17 +15,21 @@ export function compileCasting({ casting, cast }: Squad): CompiledFile[] {
     overflow_strategy: casting.overflowStrategy,
   }
   const entries = cast.toSorted((a, b) => compareText(a.id, b.id))
-  const used = unique(entries.map(({ universe }) => universe)).filter(universe => universe !== GIVEN && universe !== GENERIC).sort(compareText)
+  const used = unique(entries.map(({ universe }) => universe))
+    .filter(universe => universe !== GIVEN && universe !== GENERIC)
+    .sort(compareText)
   const namesIn = (universe: string): Record<string, string> =>
     Object.fromEntries(entries.filter(entry => entry.universe === universe).map(({ id, name }) => [id, name]))
   const history = {
     version: 1,
     universe_usage_history: used.map(universe => ({ universe })),
-    assignment_cast_snapshots: Object.fromEntries(used.map(universe => [universe, { universe, agents: namesIn(universe) }])),
+    assignment_cast_snapshots: Object.fromEntries(
+      used.map(universe => [universe, { universe, agents: namesIn(universe) }]),
+    ),
   }
   return [
     { path: PATHS.policy, kind: 'generated', keys: 'casting', content: formatJson(policy) },
-    { path: PATHS.registry, kind: 'generated', keys: 'an agent\'s name', content: formatRegistry(cast) },
+    { path: PATHS.registry, kind: 'generated', keys: "an agent's name", content: formatRegistry(cast) },
     { path: PATHS.castingHistory, kind: 'generated', keys: 'casting', content: formatJson(history) },
   ]
 }

@@ -17,15 +17,29 @@ import { compileTeam } from './team'
 import { compileWorkflows } from './workflows'
 
 const TARGETS: ((squad: Squad) => CompiledFile | CompiledFile[])[] = [
-  compileTeam, compileRouting, compileCeremonies, compileCasting, compileAgents, compileCoordinator, compileSkills, compileSeeds,
-  compileGitBlocks, compileHooks, compileWorkflows,
+  compileTeam,
+  compileRouting,
+  compileCeremonies,
+  compileCasting,
+  compileAgents,
+  compileCoordinator,
+  compileSkills,
+  compileSeeds,
+  compileGitBlocks,
+  compileHooks,
+  compileWorkflows,
 ]
 
 /** Every file of a team. The same team always gives the same bytes. */
 export function compileSquad(squad: Squad): CompiledFile[] {
   // Files are compared as they read back, so they are written that way: UTF-8 has no lone surrogates.
-  const files = TARGETS.flatMap(target => target(squad)).map(file => ({ ...file, content: cleanText(file.content).replace(/\p{Cs}/gu, '\uFFFD') }))
-  const tooLong = files.find(({ path, content }) => path.startsWith(`${PATHS.copilotAgents}/`) && content.length > MAX_AGENT_FILE_CHARS)
+  const files = TARGETS.flatMap(target => target(squad)).map(file => ({
+    ...file,
+    content: cleanText(file.content).replace(/\p{Cs}/gu, '\uFFFD'),
+  }))
+  const tooLong = files.find(
+    ({ path, content }) => path.startsWith(`${PATHS.copilotAgents}/`) && content.length > MAX_AGENT_FILE_CHARS,
+  )
   if (tooLong) {
     throw new SquadError(
       `${tooLong.path} would pass GitHub's limit of ${count(MAX_AGENT_FILE_CHARS, 'character')}, even without its charter.`,

@@ -18,10 +18,21 @@ import { fallbackSentence, routingSummary } from './routing'
 const ROOM = { roster: 6000, routing: 6000, project: 1500, ceremonies: 1500, models: 1000, instructions: 8000 }
 
 export function compileCoordinator(squad: Squad): CompiledFile[] {
-  const guide = (name: string, keys: string, text: string): CompiledFile => ({ path: `${PATHS.guides}/${name}.md`, kind: 'generated', keys, content: document(squad, text) })
+  const guide = (name: string, keys: string, text: string): CompiledFile => ({
+    path: `${PATHS.guides}/${name}.md`,
+    kind: 'generated',
+    keys,
+    content: document(squad, text),
+  })
   const guides = [
     guide('changing-the-team', 'coordinator.instructions', prompts.teamGuide(squad.configFile)),
-    guide('recovery', 'coordinator.instructions', prompts.recoveryGuide(squad.hooks.reviewerLockout ? 'a member who neither wrote nor reviewed the work' : 'the author')),
+    guide(
+      'recovery',
+      'coordinator.instructions',
+      prompts.recoveryGuide(
+        squad.hooks.reviewerLockout ? 'a member who neither wrote nor reviewed the work' : 'the author',
+      ),
+    ),
   ]
   const inlineOrGuide = (name: 'instructions' | 'models', keys: string, text: string): string => {
     if (text.length <= ROOM[name]) return text
@@ -31,9 +42,9 @@ export function compileCoordinator(squad: Squad): CompiledFile[] {
 
   const frontmatter = writeFrontmatter(
     {
-      'name': COORDINATOR_NAME,
-      'description': `Coordinates the team ${squad.team.name}: give it any task, and it hands the work to the right members.`,
-      'tools': squad.coordinator.delegateOnly ? ['read', 'search', 'agent'] : undefined,
+      name: COORDINATOR_NAME,
+      description: `Coordinates the team ${squad.team.name}: give it any task, and it hands the work to the right members.`,
+      tools: squad.coordinator.delegateOnly ? ['read', 'search', 'agent'] : undefined,
       // A member that spawned the coordinator would start the whole team again.
       'disable-model-invocation': true,
     },
@@ -42,16 +53,39 @@ export function compileCoordinator(squad: Squad): CompiledFile[] {
   const body = paragraphs(
     `You coordinate the team ${plain(squad.team.name)}. ${prompts.COORDINATOR_ROLE}`,
     section('Project', fit(describeProject(squad), ROOM.project, `See "Project Context" in \`${PATHS.team}\`.`)),
-    section('Roster', fit(roster(squad), ROOM.roster, `The roster is long: search \`${PATHS.team}\` for a member and its agent, and its charter for its model.`)),
-    section('Routing', prompts.ROUTING_ORDER, fit(routingSummary(squad), ROOM.routing, `The rules are long: search \`${PATHS.routing}\` for the task's terms.`), fallbackSentence(squad)),
+    section(
+      'Roster',
+      fit(
+        roster(squad),
+        ROOM.roster,
+        `The roster is long: search \`${PATHS.team}\` for a member and its agent, and its charter for its model.`,
+      ),
+    ),
+    section(
+      'Routing',
+      prompts.ROUTING_ORDER,
+      fit(routingSummary(squad), ROOM.routing, `The rules are long: search \`${PATHS.routing}\` for the task's terms.`),
+      fallbackSentence(squad),
+    ),
     section('Starting work', prompts.SPAWNING),
     section('Models', prompts.MODEL_CHOICE, inlineOrGuide('models', 'models.tiers', chains(squad))),
     section('After each batch', afterEachBatch(squad)),
     section('Ceremonies', ceremonies(squad)),
     section('Changing the team', prompts.changingTheTeam(squad.configFile)),
-    section('Instructions for this team', inlineOrGuide('instructions', 'coordinator.instructions', squad.coordinator.instructions ?? '')),
+    section(
+      'Instructions for this team',
+      inlineOrGuide('instructions', 'coordinator.instructions', squad.coordinator.instructions ?? ''),
+    ),
   )
-  return [{ path: agentFilePath(COORDINATOR_NAME), kind: 'generated', keys: 'coordinator.instructions', content: `${frontmatter}\n${body}\n` }, ...guides]
+  return [
+    {
+      path: agentFilePath(COORDINATOR_NAME),
+      kind: 'generated',
+      keys: 'coordinator.instructions',
+      content: `${frontmatter}\n${body}\n`,
+    },
+    ...guides,
+  ]
 }
 
 function fit(text: string, room: number, pointer: string): string {
@@ -59,12 +93,17 @@ function fit(text: string, room: number, pointer: string): string {
 }
 
 function roster({ agents, humans }: Squad): string {
-  const model = ({ model: { preferred, fallback } }: Agent): string => [preferred, ...fallback].map(plain).join(', then ')
+  const model = ({ model: { preferred, fallback } }: Agent): string =>
+    [preferred, ...fallback].map(plain).join(', then ')
   const active = agents.filter(({ status }) => status === 'active')
   const people = humans.map(({ id, name, role }) => `${plain(name)} (${code(id)}, ${plain(role)})`)
   return paragraphs(
-    table(['Agent', 'Name', 'Role', 'Model'], active.map(agent => [code(agent.copilotName), plain(agent.name), plain(agent.role), model(agent)])),
-    people.length > 0 && `People: ${people.join('; ')}. Never spawn or speak for one: ask the user to take the work to them.`,
+    table(
+      ['Agent', 'Name', 'Role', 'Model'],
+      active.map(agent => [code(agent.copilotName), plain(agent.name), plain(agent.role), model(agent)]),
+    ),
+    people.length > 0 &&
+      `People: ${people.join('; ')}. Never spawn or speak for one: ask the user to take the work to them.`,
   )
 }
 
@@ -75,8 +114,15 @@ function chains({ models }: Squad): string {
 function afterEachBatch(squad: Squad): string {
   const hasScribe = squad.agents.some(({ id, status }) => id === 'scribe' && status === 'active')
   const reviewer = squad.agents.find(({ id }) => id === squad.run.reviewer)
-  const checks = squad.run.verify ? `${prompts.CHECK_EDITS} ${prompts.verify(code(clip(squad.run.verify, 500)))}` : prompts.CHECK_EDITS
-  const steps = [checks, prompts.review(reviewer ? code(reviewer.copilotName) : 'a member who knows the area'), ...(hasScribe ? [prompts.CALL_SCRIBE] : []), prompts.REPORT]
+  const checks = squad.run.verify
+    ? `${prompts.CHECK_EDITS} ${prompts.verify(code(clip(squad.run.verify, 500)))}`
+    : prompts.CHECK_EDITS
+  const steps = [
+    checks,
+    prompts.review(reviewer ? code(reviewer.copilotName) : 'a member who knows the area'),
+    ...(hasScribe ? [prompts.CALL_SCRIBE] : []),
+    prompts.REPORT,
+  ]
   return steps.map((step, index) => `${index + 1}. ${step}`).join('\n')
 }
 
@@ -84,5 +130,8 @@ function ceremonies(squad: Squad): string {
   const enabled = squad.ceremonies.filter(ceremony => ceremony.enabled)
   if (enabled.length === 0) return ''
   const list = bullets(...enabled.map(ceremony => `${plain(ceremony.name)}: ${plain(clip(whenHeld(ceremony), 300))}`))
-  return paragraphs(`When one is asked for or its condition is met, follow \`${PATHS.ceremonies}\`.`, fit(list, ROOM.ceremonies, 'That file lists the conditions.'))
+  return paragraphs(
+    `When one is asked for or its condition is met, follow \`${PATHS.ceremonies}\`.`,
+    fit(list, ROOM.ceremonies, 'That file lists the conditions.'),
+  )
 }

@@ -29,7 +29,17 @@ export function compileHooks(squad: Squad): CompiledFile[] {
     timeoutSec: 30,
   }
   return [
-    { path: '.github/hooks/squad.json', kind: 'generated', keys: 'hooks', content: formatJson({ version: 1, hooks: { preToolUse: [hook] } }) },
-    { path: SCRIPT, kind: 'generated', keys: 'hooks', content: `// ${notice(squad)}\nconst policy = ${formatJson(policy)}\n${GUARD_SCRIPT}` },
+    {
+      path: '.github/hooks/squad.json',
+      kind: 'generated',
+      keys: 'hooks',
+      content: formatJson({ version: 1, hooks: { preToolUse: [hook] } }),
+    },
+    {
+      path: SCRIPT,
+      kind: 'generated',
+      keys: 'hooks',
+      content: `// ${notice(squad)}\nconst policy = ${formatJson(policy)}\n${GUARD_SCRIPT}`,
+    },
   ]
 }

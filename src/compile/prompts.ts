@@ -17,7 +17,8 @@ export function writeMemory(id: string): string {
 - Reply with the files that you changed, what you ran to check them, and what is not done.`
 }
 
-export const REPORT_MEMORY = 'You cannot edit files. End your reply with any decisions and learnings, for Scribe to file.'
+export const REPORT_MEMORY =
+  'You cannot edit files. End your reply with any decisions and learnings, for Scribe to file.'
 
 export const SCRIBE = `You keep the team's memory. You never touch code, and you never commit.
 

@@ -7,25 +7,36 @@ import { DEFAULT_PRIORITY } from '../model/routing'
 import type { Rule, Squad } from '../model/squad'
 import { ROUTING_ORDER } from './prompts'
 
-const COPILOT_NOTE = '`copilot` is GitHub\'s cloud agent: ask the user to assign the issue to Copilot.'
+const COPILOT_NOTE = "`copilot` is GitHub's cloud agent: ask the user to assign the issue to Copilot."
 
 /** The headings and first three columns are the ones that the original Squad's tools read. */
 export function compileRouting(squad: Squad): CompiledFile {
   const find = memberFinder(squad)
   const names = (ids: string[]): string => ids.map(id => plain(find(id)?.name ?? id)).join(', ')
-  const rows = liveRules(squad).map(rule => [matches(rule), names(rule.agents), plain(rule.description ?? ''), String(rule.priority), rule.tier])
+  const rows = liveRules(squad).map(rule => [
+    matches(rule),
+    names(rule.agents),
+    plain(rule.description ?? ''),
+    String(rule.priority),
+    rule.tier,
+  ])
   const modules = workers(squad).flatMap(agent => agent.owns.map(glob => [cellCode(glob), plain(agent.name), '']))
   const examples = Object.entries(squad.routing.examples).map(([task, id]) => [plain(task), names([id])])
   const content = document(
     squad,
     '# Routing',
     `${ROUTING_ORDER} ${fallbackSentence(squad)}`,
-    rows.length > 0 && section('Work Type → Agent', '### Routing Table', table(['Work Type', 'Route To', 'Examples', 'Priority', 'Tier'], rows)),
+    rows.length > 0 &&
+      section(
+        'Work Type → Agent',
+        '### Routing Table',
+        table(['Work Type', 'Route To', 'Examples', 'Priority', 'Tier'], rows),
+      ),
     modules.length > 0 && section('Module Ownership', table(['Module', 'Primary', 'Secondary'], modules)),
     examples.length > 0 && section('Worked Examples', table(['Task', 'Goes to'], examples)),
     section('Notes', squad.routing.notes),
   )
-  return { path: PATHS.routing, kind: 'generated', keys: 'routing.rules, routing.notes or an agent\'s owns', content }
+  return { path: PATHS.routing, kind: 'generated', keys: "routing.rules, routing.notes or an agent's owns", content }
 }
 
 /** The same rules for the coordinator's prompt, with defaults left unsaid. */
@@ -39,15 +50,22 @@ export function routingSummary(squad: Squad): string {
       rule.agents.map(agent).join(', '),
       `${rule.priority}${rule.tier === 'standard' ? '' : `, ${rule.tier}`}`,
     ]),
-    ...workers(squad).filter(({ owns }) => owns.length > 0).map(({ id, owns }) => [`paths ${owns.map(cellCode).join(', ')}`, agent(id), String(DEFAULT_PRIORITY)]),
+    ...workers(squad)
+      .filter(({ owns }) => owns.length > 0)
+      .map(({ id, owns }) => [`paths ${owns.map(cellCode).join(', ')}`, agent(id), String(DEFAULT_PRIORITY)]),
   ]
   const usesCopilot = squad.routing.defaultAgent === 'copilot' || rules.some(({ agents }) => agents.includes('copilot'))
-  return paragraphs(rows.length > 0 && table(['Work', 'Members', 'Priority'], rows), usesCopilot && COPILOT_NOTE, squad.routing.notes)
+  return paragraphs(
+    rows.length > 0 && table(['Work', 'Members', 'Priority'], rows),
+    usesCopilot && COPILOT_NOTE,
+    squad.routing.notes,
+  )
 }
 
 export function fallbackSentence({ routing, agents }: Squad): string {
   if (routing.fallback === 'ask') return 'With no match, ask the user.'
-  if (routing.fallback === 'coordinator' || !routing.defaultAgent) return 'With no match, the coordinator chooses by role.'
+  if (routing.fallback === 'coordinator' || !routing.defaultAgent)
+    return 'With no match, the coordinator chooses by role.'
   return `With no match, it goes to ${code(agents.find(({ id }) => id === routing.defaultAgent)?.copilotName ?? routing.defaultAgent)}.`
 }
 
@@ -61,7 +79,9 @@ function liveRules(squad: Squad): Rule[] {
 }
 
 function matches({ pattern, labels, paths }: Rule): string {
-  const words = typeof pattern === 'string' ? alternatives(pattern).map(plain).join(', ') : pattern && cellCode(String(pattern))
-  const listed = (title: string, items: string[]): string | false => items.length > 0 && `${title} ${items.map(cellCode).join(', ')}`
+  const words =
+    typeof pattern === 'string' ? alternatives(pattern).map(plain).join(', ') : pattern && cellCode(String(pattern))
+  const listed = (title: string, items: string[]): string | false =>
+    items.length > 0 && `${title} ${items.map(cellCode).join(', ')}`
   return [words, listed('labels', labels), listed('paths', paths)].filter(Boolean).join('; ')
 }

@@ -8,12 +8,25 @@ import { titleCase } from '../model/text'
 
 /** The headings and first four columns are the ones that the original Squad's tools read. */
 export function compileTeam(squad: Squad): CompiledFile {
-  const members = squad.agents.map(agent => [plain(agent.name), plain(agent.role), code(charterPath(agent.id)), titleCase(agent.status), code(agent.copilotName)])
-  const humans = squad.humans.map(({ name, role, github }) => [plain(name), plain(role), github ? code(`@${github}`) : ''])
+  const members = squad.agents.map(agent => [
+    plain(agent.name),
+    plain(agent.role),
+    code(charterPath(agent.id)),
+    titleCase(agent.status),
+    code(agent.copilotName),
+  ])
+  const humans = squad.humans.map(({ name, role, github }) => [
+    plain(name),
+    plain(role),
+    github ? code(`@${github}`) : '',
+  ])
   const content = document(
     squad,
     `# ${plain(squad.team.name)}`,
-    section('Coordinator', `Choose the agent ${code(COORDINATOR_NAME)} in Copilot. It hands your task to the members below.`),
+    section(
+      'Coordinator',
+      `Choose the agent ${code(COORDINATOR_NAME)} in Copilot. It hands your task to the members below.`,
+    ),
     section('Members', table(['Name', 'Role', 'Charter', 'Status', 'Agent'], members)),
     humans.length > 0 && section('Human Members', table(['Name', 'Role', 'GitHub'], humans)),
     section('Project Context', describeProject(squad)),

@@ -25,7 +25,10 @@ export function compileWorkflows(squad: Squad): CompiledFile[] {
     keys: 'watch.actions',
     content: `# ${notice(squad)}\n${dump(workflow, { lineWidth: -1, noRefs: true, skipInvalid: true, noCompatMode: true })}`,
   })
-  return [file('squad', issuesWorkflow(squad, actions)), ...(scheduled.length > 0 ? [file('squad-ceremonies', ceremoniesWorkflow(squad, actions, scheduled))] : [])]
+  return [
+    file('squad', issuesWorkflow(squad, actions)),
+    ...(scheduled.length > 0 ? [file('squad-ceremonies', ceremoniesWorkflow(squad, actions, scheduled))] : []),
+  ]
 }
 
 function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
@@ -45,31 +48,51 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
     permissions: {},
     jobs: {
       plan: {
-        'name': `${JOB_NAME_PREFIX}plan`,
-        'if': worthPlanning(labels),
+        name: `${JOB_NAME_PREFIX}plan`,
+        if: worthPlanning(labels),
         'runs-on': actions.runsOn,
         'timeout-minutes': 2 * SPARE_MINUTES,
-        'concurrency': { group: 'squad-plan' },
-        'permissions': { 'contents': 'read', 'issues': 'write', 'pull-requests': 'read', ...READS_CHECKS },
-        'outputs': { issues: expression('steps.plan.outputs.issues') },
-        'steps': [
+        concurrency: { group: 'squad-plan' },
+        permissions: { contents: 'read', issues: 'write', 'pull-requests': 'read', ...READS_CHECKS },
+        outputs: { issues: expression('steps.plan.outputs.issues') },
+        steps: [
           ...setupSteps(actions),
-          { id: 'plan', name: 'Triage and plan', env: { GH_TOKEN: expression('github.token') }, run: `issues=$(squad watch --plan${configFlag(squad)})\necho "issues=$issues" >> "$GITHUB_OUTPUT"\n` },
+          {
+            id: 'plan',
+            name: 'Triage and plan',
+            env: { GH_TOKEN: expression('github.token') },
+            run: `issues=$(squad watch --plan${configFlag(squad)})\necho "issues=$issues" >> "$GITHUB_OUTPUT"\n`,
+          },
         ],
       },
       work: {
-        'name': `${JOB_NAME_PREFIX}issue ${expression('matrix.issue')}`,
-        'needs': 'plan',
-        'if': "needs.plan.outputs.issues != '[]'",
+        name: `${JOB_NAME_PREFIX}issue ${expression('matrix.issue')}`,
+        needs: 'plan',
+        if: "needs.plan.outputs.issues != '[]'",
         'runs-on': actions.runsOn,
         // A second run's time is for a review that comes meanwhile, or a ceremony that the first triggers.
         'timeout-minutes': minutesFor(squad, 2),
-        'strategy': { 'fail-fast': false, 'max-parallel': actions.maxParallel, 'matrix': { issue: expression('fromJSON(needs.plan.outputs.issues)') } },
-        'concurrency': { group: `squad-issue-${expression('matrix.issue')}` },
-        'permissions': { 'contents': 'write', 'issues': 'write', 'pull-requests': 'write', ...READS_CHECKS, 'actions': 'read', ...copilotPermission(squad) },
-        'steps': [
+        strategy: {
+          'fail-fast': false,
+          'max-parallel': actions.maxParallel,
+          matrix: { issue: expression('fromJSON(needs.plan.outputs.issues)') },
+        },
+        concurrency: { group: `squad-issue-${expression('matrix.issue')}` },
+        permissions: {
+          contents: 'write',
+          issues: 'write',
+          'pull-requests': 'write',
+          ...READS_CHECKS,
+          actions: 'read',
+          ...copilotPermission(squad),
+        },
+        steps: [
           ...setupSteps(actions, squad),
-          { name: 'Work on the issue', env: { ISSUE: expression('matrix.issue'), ...tokens(squad, actions) }, run: `squad run --issue "$ISSUE" --unattended${configFlag(squad)}` },
+          {
+            name: 'Work on the issue',
+            env: { ISSUE: expression('matrix.issue'), ...tokens(squad, actions) },
+            run: `squad run --issue "$ISSUE" --unattended${configFlag(squad)}`,
+          },
         ],
       },
     },
@@ -77,27 +100,44 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
 }
 
 function ceremoniesWorkflow(squad: Squad, actions: ActionsSettings, ceremonies: readonly Ceremony[]): Data {
-  const entries = unique(ceremonies.map(({ schedule = '', timezone }) => JSON.stringify(cronEntry(schedule, timezone)))).map((entry): unknown => JSON.parse(entry))
+  const entries = unique(
+    ceremonies.map(({ schedule = '', timezone }) => JSON.stringify(cronEntry(schedule, timezone))),
+  ).map((entry): unknown => JSON.parse(entry))
   const turns = Math.ceil(workers(squad).length / squad.watch.maxConcurrent) + 1
   const job = ({ id, schedule = '', publish }: Ceremony): Data => ({
-    'name': `${JOB_NAME_PREFIX}${id}`,
-    'if': `github.event.schedule == ${literal(toCron(schedule))}`,
+    name: `${JOB_NAME_PREFIX}${id}`,
+    if: `github.event.schedule == ${literal(toCron(schedule))}`,
     'runs-on': actions.runsOn,
     'timeout-minutes': minutesFor(squad, turns),
-    'concurrency': { group: `squad-ceremony-${id}` },
-    'permissions': { 'contents': 'write', 'issues': publish ? 'write' : 'read', 'pull-requests': 'write', ...copilotPermission(squad) },
-    'steps': [
+    concurrency: { group: `squad-ceremony-${id}` },
+    permissions: {
+      contents: 'write',
+      issues: publish ? 'write' : 'read',
+      'pull-requests': 'write',
+      ...copilotPermission(squad),
+    },
+    steps: [
       ...setupSteps(actions, squad),
-      { name: 'Hold the ceremony', env: tokens(squad, actions), run: `squad ceremony run ${id} --unattended${configFlag(squad)} >> "$GITHUB_STEP_SUMMARY"` },
+      {
+        name: 'Hold the ceremony',
+        env: tokens(squad, actions),
+        run: `squad ceremony run ${id} --unattended${configFlag(squad)} >> "$GITHUB_STEP_SUMMARY"`,
+      },
     ],
   })
-  return { name: 'Squad ceremonies', on: { schedule: entries }, permissions: {}, jobs: Object.fromEntries(ceremonies.map(ceremony => [`hold-${ceremony.id}`, job(ceremony)])) }
+  return {
+    name: 'Squad ceremonies',
+    on: { schedule: entries },
+    permissions: {},
+    jobs: Object.fromEntries(ceremonies.map(ceremony => [`hold-${ceremony.id}`, job(ceremony)])),
+  }
 }
 
 /** A job that is skipped is not billed. Events about a fork's branch, or about other people's work, start none. */
 function worthPlanning(labels: readonly string[]): string {
   const isOurs = (branch: string): string => `startsWith(github.event.${branch}, ${literal(ISSUE_BRANCH_PREFIX)})`
-  const hasFailed = (subject: string): string => `(github.event.${subject}.conclusion == 'failure' || github.event.${subject}.conclusion == 'timed_out')`
+  const hasFailed = (subject: string): string =>
+    `(github.event.${subject}.conclusion == 'failure' || github.event.${subject}.conclusion == 'timed_out')`
   return [
     "github.event_name == 'workflow_dispatch'",
     "github.event_name == 'schedule'",
@@ -112,10 +152,19 @@ function worthPlanning(labels: readonly string[]): string {
 /** Always the default branch, whatever the event: the config is code, and runs with the token. Agents get the history too. */
 function setupSteps({ install }: ActionsSettings, agentsOf?: Squad): Data[] {
   return [
-    { uses: 'actions/checkout@v5', with: { 'ref': expression('github.event.repository.default_branch'), 'persist-credentials': false, 'fetch-depth': agentsOf && 0 } },
+    {
+      uses: 'actions/checkout@v5',
+      with: {
+        ref: expression('github.event.repository.default_branch'),
+        'persist-credentials': false,
+        'fetch-depth': agentsOf && 0,
+      },
+    },
     { uses: 'actions/setup-node@v5', with: { 'node-version': 22, 'package-manager-cache': false } },
     { name: 'Install squadkit', run: `${install}\necho "$PWD/node_modules/.bin" >> "$GITHUB_PATH"\n` },
-    ...(agentsOf && usesCopilot(agentsOf) ? [{ name: 'Install Copilot CLI', run: 'command -v copilot || npm install --global @github/copilot' }] : []),
+    ...(agentsOf && usesCopilot(agentsOf)
+      ? [{ name: 'Install Copilot CLI', run: 'command -v copilot || npm install --global @github/copilot' }]
+      : []),
   ]
 }
 

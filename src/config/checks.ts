@@ -33,10 +33,14 @@ export const anyText: Check<string> = v.pipe(
   v.maxLength(LIMITS.fileBytes, `is longer than the limit of ${count(LIMITS.fileBytes, 'character')}.`),
 )
 
-export const text: Check<string> = refine(anyText, value => (value.trim() ? undefined : ['is empty.', 'Fill it in or leave it out.']))
+export const text: Check<string> = refine(anyText, value =>
+  value.trim() ? undefined : ['is empty.', 'Fill it in or leave it out.'],
+)
 
 export const line: Check<string> = refine(text, value =>
-  value.length > LIMITS.lineChars ? [`is longer than ${LIMITS.lineChars} characters.`, 'Move the detail to a charter or description.'] : undefined,
+  value.length > LIMITS.lineChars
+    ? [`is longer than ${LIMITS.lineChars} characters.`, 'Move the detail to a charter or description.']
+    : undefined,
 )
 
 export function satisfying<T>(what: string, test: (value: unknown) => boolean): Check<T> {
@@ -52,7 +56,10 @@ export function wholeNumber(least: number): Check<number> {
 }
 
 export function choice<const T extends string>(choices: readonly T[]): Check<T> {
-  return v.picklist(choices, issue => `cannot be ${describe(issue.input)}.${HINT}${suggest(String(issue.input), choices)}`)
+  return v.picklist(
+    choices,
+    issue => `cannot be ${describe(issue.input)}.${HINT}${suggest(String(issue.input), choices)}`,
+  )
 }
 
 export function list<T>(item: Check<T>): Check<readonly T[]> {
@@ -60,7 +67,9 @@ export function list<T>(item: Check<T>): Check<readonly T[]> {
     const hint = typeof input === 'string' ? `Write [${describe(input)}].` : ''
     return `must be a list, not ${describe(input)}.${HINT}${hint}`
   })
-  return v.lazy(input => (Array.isArray(input) && input.length > LIMITS.items ? tooMany(input.length, LIMITS.items) : schema))
+  return v.lazy(input =>
+    Array.isArray(input) && input.length > LIMITS.items ? tooMany(input.length, LIMITS.items) : schema,
+  )
 }
 
 export function filledList<T>(item: Check<T>, hint: string): Check<readonly T[]> {
@@ -75,7 +84,10 @@ export function object<T>(shape: Shape<T>): Check<T> {
       const input = dataset.value as Data
       for (const key of Object.keys(input)) {
         if (known.includes(key) || input[key] === undefined) continue
-        addIssue({ message: `is not a known key.${HINT}${suggest(key, known)}`, path: [{ type: 'object', origin: 'key', input, key, value: input[key] }] })
+        addIssue({
+          message: `is not a known key.${HINT}${suggest(key, known)}`,
+          path: [{ type: 'object', origin: 'key', input, key, value: input[key] }],
+        })
       }
     }),
   )
@@ -88,7 +100,9 @@ export function record<T>(value: Check<T>, limit: number = LIMITS.items): Check<
   return v.lazy(input => {
     if (!isData(input)) return refuse('an object')
     const keys = Object.keys(input)
-    return keys.length > limit ? tooMany(keys.length, limit) : v.object(Object.fromEntries(keys.map(key => [key, entry])))
+    return keys.length > limit
+      ? tooMany(keys.length, limit)
+      : v.object(Object.fromEntries(keys.map(key => [key, entry])))
   }) as Check<Record<string, T>>
 }
 
@@ -110,7 +124,10 @@ export function instance<T>(type: new (...parameters: never[]) => T, what: strin
 }
 
 /** Adds a check that returns a message, and perhaps a hint, for a value that it refuses. */
-export function refine<T>(schema: Check<T>, check: (value: T) => readonly [string, (string | undefined)?] | undefined): Check<T> {
+export function refine<T>(
+  schema: Check<T>,
+  check: (value: T) => readonly [string, (string | undefined)?] | undefined,
+): Check<T> {
   return v.pipe(
     schema,
     v.rawCheck(({ dataset, addIssue }) => {

@@ -1,8 +1,17 @@
 import type { BuiltInId } from '../model/vocabulary'
 import type { BudgetConfig, HooksConfig, MemoryConfig, RunConfig, TelemetryConfig } from './run-types'
 import type {
-  AgentConfig, AnyText, CastingConfig, CeremonyConfig, CoordinatorConfig, DefaultsConfig, HumanConfig, ModelsConfig,
-  RoutingConfig, SkillConfig, TeamConfig,
+  AgentConfig,
+  AnyText,
+  CastingConfig,
+  CeremonyConfig,
+  CoordinatorConfig,
+  DefaultsConfig,
+  HumanConfig,
+  ModelsConfig,
+  RoutingConfig,
+  SkillConfig,
+  TeamConfig,
 } from './types'
 import type { WatchConfig } from './watch-types'
 
@@ -44,7 +53,9 @@ export interface Settings<Member extends string = string> {
   /** Where agents' names come from. @default {} */
   casting?: CastingConfig
   /** Team meetings, by id. @default {} */
-  ceremonies?: Readonly<Record<string, CeremonyConfig<Member> | false>> | Iterable<CeremonyConfig<Member> & { name: string }>
+  ceremonies?:
+    | Readonly<Record<string, CeremonyConfig<Member> | false>>
+    | Iterable<CeremonyConfig<Member> & { name: string }>
   /** The models behind the tiers. @default {} */
   models?: ModelsConfig
   /** How much an agent is told, and when old memory is archived. @default {} */
@@ -79,7 +90,9 @@ type MemberIds<AgentId, AgentName extends string, HumanId extends string, Base> 
   | Known<Keys<AgentId> | HumanId | AgentName | Slug<AgentName>>
   | Inherited<Base, 'members'>
 
-type SkillIds<SkillId, SkillName extends string, Base> = Known<Keys<SkillId> | SkillName | Slug<SkillName>> | Inherited<Base, 'skills'>
+type SkillIds<SkillId, SkillName extends string, Base> =
+  | Known<Keys<SkillId> | SkillName | Slug<SkillName>>
+  | Inherited<Base, 'skills'>
 
 /** The keys that are inferred from the array form, such as `length`, are no ids. */
 type Keys<Key> = string extends Key ? string : number extends Key ? never : `${Key & (string | number)}`
@@ -87,13 +100,17 @@ type Keys<Key> = string extends Key ? string : number extends Key ? never : `${K
 /** The names in a preset given as a string are unknown until build, which checks them. */
 type Inherited<Base, Kind extends 'members' | 'skills'> = Base extends (...options: never[]) => infer Result
   ? Inherited<Awaited<Result>, Kind>
-  : Base extends Preset ? Known<Base['~names'][Kind]> : AnyText
+  : Base extends Preset
+    ? Known<Base['~names'][Kind]>
+    : AnyText
 
 type Known<Name extends string> = Name extends unknown ? (string extends Name ? AnyText : Name) : never
 
 type Slug<Name extends string> = string extends Name
   ? Name
-  : Name extends `${infer Head} ${infer Rest}` ? `${Lowercase<Head>}-${Slug<Rest>}` : Lowercase<Name>
+  : Name extends `${infer Head} ${infer Rest}`
+    ? `${Lowercase<Head>}-${Slug<Rest>}`
+    : Lowercase<Name>
 
 /** Defines a team. Export the result as the default of `squad.config.ts`. */
 export function defineSquad<
@@ -133,7 +150,9 @@ export function defineAgent<const Name extends string = never, const SkillId ext
 }
 
 /** Types a skill that is written outside `defineSquad`. */
-export function defineSkill<const Name extends string = never>(skill: SkillConfig & { name?: Name }): NoInfer<SkillConfig & Named<Name>> {
+export function defineSkill<const Name extends string = never>(
+  skill: SkillConfig & { name?: Name },
+): NoInfer<SkillConfig & Named<Name>> {
   return skill as never
 }
 
@@ -150,7 +169,9 @@ export function defineTeam<const Member extends string = never>(team: TeamConfig
 }
 
 /** Types `routing` that is written outside `defineSquad`. Its references are checked where it is used. */
-export function defineRouting<const Member extends string = never>(routing: RoutingConfig<Member>): NoInfer<RoutingConfig<Member>> {
+export function defineRouting<const Member extends string = never>(
+  routing: RoutingConfig<Member>,
+): NoInfer<RoutingConfig<Member>> {
   return routing
 }
 

@@ -14,7 +14,9 @@ export function refuseDuplicateKeys(): object {
           const key = keyOf(property)
           if (key === undefined) continue
           if (seen.has(key)) {
-            const error = new SyntaxError(`The key "${key}" is there twice, and the first would be lost. Remove or rename one.`)
+            const error = new SyntaxError(
+              `The key "${key}" is there twice, and the first would be lost. Remove or rename one.`,
+            )
             throw Object.assign(error, { loc: property.loc?.start })
           }
           seen.add(key)

@@ -34,7 +34,11 @@ export function findConfig(options: FindOptions): Location {
   const root = findRoot(cwd)
   const file = configIn(root)
   if (!file) refuseMarkdownTeam(root)
-  if (!file) throw new SquadError(`There is no ${CONFIG_FILE} in ${cwd} or above it in the repository.`, 'Run `squad init` to create one.')
+  if (!file)
+    throw new SquadError(
+      `There is no ${CONFIG_FILE} in ${cwd} or above it in the repository.`,
+      'Run `squad init` to create one.',
+    )
   return { root, file }
 }
 
@@ -46,16 +50,23 @@ export function startFolder({ cwd = '.' }: FindOptions): string {
 /** The nearest folder with a team, without leaving the checkout. With none, the top of the checkout. */
 export function findRoot(cwd: string): string {
   const top = findGitRoot(cwd)
-  const hasTeam = (folder: string): boolean => configIn(folder) !== undefined || isFile(join(folder, PATHS.team)) || markdownTeamIn(folder) !== undefined
+  const hasTeam = (folder: string): boolean =>
+    configIn(folder) !== undefined || isFile(join(folder, PATHS.team)) || markdownTeamIn(folder) !== undefined
   return ancestors(cwd).find(folder => (!top || isInside(top, folder)) && hasTeam(folder)) ?? top ?? cwd
 }
 
 export function configIn(folder: string): string | undefined {
   const [first, ...others] = configsIn(folder)
   // The original took the TypeScript, so its users have the compiler's output lying beside that.
-  const isCompiled = (name: string): boolean => importsOriginal(join(folder, CONFIG_FILE)) && name.endsWith('js') && !readText(join(folder, name))?.includes('squadkit')
+  const isCompiled = (name: string): boolean =>
+    importsOriginal(join(folder, CONFIG_FILE)) &&
+    name.endsWith('js') &&
+    !readText(join(folder, name))?.includes('squadkit')
   if (first && !others.every(isCompiled)) {
-    throw new SquadError(`${folder} has both ${[first, ...others].join(' and ')}.`, 'Remove one, or choose one with --config.')
+    throw new SquadError(
+      `${folder} has both ${[first, ...others].join(' and ')}.`,
+      'Remove one, or choose one with --config.',
+    )
   }
   if (first) return join(folder, first)
   return importsOriginal(join(folder, INDEX_CONFIG)) ? join(folder, INDEX_CONFIG) : undefined
@@ -68,5 +79,7 @@ export function configsIn(folder: string): string[] {
 /** Only Copilot CLI looks for agents below the top of a repository. */
 export function nestedWarning(root: string): string | undefined {
   const top = findGitRoot(root)
-  return top && top !== root ? `This team is in ${relativePath(top, root)}, so only Copilot started in that folder finds it.` : undefined
+  return top && top !== root
+    ? `This team is in ${relativePath(top, root)}, so only Copilot started in that folder finds it.`
+    : undefined
 }

@@ -20,16 +20,23 @@ export function checkIds(config: LayerConfig): Finding[] {
   for (const [id, agent] of Object.entries(config.agents ?? {})) {
     if (!agent) continue
     if (agent.copilotName) check(agent.copilotName, ['agents', id, 'copilotName'], LIMITS.skillIdChars, false)
-    for (const old of [agent.renamedFrom ?? []].flat()) check(old, ['agents', id, 'renamedFrom'], LIMITS.skillIdChars, false)
-    for (const server of Object.keys(agent.mcpServers ?? {})) check(server, ['agents', id, 'mcpServers', server], LIMITS.skillIdChars, true)
+    for (const old of [agent.renamedFrom ?? []].flat())
+      check(old, ['agents', id, 'renamedFrom'], LIMITS.skillIdChars, false)
+    for (const server of Object.keys(agent.mcpServers ?? {}))
+      check(server, ['agents', id, 'mcpServers', server], LIMITS.skillIdChars, true)
   }
   return findings
 }
 
 export function idFault(id: string, longest: number = LIMITS.idChars): Pick<Finding, 'message' | 'hint'> | undefined {
-  if (UNUSABLE.test(id)) return { message: `"${id}" is reserved by Windows or JavaScript, and cannot be an id.`, hint: 'Choose another.' }
-  if (id.length > longest) return { message: `"${id}" is longer than the ${longest} characters that an id can have.`, hint: 'Shorten it.' }
+  if (UNUSABLE.test(id))
+    return { message: `"${id}" is reserved by Windows or JavaScript, and cannot be an id.`, hint: 'Choose another.' }
+  if (id.length > longest)
+    return { message: `"${id}" is longer than the ${longest} characters that an id can have.`, hint: 'Shorten it.' }
   if (/^[a-z\d][\w-]*$/i.test(id)) return undefined
   const meant = slug(id).replace(/^_+/, '')
-  return { message: `${JSON.stringify(id)} is not safe as a folder or label. An id has only letters, digits, "-" and "_".`, hint: meant ? `Did you mean "${meant}"?` : undefined }
+  return {
+    message: `${JSON.stringify(id)} is not safe as a folder or label. An id has only letters, digits, "-" and "_".`,
+    hint: meant ? `Did you mean "${meant}"?` : undefined,
+  }
 }

@@ -26,10 +26,13 @@ export interface Importer {
 
 /** Served by the running squadkit, so that a config works in a repository with no `node_modules`. */
 const OWN_MODULES: Record<string, unknown> = {
-  'squadkit': squadkit,
+  squadkit: squadkit,
   ...SDK_MODULES,
   ...Object.fromEntries(
-    Object.entries(BUILT_IN_PRESETS).map(([name, preset]) => [`squadkit/presets/${name}`, { __esModule: true, default: preset }]),
+    Object.entries(BUILT_IN_PRESETS).map(([name, preset]) => [
+      `squadkit/presets/${name}`,
+      { __esModule: true, default: preset },
+    ]),
   ),
 }
 
@@ -44,7 +47,10 @@ export function createImporter(configFile: string): Importer {
   const importConfig = async (file: string): Promise<unknown> => {
     const module = await jiti.import(file)
     const isDialect = importsOriginal(file)
-    const named = isData(module) && !Object.hasOwn(module, 'default') ? NAMED_EXPORTS.map(name => module[name]).find(isData) : undefined
+    const named =
+      isData(module) && !Object.hasOwn(module, 'default')
+        ? NAMED_EXPORTS.map(name => module[name]).find(isData)
+        : undefined
     const config = named && (isDialect || isFromSdk(named)) ? named : exportOf(module)
     if (isDialect || isFromSdk(config)) dialects.add(resolve(file))
     return config
@@ -53,7 +59,10 @@ export function createImporter(configFile: string): Importer {
   return {
     async load(file) {
       if (statSync(file).size > LIMITS.fileBytes) {
-        throw new SquadError(`The file is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB.`, 'Move long text to Markdown files.')
+        throw new SquadError(
+          `The file is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB.`,
+          'Move long text to Markdown files.',
+        )
       }
       // c12's other sources are off: an rc file, NODE_ENV or a download would make a build differ between clones.
       const { layers } = await loadConfig({
@@ -80,10 +89,13 @@ function exportOf(module: unknown): unknown {
   let config = module
   // CommonJS that was compiled from ESM has its default export one level down.
   for (let depth = 0; depth < 2 && isData(config) && 'default' in config; depth++) config = config.default
-  if (typeof config === 'function' || config instanceof Promise || (isData(config) && !isBareModule(config, module))) return config
+  if (typeof config === 'function' || config instanceof Promise || (isData(config) && !isBareModule(config, module)))
+    return config
   throw new SquadError('The file exports no config.', 'End it with `export default defineSquad({ … })`.')
 }
 
 function isBareModule(config: object, module: unknown): boolean {
-  return config === module && (Object.keys(config).length === 0 || '__esModule' in config || Symbol.toStringTag in config)
+  return (
+    config === module && (Object.keys(config).length === 0 || '__esModule' in config || Symbol.toStringTag in config)
+  )
 }

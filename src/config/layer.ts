@@ -36,14 +36,16 @@ export function readLayer(source: Source, root: string): { layer: Layer; finding
   const refuse = (found: Finding[]): void => {
     const known = [...refused]
     for (const finding of found) {
-      if (!known.some(path => startsWith(path, finding.path) || startsWith(finding.path, path))) findings.push({ ...finding, path: toWritten(finding.path) })
+      if (!known.some(path => startsWith(path, finding.path) || startsWith(finding.path, path)))
+        findings.push({ ...finding, path: toWritten(finding.path) })
       const path = droppable(config, finding.path)
       refused.push(path)
       config = without(config, path) as Data
     }
   }
 
-  if (home !== undefined && !rootPath(home)) findings.push({ path: ['root'], message: `cannot be ${describe(home)}.`, hint: 'Write `root: import.meta.url`.' })
+  if (home !== undefined && !rootPath(home))
+    findings.push({ path: ['root'], message: `cannot be ${describe(home)}.`, hint: 'Write `root: import.meta.url`.' })
   for (const section of ARRAY_FORMS) {
     const entries = config[section]
     if (typeof entries !== 'object' || !entries || !(Symbol.iterator in entries)) continue
@@ -58,10 +60,16 @@ export function readLayer(source: Source, root: string): { layer: Layer; finding
   refuse(prose.findings)
   findings.push(...checkIds(config as LayerConfig).map(finding => ({ ...finding, path: toWritten(finding.path) })))
 
-  return { layer: { source, config: config as LayerConfig, refused, toWritten }, findings: findings.map(finding => ({ ...finding, source })) }
+  return {
+    layer: { source, config: config as LayerConfig, refused, toWritten },
+    findings: findings.map(finding => ({ ...finding, source })),
+  }
 }
 
-function toRecord(section: string, entries: Iterable<unknown>): { record: Data; indexes: Map<string, number>; findings: Finding[] } {
+function toRecord(
+  section: string,
+  entries: Iterable<unknown>,
+): { record: Data; indexes: Map<string, number>; findings: Finding[] } {
   const record = new Map<string, unknown>()
   const indexes = new Map<string, number>()
   const findings: Finding[] = []
@@ -73,8 +81,18 @@ function toRecord(section: string, entries: Iterable<unknown>): { record: Data; 
     const id = typeof name === 'string' ? slug(name) : ''
     const path = [section, index, 'name']
     if (!isData(entry)) findings.push({ path: [section, index], message: `must be an object, not ${describe(entry)}.` })
-    else if (!id) findings.push({ path, message: 'must have letters or digits that an id can be made of.', hint: `Or write \`${section}\` as an object, with ids as its keys.` })
-    else if (record.has(id)) findings.push({ path, message: `gives the id "${id}", as ${section}[${indexes.get(id)}] does.`, hint: 'Rename or remove one.' })
+    else if (!id)
+      findings.push({
+        path,
+        message: 'must have letters or digits that an id can be made of.',
+        hint: `Or write \`${section}\` as an object, with ids as its keys.`,
+      })
+    else if (record.has(id))
+      findings.push({
+        path,
+        message: `gives the id "${id}", as ${section}[${indexes.get(id)}] does.`,
+        hint: 'Rename or remove one.',
+      })
     else {
       record.set(id, section === 'skills' ? { ...entry, name: undefined } : entry)
       indexes.set(id, index)
@@ -86,14 +104,17 @@ function toRecord(section: string, entries: Iterable<unknown>): { record: Data; 
 /** The smallest part that can go without leaving a hole in a list or an object without a required key. */
 function droppable(config: Data, path: ConfigPath): ConfigPath {
   const isRule = path[0] === 'routing' && path[1] === 'rules'
-  const whole = path.findIndex((key, depth) => (typeof key === 'number' && !(isRule && depth === 2)) || path[depth - 1] === 'model')
+  const whole = path.findIndex(
+    (key, depth) => (typeof key === 'number' && !(isRule && depth === 2)) || path[depth - 1] === 'model',
+  )
   const cut = whole < 0 ? path : path.slice(0, whole)
   return isData(valueAt(config, cut.slice(0, -1))) || isRule ? cut : cut.slice(0, -1)
 }
 
 /** A copy without the value at `path`. A rule leaves a disabled one behind, so the others keep their numbers. */
 function without(value: unknown, [key, ...rest]: ConfigPath): unknown {
-  if (Array.isArray(value) && typeof key === 'number') return value.with(key, rest.length > 0 ? without(value[key], rest) : { enabled: false })
+  if (Array.isArray(value) && typeof key === 'number')
+    return value.with(key, rest.length > 0 ? without(value[key], rest) : { enabled: false })
   if (!isData(value) || key === undefined) return value
   const { [key]: inner, ...others } = value
   return rest.length > 0 ? { ...value, [key]: without(inner, rest) } : others

@@ -19,7 +19,13 @@ export async function evaluate<T>(root: string, file: string, run: () => Promise
   } catch (error) {
     const { frameAt } = await import('./locate')
     const { place = { file }, message, hint } = explain(error, file)
-    const problem = { ...place, message: redact(message), hint, file: relativePath(root, place.file), frame: frameAt(place.file, place) }
+    const problem = {
+      ...place,
+      message: redact(message),
+      hint,
+      file: relativePath(root, place.file),
+      frame: frameAt(place.file, place),
+    }
     throw new ConfigError([{ severity: 'error', ...problem }], { cause: error })
   }
 }
@@ -39,20 +45,32 @@ function explain(error: unknown, file: string): { place?: Place; message: string
   const [, specifier] = /^Cannot find (?:module|package) '(.+?)'/.exec(text) ?? []
   if (specifier) {
     const importer = /(?:Require stack:\n- |imported from )(.+)/.exec(text)?.[1] ?? file
-    const hint = specifier.startsWith('.') || isAbsolute(specifier) ? 'Check the path.' : 'Check the name, and install the package.'
-    return { place: importPlace(importer, specifier) ?? importPlace(file, specifier), message: `cannot import "${specifier}".`, hint }
+    const hint =
+      specifier.startsWith('.') || isAbsolute(specifier)
+        ? 'Check the path.'
+        : 'Check the name, and install the package.'
+    return {
+      place: importPlace(importer, specifier) ?? importPlace(file, specifier),
+      message: `cannot import "${specifier}".`,
+      hint,
+    }
   }
   return { place: throwPlace(error), message: `threw ${error instanceof Error ? `${error.name}: ` : ''}${text}` }
 }
 
 function importPlace(file: string, specifier: string): Place | undefined {
-  const index = readText(file)?.split('\n').findIndex(line => line.includes(`'${specifier}'`) || line.includes(`"${specifier}"`)) ?? -1
+  const index =
+    readText(file)
+      ?.split('\n')
+      .findIndex(line => line.includes(`'${specifier}'`) || line.includes(`"${specifier}"`)) ?? -1
   return index < 0 ? undefined : { file, line: index + 1 }
 }
 
 /** The innermost frame in the user's own files. jiti keeps lines as they were, but not columns. */
 function throwPlace(error: unknown): Place | undefined {
-  const frames = (error instanceof Error ? (error.stack ?? '') : '').matchAll(/^\s+at (?:.*? \(|async )?(.+):(\d+):\d+\)?$/gm)
+  const frames = (error instanceof Error ? (error.stack ?? '') : '').matchAll(
+    /^\s+at (?:.*? \(|async )?(.+):(\d+):\d+\)?$/gm,
+  )
   for (const [, path = '', line] of frames) {
     const file = path.startsWith('file:') ? fileURLToPath(path) : path
     if (/[\\/]jiti[\\/]/.test(file)) return undefined

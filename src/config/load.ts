@@ -25,28 +25,46 @@ export async function loadDraft(location: Location): Promise<Draft> {
   const importer = createImporter(file)
   const { sources, findings: unloadable } = await collectSources(location, importer)
   const read = await Promise.all(
-    sources.map(async source => (source.dialect ? (await import('./dialect/layer')).readDialectLayer(source, root, sources.length === 1) : readLayer(source, root))),
+    sources.map(async source =>
+      source.dialect
+        ? (await import('./dialect/layer')).readDialectLayer(source, root, sources.length === 1)
+        : readLayer(source, root),
+    ),
   )
   const layerFindings = read.flatMap(({ findings }) => findings)
   const [own, ...presets] = read.map(({ layer }) => layer)
   // Without one of its presets, every reference to that preset's agents would be reported too.
-  if (!own || unloadable.length > 0) throw new ConfigError(await toProblems([...unloadable, ...layerFindings], root, importer))
+  if (!own || unloadable.length > 0)
+    throw new ConfigError(await toProblems([...unloadable, ...layerFindings], root, importer))
 
   const layers = [own, ...presets]
   const merged = mergeLayers([own, ...presets])
-  const routingIncomplete = layers.some(({ refused }) => refused.some(([section, , field]) => section === 'routing' || field === 'owns'))
+  const routingIncomplete = layers.some(({ refused }) =>
+    refused.some(([section, , field]) => section === 'routing' || field === 'owns'),
+  )
 
   /** Nothing, where the cause is a value that was refused and has been reported. */
   function place(finding: Finding): SourceFinding[] {
     const { layer, path } = merged.originOf(finding.path)
-    const followsFromRefusal = layer.refused.some(refused => startsWith(path, refused) || (typeof path.at(-1) === 'number' && startsWith(refused, path)))
+    const followsFromRefusal = layer.refused.some(
+      refused => startsWith(path, refused) || (typeof path.at(-1) === 'number' && startsWith(refused, path)),
+    )
     return followsFromRefusal ? [] : [{ ...finding, source: layer.source, path: layer.toWritten(path) }]
   }
 
   async function resolve(registry: Registry): Promise<{ squad: Squad; warnings: Problem[] }> {
-    const { squad, findings } = resolveSquad({ config: merged.config, configFile: relativePath(root, file), registry, routingIncomplete })
+    const { squad, findings } = resolveSquad({
+      config: merged.config,
+      configFile: relativePath(root, file),
+      registry,
+      routingIncomplete,
+    })
     const lostSection = layers.some(({ refused }) => refused.some(path => path.length === 1 && path[0] === 'agents'))
-    const problems = await toProblems([...layerFindings, ...merged.findings, ...(lostSection ? [] : findings.flatMap(place))], root, importer)
+    const problems = await toProblems(
+      [...layerFindings, ...merged.findings, ...(lostSection ? [] : findings.flatMap(place))],
+      root,
+      importer,
+    )
     if (problems.some(({ severity }) => severity === 'error')) throw new ConfigError(problems)
     return { squad, warnings: problems }
   }
@@ -62,7 +80,8 @@ async function toProblems(findings: SourceFinding[], root: string, importer: Imp
   const { createLocator, frameAt } = await import('./locate')
   const locate = createLocator(importer)
   const problems = findings.map(({ source, path, message, hint, warning, key, secret }, index): Problem => {
-    const { file, ...position } = index < MAX_FRAMES ? locate(source.file, [...source.prefix, ...path], key) : { file: source.file }
+    const { file, ...position } =
+      index < MAX_FRAMES ? locate(source.file, [...source.prefix, ...path], key) : { file: source.file }
     return {
       severity: warning ? 'warning' : 'error',
       key: formatPath([...source.prefix, ...path]) || undefined,
@@ -76,5 +95,7 @@ async function toProblems(findings: SourceFinding[], root: string, importer: Imp
     }
   })
   const last = Number.MAX_SAFE_INTEGER
-  return problems.sort((a, b) => compareText(a.file, b.file) || (a.line ?? last) - (b.line ?? last) || (a.column ?? 0) - (b.column ?? 0))
+  return problems.sort(
+    (a, b) => compareText(a.file, b.file) || (a.line ?? last) - (b.line ?? last) || (a.column ?? 0) - (b.column ?? 0),
+  )
 }

@@ -41,7 +41,12 @@ export function createLocator(importer: Importer): Locator {
       const specifier = statement.specifiers.find(({ local }) => local.name === name)
       const from = specifier && importer.resolve(statement.source.value, file)
       if (!from || from === file) continue
-      return declared(from, specifier.type === 'ImportSpecifier' && specifier.imported.type === 'Identifier' ? specifier.imported.name : 'default')
+      return declared(
+        from,
+        specifier.type === 'ImportSpecifier' && specifier.imported.type === 'Identifier'
+          ? specifier.imported.name
+          : 'default',
+      )
     }
     return undefined
   }
@@ -59,9 +64,12 @@ export function createLocator(importer: Importer): Locator {
   function items(spot: Spot | undefined, depth: number = 0): (Spot | undefined)[] {
     if (!spot || depth > 8) return [undefined]
     const { node, file } = spot
-    const children = node.type === 'ObjectExpression' ? node.properties : node.type === 'ArrayExpression' ? node.elements : []
+    const children =
+      node.type === 'ObjectExpression' ? node.properties : node.type === 'ArrayExpression' ? node.elements : []
     return children.flatMap(child =>
-      child?.type === 'SpreadElement' ? items(literal({ node: child.argument, file }), depth + 1) : [child ? { node: child, file } : undefined],
+      child?.type === 'SpreadElement'
+        ? items(literal({ node: child.argument, file }), depth + 1)
+        : [child ? { node: child, file } : undefined],
     )
   }
 
@@ -91,7 +99,11 @@ export function createLocator(importer: Importer): Locator {
 }
 
 /** The lines around a position. Secrets are hidden, since errors end up in CI logs. */
-export function frameAt(file: string, { line, column, endColumn }: Position, hideValue: boolean = false): string | undefined {
+export function frameAt(
+  file: string,
+  { line, column, endColumn }: Position,
+  hideValue: boolean = false,
+): string | undefined {
   const lines = line ? readText(file)?.split('\n') : undefined
   if (!line || !lines || line > lines.length) return undefined
   const shown = lines.map((text, index) => {
@@ -102,13 +114,21 @@ export function frameAt(file: string, { line, column, endColumn }: Position, hid
   const marked = column && column <= (shown[line - 1]?.length ?? 0) + 1
   const end = marked && endColumn && !hideValue ? { line, column: Math.min(endColumn, 201) } : undefined
   const context = hideValue ? 0 : 1
-  return codeFrameColumns(shown.join('\n'), { start: { line, column: marked ? column : undefined }, end }, { linesAbove: context, linesBelow: context })
+  return codeFrameColumns(
+    shown.join('\n'),
+    { start: { line, column: marked ? column : undefined }, end },
+    { linesAbove: context, linesBelow: context },
+  )
 }
 
 function parseFile(file: string): Program | undefined {
   const text = readText(file) ?? ''
   try {
-    return parse(file.endsWith('.json') ? `module.exports=${text}` : text, { sourceType: 'module', plugins: ['typescript'], errorRecovery: true }).program
+    return parse(file.endsWith('.json') ? `module.exports=${text}` : text, {
+      sourceType: 'module',
+      plugins: ['typescript'],
+      errorRecovery: true,
+    }).program
   } catch {
     // The problem is still reported, with its file alone.
     return undefined
@@ -121,12 +141,21 @@ function valueDeclaredBy(statement: Node, name: string): Node | undefined {
       return name === 'default' ? statement.declaration : undefined
     case 'ExpressionStatement': {
       const { expression } = statement
-      return name === 'default' && expression.type === 'AssignmentExpression' && expression.left.type === 'MemberExpression' ? expression.right : undefined
+      return name === 'default' &&
+        expression.type === 'AssignmentExpression' &&
+        expression.left.type === 'MemberExpression'
+        ? expression.right
+        : undefined
     }
     case 'ExportNamedDeclaration':
       if (statement.declaration) return valueDeclaredBy(statement.declaration, name)
       return statement.specifiers.flatMap(specifier =>
-        specifier.type === 'ExportSpecifier' && specifier.exported.type === 'Identifier' && specifier.exported.name === name && specifier.local.name !== name ? [specifier.local] : [],
+        specifier.type === 'ExportSpecifier' &&
+        specifier.exported.type === 'Identifier' &&
+        specifier.exported.name === name &&
+        specifier.local.name !== name
+          ? [specifier.local]
+          : [],
       )[0]
     case 'FunctionDeclaration':
       return statement.id?.name === name ? statement : undefined
@@ -146,7 +175,9 @@ function innerOf(node: Node): Node | undefined {
     case 'TSNonNullExpression':
       return node.expression
     case 'CallExpression':
-      return node.callee.type === 'Identifier' && !node.callee.name.startsWith('define') ? node.callee : node.arguments[0]
+      return node.callee.type === 'Identifier' && !node.callee.name.startsWith('define')
+        ? node.callee
+        : node.arguments[0]
     case 'ArrowFunctionExpression':
     case 'FunctionDeclaration':
     case 'FunctionExpression':

@@ -48,26 +48,39 @@ export function mergeLayers(layers: readonly [Layer, ...Layer[]]): Merged {
 
   for (const layer of layers.toReversed()) {
     const removed = removals(layer, config, layer === layers[0] ? findings : [])
-    const ownRules = (layer.config.routing?.rules ?? []).map((rule, index) => ({ rule, origin: { layer, path: ['routing', 'rules', index] } }))
+    const ownRules = (layer.config.routing?.rules ?? []).map((rule, index) => ({
+      rule,
+      origin: { layer, path: ['routing', 'rules', index] },
+    }))
     const replaced = new Set(ownRules.map(({ rule }) => rule.id))
-    const inherited = rules.filter(({ rule }) => rule.id === undefined || !replaced.has(rule.id)).flatMap(({ rule, origin }) => {
-      const agents = rule.agents?.filter(reference => !removed.members.has(memberKey(reference)))
-      return agents?.length === 0 ? [] : [{ rule: { ...rule, agents }, origin }]
-    })
+    const inherited = rules
+      .filter(({ rule }) => rule.id === undefined || !replaced.has(rule.id))
+      .flatMap(({ rule, origin }) => {
+        const agents = rule.agents?.filter(reference => !removed.members.has(memberKey(reference)))
+        return agents?.length === 0 ? [] : [{ rule: { ...rule, agents }, origin }]
+      })
     rules = [...ownRules, ...inherited]
     const next = mergeFields(layer.config, withoutPace(withoutSeats(config, removed), layer)) as LayerConfig
     const [agents, humans, skills, ceremonies] = RECORDS.map(section => present(next[section]))
     config = { ...next, agents, humans, skills, ceremonies } as MergedConfig
   }
   // A preset's examples describe the preset's team, which the project may have changed on purpose.
-  config.routing = { ...config.routing, rules: rules.map(({ rule }) => rule), examples: layers[0].config.routing?.examples }
+  config.routing = {
+    ...config.routing,
+    rules: rules.map(({ rule }) => rule),
+    examples: layers[0].config.routing?.examples,
+  }
 
   function originOf(path: ConfigPath): Origin {
     const [section, field, index, ...rest] = path
-    const ruleOrigin = section === 'routing' && field === 'rules' && typeof index === 'number' ? rules[index]?.origin : undefined
+    const ruleOrigin =
+      section === 'routing' && field === 'rules' && typeof index === 'number' ? rules[index]?.origin : undefined
     if (ruleOrigin) return { layer: ruleOrigin.layer, path: [...ruleOrigin.path, ...rest] }
     const set = path.findLastIndex((_, depth) => valueAt(config, path.slice(0, depth + 1)) !== undefined)
-    return { layer: layers.find(layer => valueAt(layer.config, path.slice(0, set + 1)) !== undefined) ?? layers[0], path }
+    return {
+      layer: layers.find(layer => valueAt(layer.config, path.slice(0, set + 1)) !== undefined) ?? layers[0],
+      path,
+    }
   }
 
   return { config, originOf, findings }
@@ -87,12 +100,17 @@ function removals(layer: Layer, inherited: MergedConfig, findings: SourceFinding
       const finding = { source: layer.source, path: [section, id], key: true }
       const old = Object.hasOwn(inherited[section], id) ? inherited[section][id] : undefined
       if (!old && section === 'agents' && isBuiltIn(id)) {
-        findings.push({ ...finding, message: 'is built in and cannot be removed.', hint: "To do without Scribe or Ralph, set `status: 'inactive'`." })
+        findings.push({
+          ...finding,
+          message: 'is built in and cannot be removed.',
+          hint: "To do without Scribe or Ralph, set `status: 'inactive'`.",
+        })
       } else if (!old) {
         const hint = suggest(id, Object.keys(inherited[section])) ?? 'Delete the line.'
         findings.push({ ...finding, message: 'is `false`, but no preset has it, so there is nothing to remove.', hint })
       } else if (section === 'skills') removed.skills.add(id)
-      else if (section !== 'ceremonies' && !isBuiltIn(id)) for (const name of [id, old.name ?? id]) removed.members.add(memberKey(name))
+      else if (section !== 'ceremonies' && !isBuiltIn(id))
+        for (const name of [id, old.name ?? id]) removed.members.add(memberKey(name))
     }
   }
   return removed
@@ -102,9 +120,13 @@ function removals(layer: Layer, inherited: MergedConfig, findings: SourceFinding
 function withoutSeats(config: MergedConfig, removed: Removed): MergedConfig {
   if (removed.members.size + removed.skills.size === 0) return config
   const stays = (reference: string): boolean => !removed.members.has(memberKey(reference))
-  const agents = Object.entries(config.agents).map(([id, agent]) => [id, { ...agent, skills: agent.skills?.filter(skill => !removed.skills.has(skill)) }])
+  const agents = Object.entries(config.agents).map(([id, agent]) => [
+    id,
+    { ...agent, skills: agent.skills?.filter(skill => !removed.skills.has(skill)) },
+  ])
   const ceremonies = Object.entries(config.ceremonies).map(([id, ceremony]) => {
-    const participants = typeof ceremony.participants === 'string' ? ceremony.participants : ceremony.participants?.filter(stays)
+    const participants =
+      typeof ceremony.participants === 'string' ? ceremony.participants : ceremony.participants?.filter(stays)
     return [id, { ...ceremony, participants }]
   })
   return {
@@ -117,7 +139,9 @@ function withoutSeats(config: MergedConfig, removed: Removed): MergedConfig {
 
 /** `interval` and `schedule` are two ways to set one thing, so either replaces both. */
 function withoutPace(config: MergedConfig, { config: { watch } }: Layer): MergedConfig {
-  return (watch?.interval ?? watch?.schedule) === undefined ? config : { ...config, watch: { ...config.watch, interval: undefined, schedule: undefined } }
+  return (watch?.interval ?? watch?.schedule) === undefined
+    ? config
+    : { ...config, watch: { ...config.watch, interval: undefined, schedule: undefined } }
 }
 
 function present(entries: object = {}): Record<string, unknown> {

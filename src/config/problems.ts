@@ -60,7 +60,8 @@ export function startsWith(path: ConfigPath, prefix: ConfigPath): boolean {
 
 export function valueAt(root: unknown, path: ConfigPath): unknown {
   return path.reduce<unknown>(
-    (value, key) => (typeof value === 'object' && value && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined),
+    (value, key) =>
+      typeof value === 'object' && value && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined,
     root,
   )
 }

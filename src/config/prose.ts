@@ -13,11 +13,20 @@ import type { Prose } from './types'
 
 /** The fields that take text or a file. `*` is any id. */
 const PROSE_FIELDS = [
-  'team.projectContext', 'coordinator.instructions', 'routing.notes', 'agents.*.charter', 'skills.*.content', 'ceremonies.*.agenda',
+  'team.projectContext',
+  'coordinator.instructions',
+  'routing.notes',
+  'agents.*.charter',
+  'skills.*.content',
+  'ceremonies.*.agenda',
 ].map(field => field.split('.'))
 
 /** Replaces each prose field with its text. This is done per layer, while we still know whose path it is. */
-export function readProse(config: LayerConfig, source: Source, root: string): { config: LayerConfig; findings: Finding[] } {
+export function readProse(
+  config: LayerConfig,
+  source: Source,
+  root: string,
+): { config: LayerConfig; findings: Finding[] } {
   const findings: Finding[] = []
   const read = mapProse(config, (prose, path) => {
     try {
@@ -32,11 +41,19 @@ export function readProse(config: LayerConfig, source: Source, root: string): { 
 }
 
 /** A copy of the config with each prose field that is set passed through `change`. */
-export function mapProse(config: LayerConfig, change: (prose: Prose, path: string[]) => Prose | undefined): LayerConfig {
+export function mapProse(
+  config: LayerConfig,
+  change: (prose: Prose, path: string[]) => Prose | undefined,
+): LayerConfig {
   function visit(value: unknown, [key, ...rest]: string[], path: string[]): unknown {
     if (key === undefined) return value === undefined ? undefined : change(value as Prose, path)
     if (!isData(value)) return value
-    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, key === '*' || key === name ? visit(inner, rest, [...path, name]) : inner]))
+    return Object.fromEntries(
+      Object.entries(value).map(([name, inner]) => [
+        name,
+        key === '*' || key === name ? visit(inner, rest, [...path, name]) : inner,
+      ]),
+    )
   }
   return PROSE_FIELDS.reduce((result, field) => visit(result, field, []) as LayerConfig, config)
 }
@@ -48,11 +65,16 @@ export function looksLikePath(text: string): boolean {
 
 function textOf(prose: Prose, source: Source, root: string): string {
   if (prose instanceof URL) {
-    if (prose.protocol !== 'file:') throw new SquadError(`${prose.href} is not a file.`, 'Nothing is downloaded. Save it in the project.')
+    if (prose.protocol !== 'file:')
+      throw new SquadError(`${prose.href} is not a file.`, 'Nothing is downloaded. Save it in the project.')
     return readFile(fileURLToPath(prose), root)
   }
   if (!looksLikePath(prose)) return dedent(cleanText(prose))
-  if (!/^\.\.?[/\\]/.test(prose)) throw new SquadError(`"${prose}" looks like a path, but would be taken as text.`, 'Start a path with "./" or "../".')
+  if (!/^\.\.?[/\\]/.test(prose))
+    throw new SquadError(
+      `"${prose}" looks like a path, but would be taken as text.`,
+      'Start a path with "./" or "../".',
+    )
   if (!source.folder) throw new SquadError(`cannot tell where "${prose}" starts from.`, NEEDS_ROOT)
   return readFile(resolve(source.folder, prose.replaceAll('\\', '/')), root)
 }
@@ -60,12 +82,21 @@ function textOf(prose: Prose, source: Source, root: string): string {
 function readFile(file: string, root: string): string {
   const shown = relativePath(root, file)
   if (!isFile(file)) {
-    const meant = nearest(basename(file), listFolder(dirname(file)).filter(entry => entry.isFile()).map(entry => entry.name))
+    const meant = nearest(
+      basename(file),
+      listFolder(dirname(file))
+        .filter(entry => entry.isFile())
+        .map(entry => entry.name),
+    )
     // The attempt to read tells a watching build to look out for the file.
     if (!statSync(file, { throwIfNoEntry: false })) readText(file)
-    throw new SquadError(`there is no file ${shown}.`, meant ? `Did you mean "${meant}"?` : 'Create it, or correct the path.')
+    throw new SquadError(
+      `there is no file ${shown}.`,
+      meant ? `Did you mean "${meant}"?` : 'Create it, or correct the path.',
+    )
   }
-  if (statSync(file).size > LIMITS.fileBytes) throw new SquadError(`${shown} is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB.`, 'Shorten it.')
+  if (statSync(file).size > LIMITS.fileBytes)
+    throw new SquadError(`${shown} is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB.`, 'Shorten it.')
   const text = readText(file) ?? ''
   if (text.includes('\0')) throw new SquadError(`${shown} is not a text file.`, 'Save it as UTF-8.')
   return trimLines(text)
@@ -75,7 +106,10 @@ function readFile(file: string, root: string): string {
 function dedent(text: string): string {
   if (!/^[ \t]*\n/.test(text)) return trimLines(text)
   const lines = text.split('\n')
-  const indent = lines.reduce((least, line) => (line.trim() ? Math.min(least, line.length - line.trimStart().length) : least), Infinity)
+  const indent = lines.reduce(
+    (least, line) => (line.trim() ? Math.min(least, line.length - line.trimStart().length) : least),
+    Infinity,
+  )
   return trimLines(lines.map(line => line.slice(indent)).join('\n'))
 }
 

@@ -16,8 +16,14 @@ export function traceValues({ layers, merged }: Draft): Provenance {
   function leaves(value: unknown, path: ConfigPath): Provenance['values'] {
     const layerAt = (at: ConfigPath): string => merged.originOf(at).layer.source.label
     const key = formatPath(path)
-    if (key === 'routing.rules') return rules.map(([index, rule], number) => ({ key: `${key}[${number}]`, value: rule, layer: layerAt([...path, index]) }))
-    if (isData(value) && path.at(-1) !== 'model') return Object.entries(value).flatMap(([name, inner]) => leaves(inner, [...path, name]))
+    if (key === 'routing.rules')
+      return rules.map(([index, rule], number) => ({
+        key: `${key}[${number}]`,
+        value: rule,
+        layer: layerAt([...path, index]),
+      }))
+    if (isData(value) && path.at(-1) !== 'model')
+      return Object.entries(value).flatMap(([name, inner]) => leaves(inner, [...path, name]))
     return value === undefined ? [] : [{ key, value, layer: layerAt(path) }]
   }
 

@@ -1,11 +1,37 @@
 import { DAY, parseDuration } from '../model/duration'
 import { splitWords } from '../model/words'
-import { anyText, describe, either, filledList, flag, line, list, number, object, optional, refine, satisfying, text, wholeNumber, type Check } from './checks'
-import type { BudgetConfig, Duration, HooksConfig, MemoryConfig, NapConfig, RunConfig, TelemetryConfig } from './run-types'
+import {
+  anyText,
+  describe,
+  either,
+  filledList,
+  flag,
+  line,
+  list,
+  number,
+  object,
+  optional,
+  refine,
+  satisfying,
+  text,
+  wholeNumber,
+  type Check,
+} from './checks'
+import type {
+  BudgetConfig,
+  Duration,
+  HooksConfig,
+  MemoryConfig,
+  NapConfig,
+  RunConfig,
+  TelemetryConfig,
+} from './run-types'
 
 const share = number('a number from 0 to 1', value => value >= 0 && value <= 1)
 
-const command = refine(text, value => (splitWords(value) ? undefined : ['has a quote that is not closed.', 'Close it, or give the words as a list.']))
+const command = refine(text, value =>
+  splitWords(value) ? undefined : ['has a quote that is not closed.', 'Close it, or give the words as a list.'],
+)
 
 /** Node's timers overflow at 24 days. */
 export function duration(leastMs: number): Check<Duration> {
@@ -16,19 +42,27 @@ export function duration(leastMs: number): Check<Duration> {
 }
 
 export const address = refine(line, value =>
-  /^https?:\/\/[^\s@]+$/.test(value) && URL.canParse(value) ? undefined : [`${describe(value)} is not an address.`, 'Start it with "https://", and leave out credentials.'],
+  /^https?:\/\/[^\s@]+$/.test(value) && URL.canParse(value)
+    ? undefined
+    : [`${describe(value)} is not an address.`, 'Start it with "https://", and leave out credentials.'],
 )
 
-export const budget = object<BudgetConfig>({ perAgentSpawn: optional(wholeNumber(1)), perSession: optional(wholeNumber(1)), warnAt: optional(share) })
+export const budget = object<BudgetConfig>({
+  perAgentSpawn: optional(wholeNumber(1)),
+  perSession: optional(wholeNumber(1)),
+  warnAt: optional(share),
+})
 
 export const memory = object<MemoryConfig>({
   contextChars: optional(wholeNumber(2000)),
-  nap: optional(object<NapConfig>({
-    historyBytes: optional(wholeNumber(0)),
-    historyEntries: optional(wholeNumber(0)),
-    decisionsBytes: optional(wholeNumber(0)),
-    decisionsDays: optional(wholeNumber(0)),
-  })),
+  nap: optional(
+    object<NapConfig>({
+      historyBytes: optional(wholeNumber(0)),
+      historyEntries: optional(wholeNumber(0)),
+      decisionsBytes: optional(wholeNumber(0)),
+      decisionsDays: optional(wholeNumber(0)),
+    }),
+  ),
 })
 
 export const hooks = object<HooksConfig>({

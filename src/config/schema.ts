@@ -2,17 +2,64 @@ import { isData, isText } from '../model/data'
 import { alternatives, canMatch } from '../model/phrases'
 import { nearest } from '../model/text'
 import {
-  CAPABILITY_LEVELS, CEREMONY_EVENTS, CEREMONY_KINDS, CONFIDENCES, EFFORTS, FALLBACKS, MCP_TYPES, MODEL_TIERS,
-  OVERFLOW_STRATEGIES, PARTICIPANT_GROUPS, PUBLISH_TARGETS, RULE_TIERS, SKILL_SOURCES, STATUSES,
+  CAPABILITY_LEVELS,
+  CEREMONY_EVENTS,
+  CEREMONY_KINDS,
+  CONFIDENCES,
+  EFFORTS,
+  FALLBACKS,
+  MCP_TYPES,
+  MODEL_TIERS,
+  OVERFLOW_STRATEGIES,
+  PARTICIPANT_GROUPS,
+  PUBLISH_TARGETS,
+  RULE_TIERS,
+  SKILL_SOURCES,
+  STATUSES,
 } from '../model/vocabulary'
-import { anyText, choice, describe, either, filledList, flag, instance, line, list, number, object, oneOrMany, optional, orFalse, record, refine, text, wholeNumber, type Check, type Shape } from './checks'
+import {
+  anyText,
+  choice,
+  describe,
+  either,
+  filledList,
+  flag,
+  instance,
+  line,
+  list,
+  number,
+  object,
+  oneOrMany,
+  optional,
+  orFalse,
+  record,
+  refine,
+  text,
+  wholeNumber,
+  type Check,
+  type Shape,
+} from './checks'
 import type { Settings } from './define'
 import { LIMITS } from './limits'
 import { budget, hooks, memory, run, telemetry } from './run-schema'
 import type {
-  AgentConfig, CapabilityConfig, CastingConfig, CeremonyConfig, CharacterConfig, CoordinatorConfig, DefaultsConfig,
-  HumanConfig, McpServerConfig, ModelConfig, ModelsConfig, Prose, RoutingConfig, RuleConfig, SkillConfig,
-  SkillToolConfig, TeamConfig,
+  AgentConfig,
+  CapabilityConfig,
+  CastingConfig,
+  CeremonyConfig,
+  CharacterConfig,
+  CoordinatorConfig,
+  DefaultsConfig,
+  HumanConfig,
+  McpServerConfig,
+  ModelConfig,
+  ModelsConfig,
+  Prose,
+  RoutingConfig,
+  RuleConfig,
+  SkillConfig,
+  SkillToolConfig,
+  TeamConfig,
 } from './types'
 import { login, schedule, timezone, watch } from './watch-schema'
 
@@ -28,19 +75,29 @@ const prose: Check<Prose> = either(input => input instanceof URL, instance(URL, 
 const lines = list(line)
 
 const modelId = refine(line, id =>
-  /^[\w@][^\n\r]*$/.test(id) ? undefined : [`${describe(id)} is not a model id.`, 'Run `copilot help config` for the ids.'],
+  /^[\w@][^\n\r]*$/.test(id)
+    ? undefined
+    : [`${describe(id)} is not a model id.`, 'Run `copilot help config` for the ids.'],
 )
 
 const modelName = refine(modelId, name => {
   const meant = /^[a-z]+$/i.test(name) ? nearest(name, [...MODEL_TIERS, 'auto']) : undefined
-  return meant && meant !== name ? [`${describe(name)} is neither a tier nor a model id.`, `Did you mean "${meant}"?`] : undefined
+  return meant && meant !== name
+    ? [`${describe(name)} is neither a tier nor a model id.`, `Did you mean "${meant}"?`]
+    : undefined
 })
 
-const fallbackModel = refine(modelName, name => (name === 'auto' ? ['cannot be "auto".', 'Name a model or a tier.'] : undefined))
+const fallbackModel = refine(modelName, name =>
+  name === 'auto' ? ['cannot be "auto".', 'Name a model or a tier.'] : undefined,
+)
 
 const model = either(
   isData,
-  object<ModelConfig>({ preferred: modelName, fallback: optional(oneOrMany(fallbackModel)), rationale: optional(text) }),
+  object<ModelConfig>({
+    preferred: modelName,
+    fallback: optional(oneOrMany(fallbackModel)),
+    rationale: optional(text),
+  }),
   modelName,
 )
 
@@ -51,7 +108,7 @@ const mcpServer = object<McpServerConfig>({
   env: optional(record(anyText)),
   url: optional(text),
   headers: optional(record(anyText)),
-  tools: optional(filledList(line, 'Leave it out for all of the server\'s tools.')),
+  tools: optional(filledList(line, "Leave it out for all of the server's tools.")),
 })
 
 const agent = object<AgentConfig>({
@@ -62,7 +119,9 @@ const agent = object<AgentConfig>({
   expertise: optional(lines),
   style: optional(text),
   voice: optional(text),
-  capabilities: optional(list(either(isData, object<CapabilityConfig>({ name: line, level: optional(choice(CAPABILITY_LEVELS)) }), line))),
+  capabilities: optional(
+    list(either(isData, object<CapabilityConfig>({ name: line, level: optional(choice(CAPABILITY_LEVELS)) }), line)),
+  ),
   owns: optional(lines),
   skills: optional(lines),
   tools: optional(filledList(line, 'An agent with no tools can do nothing. Leave `tools` out to allow every tool.')),
@@ -77,9 +136,13 @@ const agent = object<AgentConfig>({
 
 const phrases = refine(text, pattern => {
   const parts = alternatives(pattern)
-  if (parts.length === 0 || !parts.every(canMatch)) return [`${describe(pattern)} has an alternative with no word in it.`, 'To match punctuation, use a RegExp.']
+  if (parts.length === 0 || !parts.every(canMatch))
+    return [`${describe(pattern)} has an alternative with no word in it.`, 'To match punctuation, use a RegExp.']
   return /\\[bdsw]|\([^)]*\||^\^|\$$|\[[^\]]*\][+*?]/.test(pattern)
-    ? [`${describe(pattern)} looks like a regular expression, but a string is matched as words.`, 'Write it as a RegExp: /…/i.']
+    ? [
+        `${describe(pattern)} looks like a regular expression, but a string is matched as words.`,
+        'Write it as a RegExp: /…/i.',
+      ]
     : undefined
 })
 
@@ -106,7 +169,11 @@ const skill = object<SkillConfig>({
   domain: optional(line),
   confidence: optional(choice(CONFIDENCES)),
   source: optional(choice(SKILL_SOURCES)),
-  tools: optional(list(either(isData, object<SkillToolConfig>({ name: line, description: optional(text), when: optional(text) }), line))),
+  tools: optional(
+    list(
+      either(isData, object<SkillToolConfig>({ name: line, description: optional(text), when: optional(text) }), line),
+    ),
+  ),
 })
 
 const trigger = refine(text, value => {
@@ -130,29 +197,53 @@ const ceremony = object<CeremonyConfig>({
 const chain = optional(filledList(modelId, 'Leave it out for the default chain.'))
 
 const sections: Shape<LayerConfig> = {
-  team: optional(object<TeamConfig>({ name: optional(line), description: optional(text), projectContext: optional(prose), members: optional(lines) })),
-  defaults: optional(object<DefaultsConfig>({ model: optional(model), reasoningEffort: optional(choice(EFFORTS)), budget: optional(budget) })),
+  team: optional(
+    object<TeamConfig>({
+      name: optional(line),
+      description: optional(text),
+      projectContext: optional(prose),
+      members: optional(lines),
+    }),
+  ),
+  defaults: optional(
+    object<DefaultsConfig>({
+      model: optional(model),
+      reasoningEffort: optional(choice(EFFORTS)),
+      budget: optional(budget),
+    }),
+  ),
   agents: optional(record(orFalse(agent), LIMITS.entries)),
-  humans: optional(record(orFalse(object<HumanConfig>({ role: optional(line), name: optional(line), github: optional(login) })), LIMITS.entries)),
+  humans: optional(
+    record(
+      orFalse(object<HumanConfig>({ role: optional(line), name: optional(line), github: optional(login) })),
+      LIMITS.entries,
+    ),
+  ),
   coordinator: optional(object<CoordinatorConfig>({ instructions: optional(prose), delegateOnly: optional(flag) })),
-  routing: optional(object<RoutingConfig>({
-    rules: optional(list(rule)),
-    defaultAgent: optional(line),
-    fallback: optional(choice(FALLBACKS)),
-    examples: optional(record(line)),
-    notes: optional(prose),
-  })),
-  casting: optional(object<CastingConfig>({
-    allowlistUniverses: optional(filledList(line, 'Leave it out to allow every universe.')),
-    overflowStrategy: optional(choice(OVERFLOW_STRATEGIES)),
-    capacity: optional(either(isData, record(wholeNumber(0)), wholeNumber(0))),
-    universes: optional(record(orFalse(filledList(character, 'List the names of its characters.')))),
-  })),
+  routing: optional(
+    object<RoutingConfig>({
+      rules: optional(list(rule)),
+      defaultAgent: optional(line),
+      fallback: optional(choice(FALLBACKS)),
+      examples: optional(record(line)),
+      notes: optional(prose),
+    }),
+  ),
+  casting: optional(
+    object<CastingConfig>({
+      allowlistUniverses: optional(filledList(line, 'Leave it out to allow every universe.')),
+      overflowStrategy: optional(choice(OVERFLOW_STRATEGIES)),
+      capacity: optional(either(isData, record(wholeNumber(0)), wholeNumber(0))),
+      universes: optional(record(orFalse(filledList(character, 'List the names of its characters.')))),
+    }),
+  ),
   skills: optional(record(orFalse(skill), LIMITS.entries)),
   ceremonies: optional(record(orFalse(ceremony), LIMITS.entries)),
-  models: optional(object<ModelsConfig>({
-    tiers: optional(object<NonNullable<ModelsConfig['tiers']>>({ premium: chain, standard: chain, fast: chain })),
-  })),
+  models: optional(
+    object<ModelsConfig>({
+      tiers: optional(object<NonNullable<ModelsConfig['tiers']>>({ premium: chain, standard: chain, fast: chain })),
+    }),
+  ),
   memory: optional(memory),
   hooks: optional(hooks),
   telemetry: optional(telemetry),

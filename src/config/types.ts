@@ -1,8 +1,20 @@
 import type { KnownModel, ToolAlias } from '../model/copilot'
 import type { KnownUniverse } from '../model/universes'
 import type {
-  CapabilityLevel, CeremonyEvent, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy,
-  ParticipantGroup, PublishTarget, RuleTier, SkillSource, Status,
+  CapabilityLevel,
+  CeremonyEvent,
+  CeremonyKind,
+  Confidence,
+  Effort,
+  Fallback,
+  McpType,
+  ModelTier,
+  OverflowStrategy,
+  ParticipantGroup,
+  PublishTarget,
+  RuleTier,
+  SkillSource,
+  Status,
 } from '../model/vocabulary'
 import type { BudgetConfig } from './run-types'
 

@@ -21,7 +21,13 @@ export function listFolder(folder: string): Dirent[] {
 /** Every file below `folder`, as sorted paths from it. Links are not followed. */
 export function listFiles(folder: string): string[] {
   return listFolder(folder)
-    .flatMap(entry => (entry.isDirectory() ? listFiles(join(folder, entry.name)).map(name => `${entry.name}/${name}`) : entry.isFile() ? entry.name : []))
+    .flatMap(entry =>
+      entry.isDirectory()
+        ? listFiles(join(folder, entry.name)).map(name => `${entry.name}/${name}`)
+        : entry.isFile()
+          ? entry.name
+          : [],
+    )
     .sort()
 }
 

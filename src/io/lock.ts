@@ -22,8 +22,17 @@ export async function withLock<T>(lock: string, work: () => T): Promise<T> {
   const holder = `${process.pid}.${randomBytes(6).toString('hex')}.${slug(hostname())}`
   const deadline = Date.now() + PATIENCE
   while (!take(lock, holder)) {
-    if (Date.now() > deadline) throw new SquadError(`Another process holds the lock ${lock}.`, 'Try again, or delete that folder if no squad command is running.')
-    release(lock, listFolder(lock).map(({ name }) => name).filter(name => isGone(lock, name)))
+    if (Date.now() > deadline)
+      throw new SquadError(
+        `Another process holds the lock ${lock}.`,
+        'Try again, or delete that folder if no squad command is running.',
+      )
+    release(
+      lock,
+      listFolder(lock)
+        .map(({ name }) => name)
+        .filter(name => isGone(lock, name)),
+    )
     await sleep(5 + Math.random() * 30)
   }
   try {

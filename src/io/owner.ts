@@ -55,6 +55,10 @@ export function attempt<T>(read: () => T): T | undefined {
 }
 
 function thisMachine(): string {
-  const parts = [hostname(), attempt(() => readFileSync('/etc/machine-id', 'utf8')), attempt(() => readlinkSync('/proc/self/ns/pid'))]
+  const parts = [
+    hostname(),
+    attempt(() => readFileSync('/etc/machine-id', 'utf8')),
+    attempt(() => readlinkSync('/proc/self/ns/pid')),
+  ]
   return createHash('sha256').update(parts.join()).digest('hex').slice(0, 12)
 }

@@ -45,7 +45,14 @@ const GAP = '\n\n'.length
 const MIN_SKILL_CHARS = 400
 
 /** What an agent needs to know for a task, in at most `maxChars` characters. */
-export function buildBrief({ root, squad, agent, task, identity = true, maxChars = squad.memory.contextChars }: BriefOptions): Brief {
+export function buildBrief({
+  root,
+  squad,
+  agent,
+  task,
+  identity = true,
+  maxChars = squad.memory.contextChars,
+}: BriefOptions): Brief {
   const { scrubPii } = squad.hooks
   const query = parseQuery(task.title, [...(task.labels ?? []), task.body ?? ''].join('\n'))
   const skills = matchSkills(readSkills(root, squad), agent, task).map(({ skill }) => skill)
@@ -67,7 +74,12 @@ export function buildBrief({ root, squad, agent, task, identity = true, maxChars
     spare = room - text.length
     return text
   })
-  return { text: paragraphs(...written), skills: skills.map(({ id }) => id), decisions: decisions.tally, history: history.tally }
+  return {
+    text: paragraphs(...written),
+    skills: skills.map(({ id }) => id),
+    decisions: decisions.tally,
+    history: history.tally,
+  }
 }
 
 function identityParts(squad: Squad, agent: Agent): Part[] {
@@ -79,7 +91,11 @@ function identityParts(squad: Squad, agent: Agent): Part[] {
 
 function prosePart(weight: number, text: string, path: string): Part {
   const note = `\n\n(Shortened. The rest is in ${code(path)}.)`
-  return { weight, wants: text.length, write: max => (text.length <= max ? text : shorten(text, max - note.length) + note) }
+  return {
+    weight,
+    wants: text.length,
+    write: max => (text.length <= max ? text : shorten(text, max - note.length) + note),
+  }
 }
 
 function skillsPart(skills: readonly Skill[], scrubPii: boolean): Part {
@@ -90,7 +106,13 @@ function skillsPart(skills: readonly Skill[], scrubPii: boolean): Part {
   const write = (max: number): string => {
     const quoted = wants <= max ? parts : parts.slice(0, Math.floor((max * 0.7) / MIN_SKILL_CHARS))
     const others = skills.slice(quoted.length).map(({ id }) => id)
-    const note = others.length > 0 ? shorten(`Skills left out, in ${code(skillPath('<name>'))}: ${others.join(', ')}.`, quoted.length > 0 ? Math.floor(max * 0.3) : max) : ''
+    const note =
+      others.length > 0
+        ? shorten(
+            `Skills left out, in ${code(skillPath('<name>'))}: ${others.join(', ')}.`,
+            quoted.length > 0 ? Math.floor(max * 0.3) : max,
+          )
+        : ''
     const sizes = share(max - note.length - GAP * quoted.length, quoted)
     return paragraphs(...quoted.map((part, index) => part.write(sizes[index] ?? 0)), note)
   }
@@ -106,9 +128,15 @@ function memoryPart(
 ): Part & { tally: Tally } {
   const ranked = rankEntries(memories, reading.query, reading.maxChars)
   const placeOf = (path: string): string => [folder, `${PATHS.inbox}/`].find(place => path.startsWith(place)) ?? path
-  const places = unique(unique(memories.map(({ path }) => path)).map(placeOf)).sort().map(code).join(', ')
+  const places = unique(unique(memories.map(({ path }) => path)).map(placeOf))
+    .sort()
+    .map(code)
+    .join(', ')
   const note = (omitted: number, shortened: number): string => {
-    const facts = [omitted > 0 && `${count(omitted, 'entry', 'entries')} left out`, shortened > 0 && `${shortened} shortened`].filter(Boolean)
+    const facts = [
+      omitted > 0 && `${count(omitted, 'entry', 'entries')} left out`,
+      shortened > 0 && `${shortened} shortened`,
+    ].filter(Boolean)
     return facts.length > 0 ? `(${facts.join(', ')}. Search ${places} for more.)` : ''
   }
   const frame = section(title, note(memories.length + 1, ranked.length)).length + GAP

@@ -21,14 +21,28 @@ const LOG_LIFE = 30 * DAY
 
 /** Scratch entries to delete, and logs to archive. */
 export function planCleanup(root: string, now: number | Date): CleanupItem[] {
-  const scratch = isOwnFolder(root, PATHS.scratch) ? listFolder(join(root, PATHS.scratch)).map(({ name }) => `${PATHS.scratch}/${name}`).sort() : []
+  const scratch = isOwnFolder(root, PATHS.scratch)
+    ? listFolder(join(root, PATHS.scratch))
+        .map(({ name }) => `${PATHS.scratch}/${name}`)
+        .sort()
+    : []
   const logs = isOwnFolder(root, PATHS.log) ? listFiles(join(root, PATHS.log)).map(name => `${PATHS.log}/${name}`) : []
   const older = (paths: string[], life: number, action: CleanupItem['action']): CleanupItem[] =>
-    paths.map(path => ({ path, action, ...measure(join(root, path)) })).filter(({ modified }) => Number(now) - modified > life)
+    paths
+      .map(path => ({ path, action, ...measure(join(root, path)) }))
+      .filter(({ modified }) => Number(now) - modified > life)
   return [
     // A checkout may hold work that is nowhere else.
-    ...older(scratch.filter(path => !path.endsWith('/.gitignore') && !existsSync(join(root, path, '.git'))), SCRATCH_LIFE, 'delete'),
-    ...older(logs.filter(path => !path.startsWith(`${LOG_ARCHIVE}/`) && !path.includes('/.git')), LOG_LIFE, 'archive'),
+    ...older(
+      scratch.filter(path => !path.endsWith('/.gitignore') && !existsSync(join(root, path, '.git'))),
+      SCRATCH_LIFE,
+      'delete',
+    ),
+    ...older(
+      logs.filter(path => !path.startsWith(`${LOG_ARCHIVE}/`) && !path.includes('/.git')),
+      LOG_LIFE,
+      'archive',
+    ),
   ]
 }
 
@@ -63,5 +77,8 @@ function measure(file: string): Pick<CleanupItem, 'bytes' | 'modified'> {
   if (!stats?.isDirectory()) return { bytes: stats?.size ?? 0, modified: stats?.mtimeMs ?? Infinity }
   return listFolder(file)
     .map(({ name }) => measure(join(file, name)))
-    .reduce((sum, inner) => ({ bytes: sum.bytes + inner.bytes, modified: Math.max(sum.modified, inner.modified) }), { bytes: 0, modified: stats.mtimeMs })
+    .reduce((sum, inner) => ({ bytes: sum.bytes + inner.bytes, modified: Math.max(sum.modified, inner.modified) }), {
+      bytes: 0,
+      modified: stats.mtimeMs,
+    })
 }

@@ -17,8 +17,13 @@ export interface Recorded {
 }
 
 /** Appends to the log. `replaces` is the title of an earlier decision, or enough of it to name just one. */
-export async function recordDecision(root: string, decision: Decision & { replaces?: string }, signature: Signature): Promise<Recorded> {
-  const replaces = decision.replaces === undefined ? undefined : findDecision(readDecisions(root), decision.replaces).title
+export async function recordDecision(
+  root: string,
+  decision: Decision & { replaces?: string },
+  signature: Signature,
+): Promise<Recorded> {
+  const replaces =
+    decision.replaces === undefined ? undefined : findDecision(readDecisions(root), decision.replaces).title
   const entry = formatDecision({ ...decision, replaces }, signature)
   await withMemoryLock(root, () => appendEntry(root, PATHS.decisions, entry))
   return { path: PATHS.decisions, entry, replaces }
@@ -38,12 +43,27 @@ function findDecision(decisions: readonly Memory[], reference: string): Memory {
   const exact = partial.filter(({ title }) => [key(title), key(title).replace(/^\d{4}-\S+ /, '')].includes(wanted))
   const named = exact.length > 0 ? exact : partial
   const standing = named.filter(({ replacedBy }) => !replacedBy)
-  const list = (found: readonly Memory[]): string => found.slice(0, 5).map(({ title }) => `"${title}"`).join(', ')
+  const list = (found: readonly Memory[]): string =>
+    found
+      .slice(0, 5)
+      .map(({ title }) => `"${title}"`)
+      .join(', ')
 
   const [first] = standing
   if (first && standing.every(({ title }) => title === first.title)) return first
-  if (first) throw new SquadError(`"${reference}" names ${standing.length} decisions.`, `Give the whole heading of one: ${list(standing)}.`)
-  if (named[0]?.replacedBy) throw new SquadError(`"${named[0].title}" has been replaced already.`, `Name the decision that replaced it: "${named[0].replacedBy.title}".`)
+  if (first)
+    throw new SquadError(
+      `"${reference}" names ${standing.length} decisions.`,
+      `Give the whole heading of one: ${list(standing)}.`,
+    )
+  if (named[0]?.replacedBy)
+    throw new SquadError(
+      `"${named[0].title}" has been replaced already.`,
+      `Name the decision that replaced it: "${named[0].replacedBy.title}".`,
+    )
   const near = search(titled, parseQuery(reference)).map(({ item }) => item)
-  throw new SquadError(`No decision is titled "${reference}".`, near.length > 0 ? `The nearest are ${list(near)}.` : 'Find its title with squad recall.')
+  throw new SquadError(
+    `No decision is titled "${reference}".`,
+    near.length > 0 ? `The nearest are ${list(near)}.` : 'Find its title with squad recall.',
+  )
 }

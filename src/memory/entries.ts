@@ -54,8 +54,19 @@ export function parseEntries(text: string, titled: boolean = true): Entry[] {
     const heading = fenced[index] ? undefined : readHeading(lines, index)
     const loose = !heading && !fenced[index] && (!open?.heading || open.group) && beginsNote(line, lines[index - 1])
     if (!open || loose || (heading && beginsEntry(heading, open))) {
-      const isTitle = titled && heading?.level === 1 && found.length < 3 && found.every(({ size }) => size === 0) && !/^decision:/i.test(heading.title)
-      open = { start: index, heading, group: !!heading && !heading.signed && (isTitle || GROUP.test(heading.title)), size: 0, outline: Infinity }
+      const isTitle =
+        titled &&
+        heading?.level === 1 &&
+        found.length < 3 &&
+        found.every(({ size }) => size === 0) &&
+        !/^decision:/i.test(heading.title)
+      open = {
+        start: index,
+        heading,
+        group: !!heading && !heading.signed && (isTitle || GROUP.test(heading.title)),
+        size: 0,
+        outline: Infinity,
+      }
       found.push(open)
     } else if (heading) {
       open.group = false
@@ -64,7 +75,10 @@ export function parseEntries(text: string, titled: boolean = true): Entry[] {
     if (!heading) open.size += line.trim().length
   }
   return found.map(({ start, heading, group }, index) => {
-    const body = lines.slice(start, found[index + 1]?.start).join('\n').trimEnd()
+    const body = lines
+      .slice(start, found[index + 1]?.start)
+      .join('\n')
+      .trimEnd()
     return {
       title: heading?.title ?? '',
       date: heading ? heading.date : findDate(body.slice(0, 40)),
@@ -91,7 +105,9 @@ function beginsEntry(heading: Heading, open: Open): boolean {
 
 /** Outside any entry's heading, each paragraph and each list item stands alone. */
 function beginsNote(line: string, previous: string = ''): boolean {
-  return /^\S/.test(line) && (!previous.trim() || ITEM.test(line) || HEADING.test(previous) || !!findDate(line.slice(0, 12)))
+  return (
+    /^\S/.test(line) && (!previous.trim() || ITEM.test(line) || HEADING.test(previous) || !!findDate(line.slice(0, 12)))
+  )
 }
 
 function readHeading(lines: readonly string[], index: number): Heading | undefined {

@@ -12,7 +12,10 @@ export function excerpt(text: string, max: number, query?: Query): string {
   const room = max - head.length - GAP.length
   const best = query && bestPassage(text, room * 0.7, query)
   if (best !== undefined && best + room * 0.7 < max) return shorten(text, max)
-  const wanted = Math.max(head.length, Math.min(best === undefined ? Infinity : best - Math.floor(room * 0.2), text.length - room + 10))
+  const wanted = Math.max(
+    head.length,
+    Math.min(best === undefined ? Infinity : best - Math.floor(room * 0.2), text.length - room + 10),
+  )
   const start = wanted + text.slice(wanted, wanted + room * 0.2).search(/\s/) + 1
   const rest = `${openFence(text.slice(0, start)) ?? ''}\n${text.slice(start).replace(/^[\uDC00-\uDFFF]/, '')}`
   return `${head}${GAP}${shorten(rest.trimStart(), room)}`
@@ -36,7 +39,12 @@ export function bestPassage(text: string, width: number, query: Query): number |
   for (const { term } of hits) totals.set(term, (totals.get(term) ?? 0) + 1)
   let best: { at: number; score: number } | undefined
   for (const [index, { at }] of hits.entries()) {
-    const terms = new Set(hits.slice(index, index + 12).filter(hit => hit.at < at + width).map(({ term }) => term))
+    const terms = new Set(
+      hits
+        .slice(index, index + 12)
+        .filter(hit => hit.at < at + width)
+        .map(({ term }) => term),
+    )
     const score = [...terms].reduce((sum, term) => sum + 1 / Math.sqrt(totals.get(term) ?? 1), 0)
     if (score > (best?.score ?? 0)) best = { at, score }
   }

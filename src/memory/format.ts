@@ -18,10 +18,14 @@ export interface Signature {
 const HISTORY_MARKER = /^\s*<!--[ \t]*history:([^\n]*?)-->/i
 
 /** A line that a reader could take for a heading, a fence or one of an entry's fields. */
-const STRUCTURE = /^[ \t]*(?:#|```|~~~|[-=]+[ \t]*$|(?:[-*] )?\*{0,2}(?:by|date|author|decided(?: by)?|what|why|replaces)\*{0,2}:)/im
+const STRUCTURE =
+  /^[ \t]*(?:#|```|~~~|[-=]+[ \t]*$|(?:[-*] )?\*{0,2}(?:by|date|author|decided(?: by)?|what|why|replaces)\*{0,2}:)/im
 
 /** `replaces` is the heading of an earlier entry. */
-export function formatDecision({ title, what, why, replaces }: Decision & { replaces?: string }, { by, time, scrubPii }: Signature): string {
+export function formatDecision(
+  { title, what, why, replaces }: Decision & { replaces?: string },
+  { by, time, scrubPii }: Signature,
+): string {
   const field = (label: string, value: string = ''): string[] => {
     const text = safe(value, scrubPii)
     if (!text) return []
@@ -29,11 +33,21 @@ export function formatDecision({ title, what, why, replaces }: Decision & { repl
     return [quoted ? `**${label}:**\n${text.replace(/^/gm, '> ')}\n` : `**${label}:** ${text}`]
   }
   const heading = `### ${isoDate(Number(time))}: ${oneLine(safe(title, scrubPii)) || 'Untitled decision'}`
-  return [heading, ...field('By', oneLine(by)), ...field('Replaces', replaces), ...field('What', what), ...field('Why', why)].join('\n').trimEnd()
+  return [
+    heading,
+    ...field('By', oneLine(by)),
+    ...field('Replaces', replaces),
+    ...field('What', what),
+    ...field('Why', why),
+  ]
+    .join('\n')
+    .trimEnd()
 }
 
 export function formatLearnings(learnings: readonly string[], { time, scrubPii }: Signature): string {
-  const items = learnings.map(learning => oneLine(safe(learning, scrubPii))).map(text => `- ${STRUCTURE.test(text) ? '\\' : ''}${text}`)
+  const items = learnings
+    .map(learning => oneLine(safe(learning, scrubPii)))
+    .map(text => `- ${STRUCTURE.test(text) ? '\\' : ''}${text}`)
   return [`### ${isoDate(Number(time))}: Learnings`, ...items].join('\n')
 }
 
@@ -53,6 +67,8 @@ export function readReplaces(text: string): string | undefined {
 }
 
 function safe(text: string, scrubPii: boolean): string {
-  const printable = cleanText(text).replace(/[\u2028\u2029]/g, '\n').replace(/(?![\n\t])\p{Cc}/gu, '')
+  const printable = cleanText(text)
+    .replace(/[\u2028\u2029]/g, '\n')
+    .replace(/(?![\n\t])\p{Cc}/gu, '')
   return redact(printable, { scrubPii }).replaceAll('<!--', '&lt;!--').trim()
 }

@@ -46,7 +46,14 @@ export interface FoldPlan {
 type Team = Pick<Squad, 'agents' | 'humans' | 'hooks'>
 
 /** A run's decisions and learnings, as files that no other branch has. */
-export function inboxFiles({ stem, agent, time, decisions, learnings, scrubPii }: InboxInput): { path: string; content: string }[] {
+export function inboxFiles({
+  stem,
+  agent,
+  time,
+  decisions,
+  learnings,
+  scrubPii,
+}: InboxInput): { path: string; content: string }[] {
   const signature = { by: agent.name, time, scrubPii }
   const name = /^\w[\w.-]{0,150}$/.test(stem) ? stem : `${slug(stem).slice(0, 100)}-${fingerprint(Buffer.from(stem))}`
   const decided = decisions.filter(({ title, what, why }) => [title, what, why].some(text => text?.trim()))
@@ -56,7 +63,9 @@ export function inboxFiles({ stem, agent, time, decisions, learnings, scrubPii }
     decisions: decided.map(({ title, what, why }) => formatDecision({ title, what, why }, signature)).join('\n\n'),
     learnings: learned.length > 0 ? `${historyMarker(agent.id)}\n${formatLearnings(learned, signature)}` : '',
   }
-  return Object.entries(texts).flatMap(([kind, text]) => (text ? { path: `${PATHS.inbox}/${name}-${kind}.md`, content: `${text}\n` } : []))
+  return Object.entries(texts).flatMap(([kind, text]) =>
+    text ? { path: `${PATHS.inbox}/${name}-${kind}.md`, content: `${text}\n` } : [],
+  )
 }
 
 /** Appends each inbox file to its log, then deletes it. Safe to repeat after a kill. */
@@ -76,7 +85,9 @@ export function planFold(root: string, squad: Team): FoldPlan {
     } else {
       const [log] = shelf.logs
       const text = redact(note.text, squad.hooks)
-      const stored = known.get(log) ?? `\n${[...shelf.logs, ...shelf.archives].map(path => comparable(readLogText(root, path))).join('\n')}\n`
+      const stored =
+        known.get(log) ??
+        `\n${[...shelf.logs, ...shelf.archives].map(path => comparable(readLogText(root, path))).join('\n')}\n`
       const isNew = !holds(stored, text) && !holds(stored, note.text)
       if (isNew) plan.additions.set(log, [plan.additions.get(log), text].filter(Boolean).join('\n\n'))
       known.set(log, isNew ? `${stored}${comparable(text)}\n` : stored)
@@ -118,7 +129,10 @@ export function readInbox(root: string): InboxNote[] {
 /** The agent that a history marker names: by id, name or former id. */
 export function findOwner(squad: Pick<Squad, 'agents' | 'humans'>, owner: string): Agent | undefined {
   if (/[/\\]/.test(owner)) return undefined
-  return findAgent(squad, owner) ?? squad.agents.find(({ renamedFrom }) => renamedFrom.some(id => id.toLowerCase() === owner.toLowerCase()))
+  return (
+    findAgent(squad, owner) ??
+    squad.agents.find(({ renamedFrom }) => renamedFrom.some(id => id.toLowerCase() === owner.toLowerCase()))
+  )
 }
 
 /** An agent that has left the team still has its history. */
@@ -136,5 +150,9 @@ function holds(stored: string, text: string): boolean {
 
 /** Formatters and merges change blank lines and trailing spaces. */
 function comparable(text: string): string {
-  return text.split('\n').map(line => line.trimEnd()).filter(Boolean).join('\n')
+  return text
+    .split('\n')
+    .map(line => line.trimEnd())
+    .filter(Boolean)
+    .join('\n')
 }

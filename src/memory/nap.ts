@@ -51,11 +51,19 @@ export async function nap(root: string, squad: Squad, options: NapOptions): Prom
       const [log, text] = [readLog(root, path), additions.get(path)]
       return text ? Buffer.concat([log, additionTo(path, log, text)]) : log
     }
-    return { folded: notes.map(({ path }) => path), kept, ...archiveLogs(root, squad, options, read), cleanup: planCleanup(root, options.now) }
+    return {
+      folded: notes.map(({ path }) => path),
+      kept,
+      ...archiveLogs(root, squad, options, read),
+      cleanup: planCleanup(root, options.now),
+    }
   }
   const report = await withMemoryLock(root, () => {
     for (const { path } of listLogs(root, squad, options)) finishTrim(root, path)
-    return { ...applyFold(root, planFold(root, squad)), ...archiveLogs(root, squad, options, path => readLog(root, path)) }
+    return {
+      ...applyFold(root, planFold(root, squad)),
+      ...archiveLogs(root, squad, options, path => readLog(root, path)),
+    }
   })
   return { ...report, cleanup: applyCleanup(root, planCleanup(root, options.now)) }
 }
@@ -65,12 +73,21 @@ function listLogs(root: string, { memory }: Squad, { now, deep }: NapOptions): L
   const logsOf = (shelf: Shelf, retention: Retention): Log[] => shelf.logs.map(path => ({ path, shelf, retention }))
   const history = { bytes: historyBytes, entries: deep ? Math.round(historyEntries * DEEP_SHARE) : historyEntries }
   return [
-    ...logsOf(decisionShelf(root), { bytes: decisionsBytes, entries: 1, since: isoDate(Math.max(0, now - decisionsDays * DAY)) }),
+    ...logsOf(decisionShelf(root), {
+      bytes: decisionsBytes,
+      entries: 1,
+      since: isoDate(Math.max(0, now - decisionsDays * DAY)),
+    }),
     ...agentFolders(root).flatMap(id => logsOf(historyShelf(root, { id, renamedFrom: [] }), history)),
   ]
 }
 
-function archiveLogs(root: string, squad: Squad, options: NapOptions, read: (path: string) => Buffer): Omit<NapReport, keyof Folding | 'cleanup'> {
+function archiveLogs(
+  root: string,
+  squad: Squad,
+  options: NapOptions,
+  read: (path: string) => Buffer,
+): Omit<NapReport, keyof Folding | 'cleanup'> {
   const archived: Archived[] = []
   const refused: NapReport['refused'] = []
   for (const { path, shelf, retention } of listLogs(root, squad, options)) {
@@ -79,9 +96,13 @@ function archiveLogs(root: string, squad: Squad, options: NapOptions, read: (pat
     if (!split) continue
     // Named for its content: a nap that is repeated after a kill writes the same file, and two branches never conflict.
     const ending = `-${fingerprint(log, split.archived)}.md`
-    const archive = shelf.archives.find(name => name.endsWith(ending)) ?? `${shelf.archive}/${isoDate(options.now)}${ending}`
+    const archive =
+      shelf.archives.find(name => name.endsWith(ending)) ?? `${shelf.archive}/${isoDate(options.now)}${ending}`
     if (isIgnored(root, archive)) {
-      refused.push({ path, reason: `git ignores ${archive}, so other clones would lose the entries. Remove the rule that \`git check-ignore -v ${archive}\` names.` })
+      refused.push({
+        path,
+        reason: `git ignores ${archive}, so other clones would lose the entries. Remove the rule that \`git check-ignore -v ${archive}\` names.`,
+      })
       continue
     }
     if (!options.dryRun) writeDurably(root, archive, split.archived)

@@ -27,7 +27,11 @@ export function decisionShelf(root: string): Shelf {
   return {
     logs: [PATHS.decisions, `${DECISIONS_FOLDER}/decisions.md`],
     archive,
-    archives: [...looseArchives(root, PATHS.squad, 'decisions'), ...looseArchives(root, DECISIONS_FOLDER, ''), ...textFiles(root, archive)],
+    archives: [
+      ...looseArchives(root, PATHS.squad, 'decisions'),
+      ...looseArchives(root, DECISIONS_FOLDER, ''),
+      ...textFiles(root, archive),
+    ],
   }
 }
 
@@ -36,13 +40,18 @@ export function historyShelf(root: string, { id, renamedFrom }: Pick<Agent, 'id'
   return {
     logs: [historyPath(id), ...renamedFrom.map(historyPath)],
     archive: `${agentFolder(id)}/archive`,
-    archives: [...renamedFrom, id].map(agentFolder).flatMap(folder => [...looseArchives(root, folder, ''), ...textFiles(root, `${folder}/archive`)]),
+    archives: [...renamedFrom, id]
+      .map(agentFolder)
+      .flatMap(folder => [...looseArchives(root, folder, ''), ...textFiles(root, `${folder}/archive`)]),
   }
 }
 
 /** The names of the agents' folders, whether or not they are still on the team. */
 export function agentFolders(root: string): string[] {
-  return listFolder(locate(root, PATHS.agents)).filter(entry => entry.isDirectory()).map(({ name }) => name).sort()
+  return listFolder(locate(root, PATHS.agents))
+    .filter(entry => entry.isDirectory())
+    .map(({ name }) => name)
+    .sort()
 }
 
 export function filesIn(root: string, folder: string): string[] {
@@ -57,7 +66,11 @@ export function textFiles(root: string, folder: string): string[] {
 export function locate(root: string, path: string): string {
   const realRoot = realpathSync(root)
   return path.split('/').reduce((folder, name) => {
-    if (isFile(folder)) throw new SquadError(`${relativePath(realRoot, folder)} has to be a folder, and is not.`, 'Move it out of the way.')
+    if (isFile(folder))
+      throw new SquadError(
+        `${relativePath(realRoot, folder)} has to be a folder, and is not.`,
+        'Move it out of the way.',
+      )
     const next = join(folder, name)
     return lstatSync(next, { throwIfNoEntry: false })?.isSymbolicLink() ? followLink(realRoot, next) : next
   }, realRoot)
@@ -71,7 +84,10 @@ export function withMemoryLock<T>(root: string, work: () => T): Promise<T> {
 /** Archives as the original Squad and its Scribes name them, such as `history-archive.md`. */
 function looseArchives(root: string, folder: string, prefix: string): string[] {
   return listFolder(locate(root, folder))
-    .filter(entry => entry.isFile() && entry.name.startsWith(prefix) && /archive/i.test(entry.name) && TEXT_FILE.test(entry.name))
+    .filter(
+      entry =>
+        entry.isFile() && entry.name.startsWith(prefix) && /archive/i.test(entry.name) && TEXT_FILE.test(entry.name),
+    )
     .map(({ name }) => `${folder}/${name}`)
     .sort()
 }

@@ -18,7 +18,11 @@ export interface Memory extends DatedEntry {
 
 /** Every decision, in the inbox, the logs and the archives: newest first, archived last. */
 export function readDecisions(root: string): Memory[] {
-  const decisions = readShelf(root, decisionShelf(root), readInbox(root).filter(({ owner }) => owner === undefined))
+  const decisions = readShelf(
+    root,
+    decisionShelf(root),
+    readInbox(root).filter(({ owner }) => owner === undefined),
+  )
   // Walking from new to old, an entry can replace only an older one, so there is no cycle.
   const replacers = new Map<string, Memory>()
   for (const decision of decisions) {
@@ -37,16 +41,32 @@ export function readHistory(root: string, squad: Pick<Squad, 'agents' | 'humans'
 }
 
 /** The inbox is read before the logs, and those before the archives, so an entry that moves on meanwhile is still seen. */
-export function readShelf(root: string, { logs, archives }: Pick<Shelf, 'archives'> & { logs: readonly string[] }, notes: readonly InboxNote[]): Memory[] {
-  const inbox = notes.toReversed().flatMap(({ path, text }) => toMemories(path, text, 'inbox')).map((memory, index) => ({ ...memory, when: memory.date ?? '9999', latest: index === 0 }))
-  const live = logs.flatMap(path => toMemories(path, readLogText(root, path), 'log').map((memory, index) => ({ ...memory, latest: index === 0 })))
+export function readShelf(
+  root: string,
+  { logs, archives }: Pick<Shelf, 'archives'> & { logs: readonly string[] },
+  notes: readonly InboxNote[],
+): Memory[] {
+  const inbox = notes
+    .toReversed()
+    .flatMap(({ path, text }) => toMemories(path, text, 'inbox'))
+    .map((memory, index) => ({ ...memory, when: memory.date ?? '9999', latest: index === 0 }))
+  const live = logs.flatMap(path =>
+    toMemories(path, readLogText(root, path), 'log').map((memory, index) => ({ ...memory, latest: index === 0 })),
+  )
   const archived = archives.toReversed().flatMap(path => toMemories(path, readLogText(root, path), 'archive'))
   const byDate = (a: Memory, b: Memory): number => compareText(b.when, a.when)
   const seen = new Set<string>()
   // Merges, and a kill between two steps, leave the same entry in two places.
-  return [...[...inbox, ...live].sort(byDate), ...archived.sort(byDate)].filter(({ text }) => !seen.has(text) && seen.add(text))
+  return [...[...inbox, ...live].sort(byDate), ...archived.sort(byDate)].filter(
+    ({ text }) => !seen.has(text) && seen.add(text),
+  )
 }
 
 function toMemories(path: string, text: string, place: 'inbox' | 'log' | 'archive'): Memory[] {
-  return newestFirst(parseEntries(text, place === 'log')).map(entry => ({ ...entry, path, archived: place === 'archive', latest: false }))
+  return newestFirst(parseEntries(text, place === 'log')).map(entry => ({
+    ...entry,
+    path,
+    archived: place === 'archive',
+    latest: false,
+  }))
 }

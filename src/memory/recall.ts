@@ -32,9 +32,17 @@ type Source = Memory & Pick<Recollection, 'kind' | 'agent'>
 const EXCERPT_CHARS = 280
 
 /** Searches all that the team remembers. The results are best first; `total` counts those past the limit too. */
-export function recall(root: string, squad: Squad, words: string, limit: number): { total: number; results: Recollection[] } {
+export function recall(
+  root: string,
+  squad: Squad,
+  words: string,
+  limit: number,
+): { total: number; results: Recollection[] } {
   const query = parseQuery(words)
-  const logs = [...textFiles(root, PATHS.log), ...filesIn(root, LOG_ARCHIVE).filter(path => /\.(?:md|markdown|txt)\.gz$/i.test(path))]
+  const logs = [
+    ...textFiles(root, PATHS.log),
+    ...filesIn(root, LOG_ARCHIVE).filter(path => /\.(?:md|markdown|txt)\.gz$/i.test(path)),
+  ]
   const sources: Source[] = [
     ...readDecisions(root).map(memory => ({ ...memory, kind: 'decision' as const })),
     ...readHistories(root, squad),
@@ -47,19 +55,35 @@ export function recall(root: string, squad: Squad, words: string, limit: number)
     const hide = (text: string): string => redact(text, squad.hooks).replace(/(?!\s)\p{Cc}/gu, '')
     const body = item.title ? item.text.replace(/^.*\n?/, '') : item.text
     const replacedBy = item.replacedBy && hide(item.replacedBy.title)
-    return { kind, agent, title: clip(hide(item.title), EXCERPT_CHARS), date, path, line, archived, replacedBy, excerpt: snippet(hide(body), query) }
+    return {
+      kind,
+      agent,
+      title: clip(hide(item.title), EXCERPT_CHARS),
+      date,
+      path,
+      line,
+      archived,
+      replacedBy,
+      excerpt: snippet(hide(body), query),
+    }
   })
   return { total: hits.length, results }
 }
 
 /** Also those of agents that have left, and inbox files that name no agent. */
 function readHistories(root: string, squad: Squad): Source[] {
-  const notes = readInbox(root).flatMap(note => (note.owner === undefined ? [] : { ...note, owner: findOwner(squad, note.owner)?.id ?? note.owner }))
+  const notes = readInbox(root).flatMap(note =>
+    note.owner === undefined ? [] : { ...note, owner: findOwner(squad, note.owner)?.id ?? note.owner },
+  )
   const folders = agentFolders(root)
   return unique([...folders, ...notes.map(({ owner }) => owner)]).flatMap(id => {
     const shelf = folders.includes(id) ? historyShelf(root, { id, renamedFrom: [] }) : { logs: [], archives: [] }
     const agent = findOwner(squad, id)?.id ?? id
-    return readShelf(root, shelf, notes.filter(({ owner }) => owner === id)).map(memory => ({ ...memory, kind: 'history' as const, agent }))
+    return readShelf(
+      root,
+      shelf,
+      notes.filter(({ owner }) => owner === id),
+    ).map(memory => ({ ...memory, kind: 'history' as const, agent }))
   })
 }
 
@@ -69,7 +93,9 @@ function readRecord(root: string, path: string, kind: Source['kind']): Source[] 
   const text = decodeText(archived ? unpack(path, readLog(root, path)) : readLog(root, path)).trim()
   const title = /^#+ +(.+)/.exec(text)?.[1] ?? ''
   const date = findDate(`${basename(path)} ${title}`)
-  return text ? [{ kind, path, line: 1, title, text, date, when: date ?? '', archived, bare: false, latest: false }] : []
+  return text
+    ? [{ kind, path, line: 1, title, text, date, when: date ?? '', archived, bare: false, latest: false }]
+    : []
 }
 
 function unpack(path: string, bytes: Buffer): Buffer {

@@ -26,13 +26,26 @@ const STOP_WORDS = new Set(
 )
 
 export function parseQuery(title: string, body: string = ''): Query {
-  const words = (text: string): string[] => toWords(text.slice(0, MAX_QUERY_CHARS)).split(' ').filter(word => word && word.length <= 100)
-  const stems = (text: string): string[] => words(text).filter(word => !STOP_WORDS.has(word)).map(stem)
+  const words = (text: string): string[] =>
+    toWords(text.slice(0, MAX_QUERY_CHARS))
+      .split(' ')
+      .filter(word => word && word.length <= 100)
+  const stems = (text: string): string[] =>
+    words(text)
+      .filter(word => !STOP_WORDS.has(word))
+      .map(stem)
   const telling = unique([...stems(title), ...stems(body)])
   const terms = (telling.length > 0 ? telling : unique(words(title))).slice(0, MAX_TERMS)
-  const either = (list: string[]): string => list.toSorted((a, b) => b.length - a.length).join('|').replaceAll('+', '\\+') || '(?!)'
+  const either = (list: string[]): string =>
+    list
+      .toSorted((a, b) => b.length - a.length)
+      .join('|')
+      .replaceAll('+', '\\+') || '(?!)'
   const latin = (term: string): boolean => /^[a-z0-9]/.test(term)
-  const [short, long] = [terms.filter(term => latin(term) && term.length < 3), terms.filter(term => latin(term) && term.length >= 3)]
+  const [short, long] = [
+    terms.filter(term => latin(term) && term.length < 3),
+    terms.filter(term => latin(term) && term.length >= 3),
+  ]
   // Other scripts match anywhere: they inflect in other ways, or have no spaces.
   const source = `(?<![a-z0-9])(?:(${either(long)})${ENDINGS}|(${either(short)}))(?![a-z0-9])|(${either(terms.filter(term => !latin(term)))})`
   return { terms, leading: new Set(stems(title)), pattern: new RegExp(source, 'g') }
@@ -47,23 +60,28 @@ export function search<T extends { title: string; text: string }>(items: readonl
   })
   index.addAll(items.map(({ title, text }, id) => ({ id, title, text })))
   const average = items.reduce((sum, { text }) => sum + text.length, 0) / items.length
-  return index
-    .search(query.terms.join(' '), {
-      tokenize: text => text.split(' '),
-      boost: { title: 2 },
-      boostTerm: term => (query.leading.has(term) ? 2 : 1),
-      // The index does not know an entry's true length, so that part of BM25 is applied here.
-      bm25: { k: 1.2, b: 0, d: 0.5 },
-      boostDocument: id => 1 / Math.sqrt(0.5 + (0.5 * (items[id]?.text.length ?? 0)) / average),
-    })
-    // MiniSearch multiplies by the number of terms that match, which lets many common words beat one rare word.
-    .map(({ id, score, queryTerms }) => ({ id: Number(id), score: score / queryTerms.length }))
-    .sort((a, b) => b.score - a.score || a.id - b.id)
-    .flatMap(({ id, score }) => (items[id] ? { item: items[id], score } : []))
+  return (
+    index
+      .search(query.terms.join(' '), {
+        tokenize: text => text.split(' '),
+        boost: { title: 2 },
+        boostTerm: term => (query.leading.has(term) ? 2 : 1),
+        // The index does not know an entry's true length, so that part of BM25 is applied here.
+        bm25: { k: 1.2, b: 0, d: 0.5 },
+        boostDocument: id => 1 / Math.sqrt(0.5 + (0.5 * (items[id]?.text.length ?? 0)) / average),
+      })
+      // MiniSearch multiplies by the number of terms that match, which lets many common words beat one rare word.
+      .map(({ id, score, queryTerms }) => ({ id: Number(id), score: score / queryTerms.length }))
+      .sort((a, b) => b.score - a.score || a.id - b.id)
+      .flatMap(({ id, score }) => (items[id] ? { item: items[id], score } : []))
+  )
 }
 
 export function findTerms(text: string, { pattern }: Query): { term: string; at: number }[] {
-  return Array.from(text.toLowerCase().matchAll(pattern), match => ({ term: match[1] ?? match[2] ?? match[3] ?? '', at: match.index }))
+  return Array.from(text.toLowerCase().matchAll(pattern), match => ({
+    term: match[1] ?? match[2] ?? match[3] ?? '',
+    at: match.index,
+  }))
 }
 
 /** `retries`, `retried` and `retry` all give `retr`. `ENDINGS` puts back what this takes off. */

@@ -28,11 +28,23 @@ export function recentEntries(memories: readonly Memory[]): Memory[] {
 export function rankEntries(memories: readonly Memory[], query: Query, maxChars: number): Memory[] {
   const recent = recentEntries(memories)
   const hits = search(memories, query).slice(0, MAX_RELEVANT)
-  const relevant = hits.filter(({ score }) => score >= WEAK_MATCH * (hits[0]?.score ?? 0)).map(({ item }) => inForce(item))
+  const relevant = hits
+    .filter(({ score }) => score >= WEAK_MATCH * (hits[0]?.score ?? 0))
+    .map(({ item }) => inForce(item))
   const live = recent.filter(({ archived }) => !archived)
-  const turns = Array.from({ length: MAX_RECENT }, (_, turn) => [recent[turn], relevant[2 * turn], relevant[2 * turn + 1]])
+  const turns = Array.from({ length: MAX_RECENT }, (_, turn) => [
+    recent[turn],
+    relevant[2 * turn],
+    relevant[2 * turn + 1],
+  ])
   const latest = recent.filter(memory => memory.latest)
-  return unique([recent[0], relevant[0], ...latest, ...turns.flat(), ...(sizeOf(live) <= maxChars / 2 ? live : [])]).filter(memory => memory !== undefined)
+  return unique([
+    recent[0],
+    relevant[0],
+    ...latest,
+    ...turns.flat(),
+    ...(sizeOf(live) <= maxChars / 2 ? live : []),
+  ]).filter(memory => memory !== undefined)
 }
 
 export function sizeOf(memories: readonly Memory[]): number {
@@ -40,7 +52,12 @@ export function sizeOf(memories: readonly Memory[]): number {
 }
 
 /** As many of `ranked` as fit. A long entry is shortened, so that it cannot crowd out the others. */
-export function selectEntries(memories: readonly Memory[], ranked: readonly Memory[], maxChars: number, options: { query?: Query; scrubPii?: boolean } = {}): Selection {
+export function selectEntries(
+  memories: readonly Memory[],
+  ranked: readonly Memory[],
+  maxChars: number,
+  options: { query?: Query; scrubPii?: boolean } = {},
+): Selection {
   const fair = Math.max(maxChars / ranked.length - 2, Math.min(ENTRY_CHARS, Math.max(MIN_EXCERPT, maxChars / 4)))
   const cap = sizeOf(ranked) <= maxChars ? maxChars : Math.floor(fair)
   const chosen = new Map<Memory, string>()
@@ -55,7 +72,10 @@ export function selectEntries(memories: readonly Memory[], ranked: readonly Memo
     shortened += Number(text.length < whole.length)
     room -= text.length + 2
   }
-  const text = memories.flatMap(memory => chosen.get(memory) ?? []).reverse().join('\n\n')
+  const text = memories
+    .flatMap(memory => chosen.get(memory) ?? [])
+    .reverse()
+    .join('\n\n')
   return { text, shown: chosen.size, shortened, omitted: memories.length - chosen.size }
 }
 

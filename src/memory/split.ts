@@ -28,17 +28,27 @@ export function splitLog(log: Buffer, { bytes, entries: keep, since }: Retention
   const entries = parseEntries(decodeText(log))
   const offsets = lineOffsets(log)
   const startOf = (entry?: Entry): number => (entry && offsets[entry.line - 1]) ?? log.length
-  const slices = new Map(entries.map((entry, index) => [entry.line, log.subarray(startOf(entry), startOf(entries[index + 1]))]))
+  const slices = new Map(
+    entries.map((entry, index) => [entry.line, log.subarray(startOf(entry), startOf(entries[index + 1]))]),
+  )
   const introEnd = startOf(entries.find(({ title, bare }) => title && !bare))
-  const stands = (entry: Entry): boolean => STANDING.test(entry.title) || (introEnd <= INTRO_BYTES && startOf(entry) < introEnd)
+  const stands = (entry: Entry): boolean =>
+    STANDING.test(entry.title) || (introEnd <= INTRO_BYTES && startOf(entry) < introEnd)
 
   const old = new Set<number>()
   let size = log.length
-  for (const { line, date, when } of newestFirst(entries).filter(entry => !stands(entry)).slice(keep).reverse()) {
+  for (const { line, date, when } of newestFirst(entries)
+    .filter(entry => !stands(entry))
+    .slice(keep)
+    .reverse()) {
     if (since && (when >= since || (!date && size <= bytes))) continue
     old.add(line)
     size -= slices.get(line)?.length ?? 0
   }
-  const gather = (archived: boolean): Buffer => Buffer.concat([byteOrderMark(log), ...[...slices].flatMap(([line, slice]) => (old.has(line) === archived ? [slice] : []))])
+  const gather = (archived: boolean): Buffer =>
+    Buffer.concat([
+      byteOrderMark(log),
+      ...[...slices].flatMap(([line, slice]) => (old.has(line) === archived ? [slice] : [])),
+    ])
   return old.size > 0 ? { kept: gather(false), archived: gather(true), entries: old.size } : undefined
 }

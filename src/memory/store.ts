@@ -51,5 +51,8 @@ export function writeDurably(root: string, path: string, bytes: Buffer): void {
 }
 
 export function fingerprint(...parts: Buffer[]): string {
-  return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex').slice(0, 12)
+  return parts
+    .reduce((hash, part) => hash.update(part), createHash('sha256'))
+    .digest('hex')
+    .slice(0, 12)
 }

@@ -11,7 +11,11 @@ import type { TreeFile } from './tree'
 const FIELD = /^(trigger|when|condition|schedule|facilitator|participants|time budget|enabled)\s*:\s*(.*)$/i
 
 /** The ceremonies, and the prose that is part of none. */
-export function readCeremonies(file: TreeFile | undefined, find: Finder, report: Report): { ceremonies: Record<string, CeremonyConfig>; rest: string } {
+export function readCeremonies(
+  file: TreeFile | undefined,
+  find: Finder,
+  report: Report,
+): { ceremonies: Record<string, CeremonyConfig>; rest: string } {
   const blocks = readBlocks(file?.text ?? '')
   const ceremonies: Record<string, CeremonyConfig> = {}
   takeTitle(blocks)
@@ -27,22 +31,42 @@ export function readCeremonies(file: TreeFile | undefined, find: Finder, report:
     const name = bare(heading.text) || heading.text
     const id = freeId(name, Object.keys(ceremonies), 'ceremony')
     const agenda = leftOver(body).replace(/^\*\*Agenda:?\*\*:?\s*/i, '')
-    ceremonies[id] = { name: name === titleCase(id) ? undefined : name, ...toCeremony(fields, agenda, find, message => report(`ceremonies.${id}`, message)) }
+    ceremonies[id] = {
+      name: name === titleCase(id) ? undefined : name,
+      ...toCeremony(fields, agenda, find, message => report(`ceremonies.${id}`, message)),
+    }
     for (const block of [heading, ...body]) block.used = true
   }
-  return { ceremonies, rest: leftOver(blocks.filter(({ text }) => !text.startsWith('Team meetings that happen before or after work.'))) }
+  return {
+    ceremonies,
+    rest: leftOver(blocks.filter(({ text }) => !text.startsWith('Team meetings that happen before or after work.'))),
+  }
 }
 
 /** From a `Field | Value` table, or from `**Field:** value` lines. Each is kept under its name in lower case. */
 function takeFields(body: readonly Block[]): Map<string, [name: string, value: string]> {
   const pairs: string[][] = []
-  const table = body.find(({ kind, header, rows }) => kind === 'table' && (rows.some(({ cells }) => FIELD.test(`${bare(cells[0])}:`)) || (header.length === 2 && rows.every(({ source }) => source.includes('**')))))
+  const table = body.find(
+    ({ kind, header, rows }) =>
+      kind === 'table' &&
+      (rows.some(({ cells }) => FIELD.test(`${bare(cells[0])}:`)) ||
+        (header.length === 2 && rows.every(({ source }) => source.includes('**')))),
+  )
   if (table) {
     table.used = true
     const rows = [...(FIELD.test(`${table.header[0]}:`) ? [table.header] : []), ...table.rows.map(({ cells }) => cells)]
-    const valueAt = Math.max(1, table.header.findIndex(title => /^value$/i.test(title)))
+    const valueAt = Math.max(
+      1,
+      table.header.findIndex(title => /^value$/i.test(title)),
+    )
     pairs.push(...rows.map(cells => [bare(cells[valueAt - 1]).replace(/:$/, ''), cells[valueAt] ?? '']))
-    pairs.push(...rows.flatMap(cells => (bare(cells.slice(valueAt + 1).join(' ')) ? [[`${bare(cells[valueAt - 1])} (note)`, cells.slice(valueAt + 1).join(' ')]] : [])))
+    pairs.push(
+      ...rows.flatMap(cells =>
+        bare(cells.slice(valueAt + 1).join(' '))
+          ? [[`${bare(cells[valueAt - 1])} (note)`, cells.slice(valueAt + 1).join(' ')]]
+          : [],
+      ),
+    )
   }
   for (const block of body.filter(({ kind }) => kind === 'paragraph' || kind === 'list')) {
     for (const part of block.kind === 'list' ? block.rows : [block]) {
@@ -52,11 +76,20 @@ function takeFields(body: readonly Block[]): Map<string, [name: string, value: s
       pairs.push(...lines.map(match => match?.slice(1) ?? []))
     }
   }
-  return new Map(pairs.flatMap(([name = '', value = '']) => (name && value.trim() ? [[name.toLowerCase(), [name, value.trim()]]] : [])))
+  return new Map(
+    pairs.flatMap(([name = '', value = '']) =>
+      name && value.trim() ? [[name.toLowerCase(), [name, value.trim()]]] : [],
+    ),
+  )
 }
 
 /** A field that has no key, or that names nobody on the team, goes to the end of the agenda. */
-function toCeremony(fields: Map<string, [string, string]>, agenda: string, find: Finder, note: (message: string) => void): CeremonyConfig {
+function toCeremony(
+  fields: Map<string, [string, string]>,
+  agenda: string,
+  find: Finder,
+  note: (message: string) => void,
+): CeremonyConfig {
   const peek = (name: string): string => bare(fields.get(name)?.[1])
   const take = (name: string): string => {
     const value = peek(name)
@@ -75,10 +108,15 @@ function toCeremony(fields: Map<string, [string, string]>, agenda: string, find:
 
   const host = find(peek('facilitator'))
   if (host.ids.length === 1 && host.unknown.length === 0) take('facilitator')
-  else if (host.ids.length === 0 && peek('facilitator')) note(`Its facilitator, "${peek('facilitator')}", is nobody on the team, so the coordinator leads it.`)
+  else if (host.ids.length === 0 && peek('facilitator'))
+    note(`Its facilitator, "${peek('facilitator')}", is nobody on the team, so the coordinator leads it.`)
 
   const guests = peek('participants')
-  const group = /^(?:all|everyone|(?:whole|full|entire) team|all (?:agents|members))$/i.test(guests) ? 'all' : /^all[- ](?:relevant|involved)$/i.test(guests) ? 'all-involved' : undefined
+  const group = /^(?:all|everyone|(?:whole|full|entire) team|all (?:agents|members))$/i.test(guests)
+    ? 'all'
+    : /^all[- ](?:relevant|involved)$/i.test(guests)
+      ? 'all-involved'
+      : undefined
   const { ids, unknown } = group ? { ids: [], unknown: [] } : find(guests)
   if (unknown.length === 0 && !guests.includes('(')) take('participants')
   const seats = unique([...ids, ...(unknown.length > 0 ? ['all-involved'] : [])])
@@ -88,7 +126,11 @@ function toCeremony(fields: Map<string, [string, string]>, agenda: string, find:
     schedule,
     facilitator: host.ids[0],
     participants: group ?? (ids.length > 0 ? seats : seats.length > 0 ? 'all-involved' : undefined),
-    agenda: paragraphs(agenda, bullets(...[...fields.values()].map(([name, value]) => `**${plain(name)}:** ${plain(value)}`))) || undefined,
+    agenda:
+      paragraphs(
+        agenda,
+        bullets(...[...fields.values()].map(([name, value]) => `**${plain(name)}:** ${plain(value)}`)),
+      ) || undefined,
     enabled: enabled ? undefined : false,
   }
 }

@@ -21,14 +21,24 @@ export function readCharter(markdown: string): Charter {
   const sectionText = (title: RegExp): string => {
     const heading = blocks.find(({ depth, text }) => depth > 1 && title.test(bare(text)))
     const body = heading ? bodyOf(blocks, heading) : []
-    return body.map(({ kind, text, rows }) => (kind === 'table' ? rows.map(({ cells }) => cells.join(': ')).join('\n') : text)).join('\n')
+    return body
+      .map(({ kind, text, rows }) => (kind === 'table' ? rows.map(({ cells }) => cells.join(': ')).join('\n') : text))
+      .join('\n')
   }
-  const whole = blocks.filter(({ kind }) => kind !== 'code').map(({ text }) => text).join('\n')
-  const title = bare(blocks.find(({ depth }) => depth === 1)?.text).replace(/^(?:agent )?charter\s*[:—–-]\s*|\s*(?:[—–-]\s*)?charter$/i, '')
+  const whole = blocks
+    .filter(({ kind }) => kind !== 'code')
+    .map(({ text }) => text)
+    .join('\n')
+  const title = bare(blocks.find(({ depth }) => depth === 1)?.text).replace(
+    /^(?:agent )?charter\s*[:—–-]\s*|\s*(?:[—–-]\s*)?charter$/i,
+    '',
+  )
   const [name, ...role] = title.split(/\s[-–—]\s|\s*—\s*/)
 
   const section = sectionText(/^(?:preferred )?model(?: preferences?| selection)?$/i)
-  const stated = field(section, 'preferred(?: model)?|model|default|primary') ?? (section.includes('\n') ? undefined : section || field(whole, '(?:preferred )?model'))
+  const stated =
+    field(section, 'preferred(?: model)?|model|default|primary') ??
+    (section.includes('\n') ? undefined : section || field(whole, '(?:preferred )?model'))
   const preferred = modelIn(stated)
   const fallback = modelIn(field(section, 'fallback'))
   const effort = field(section, 'reasoning[ -]effort')?.toLowerCase()
@@ -36,7 +46,8 @@ export function readCharter(markdown: string): Charter {
     text: trimLines(markdown),
     name: name || undefined,
     role: role.join(' — ') || field(whole, 'role'),
-    model: preferred && fallback && fallback !== preferred && MODEL_ID.test(fallback) ? { preferred, fallback } : preferred,
+    model:
+      preferred && fallback && fallback !== preferred && MODEL_ID.test(fallback) ? { preferred, fallback } : preferred,
     reasoningEffort: isOneOf(EFFORTS, effort) ? effort : undefined,
     unreadModel: !preferred && !/^auto/i.test(stated ?? '') && MODEL_ID.test(section),
   }
@@ -48,7 +59,10 @@ export function modelIn(phrase: string = ''): string | undefined {
   if (text.startsWith('auto')) return undefined
   const spelled = text.replace(/^claude (\w+) (\d[\d.]*)/, 'claude-$1-$2')
   const [word] = text.split(' ')
-  return MODEL_ID.exec(spelled)?.[0] ?? (isOneOf(MODEL_TIERS, word) || /^[a-z][\w./]*-[\w./-]*\d[\w.-]*$/.test(text) ? word : undefined)
+  return (
+    MODEL_ID.exec(spelled)?.[0] ??
+    (isOneOf(MODEL_TIERS, word) || /^[a-z][\w./]*-[\w./-]*\d[\w.-]*$/.test(text) ? word : undefined)
+  )
 }
 
 function field(text: string, names: string): string | undefined {

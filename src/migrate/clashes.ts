@@ -28,12 +28,17 @@ export function lookAround(root: string, teamFolder: string = PATHS.squad): Surr
     const text = isFile(join(root, path)) ? readText(join(root, path)) : undefined
     return text === undefined || isBuiltBySquadkit(text) || ORIGINAL_NOTICE.test(text) ? undefined : text
   }
-  const agentFiles = listFolder(join(root, PATHS.copilotAgents)).filter(({ name }) => /\.md$/i.test(name)).flatMap(({ name }) => {
-    const path = `${PATHS.copilotAgents}/${name}`
-    const text = byHand(path)
-    const names = text === undefined ? [] : [name.replace(/(?:\.agent)?\.md$/i, ''), textField(readFrontmatter(text).data.name) ?? '']
-    return names.map(agent => [agent.toLowerCase(), path] as const)
-  })
+  const agentFiles = listFolder(join(root, PATHS.copilotAgents))
+    .filter(({ name }) => /\.md$/i.test(name))
+    .flatMap(({ name }) => {
+      const path = `${PATHS.copilotAgents}/${name}`
+      const text = byHand(path)
+      const names =
+        text === undefined
+          ? []
+          : [name.replace(/(?:\.agent)?\.md$/i, ''), textField(readFrontmatter(text).data.name) ?? '']
+      return names.map(agent => [agent.toLowerCase(), path] as const)
+    })
   return {
     name: basename(root) || 'Squad',
     isBuilt: hasOurManifest(root),
@@ -47,7 +52,11 @@ export function lookAround(root: string, teamFolder: string = PATHS.squad): Surr
 }
 
 /** Gives another name to each agent and skill whose generated file would replace one that a person or an agent wrote. */
-export function avoidClashes(config: LayerConfig, { agentFiles, skillFile }: Surroundings, report: Report): LayerConfig {
+export function avoidClashes(
+  config: LayerConfig,
+  { agentFiles, skillFile }: Surroundings,
+  report: Report,
+): LayerConfig {
   const agents = { ...config.agents } as Record<string, AgentConfig>
   const ids = [...new Set([...Object.keys(agents), 'scribe', 'ralph'])]
   const taken = [...ids, ...agentFiles.keys()]
@@ -59,13 +68,26 @@ export function avoidClashes(config: LayerConfig, { agentFiles, skillFile }: Sur
     const copilotName = freeId(isReserved ? `${id}-agent` : `squad-${id}`, taken, 'agent')
     taken.push(copilotName)
     agents[id] = { ...agents[id], copilotName }
-    report(`agents.${id}`, `${isReserved ? `The name "${wanted}" is taken in Copilot` : `${file} is not squadkit's and stays`}, so Copilot knows this agent as "${copilotName}".`)
+    report(
+      `agents.${id}`,
+      `${isReserved ? `The name "${wanted}" is taken in Copilot` : `${file} is not squadkit's and stays`}, so Copilot knows this agent as "${copilotName}".`,
+    )
   }
 
   const skills = Object.entries(config.skills ?? {}).map(([id, skill], _, all) => {
     const file = skillFile(id, skill ? String(skill.content) : '')
-    const other = file ? freeId(`${id}-config`, all.map(([known]) => known), 'skill') : id
-    if (file) report(`skills.${other}`, `${file} stays as it is, so the old config's skill "${id}" has this id now. Delete one if they say the same.`)
+    const other = file
+      ? freeId(
+          `${id}-config`,
+          all.map(([known]) => known),
+          'skill',
+        )
+      : id
+    if (file)
+      report(
+        `skills.${other}`,
+        `${file} stays as it is, so the old config's skill "${id}" has this id now. Delete one if they say the same.`,
+      )
     return [other, skill]
   })
   return { ...config, agents, skills: Object.fromEntries(skills) }

@@ -35,8 +35,13 @@ export function writeConfig(given: LayerConfig, isFree: (path: string, text: str
     return `./${path}`
   })
   const rank = (key: string): number => (ORDER.includes(key) ? ORDER.indexOf(key) : ORDER.length)
-  const sections = Object.entries(pointing).filter(([, value]) => !isBlank(value)).sort(([a], [b]) => rank(a) - rank(b))
-  files.set(CONFIG_FILE, `import { defineSquad } from 'squadkit'\n\nexport default defineSquad(${literal(Object.fromEntries(sections), '', Infinity)})\n`)
+  const sections = Object.entries(pointing)
+    .filter(([, value]) => !isBlank(value))
+    .sort(([a], [b]) => rank(a) - rank(b))
+  files.set(
+    CONFIG_FILE,
+    `import { defineSquad } from 'squadkit'\n\nexport default defineSquad(${literal(Object.fromEntries(sections), '', Infinity)})\n`,
+  )
   return { files, config }
 }
 
@@ -48,11 +53,17 @@ function literal(value: unknown, indent: string, used: number): string {
   const inner = `${indent}  `
   const entries: [string, unknown][] = Array.isArray(value)
     ? value.map(item => ['', item])
-    : Object.entries(value).filter(([, item]) => item !== undefined).map(([key, item]) => [`${keyOf(key)}: `, item])
+    : Object.entries(value)
+        .filter(([, item]) => item !== undefined)
+        .map(([key, item]) => [`${keyOf(key)}: `, item])
   const items = entries.map(([key, item]) => key + literal(item, inner, inner.length + key.length))
   const [open, close] = Array.isArray(value) ? ['[', ']'] : ['{', '}']
-  const flat = Array.isArray(value) || items.length === 0 ? `${open}${items.join(', ')}${close}` : `{ ${items.join(', ')} }`
-  const isCollection = entries.some(([, item]) => isData(item)) && indent.length <= 4 && entries.every(([, item]) => typeof item === 'object')
+  const flat =
+    Array.isArray(value) || items.length === 0 ? `${open}${items.join(', ')}${close}` : `{ ${items.join(', ')} }`
+  const isCollection =
+    entries.some(([, item]) => isData(item)) &&
+    indent.length <= 4 &&
+    entries.every(([, item]) => typeof item === 'object')
   if (items.length === 0 || (!isCollection && !flat.includes('\n') && used + flat.length < WIDTH)) return flat
   const lines = Array.isArray(value) && !isCollection ? fill(items, WIDTH - inner.length) : items
   return `${open}\n${lines.map(line => `${inner}${line},\n`).join('')}${indent}${close}`
@@ -60,7 +71,8 @@ function literal(value: unknown, indent: string, used: number): string {
 
 function fill(items: readonly string[], width: number): string[] {
   const lines: string[] = []
-  for (const item of items) lines.push(lines.length > 0 && `${lines.at(-1)}, ${item},`.length <= width ? `${lines.pop()}, ${item}` : item)
+  for (const item of items)
+    lines.push(lines.length > 0 && `${lines.at(-1)}, ${item},`.length <= width ? `${lines.pop()}, ${item}` : item)
   return lines
 }
 
@@ -72,5 +84,9 @@ function keyOf(key: string): string {
 
 /** A section that sets nothing. An entry that sets nothing, such as `retro: {}`, still declares something. */
 function isBlank(section: unknown): boolean {
-  return section === undefined || (isData(section) && Object.values(section).every(value => value === undefined || (Array.isArray(value) && value.length === 0)))
+  return (
+    section === undefined ||
+    (isData(section) &&
+      Object.values(section).every(value => value === undefined || (Array.isArray(value) && value.length === 0)))
+  )
 }

@@ -37,10 +37,19 @@ export interface Conversion {
 export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surroundings, report: Report): Conversion {
   const roster = readRoster(openFile(tree, 'team.md'), foldersIn(tree, 'agents'), report)
   const registry = readRegistry(tree)
-  const inOrder = unique([...(old.team?.members ?? []), ...Object.keys(old.agents ?? {})]).map(id => [id, old.agents?.[id]])
-  const members = gatherMembers({ tree, seats: roster.seats, configured: Object.fromEntries(inOrder), registry }, report)
+  const inOrder = unique([...(old.team?.members ?? []), ...Object.keys(old.agents ?? {})]).map(id => [
+    id,
+    old.agents?.[id],
+  ])
+  const members = gatherMembers(
+    { tree, seats: roster.seats, configured: Object.fromEntries(inOrder), registry },
+    report,
+  )
   if (Object.keys(members.agents).every(isBuiltIn)) {
-    throw new SquadError(`There is no agent to bring over: ${tree.folder}/team.md lists none, and ${tree.folder}/agents has no charter.`, 'List the members in a table with the columns Name and Role. For a new team, move that folder away and run `squad init`.')
+    throw new SquadError(
+      `There is no agent to bring over: ${tree.folder}/team.md lists none, and ${tree.folder}/agents has no charter.`,
+      'List the members in a table with the columns Name and Role. For a new team, move that folder away and run `squad init`.',
+    )
   }
   const { agents } = members
   const humans = { ...members.humans, ...old.humans }
@@ -50,7 +59,13 @@ export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surround
   const ceremonyFile = openFile(tree, 'ceremonies.md')
   const { ceremonies, rest } = readCeremonies(ceremonyFile, find, report)
   const isRestated = ceremonyFile?.generated && Object.keys(old.ceremonies ?? {}).length > 0
-  const routing = convertRouting(tree, roster, old.routing ?? {}, { members, find, rest: isRestated ? '' : rest }, report)
+  const routing = convertRouting(
+    tree,
+    roster,
+    old.routing ?? {},
+    { members, find, rest: isRestated ? '' : rest },
+    report,
+  )
   const name = old.team?.name ?? roster.name ?? surroundings.name
 
   const draft = {
@@ -61,12 +76,25 @@ export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surround
       projectContext: projectContext(roster, old, agents),
     },
     defaults: { ...old.defaults, model: defaultModel ?? old.defaults?.model },
-    coordinator: { ...old.coordinator, instructions: paragraphs(old.coordinator?.instructions as string, roster.instructions, members.instructions) || undefined },
+    coordinator: {
+      ...old.coordinator,
+      instructions:
+        paragraphs(old.coordinator?.instructions as string, roster.instructions, members.instructions) || undefined,
+    },
     agents: Object.fromEntries(Object.entries(agents).filter(([, agent]) => Object.values(agent).some(Boolean))),
     humans,
     routing,
-    ceremonies: uniteCeremonies(withIds(old.ceremonies as Record<string, CeremonyConfig>, members), ceremonies, ceremonyFile?.generated),
-    casting: toCasting(surroundings.isBuilt ? undefined : openJson(tree, 'casting/policy.json'), old.casting, aligned.filter(({ id }) => Object.hasOwn(agents, id) && agents[id]?.status !== 'retired'), report),
+    ceremonies: uniteCeremonies(
+      withIds(old.ceremonies as Record<string, CeremonyConfig>, members),
+      ceremonies,
+      ceremonyFile?.generated,
+    ),
+    casting: toCasting(
+      surroundings.isBuilt ? undefined : openJson(tree, 'casting/policy.json'),
+      old.casting,
+      aligned.filter(({ id }) => Object.hasOwn(agents, id) && agents[id]?.status !== 'retired'),
+      report,
+    ),
   }
   const { config, findings } = salvage(avoidClashes(draft, surroundings, report) as Data)
   for (const { path, message } of findings) report(formatPath(path), message)
@@ -79,36 +107,65 @@ function projectContext(roster: Roster, old: LayerConfig, agents: Members['agent
   const configured = (old.team?.projectContext as string | undefined)?.split('\n') ?? []
   const missing = configured.filter(line => !written.includes(line.trim()))
   // Charters are kept word for word, the paths in them too.
-  const namesOldFolder = [written, ...Object.values(agents).map(({ charter }) => String(charter))].some(text => text.includes(`${OLD_FOLDER}/`))
-  return paragraphs(
-    old.team?.description !== undefined && roster.description !== old.team.description && roster.description,
-    missing.length > 0 && configured.filter(line => !line.trim() || missing.includes(line)).join('\n').trim(),
-    written,
-    namesOldFolder && `The team's files are in \`${PATHS.squad}/\`. Read that wherever a charter says \`${OLD_FOLDER}/\`.`,
-  ) || undefined
+  const namesOldFolder = [written, ...Object.values(agents).map(({ charter }) => String(charter))].some(text =>
+    text.includes(`${OLD_FOLDER}/`),
+  )
+  return (
+    paragraphs(
+      old.team?.description !== undefined && roster.description !== old.team.description && roster.description,
+      missing.length > 0 &&
+        configured
+          .filter(line => !line.trim() || missing.includes(line))
+          .join('\n')
+          .trim(),
+      written,
+      namesOldFolder &&
+        `The team's files are in \`${PATHS.squad}/\`. Read that wherever a charter says \`${OLD_FOLDER}/\`.`,
+    ) || undefined
+  )
 }
 
 /** The models in `config.json`, which the original put before a charter's. Returns the team's default. */
 function applySettings(settings: unknown, agents: Members['agents'], find: Finder): string | undefined {
   if (!isData(settings)) return undefined
-  for (const [name, model] of Object.entries(isData(settings.agentModelOverrides) ? settings.agentModelOverrides : {})) {
+  for (const [name, model] of Object.entries(
+    isData(settings.agentModelOverrides) ? settings.agentModelOverrides : {},
+  )) {
     const [id = ''] = find(name).ids
-    if (textField(model) && (Object.hasOwn(agents, id) || id === 'scribe' || id === 'ralph')) agents[id] = { ...agents[id], model: textField(model) }
+    if (textField(model) && (Object.hasOwn(agents, id) || id === 'scribe' || id === 'ralph'))
+      agents[id] = { ...agents[id], model: textField(model) }
   }
   return textField(settings.defaultModel)
 }
 
-function convertRouting(tree: Tree, roster: Roster, old: RoutingConfig, { members, find, rest }: { members: Members; find: Finder; rest: string }, report: Report): RoutingConfig {
+function convertRouting(
+  tree: Tree,
+  roster: Roster,
+  old: RoutingConfig,
+  { members, find, rest }: { members: Members; find: Finder; rest: string },
+  report: Report,
+): RoutingConfig {
   const file = openFile(tree, 'routing.md')
   const blocks = readBlocks(file?.text ?? '')
   takeTitle(blocks)
-  const lists = [...tree.files.keys()].filter(name => /^[\w-]*routing[\w-]*\.json$/i.test(name)).map(name => ({ path: `${tree.folder}/${name}`, blocks: tableOf(openJson(tree, name)) }))
-  const routes = readRoutes([{ path: file?.path ?? '', blocks }, ...lists, { path: `${tree.folder}/team.md`, blocks: roster.routingBlocks }], find, report)
-  for (const { path } of lists.filter(list => list.blocks[0]?.rows.some(({ used }) => used))) report(path, 'Its routes are in the config now. squadkit does not read this file.')
+  const lists = [...tree.files.keys()]
+    .filter(name => /^[\w-]*routing[\w-]*\.json$/i.test(name))
+    .map(name => ({ path: `${tree.folder}/${name}`, blocks: tableOf(openJson(tree, name)) }))
+  const routes = readRoutes(
+    [{ path: file?.path ?? '', blocks }, ...lists, { path: `${tree.folder}/team.md`, blocks: roster.routingBlocks }],
+    find,
+    report,
+  )
+  for (const { path } of lists.filter(list => list.blocks[0]?.rows.some(({ used }) => used)))
+    report(path, 'Its routes are in the config now. squadkit does not read this file.')
 
   const toId = (reference: string): string => find(reference).ids[0] ?? reference
   const configured = (old.rules ?? []).map((rule): RuleConfig => ({ ...rule, agents: rule.agents?.map(toId) }))
-  const key = ({ pattern, labels, paths, agents }: RuleConfig): string => [pattern, labels, paths, agents].map(part => String(part ?? '')).join('\n').toLowerCase()
+  const key = ({ pattern, labels, paths, agents }: RuleConfig): string =>
+    [pattern, labels, paths, agents]
+      .map(part => String(part ?? ''))
+      .join('\n')
+      .toLowerCase()
   // Rules that were built from the config come back without their priority and tier, so the config's stand for them.
   const written = routes.rules.map(rule => configured.find(other => key(other) === key(rule)) ?? rule)
   const rules = [...written, ...configured, ...assignModules(routes.modules, members.agents)]
@@ -123,11 +180,13 @@ function convertRouting(tree: Tree, roster: Roster, old: RoutingConfig, { member
 /** A path goes to its owner's `owns`. It gets a rule too if others are consulted, or if it lies inside another's path. */
 function assignModules(modules: Routes['modules'], agents: Record<string, AgentConfig>): RuleConfig[] {
   const rules: { paths: string[]; agents: string[] }[] = []
-  const holds = (outer: string, inner: string): boolean => outer !== inner && inner.startsWith(outer.replace(/\*\*$/, ''))
+  const holds = (outer: string, inner: string): boolean =>
+    outer !== inner && inner.startsWith(outer.replace(/\*\*$/, ''))
   const depth = (glob: string): number => modules.filter(other => holds(other.glob, glob)).length
   for (const { glob, agents: ids } of modules) {
     const [owner = ''] = ids
-    if (Object.hasOwn(agents, owner)) agents[owner] = { ...agents[owner], owns: unique([...(agents[owner]?.owns ?? []), glob]) }
+    if (Object.hasOwn(agents, owner))
+      agents[owner] = { ...agents[owner], owns: unique([...(agents[owner]?.owns ?? []), glob]) }
   }
   for (const { glob, agents: ids } of modules.toSorted((a, b) => depth(b.glob) - depth(a.glob))) {
     if (ids.length === 1 && Object.hasOwn(agents, ids[0] ?? '') && depth(glob) === 0) continue
@@ -139,26 +198,48 @@ function assignModules(modules: Routes['modules'], agents: Record<string, AgentC
 }
 
 /** The old config may know an agent by its role, where the Markdown has its name. */
-function withIds(ceremonies: Record<string, CeremonyConfig> = {}, { aliases }: Members): Record<string, CeremonyConfig> {
+function withIds(
+  ceremonies: Record<string, CeremonyConfig> = {},
+  { aliases }: Members,
+): Record<string, CeremonyConfig> {
   const toId = (reference: string): string => aliases.get(memberKey(reference)) ?? reference
-  return Object.fromEntries(Object.entries(ceremonies).map(([id, { facilitator, participants, ...others }]) => [
-    id,
-    { ...others, facilitator: facilitator && toId(facilitator), participants: typeof participants === 'object' ? participants.map(toId) : participants },
-  ]))
+  return Object.fromEntries(
+    Object.entries(ceremonies).map(([id, { facilitator, participants, ...others }]) => [
+      id,
+      {
+        ...others,
+        facilitator: facilitator && toId(facilitator),
+        participants: typeof participants === 'object' ? participants.map(toId) : participants,
+      },
+    ]),
+  )
 }
 
 /** Markdown that was built from the config says less than the config does. Markdown that people wrote comes first. */
-function uniteCeremonies(configured: Record<string, CeremonyConfig>, written: Record<string, CeremonyConfig>, isGenerated?: boolean): Record<string, CeremonyConfig> {
-  const set = (ceremony: CeremonyConfig = {}): CeremonyConfig => Object.fromEntries(Object.entries(ceremony).filter(([, value]) => value !== undefined))
+function uniteCeremonies(
+  configured: Record<string, CeremonyConfig>,
+  written: Record<string, CeremonyConfig>,
+  isGenerated?: boolean,
+): Record<string, CeremonyConfig> {
+  const set = (ceremony: CeremonyConfig = {}): CeremonyConfig =>
+    Object.fromEntries(Object.entries(ceremony).filter(([, value]) => value !== undefined))
   const ids = unique([...Object.keys(written), ...Object.keys(configured)])
-  return Object.fromEntries(ids.map(id => [id, isGenerated && configured[id] ? configured[id] : { ...configured[id], ...set(written[id]) }]))
+  return Object.fromEntries(
+    ids.map(id => [id, isGenerated && configured[id] ? configured[id] : { ...configured[id], ...set(written[id]) }]),
+  )
 }
 
 function reportStaleModels({ agents = {}, defaults }: LayerConfig, report: Report): void {
-  const pins = [...Object.entries(agents).map(([id, agent]) => [id, agent ? agent.model : undefined] as const), ['defaults', defaults?.model] as const]
+  const pins = [
+    ...Object.entries(agents).map(([id, agent]) => [id, agent ? agent.model : undefined] as const),
+    ['defaults', defaults?.model] as const,
+  ]
   for (const model of unique(pins.flatMap(([, pin]) => preferredOf(pin) ?? []))) {
     if (!isModelId(model) || isOneOf(MODEL_IDS, model)) continue
     const users = pins.filter(([, pin]) => preferredOf(pin) === model).map(([id]) => id)
-    report('model', `Copilot no longer lists "${model}", which is set for ${some(users)}. Choose a current id, or a tier such as 'premium'.`)
+    report(
+      'model',
+      `Copilot no longer lists "${model}", which is set for ${some(users)}. Choose a current id, or a tier such as 'premium'.`,
+    )
   }
 }

@@ -41,19 +41,39 @@ export async function exportProject(options: ExportOptions): Promise<Exported> {
   const { notes, report } = createNotes()
   const file = resolve(startFolder(options), options.out ?? EXPORT_FILE)
   if (existsSync(file) && !(isFile(file) && isReplaceable(readText(file) ?? ''))) {
-    throw new SquadError(`${file} is there already, and is not an export of squadkit's.`, 'Name another file with --out.')
+    throw new SquadError(
+      `${file} is there already, and is not an export of squadkit's.`,
+      'Name another file with --out.',
+    )
   }
-  if (planMoves(root, squad.agents).length > 0) throw new SquadError('A renamed agent\'s memory is still in its old folder.', 'Run `squad build`, which moves it, then export.')
+  if (planMoves(root, squad.agents).length > 0)
+    throw new SquadError(
+      "A renamed agent's memory is still in its old folder.",
+      'Run `squad build`, which moves it, then export.',
+    )
 
   const compiled = compileSquad(squad)
-  const edited = refusals(planWrites(root, compiled, record)).filter(({ kind }) => kind === 'generated').map(({ path }) => path)
-  if (edited.length > 0) report('generated files', `${some(edited)}: not as build wrote them. The export has what the config says, not those edits.`)
-  const generated = new Set([PATHS.manifest, ...compiled.filter(({ kind }) => kind !== 'seed').map(({ path }) => path), ...record.manifests.flatMap(manifest => [...manifest.keys()])])
+  const edited = refusals(planWrites(root, compiled, record))
+    .filter(({ kind }) => kind === 'generated')
+    .map(({ path }) => path)
+  if (edited.length > 0)
+    report(
+      'generated files',
+      `${some(edited)}: not as build wrote them. The export has what the config says, not those edits.`,
+    )
+  const generated = new Set([
+    PATHS.manifest,
+    ...compiled.filter(({ kind }) => kind !== 'seed').map(({ path }) => path),
+    ...record.manifests.flatMap(manifest => [...manifest.keys()]),
+  ])
   const outputs = [file, squad.watch.logFile && resolve(root, squad.watch.logFile)]
-  const paths = [PATHS.squad, ...SKILL_FOLDERS].flatMap(folder => carried(root, folder, report)).filter(path => !generated.has(path) && !outputs.includes(join(root, path)))
+  const paths = [PATHS.squad, ...SKILL_FOLDERS]
+    .flatMap(folder => carried(root, folder, report))
+    .filter(path => !generated.has(path) && !outputs.includes(join(root, path)))
   const files = new Map(paths.map(path => [path, readBytes(join(root, path)) ?? Buffer.alloc(0)]))
   const secrets = paths.filter(path => holdsSecret(String(files.get(path))))
-  if (secrets.length > 0) report('secrets', `${some(secrets)}: may hold a secret, and went in unchanged. Check before you share the export.`)
+  if (secrets.length > 0)
+    report('secrets', `${some(secrets)}: may hold a secret, and went in unchanged. Check before you share the export.`)
 
   // Merging can leave what no single config may say, such as a ceremony whose every guest was removed.
   const { config, findings } = salvage(draft.merged.config as Data)
@@ -64,13 +84,15 @@ export async function exportProject(options: ExportOptions): Promise<Exported> {
 
 /** The files below a folder that an import would accept. Links are not followed: they can lead anywhere. */
 function carried(root: string, folder: string, report: Report): string[] {
-  return listFolder(join(root, folder)).sort((a, b) => compareText(a.name, b.name)).flatMap(entry => {
-    const path = `${folder}/${entry.name}`
-    if (isRuntime(path)) return []
-    const fault = entry.isDirectory() || entry.isFile() ? pathFault(path) : 'is a link or a special file'
-    if (fault) report(path, `It ${fault}, so it is not in the export.`)
-    return fault ? [] : entry.isDirectory() ? carried(root, path, report) : [path]
-  })
+  return listFolder(join(root, folder))
+    .sort((a, b) => compareText(a.name, b.name))
+    .flatMap(entry => {
+      const path = `${folder}/${entry.name}`
+      if (isRuntime(path)) return []
+      const fault = entry.isDirectory() || entry.isFile() ? pathFault(path) : 'is a link or a special file'
+      if (fault) report(path, `It ${fault}, so it is not in the export.`)
+      return fault ? [] : entry.isDirectory() ? carried(root, path, report) : [path]
+    })
 }
 
 function isReplaceable(text: string): boolean {

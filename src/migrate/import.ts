@@ -52,13 +52,23 @@ export async function importProject(options: ImportOptions): Promise<Outcome> {
   const isTeam = old.length > 0 && (hasOurManifest(root) || inTheWay.some(path => old.includes(path)))
   if (isTeam && !options.force) {
     const instead = original ? '`squad migrate` brings that team over whole. ' : ''
-    throw new SquadError(`There is a team here already: ${some(old, 3)}. Nothing was written.`, `${instead}\`--force\` backs it up to ${PATHS.backup}, memory included, and replaces it.`)
+    throw new SquadError(
+      `There is a team here already: ${some(old, 3)}. Nothing was written.`,
+      `${instead}\`--force\` backs it up to ${PATHS.backup}, memory included, and replaces it.`,
+    )
   }
   if (inTheWay.length > 0 && !options.force) {
-    throw new SquadError(`The import would replace ${some(inTheWay)}. Nothing was written.`, `Move them away, or use \`--force\`, which backs them up to ${PATHS.backup}.`)
+    throw new SquadError(
+      `The import would replace ${some(inTheWay)}. Nothing was written.`,
+      `Move them away, or use \`--force\`, which backs them up to ${PATHS.backup}.`,
+    )
   }
   const forgotten = inTheWay.filter(path => isMemoryPath(path) && !installation.generated.includes(path))
-  if (forgotten.length > 0) report('memory', `${some(forgotten)}: replaced or removed. What the team here had learned is then only in the backup, which git ignores.`)
+  if (forgotten.length > 0)
+    report(
+      'memory',
+      `${some(forgotten)}: replaced or removed. What the team here had learned is then only in the backup, which git ignores.`,
+    )
   if (original) reportLeftovers(root, { folder: PATHS.squad, files: new Map() }, report)
   reportCommands(config, files.keys(), report)
   const backup = options.dryRun ? undefined : await installTeam(root, steps)
@@ -68,7 +78,11 @@ export async function importProject(options: ImportOptions): Promise<Outcome> {
 function readArchive(file: string, root: string, report: Report): Archive {
   const name = basename(file)
   if (!isFile(file)) throw new SquadError(`There is no file ${file}.`, 'Name the file that `squad export` wrote.')
-  if (statSync(file).size > MAX_BYTES) throw new SquadError(`${name} is larger than the limit of ${MAX_BYTES / 2 ** 20} MiB.`, `Move large files out of ${PATHS.squad}, and export again.`)
+  if (statSync(file).size > MAX_BYTES)
+    throw new SquadError(
+      `${name} is larger than the limit of ${MAX_BYTES / 2 ** 20} MiB.`,
+      `Move large files out of ${PATHS.squad}, and export again.`,
+    )
   const text = readText(file) ?? ''
   let data: unknown
   try {
@@ -77,15 +91,23 @@ function readArchive(file: string, root: string, report: Report): Archive {
     throw damaged(name, `it is not valid JSON (${messageOf(error)})`)
   }
   if (isData(data) && data.format === ARCHIVE_FORMAT) return parseArchive(data, name)
-  if (isData(data) && isOriginalExport(data)) return readOriginalExport(data, name, { ...lookAround(root), isBuilt: false }, report)
-  throw new SquadError(`${name} is not an exported team.`, 'Name a file that `squad export` wrote, either squadkit\'s or the original Squad\'s.')
+  if (isData(data) && isOriginalExport(data))
+    return readOriginalExport(data, name, { ...lookAround(root), isBuilt: false }, report)
+  throw new SquadError(
+    `${name} is not an exported team.`,
+    "Name a file that `squad export` wrote, either squadkit's or the original Squad's.",
+  )
 }
 
 /** The config, memory and generated files of the team that is here, if there is one. */
 function teamFiles(root: string): string[] {
   const config = configIn(root)
   const folders = markdownTeamIn(root) === OLD_FOLDER ? [PATHS.squad, OLD_FOLDER] : [PATHS.squad]
-  const kept = folders.flatMap(folder => listFiles(join(root, folder)).map(name => `${folder}/${name}`)).filter(path => !isRuntime(path))
-  const generated = readRecord(root).manifests.flatMap(manifest => [...manifest.keys()]).filter(path => !isBlockPath(path) && isFile(join(root, path)))
+  const kept = folders
+    .flatMap(folder => listFiles(join(root, folder)).map(name => `${folder}/${name}`))
+    .filter(path => !isRuntime(path))
+  const generated = readRecord(root)
+    .manifests.flatMap(manifest => [...manifest.keys()])
+    .filter(path => !isBlockPath(path) && isFile(join(root, path)))
   return [...new Set([...(config ? [relativePath(root, config)] : []), ...configsIn(root), ...kept, ...generated])]
 }

@@ -51,39 +51,74 @@ const IGNORES_INBOX = /(?<=^|^\xEF\xBB\xBF)\/?\.squad\/decisions\/inbox(?:\/\*{0
  * Every file of a built team, from a config whose prose is text. The order is safe to interrupt: first what is new,
  * then the config, then what build can write again, and last what goes.
  */
-export function planTeam(root: string, team: Team, { overwrite, report }: { overwrite?: boolean; report: Report }): Installation {
+export function planTeam(
+  root: string,
+  team: Team,
+  { overwrite, report }: { overwrite?: boolean; report: Report },
+): Installation {
   ensureValid(team.config)
-  const source = writeConfig(team.config, (path, text) => !existsSync(join(root, path)) || (isFile(join(root, path)) && (overwrite || readText(join(root, path)) === text)))
-  const { squad } = resolveSquad({ config: standAlone(source.config), configFile: CONFIG_FILE, registry: team.registry, routingIncomplete: false })
+  const source = writeConfig(
+    team.config,
+    (path, text) =>
+      !existsSync(join(root, path)) || (isFile(join(root, path)) && (overwrite || readText(join(root, path)) === text)),
+  )
+  const { squad } = resolveSquad({
+    config: standAlone(source.config),
+    configFile: CONFIG_FILE,
+    registry: team.registry,
+    routingIncomplete: false,
+  })
   const files = compileSquad(squad)
   const owned = files.filter(({ kind }) => kind !== 'seed')
 
   const edits: Edits = new Map([...team.edits].filter(([, content]) => content))
-  const write = (path: string, text: string, encoding: BufferEncoding = 'utf8'): void => void edits.set(path, { bytes: Buffer.from(text, encoding) })
+  const write = (path: string, text: string, encoding: BufferEncoding = 'utf8'): void =>
+    void edits.set(path, { bytes: Buffer.from(text, encoding) })
   for (const [path, text] of source.files) write(path, text)
   for (const { path, kind, content } of files) {
     if (kind === 'generated') write(path, content)
-    else if (kind === 'seed' && !edits.has(path) && (team.edits.has(path) || !existsSync(join(root, path)))) write(path, content)
+    else if (kind === 'seed' && !edits.has(path) && (team.edits.has(path) || !existsSync(join(root, path))))
+      write(path, content)
     else if (kind === 'block') {
       const before = readBytes(join(root, path))?.toString('latin1') ?? ''
       const kept = path === '.gitignore' ? before.replace(IGNORES_INBOX, '') : before
-      if (kept !== before) report(path, `The line that ignored ${PATHS.inbox} is gone: squadkit commits the inbox. Read what is waiting there before you commit it.`)
+      if (kept !== before)
+        report(
+          path,
+          `The line that ignored ${PATHS.inbox} is gone: squadkit commits the inbox. Read what is waiting there before you commit it.`,
+        )
       write(path, readBlock(path, kept) === content ? kept : writeBlock(kept, content), 'latin1')
     }
   }
   write(PATHS.manifest, formatManifest(new Map(owned.map(({ path, content }) => [path, hashText(content)]))))
   for (const path of team.edits.keys()) if (!edits.has(path)) edits.set(path, undefined)
-  return { squad, edits, generated: [...owned.filter(({ kind }) => kind === 'generated').map(({ path }) => path), PATHS.manifest] }
+  return {
+    squad,
+    edits,
+    generated: [...owned.filter(({ kind }) => kind === 'generated').map(({ path }) => path), PATHS.manifest],
+  }
 }
 
 /** Takes the steps, and keeps them only if the config then loads from disk and `build --check` passes. */
-export function installTeam(root: string, steps: readonly Step[], journal?: (backup: string | undefined) => string): Promise<string | undefined> {
-  return takeSteps(root, steps, async () => {
-    const { ok, changes, moves } = await buildProject({ cwd: root, check: true })
-    if (ok) return
-    const paths = [...changes.map(({ path }) => path), ...moves.map(({ from }) => from)]
-    throw new SquadError(`The new config does not build to the files that were planned: ${some(paths)}. Everything was put back.`, 'Move those files away, then run the command again.')
-  }, journal)
+export function installTeam(
+  root: string,
+  steps: readonly Step[],
+  journal?: (backup: string | undefined) => string,
+): Promise<string | undefined> {
+  return takeSteps(
+    root,
+    steps,
+    async () => {
+      const { ok, changes, moves } = await buildProject({ cwd: root, check: true })
+      if (ok) return
+      const paths = [...changes.map(({ path }) => path), ...moves.map(({ from }) => from)]
+      throw new SquadError(
+        `The new config does not build to the files that were planned: ${some(paths)}. Everything was put back.`,
+        'Move those files away, then run the command again.',
+      )
+    },
+    journal,
+  )
 }
 
 export function changesOf(steps: readonly Step[]): Outcome['changes'] {
@@ -94,6 +129,11 @@ function ensureValid(config: LayerConfig): void {
   const misshapen = findingsOf(layerSchema, config)
   const faults = misshapen.length > 0 ? misshapen : faultsOf(config)
   if (faults.length === 0) return
-  const lines = faults.slice(0, 20).map(({ path, message, hint }) => `\n  ${formatPath(path)}: ${message}${hint ? ` ${hint}` : ''}`)
-  throw new SquadError(`The team is not valid, so nothing was written:${lines.join('')}`, 'Correct that where the team comes from, then run the command again.')
+  const lines = faults
+    .slice(0, 20)
+    .map(({ path, message, hint }) => `\n  ${formatPath(path)}: ${message}${hint ? ` ${hint}` : ''}`)
+  throw new SquadError(
+    `The team is not valid, so nothing was written:${lines.join('')}`,
+    'Correct that where the team comes from, then run the command again.',
+  )
 }

@@ -29,7 +29,12 @@ interface Entry {
 }
 
 export function formatJournal(steps: readonly Step[], notes: Note[], backup: string | undefined): string {
-  const entries = steps.map(({ path, before, after }): Entry => ({ path, before: hashOf(before?.bytes), after: after?.bytes.toString('base64'), mode: after?.mode }))
+  const entries = steps.map(({ path, before, after }): Entry => ({
+    path,
+    before: hashOf(before?.bytes),
+    after: after?.bytes.toString('base64'),
+    mode: after?.mode,
+  }))
   return JSON.stringify({ version: VERSION, ...({ backup, notes, steps: entries } satisfies Journal) })
 }
 
@@ -37,21 +42,35 @@ export function formatJournal(steps: readonly Step[], notes: Note[], backup: str
 export function readJournal(root: string): Journal | undefined {
   const data = parseData(readText(join(root, JOURNAL)) ?? '')
   refuseNewer(JOURNAL, data?.version, VERSION)
-  if (!Array.isArray(data?.notes) || !Array.isArray(data.steps) || !data.steps.every(step => isData(step) && typeof step.path === 'string')) return undefined
+  if (
+    !Array.isArray(data?.notes) ||
+    !Array.isArray(data.steps) ||
+    !data.steps.every(step => isData(step) && typeof step.path === 'string')
+  )
+    return undefined
   const journal = data as unknown as Journal
-  const hasBegun = journal.steps.some(entry => (entry.before !== undefined || entry.path === CONFIG_FILE) && stateOf(root, entry) === 'taken')
+  const hasBegun = journal.steps.some(
+    entry => (entry.before !== undefined || entry.path === CONFIG_FILE) && stateOf(root, entry) === 'taken',
+  )
   return hasBegun ? journal : undefined
 }
 
 /** Takes the steps that are left, and builds. A file that has changed since is someone's work, and stays. */
 export async function finishMigration(root: string, { backup, notes, steps: entries }: Journal): Promise<Outcome> {
   const changed = entries.filter(entry => stateOf(root, entry) === 'changed')
-  const edits: Edits = new Map(entries.filter(entry => !changed.includes(entry)).map(({ path, after, mode }) => [
-    path,
-    after === undefined ? undefined : { bytes: Buffer.from(after, 'base64'), mode },
-  ]))
+  const edits: Edits = new Map(
+    entries
+      .filter(entry => !changed.includes(entry))
+      .map(({ path, after, mode }) => [
+        path,
+        after === undefined ? undefined : { bytes: Buffer.from(after, 'base64'), mode },
+      ]),
+  )
   await takeSteps(root, planSteps(root, edits), async () => {})
-  removeEmptied(root, entries.filter(({ after }) => after === undefined).map(({ path }) => join(root, path)))
+  removeEmptied(
+    root,
+    entries.filter(({ after }) => after === undefined).map(({ path }) => join(root, path)),
+  )
 
   const { ok, squad, refused } = await buildProject({ cwd: root })
   if (!ok) {
@@ -60,8 +79,21 @@ export async function finishMigration(root: string, { backup, notes, steps: entr
       `Take those edits to ${CONFIG_FILE} or the files that it names, then run \`squad build --force\`, which backs them up.`,
     )
   }
-  const kept = changed.length > 0 ? [{ about: 'interrupted migration', message: `${some(changed.map(({ path }) => path))}: changed after the migration began, so it left them alone.` }] : []
-  const taken = entries.filter(({ path }) => edits.has(path)).map(({ path, before, after }) => ({ path, action: after === undefined ? 'remove' : before ? 'update' : 'create' }) as const)
+  const kept =
+    changed.length > 0
+      ? [
+          {
+            about: 'interrupted migration',
+            message: `${some(changed.map(({ path }) => path))}: changed after the migration began, so it left them alone.`,
+          },
+        ]
+      : []
+  const taken = entries
+    .filter(({ path }) => edits.has(path))
+    .map(
+      ({ path, before, after }) =>
+        ({ path, action: after === undefined ? 'remove' : before ? 'update' : 'create' }) as const,
+    )
   return { root, squad, written: true, changes: taken, notes: [...kept, ...notes], backup }
 }
 

@@ -39,11 +39,23 @@ export function readBlocks(markdown: string): Block[] {
   return children.map((node): Block => {
     const depth = node.type === 'heading' ? node.depth : 0
     while (depth > 0 && (trail.at(-1)?.depth ?? 0) >= depth) trail.pop()
-    const block: Block = { kind: node.type, under: trail.map(heading => heading.text), depth, text: textOf(node), source: sourceOf(node), header: [], rows: [] }
+    const block: Block = {
+      kind: node.type,
+      under: trail.map(heading => heading.text),
+      depth,
+      text: textOf(node),
+      source: sourceOf(node),
+      header: [],
+      rows: [],
+    }
     if (depth > 0) trail.push({ depth, text: bare(block.text) })
-    if (node.type === 'list') block.rows = node.children.map(item => ({ cells: [textOf(item)], source: sourceOf(item) }))
+    if (node.type === 'list')
+      block.rows = node.children.map(item => ({ cells: [textOf(item)], source: sourceOf(item) }))
     if (node.type !== 'table') return block
-    const rows = node.children.map(row => ({ cells: row.children.map(cell => oneLine(textOf(cell))), source: sourceOf(row) }))
+    const rows = node.children.map(row => ({
+      cells: row.children.map(cell => oneLine(textOf(cell))),
+      source: sourceOf(row),
+    }))
     const [header, ...body] = rows.filter((row, index) => index === 0 || row.cells.some(Boolean))
     return { ...block, header: header?.cells.map(bare) ?? [], rows: body }
   })
@@ -51,20 +63,31 @@ export function readBlocks(markdown: string): Block[] {
 
 /** All that nobody used, as Markdown that fits under a `##` heading. Headings with nothing left under them go. */
 export function leftOver(blocks: readonly Block[]): string {
-  const kept = blocks.filter(block => (block.depth > 0 ? !block.used && bodyOf(blocks, block).some(isLeft) : isLeft(block)))
+  const kept = blocks.filter(block =>
+    block.depth > 0 ? !block.used && bodyOf(blocks, block).some(isLeft) : isLeft(block),
+  )
   const top = Math.min(...kept.map(({ depth }) => depth || Infinity))
   return kept
     .map(({ kind, depth, source, rows }) => {
-      if (depth > 0) return `${'#'.repeat(Math.min(6, depth - top + 3))} ${oneLine(source.replace(/^#+|\n[=-]+\s*$/g, ''))}`
+      if (depth > 0)
+        return `${'#'.repeat(Math.min(6, depth - top + 3))} ${oneLine(source.replace(/^#+|\n[=-]+\s*$/g, ''))}`
       if (!rows.some(row => row.used)) return source
-      return [...(kind === 'table' ? source.split('\n').slice(0, 2) : []), ...rows.flatMap(row => (row.used ? [] : row.source))].join('\n')
+      return [
+        ...(kind === 'table' ? source.split('\n').slice(0, 2) : []),
+        ...rows.flatMap(row => (row.used ? [] : row.source)),
+      ].join('\n')
     })
     .join('\n\n')
 }
 
 /** Whether a block has text that nobody used. */
 function isLeft({ used, depth, rows, kind }: Block): boolean {
-  return !used && depth === 0 && kind !== 'thematicBreak' && (kind === 'table' || kind === 'list' ? rows.some(row => !row.used) : true)
+  return (
+    !used &&
+    depth === 0 &&
+    kind !== 'thematicBreak' &&
+    (kind === 'table' || kind === 'list' ? rows.some(row => !row.used) : true)
+  )
 }
 
 /** The blocks under a heading, as far as the next of its rank. */
@@ -84,7 +107,12 @@ export function takeTitle(blocks: readonly Block[]): string | undefined {
 
 /** One line without emoji. A dash or "n/a" that stands for nothing gives nothing. */
 export function bare(text: string = ''): string {
-  const line = oneLine(stripVTControlCharacters(text).normalize().replace(EMOJI, ' ').replace(/\p{Cc}/gu, ' '))
+  const line = oneLine(
+    stripVTControlCharacters(text)
+      .normalize()
+      .replace(EMOJI, ' ')
+      .replace(/\p{Cc}/gu, ' '),
+  )
   return /^(?:[-–—]*|n\/a|none)$/i.test(line) ? '' : line
 }
 
@@ -95,7 +123,10 @@ export function isPlaceholder(text: string = ''): boolean {
 
 function textOf(node: Nodes): string {
   // `List<T>` is a tag to the parser and a word to its author.
-  if (node.type === 'html') return /^<(?:!--|\/?(?:a|b|i|em|strong|code|span|sub|sup|img)\b)/i.test(node.value) ? '' : node.value.replace(/^<br\s*\/?>$/i, ', ')
+  if (node.type === 'html')
+    return /^<(?:!--|\/?(?:a|b|i|em|strong|code|span|sub|sup|img)\b)/i.test(node.value)
+      ? ''
+      : node.value.replace(/^<br\s*\/?>$/i, ', ')
   if (node.type === 'break') return '\n'
   if ('value' in node) return node.value
   const isInline = ['paragraph', 'heading', 'tableCell', 'strong', 'emphasis', 'link'].includes(node.type)

@@ -43,18 +43,33 @@ interface Candidate {
 
 /** The roster, the agents' folders and the old config may each have members that the others lack. All are kept. */
 export function gatherMembers({ tree, seats, configured, registry }: Sources, report: Report): Members {
-  const charters = new Map(foldersIn(tree, 'agents').filter(folder => !/^[._]/.test(folder)).map(folder => [folder, charterIn(tree, folder)]))
-  const candidates = seatCandidates(seats.filter(({ human }) => !human), charters, registry)
-  const known = (...names: (string | undefined)[]): Candidate | undefined => candidates.find(candidate => names.some(name => candidate.names.some(other => isSame(name, other))))
+  const charters = new Map(
+    foldersIn(tree, 'agents')
+      .filter(folder => !/^[._]/.test(folder))
+      .map(folder => [folder, charterIn(tree, folder)]),
+  )
+  const candidates = seatCandidates(
+    seats.filter(({ human }) => !human),
+    charters,
+    registry,
+  )
+  const known = (...names: (string | undefined)[]): Candidate | undefined =>
+    candidates.find(candidate => names.some(name => candidate.names.some(other => isSame(name, other))))
   const members: Members = { agents: {}, humans: {}, folders: new Map(), aliases: new Map() }
 
   for (const [folder, charter] of charters) {
     if (candidates.some(candidate => candidate.folder === folder)) continue
     const isConfigured = Object.keys(configured).some(id => isSame(id, folder))
-    if (/^(?:coordinator|squad)$/i.test(folder) && !isConfigured) members.instructions = paragraphs(members.instructions, charter?.text)
-    else if (/^@?copilot$/i.test(folder) || seats.some(({ human, name }) => human && isSame(name, folder))) report(`${tree.folder}/agents/${folder}`, 'It is not the folder of an agent of this team, so it stays as it is.')
+    if (/^(?:coordinator|squad)$/i.test(folder) && !isConfigured)
+      members.instructions = paragraphs(members.instructions, charter?.text)
+    else if (/^@?copilot$/i.test(folder) || seats.some(({ human, name }) => human && isSame(name, folder)))
+      report(`${tree.folder}/agents/${folder}`, 'It is not the folder of an agent of this team, so it stays as it is.')
     else if (charter || isConfigured || isBuiltIn(folder.toLowerCase())) candidates.push({ names: [folder], folder })
-    else if (!seats.some(({ name }) => isSame(name, folder))) report(`${tree.folder}/agents/${folder}`, 'It has no charter and is not on the roster, so it stays as memory only.')
+    else if (!seats.some(({ name }) => isSame(name, folder)))
+      report(
+        `${tree.folder}/agents/${folder}`,
+        'It has no charter and is not on the roster, so it stays as memory only.',
+      )
   }
   for (const [id, config] of Object.entries(configured)) {
     const candidate = known(id) ?? known(config.name) ?? known(registry.find(entry => isSame(entry.id, id))?.name)
@@ -66,19 +81,32 @@ export function gatherMembers({ tree, seats, configured, registry }: Sources, re
   const usable = candidates.flatMap(({ folder }) => (folder && !idFault(folder) ? [folder] : []))
   for (const candidate of candidates) {
     const id = idOf(candidate, Object.keys(members.agents), usable)
-    const charter = candidate.folder ? charters.get(candidate.folder) : candidate.seat && charterIn(tree, `_alumni/${candidate.seat.folder ?? id}`)
+    const charter = candidate.folder
+      ? charters.get(candidate.folder)
+      : candidate.seat && charterIn(tree, `_alumni/${candidate.seat.folder ?? id}`)
     const entry = registry.find(other => isSame(other.id, id))
-    const hasLeft = !candidate.seat && (entry?.status === 'retired' || (!candidate.folder && alumni.some(folder => isSame(folder, id))))
-    members.agents[id] = toAgent(id, candidate, charter, (known(entry?.name) ?? candidate) === candidate ? entry?.name : undefined, hasLeft)
+    const hasLeft =
+      !candidate.seat &&
+      (entry?.status === 'retired' || (!candidate.folder && alumni.some(folder => isSame(folder, id))))
+    members.agents[id] = toAgent(
+      id,
+      candidate,
+      charter,
+      (known(entry?.name) ?? candidate) === candidate ? entry?.name : undefined,
+      hasLeft,
+    )
     if (candidate.configId) members.aliases.set(candidate.configId, id)
     if (candidate.folder) members.folders.set(candidate.folder, id)
-    if (charter?.unreadModel) report(`agents.${id}.model`, 'Its charter names models but no single preferred one, so none is pinned.')
+    if (charter?.unreadModel)
+      report(`agents.${id}.model`, 'Its charter names models but no single preferred one, so none is pinned.')
   }
   reportDisagreements(candidates, Object.entries(members.agents), seats.length > 0, report)
 
   for (const { name, role = 'Team member', github } of seats.filter(({ human }) => human)) {
     if (Object.values(members.humans).some(other => other.name === name)) continue
-    members.humans[freeId(name, [...RESERVED, ...Object.keys(members.agents), ...Object.keys(members.humans)], 'person')] = { name, role: clip(role, LIMITS.lineChars), github }
+    members.humans[
+      freeId(name, [...RESERVED, ...Object.keys(members.agents), ...Object.keys(members.humans)], 'person')
+    ] = { name, role: clip(role, LIMITS.lineChars), github }
   }
   return members
 }
@@ -90,12 +118,23 @@ function charterIn(tree: Tree, folder: string): Charter | undefined {
   return file && readCharter(file.text)
 }
 
-function seatCandidates(seats: readonly Seat[], charters: ReadonlyMap<string, Charter | undefined>, registry: Registry): Candidate[] {
+function seatCandidates(
+  seats: readonly Seat[],
+  charters: ReadonlyMap<string, Charter | undefined>,
+  registry: Registry,
+): Candidate[] {
   const candidates: Candidate[] = []
   for (const seat of seats) {
-    const twin = candidates.find(other => isSame(other.seat?.name, seat.name) && (!seat.folder || seat.folder === other.folder))
+    const twin = candidates.find(
+      other => isSame(other.seat?.name, seat.name) && (!seat.folder || seat.folder === other.folder),
+    )
     if (twin?.seat) {
-      twin.seat = { ...twin.seat, extra: [twin.seat.extra, seat.role !== twin.seat.role && seat.role, seat.extra].filter(Boolean).join('; ') || undefined }
+      twin.seat = {
+        ...twin.seat,
+        extra:
+          [twin.seat.extra, seat.role !== twin.seat.role && seat.role, seat.extra].filter(Boolean).join('; ') ||
+          undefined,
+      }
       continue
     }
     const free = [...charters.keys()].filter(folder => !candidates.some(other => other.folder === folder))
@@ -105,7 +144,10 @@ function seatCandidates(seats: readonly Seat[], charters: ReadonlyMap<string, Ch
       free.find(name => name === seat.folder) ??
       free.find(name => isSame(name, seat.folder)) ??
       free.find(name => isSame(name, seat.name)) ??
-      unclaimed.find(name => isSame(name, castAs) || isSame(charters.get(name)?.name, seat.name) || isSame(name, seat.name.split(' ')[0]))
+      unclaimed.find(
+        name =>
+          isSame(name, castAs) || isSame(charters.get(name)?.name, seat.name) || isSame(name, seat.name.split(' ')[0]),
+      )
     candidates.push({ names: [seat.name, folder ?? seat.folder ?? seat.name], seat, folder })
   }
   return candidates
@@ -116,12 +158,19 @@ function idOf({ names, folder }: Candidate, taken: readonly string[], folders: r
   const name = folder ?? names.at(-1) ?? ''
   const isFree = (id: string): boolean => !taken.some(other => other.toLowerCase() === id.toLowerCase())
   if (['scribe', 'ralph'].includes(memberKey(name)) && isFree(memberKey(name))) return memberKey(name)
-  if (folder && folders.includes(folder) && isFree(folder) && !RESERVED.some(word => word === folder.toLowerCase())) return folder
+  if (folder && folders.includes(folder) && isFree(folder) && !RESERVED.some(word => word === folder.toLowerCase()))
+    return folder
   return freeId(name, [...RESERVED, ...taken, ...folders], 'agent')
 }
 
 /** Where the Markdown and the config differ, the Markdown wins: it is what the agents were reading. */
-function toAgent(id: string, { seat, folder, config = {} }: Candidate, charter: Charter | undefined, castAs: string | undefined, hasLeft: boolean): AgentConfig {
+function toAgent(
+  id: string,
+  { seat, folder, config = {} }: Candidate,
+  charter: Charter | undefined,
+  castAs: string | undefined,
+  hasLeft: boolean,
+): AgentConfig {
   const { name: configName, role: configRole, capabilities, ...others } = config
   const section = charter ? undefined : seat?.section && leftOver(seat.section)
   if (section) for (const block of seat?.section ?? []) block.used = true
@@ -130,7 +179,12 @@ function toAgent(id: string, { seat, folder, config = {} }: Candidate, charter: 
   const text = paragraphs(written, !squeeze(written).includes(squeeze(configText)) && configText)
   const role = seat?.role ?? charter?.role ?? configRole
   const status = hasLeft ? 'retired' : (seat?.status ?? config.status)
-  const name = seat?.name ?? castAs ?? (isSame(charter?.name, folder) ? charter?.name : undefined) ?? (configName === id ? undefined : configName) ?? titleCase(id)
+  const name =
+    seat?.name ??
+    castAs ??
+    (isSame(charter?.name, folder) ? charter?.name : undefined) ??
+    (configName === id ? undefined : configName) ??
+    titleCase(id)
   const model = charter?.model ?? modelIn(seat?.model)
   const isStock = isBuiltIn(id) && (!role || /^(?:session logger|work monitor|scribe|ralph)$/i.test(role))
   return {
@@ -139,25 +193,49 @@ function toAgent(id: string, { seat, folder, config = {} }: Candidate, charter: 
     ...others,
     description: [config.description, seat?.extra].filter(Boolean).join(' ') || undefined,
     charter: text || undefined,
-    capabilities: capabilities?.every(item => text.includes(typeof item === 'string' ? item : item.name)) ? undefined : capabilities,
+    capabilities: capabilities?.every(item => text.includes(typeof item === 'string' ? item : item.name))
+      ? undefined
+      : capabilities,
     model: model && preferredOf(model) !== preferredOf(config.model) ? model : config.model,
     reasoningEffort: charter?.reasoningEffort ?? config.reasoningEffort,
     status: status === 'active' ? undefined : status,
   }
 }
 
-function reportDisagreements(candidates: readonly Candidate[], agents: readonly [string, AgentConfig][], hasRoster: boolean, report: Report): void {
+function reportDisagreements(
+  candidates: readonly Candidate[],
+  agents: readonly [string, AgentConfig][],
+  hasRoster: boolean,
+  report: Report,
+): void {
   const hasConfig = candidates.some(({ config }) => config)
   const tell = (test: (candidate: Candidate, agent: AgentConfig) => unknown, message: string): void => {
-    const names = agents.flatMap(([id, agent], index) => (!isBuiltIn(id) && test(candidates[index] ?? { names: [] }, agent) ? (agent.name ?? id) : []))
+    const names = agents.flatMap(([id, agent], index) =>
+      !isBuiltIn(id) && test(candidates[index] ?? { names: [] }, agent) ? (agent.name ?? id) : [],
+    )
     if (names.length > 0) report('agents', `${some(names, 30)}: ${message}`)
   }
-  tell(({ seat, folder }, { status }) => hasRoster && !seat && folder && status !== 'retired', 'not on the roster, but found in an agent\'s folder, and kept. For anyone who has left, set `status: \'retired\'`.')
-  tell(({ seat, folder }, { status }) => hasRoster && !seat && !folder && status !== 'retired', 'not on the roster, but in the old config, and kept.')
-  tell(({ seat, config }, { status }) => !seat && status === 'retired' && config?.status !== 'retired', 'not on the roster, and among the alumni or retired in the registry, so kept as retired.')
+  tell(
+    ({ seat, folder }, { status }) => hasRoster && !seat && folder && status !== 'retired',
+    "not on the roster, but found in an agent's folder, and kept. For anyone who has left, set `status: 'retired'`.",
+  )
+  tell(
+    ({ seat, folder }, { status }) => hasRoster && !seat && !folder && status !== 'retired',
+    'not on the roster, but in the old config, and kept.',
+  )
+  tell(
+    ({ seat, config }, { status }) => !seat && status === 'retired' && config?.status !== 'retired',
+    'not on the roster, and among the alumni or retired in the registry, so kept as retired.',
+  )
   tell(({ seat, config }) => hasConfig && seat && !config, 'on the roster but not in the old config, and kept.')
-  tell(({ seat, config }) => seat?.role && config?.role && !isSame(seat.role, config.role), 'the roster and the old config give different roles. The roster\'s is kept.')
-  tell(({ config }, { model }) => config?.model && model !== config.model, 'the charter and the old config give different models. The charter\'s is kept.')
+  tell(
+    ({ seat, config }) => seat?.role && config?.role && !isSame(seat.role, config.role),
+    "the roster and the old config give different roles. The roster's is kept.",
+  )
+  tell(
+    ({ config }, { model }) => config?.model && model !== config.model,
+    "the charter and the old config give different models. The charter's is kept.",
+  )
 }
 
 export function preferredOf(model: AgentConfig['model']): string | undefined {

@@ -15,7 +15,9 @@ export function placeFiles({ files }: Tree, folders: ReadonlyMap<string, string>
     const [, folder = '', inner = ''] = /^agents\/([^/]+)\/(.+)$/i.exec(name) ?? []
     const id = folders.get(folder)
     const moved = id === undefined ? name : `agents/${id}/${inner}`
-    const wanted = moved.replace(CANONICAL, part => (id === undefined ? (folder ? part : part.toLowerCase()) : `agents/${id}/history.md`))
+    const wanted = moved.replace(CANONICAL, part =>
+      id === undefined ? (folder ? part : part.toLowerCase()) : `agents/${id}/history.md`,
+    )
     const place = taken.has(wanted) ? name : wanted
     taken.add(place)
     const isCharter = id !== undefined && inner.toLowerCase() === 'charter.md'

@@ -46,5 +46,9 @@ export function mendTables(text: string): string {
 }
 
 function cellCount(row: string): number {
-  return row.trim().replace(/\\./g, '_').replace(/^\||\|$/g, '').split('|').length
+  return row
+    .trim()
+    .replace(/\\./g, '_')
+    .replace(/^\||\|$/g, '')
+    .split('|').length
 }

@@ -2,7 +2,16 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { hasOurManifest, INDEX_CONFIG, isBuiltBySquadkit, markdownTeamIn, OLD_FOLDER } from '../config/dialect/detect'
 import { isOriginalOutput } from '../config/dialect/outputs'
-import { CONFIG_FILE, configIn, configsIn, findConfig, findRoot, nestedWarning, startFolder, type FindOptions } from '../config/find'
+import {
+  CONFIG_FILE,
+  configIn,
+  configsIn,
+  findConfig,
+  findRoot,
+  nestedWarning,
+  startFolder,
+  type FindOptions,
+} from '../config/find'
 import { isFile, listFiles, readBytes, readText, relativePath } from '../io/files'
 import { SquadError } from '../model/errors'
 import { agentFilePath, PATHS } from '../model/paths'
@@ -27,7 +36,8 @@ export interface MigrateOptions extends FindOptions {
 export async function migrateProject(options: MigrateOptions): Promise<Outcome> {
   const root = options.config === undefined ? findRoot(startFolder(options)) : findConfig(options).root
   const unfinished = readJournal(root)
-  if (unfinished && options.dryRun) throw new SquadError('A migration here was interrupted.', 'Run `squad migrate` to finish it.')
+  if (unfinished && options.dryRun)
+    throw new SquadError('A migration here was interrupted.', 'Run `squad migrate` to finish it.')
   if (unfinished) return finishMigration(root, unfinished)
 
   const file = options.config === undefined ? configIn(root) : findConfig(options).file
@@ -46,9 +56,14 @@ export async function migrateProject(options: MigrateOptions): Promise<Outcome> 
     throw new SquadError(`${usual} is in the way of the new config.`, 'Move it away, then run the command again.')
   }
 
-  const tree = readTree(root, folder ?? (listFiles(join(root, PATHS.agents)).length > 0 || file ? PATHS.squad : OLD_FOLDER))
+  const tree = readTree(
+    root,
+    folder ?? (listFiles(join(root, PATHS.agents)).length > 0 || file ? PATHS.squad : OLD_FOLDER),
+  )
   if (!file && !folder && (hasOurManifest(root) || foldersIn(tree, 'agents').length === 0)) {
-    const hint = hasOurManifest(root) ? `squadkit built the team in ${PATHS.squad}: restore ${CONFIG_FILE} from git.` : 'Run `squad init` for a new team.'
+    const hint = hasOurManifest(root)
+      ? `squadkit built the team in ${PATHS.squad}: restore ${CONFIG_FILE} from git.`
+      : 'Run `squad init` for a new team.'
     throw new SquadError(`There is no team of the original Squad in ${root}.`, hint)
   }
   const { config, registry, folders } = convertTeam(tree, old, lookAround(root, tree.folder), report)
@@ -61,7 +76,9 @@ export async function migrateProject(options: MigrateOptions): Promise<Outcome> 
   reportLeftovers(root, tree, report)
   const nested = nestedWarning(root)
   if (nested) report(PATHS.copilotAgents, nested)
-  const backup = options.dryRun ? undefined : await installTeam(root, steps, saved => formatJournal(steps, notes, saved))
+  const backup = options.dryRun
+    ? undefined
+    : await installTeam(root, steps, saved => formatJournal(steps, notes, saved))
   return { root, squad: installation.squad, written: !options.dryRun, changes: changesOf(steps), notes, backup }
 }
 
@@ -84,7 +101,9 @@ function moveFiles(root: string, tree: Tree, folders: ReadonlyMap<string, string
     if (to) edits.set(to, { bytes, mode: statSync(join(root, from)).mode })
     edits.set(from, undefined)
   }
-  for (const [folder, id] of folders) if (folder !== id) report(`agents.${id}`, `The folder "${folder}" cannot be its id, so its files are in ${PATHS.agents}/${id} now.`)
+  for (const [folder, id] of folders)
+    if (folder !== id)
+      report(`agents.${id}`, `The folder "${folder}" cannot be its id, so its files are in ${PATHS.agents}/${id} now.`)
   return edits
 }
 
@@ -92,13 +111,24 @@ function moveFiles(root: string, tree: Tree, folders: ReadonlyMap<string, string
 function setAside(root: string, tree: Tree, { generated }: Installation, moves: Edits, report: Report): Edits {
   const coordinator = agentFilePath('squad')
   const old = isFile(join(root, coordinator)) ? readText(join(root, coordinator)) : undefined
-  if (old !== undefined && !isBuiltBySquadkit(old)) report(coordinator, 'squadkit\'s coordinator replaces this one. If you had edited it, take your part from the backup to `coordinator.instructions`.')
+  if (old !== undefined && !isBuiltBySquadkit(old))
+    report(
+      coordinator,
+      "squadkit's coordinator replaces this one. If you had edited it, take your part from the backup to `coordinator.instructions`.",
+    )
 
   const kept: Edits = new Map()
   for (const path of generated.filter(other => other.startsWith(`${PATHS.squad}/`))) {
     const isConverted = tree.folder === PATHS.squad && moves.has(path) && !moves.get(path)
     const bytes = moves.get(path)?.bytes ?? (isFile(join(root, path)) ? readBytes(join(root, path)) : undefined)
-    if (!bytes || isConverted || isBuiltBySquadkit(decodeText(bytes)) || isOriginalOutput(path, decodeText(bytes)) || (path === PATHS.manifest && hasOurManifest(root))) continue
+    if (
+      !bytes ||
+      isConverted ||
+      isBuiltBySquadkit(decodeText(bytes)) ||
+      isOriginalOutput(path, decodeText(bytes)) ||
+      (path === PATHS.manifest && hasOurManifest(root))
+    )
+      continue
     const aside = path.replace(/\.\w+$/, '.original$&')
     kept.set(aside, { bytes })
     report(path, `Build writes a file of this name, so the old one is ${aside} now.`)

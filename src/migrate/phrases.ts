@@ -26,20 +26,35 @@ export function synonymsOf(subjects: readonly string[]): string[] {
 
 /** The examples that can serve as keywords, and whether those are all that the cell says. */
 export function keywordsIn(cell: string): { keywords: string[]; complete: boolean } {
-  const items = bare(cell).split(/[,;，、]/).map(bare).filter(Boolean)
-  const short = cell.includes(' — ') ? [] : items.filter(item => item.split(' ').length <= MAX_WORDS && !/[()]/.test(item))
+  const items = bare(cell)
+    .split(/[,;，、]/)
+    .map(bare)
+    .filter(Boolean)
+  const short = cell.includes(' — ')
+    ? []
+    : items.filter(item => item.split(' ').length <= MAX_WORDS && !/[()]/.test(item))
   // Split further, "src/api" or "read/write locks" would give words that say nothing alone.
   return { keywords: short.flatMap(toPhrase), complete: short.length === items.length }
 }
 
 export function toPattern(phrases: readonly string[]): string {
-  return phrases.filter((phrase, index) => phrases.findIndex(other => memberKey(other) === memberKey(phrase)) === index).join('|')
+  return phrases
+    .filter((phrase, index) => phrases.findIndex(other => memberKey(other) === memberKey(phrase)) === index)
+    .join('|')
 }
 
 /** The paths in a cell such as "`src/api/`, `*.sql` (migrations)". */
 export function globsIn(cell: string): string[] {
-  const words = cell.replace(/\([^)]*\)/g, ' ').split(/[\s;]+|,(?![^{]*\})/).filter(word => /^[\w.@*{}[\],\\/-]+$/.test(word) && /[/\\*]|\.\w+$/.test(word) && /[\w*]/.test(word))
-  return words.map(word => word.replaceAll('\\', '/').replace(/^\.?\//, '').replace(/\/$/, '/**'))
+  const words = cell
+    .replace(/\([^)]*\)/g, ' ')
+    .split(/[\s;]+|,(?![^{]*\})/)
+    .filter(word => /^[\w.@*{}[\],\\/-]+$/.test(word) && /[/\\*]|\.\w+$/.test(word) && /[\w*]/.test(word))
+  return words.map(word =>
+    word
+      .replaceAll('\\', '/')
+      .replace(/^\.?\//, '')
+      .replace(/\/$/, '/**'),
+  )
 }
 
 /** Without what a pattern would take for a wildcard or a regular expression. */

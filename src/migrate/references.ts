@@ -19,7 +19,12 @@ export function createFinder({ agents, humans, aliases }: Members): Finder {
     role: 'status' in member && member.status ? '' : (member.role ?? ''),
     github: 'github' in member ? member.github : undefined,
   }))
-  const builtIn = [['scribe', 'scribe'], ['ralph', 'ralph'], ['copilot', 'coding agent'], ['coordinator', 'squad']] as const
+  const builtIn = [
+    ['scribe', 'scribe'],
+    ['ralph', 'ralph'],
+    ['copilot', 'coding agent'],
+    ['coordinator', 'squad'],
+  ] as const
   const everyone = [...declared, ...builtIn.map(([id, name]) => ({ id, name, role: '', github: undefined }))]
   const holds = (text: string, words: string): boolean => `-${memberKey(text)}-`.includes(`-${memberKey(words)}-`)
 
@@ -32,11 +37,15 @@ export function createFinder({ agents, humans, aliases }: Members): Finder {
     const wanted = part.replace(/^the |[ -]only$/gi, '').replace(/^(?:squad|team) lead$/i, 'lead')
     const holders = declared.filter(({ role }) => holds(role, wanted))
     // Several roles may have "Lead" in them. The team's lead is the first on the roster.
-    return (holders.find(({ role }) => isSame(role, wanted)) ?? (isSame(wanted, 'lead') ? holders[0] : only(holders)))?.id
+    return (holders.find(({ role }) => isSame(role, wanted)) ?? (isSame(wanted, 'lead') ? holders[0] : only(holders)))
+      ?.id
   }
 
   /** "Parker first" or "usually Ripley". A name in lower case is too easily a plain word. */
-  const within = (part: string): string | undefined => declared.find(({ name }) => holds(part, name) && (part.includes(name) || memberKey(part).startsWith(memberKey(name))))?.id
+  const within = (part: string): string | undefined =>
+    declared.find(
+      ({ name }) => holds(part, name) && (part.includes(name) || memberKey(part).startsWith(memberKey(name))),
+    )?.id
 
   return text => {
     const whole = bare(text)
@@ -44,7 +53,11 @@ export function createFinder({ agents, humans, aliases }: Members): Finder {
     const title = whole.replace(/\s["“][^"”]*["”]$/, '')
     const exact = byName(title) ?? declared.find(({ role }) => role && isSame(role, title))?.id
     if (exact) return { ids: [exact], unknown: [] }
-    const parts = whole.replace(/\([^)]*\)/g, aside => aside.replace(/[+/,&;→]|\b(?:and|or|then|with)\b/g, ' ')).split(/\s*(?:[+/,&;→]|->|\s(?:and|or|then|with)\s)\s*/i).map(bare).filter(Boolean)
+    const parts = whole
+      .replace(/\([^)]*\)/g, aside => aside.replace(/[+/,&;→]|\b(?:and|or|then|with)\b/g, ' '))
+      .split(/\s*(?:[+/,&;→]|->|\s(?:and|or|then|with)\s)\s*/i)
+      .map(bare)
+      .filter(Boolean)
     const found = parts.map(part => {
       const [main = '', aside = ''] = part.split(/\s*[()]\s*/)
       return byName(main) ?? byName(aside) ?? byRole(main) ?? within(main)

@@ -38,14 +38,27 @@ export function planSteps(root: string, edits: Edits): Step[] {
     const bytes = readBytes(target)
     if (after ? bytes?.equals(after.bytes) && !removed.has(path.toLowerCase()) : !bytes) return []
     if (bytes) refuseLinks(root, path)
-    return [{ path, action: !after ? 'remove' : bytes ? 'update' : 'create', target, before: bytes && { bytes, mode: statSync(target).mode }, after }]
+    return [
+      {
+        path,
+        action: !after ? 'remove' : bytes ? 'update' : 'create',
+        target,
+        before: bytes && { bytes, mode: statSync(target).mode },
+        after,
+      },
+    ]
   })
   const goesFirst = ({ path, after }: Step): number => Number(!after && written.has(path.toLowerCase()))
   return steps.sort((a, b) => goesFirst(b) - goesFirst(a))
 }
 
 /** Backs up, takes the steps, then runs `verify`. If anything fails, it puts everything back. Returns the backup's folder. */
-export async function takeSteps(root: string, steps: readonly Step[], verify: () => Promise<void>, journal?: (backup: string | undefined) => string): Promise<string | undefined> {
+export async function takeSteps(
+  root: string,
+  steps: readonly Step[],
+  verify: () => Promise<void>,
+  journal?: (backup: string | undefined) => string,
+): Promise<string | undefined> {
   const scratch = join(root, PATHS.scratch)
   const folders = [scratch, join(root, PATHS.backup), ...steps.map(({ target }) => dirname(target))]
   const newFolders = new Set(folders.flatMap(ancestors).filter(folder => !existsSync(folder)))
@@ -64,14 +77,21 @@ export async function takeSteps(root: string, steps: readonly Step[], verify: ()
     try {
       for (const { target, before } of taken.reverse()) put(target, before, scratch)
     } catch (second) {
-      throw new SquadError(`${messageOf(error)} Undoing the changes failed too: ${messageOf(second)}`, backup && `The files as they were are in ${backup}.`, { cause: error })
+      throw new SquadError(
+        `${messageOf(error)} Undoing the changes failed too: ${messageOf(second)}`,
+        backup && `The files as they were are in ${backup}.`,
+        { cause: error },
+      )
     }
     if (journal) rmSync(join(root, JOURNAL), { force: true })
     if (backup) rmSync(join(root, backup), { recursive: true })
     removeEmpty(newFolders)
     throw error
   }
-  removeEmptied(root, steps.filter(({ after }) => !after).map(({ target }) => target))
+  removeEmptied(
+    root,
+    steps.filter(({ after }) => !after).map(({ target }) => target),
+  )
   rmSync(join(root, JOURNAL), { force: true })
   removeEmpty(new Set([scratch, join(root, PATHS.backup)]))
   return backup
@@ -91,7 +111,11 @@ function put(target: string, content: Content | undefined, scratch: string): voi
 /** What a link leads to was not read as part of the team, and may be someone's source. */
 function refuseLinks(root: string, path: string): void {
   for (let part = path; part.includes('/'); part = dirname(part)) {
-    if (lstatSync(join(root, part)).isSymbolicLink()) throw new SquadError(`${part} is a link, and what it leads to would be replaced.`, 'Put a copy in the place of the link, then run the command again.')
+    if (lstatSync(join(root, part)).isSymbolicLink())
+      throw new SquadError(
+        `${part} is a link, and what it leads to would be replaced.`,
+        'Put a copy in the place of the link, then run the command again.',
+      )
   }
 }
 

@@ -23,13 +23,16 @@ export interface TreeFile {
 
 /** A file by its name in any letter case. One that squadkit built says nothing that its config does not. */
 export function openFile({ folder, files }: Tree, wanted: string): TreeFile | undefined {
-  const name = files.has(wanted) ? wanted : [...files.keys()].find(other => other.toLowerCase() === wanted.toLowerCase())
+  const name = files.has(wanted)
+    ? wanted
+    : [...files.keys()].find(other => other.toLowerCase() === wanted.toLowerCase())
   const bytes = name && files.get(name)
   if (!name || !bytes) return undefined
   const text = decodeText(bytes).replaceAll('\0', '')
   if (isBuiltBySquadkit(text)) return undefined
   const path = `${folder}/${name}`
-  if (/^<{7} [^]*^={7}$[^]*^>{7} /m.test(text)) throw new SquadError(`${path} has a merge conflict in it.`, 'Resolve the conflict, then run the command again.')
+  if (/^<{7} [^]*^={7}$[^]*^>{7} /m.test(text))
+    throw new SquadError(`${path} has a merge conflict in it.`, 'Resolve the conflict, then run the command again.')
   return { name, path, text: text.replace(ORIGINAL_NOTICE, ''), generated: ORIGINAL_NOTICE.test(text) }
 }
 
@@ -39,13 +42,18 @@ export function openJson(tree: Tree, name: string): unknown {
   try {
     return file?.text.trim() ? JSON.parse(file.text) : undefined
   } catch (error) {
-    throw new SquadError(`${file?.path} is not valid JSON: ${messageOf(error)}.`, 'Correct it or delete it, then run the command again.')
+    throw new SquadError(
+      `${file?.path} is not valid JSON: ${messageOf(error)}.`,
+      'Correct it or delete it, then run the command again.',
+    )
   }
 }
 
 /** The folders directly under `parent` that hold a file. */
 export function foldersIn({ files }: Tree, parent: string): string[] {
   const depth = parent.split('/').length
-  const inside = [...files.keys()].filter(name => name.toLowerCase().startsWith(`${parent}/`)).map(name => name.split('/').slice(depth))
+  const inside = [...files.keys()]
+    .filter(name => name.toLowerCase().startsWith(`${parent}/`))
+    .map(name => name.split('/').slice(depth))
   return [...new Set(inside.flatMap(([folder, file]) => (folder && file ? [folder] : [])))]
 }

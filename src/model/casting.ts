@@ -35,11 +35,17 @@ export interface CastResult {
 export function castTeam({ parts, casting, registry, reserved }: CastRequest): CastResult {
   const previous = previousEntries(parts, registry)
   const carried = new Set(previous.values())
-  const departed = registry.filter(entry => !carried.has(entry)).map((entry): RegistryEntry => ({ ...entry, status: 'retired' }))
+  const departed = registry
+    .filter(entry => !carried.has(entry))
+    .map((entry): RegistryEntry => ({ ...entry, status: 'retired' }))
   const names = keptNames(parts, previous, casting)
 
   const taken = new Set(
-    [...reserved, ...parts.flatMap(part => [part.id, part.name ?? part.id]), ...registry.flatMap(entry => [entry.name, ...entry.formerNames])].map(memberKey),
+    [
+      ...reserved,
+      ...parts.flatMap(part => [part.id, part.name ?? part.id]),
+      ...registry.flatMap(entry => [entry.name, ...entry.formerNames]),
+    ].map(memberKey),
   )
   let waiting = parts.filter(part => !names.has(part.id)).sort((a, b) => compareText(a.id, b.id))
   const inUse = parts.flatMap(part => (part.status === 'retired' ? [] : (names.get(part.id)?.universe ?? [])))
@@ -50,14 +56,20 @@ export function castTeam({ parts, casting, registry, reserved }: CastRequest): C
     )
 
   for (const universe of universesToUse(casting, inUse, waiting.length, room)) {
-    for (const [id, name] of fitCharacters(waiting, universe, room(universe), taken)) names.set(id, { name, universe: universe.name })
+    for (const [id, name] of fitCharacters(waiting, universe, room(universe), taken))
+      names.set(id, { name, universe: universe.name })
     waiting = waiting.filter(part => !names.has(part.id))
   }
 
   const cast = parts.map((part): RegistryEntry => {
-    const { name, universe } = names.get(part.id) ?? { name: genericName(part, parts, registry, reserved), universe: GENERIC }
+    const { name, universe } = names.get(part.id) ?? {
+      name: genericName(part, parts, registry, reserved),
+      universe: GENERIC,
+    }
     const before = previous.get(part.id)
-    const formerNames = unique(before ? [...before.formerNames, before.name] : []).filter(former => memberKey(former) !== memberKey(name))
+    const formerNames = unique(before ? [...before.formerNames, before.name] : []).filter(
+      former => memberKey(former) !== memberKey(name),
+    )
     return { id: part.id, name, universe, status: part.status, formerNames, createdAt: before?.createdAt }
   })
   return { cast: [...cast, ...departed], overflow: waiting.map(part => part.id) }
@@ -82,7 +94,11 @@ function previousEntries(parts: readonly Part[], registry: Registry): Map<string
 }
 
 /** Names from the config and the registry. Two branches may have cast one character twice: the first keeps it. */
-function keptNames(parts: readonly Part[], previous: Map<string, RegistryEntry>, casting: Casting): Map<string, Naming> {
+function keptNames(
+  parts: readonly Part[],
+  previous: Map<string, RegistryEntry>,
+  casting: Casting,
+): Map<string, Naming> {
   const names = new Map<string, Naming>()
   const held = new Set<string>()
   const given = new Map(parts.map(part => [part.id, part.name]))
@@ -96,14 +112,21 @@ function keptNames(parts: readonly Part[], previous: Map<string, RegistryEntry>,
   }
   for (const { id, name } of parts) {
     if (name === undefined || names.has(id)) continue
-    const home = casting.universes.length === 1 && casting.universes.find(({ characters }) => characters.some(character => character.name === name))
+    const home =
+      casting.universes.length === 1 &&
+      casting.universes.find(({ characters }) => characters.some(character => character.name === name))
     names.set(id, { name, universe: home ? home.name : GIVEN })
   }
   return names
 }
 
 /** A team stays in the universe that it has. A new one takes the first that it fits in, or else the roomiest. */
-function universesToUse(casting: Casting, inUse: string[], needed: number, room: (universe: Universe) => number): Universe[] {
+function universesToUse(
+  casting: Casting,
+  inUse: string[],
+  needed: number,
+  room: (universe: Universe) => number,
+): Universe[] {
   if (needed === 0) return []
   const members = (universe: Universe): number => inUse.filter(name => name === universe.name).length
   const ranked = casting.universes.toSorted((a, b) => members(b) - members(a))
@@ -116,7 +139,12 @@ function universesToUse(casting: Casting, inUse: string[], needed: number, room:
 }
 
 /** First the characters that suit a role, then whoever is left, starting with those that suit none. */
-function fitCharacters(parts: readonly Part[], universe: Universe, room: number, taken: Set<string>): Map<string, string> {
+function fitCharacters(
+  parts: readonly Part[],
+  universe: Universe,
+  room: number,
+  taken: Set<string>,
+): Map<string, string> {
   const fitted = new Map<string, string>()
   const give = (part: Part, suits: (kind: string | undefined) => boolean): void => {
     if (fitted.size >= room || fitted.has(part.id)) return
@@ -138,7 +166,11 @@ function fitCharacters(parts: readonly Part[], universe: Universe, room: number,
 function genericName(part: Part, parts: readonly Part[], registry: Registry, reserved: readonly string[]): string {
   const base = titleCase(part.id)
   const prefix = memberKey(base)
-  const others = [...reserved, ...registry.flatMap(entry => [entry.name, ...entry.formerNames]), ...parts.flatMap(other => other.name ?? [])]
+  const others = [
+    ...reserved,
+    ...registry.flatMap(entry => [entry.name, ...entry.formerNames]),
+    ...parts.flatMap(other => other.name ?? []),
+  ]
   if (!others.some(name => memberKey(name) === prefix)) return base
   const taken = new Set([...others, ...parts.map(other => other.id)].map(memberKey))
   let number = 2

@@ -8,12 +8,16 @@ export function describeAgent(agent: Agent): string {
 
 /** What the config says of an agent besides its charter. */
 export function describeProfile(agent: Agent): string {
-  const list = (title: string, items: string[]): string | false => items.length > 0 && `**${title}:** ${items.join(', ')}`
+  const list = (title: string, items: string[]): string | false =>
+    items.length > 0 && `**${title}:** ${items.join(', ')}`
   return paragraphs(
     agent.description && !agent.charter?.includes(agent.description) && plain(agent.description),
     bullets(
       list('Expertise', agent.expertise.map(plain)),
-      list('Capabilities', agent.capabilities.map(({ name, level }) => plain(name) + (level ? ` (${level})` : ''))),
+      list(
+        'Capabilities',
+        agent.capabilities.map(({ name, level }) => plain(name) + (level ? ` (${level})` : '')),
+      ),
       list('Owns', agent.owns.map(code)),
       agent.style && `**Style:** ${plain(agent.style)}`,
       agent.voice && `**Voice:** ${plain(agent.voice)}`,

@@ -7,14 +7,27 @@ const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d:
 
 /** Minutes as a number, or text such as `30s` or `2h`, in milliseconds. Undefined if it is neither. */
 export function parseDuration(value: unknown): number | undefined {
-  const match = typeof value === 'number' || typeof value === 'string' ? /^(\d*\.?\d+) ?(ms|s|m|h|d)?$/.exec(String(value).trim()) : null
+  const match =
+    typeof value === 'number' || typeof value === 'string'
+      ? /^(\d*\.?\d+) ?(ms|s|m|h|d)?$/.exec(String(value).trim())
+      : null
   return match ? Math.round(Number(match[1]) * (UNITS[match[2] ?? 'm'] ?? MINUTE)) : undefined
 }
 
 export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / SECOND)
-  const parts = [[Math.floor(seconds / 3600), 'h'], [Math.floor(seconds / 60) % 60, 'm'], [seconds % 60, 's']] as const
-  return parts.filter(([amount]) => amount > 0).slice(0, 2).map(([amount, unit]) => amount + unit).join(' ') || `${Math.round(ms)}ms`
+  const parts = [
+    [Math.floor(seconds / 3600), 'h'],
+    [Math.floor(seconds / 60) % 60, 'm'],
+    [seconds % 60, 's'],
+  ] as const
+  return (
+    parts
+      .filter(([amount]) => amount > 0)
+      .slice(0, 2)
+      .map(([amount, unit]) => amount + unit)
+      .join(' ') || `${Math.round(ms)}ms`
+  )
 }
 
 /** The day in UTC, as `2026-03-02`. */

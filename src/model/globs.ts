@@ -11,13 +11,24 @@ export function pathMatcher(globs: readonly string[]): (path: string) => boolean
 export function globSources(globs: readonly string[]): { include: string[]; exclude: string[] } {
   const expand = (glob: string): string[] => {
     // A folder in parentheses, such as a Next.js route group, is a name and not a group of alternatives.
-    const bare = glob.replace(/(?<=^|\/)\(([^|()/]*)\)/g, '\\($1\\)').replace(/^\.?\//, '').replace(/\/$/, '').replace(/^\.?$/, '**')
+    const bare = glob
+      .replace(/(?<=^|\/)\(([^|()/]*)\)/g, '\\($1\\)')
+      .replace(/^\.?\//, '')
+      .replace(/\/$/, '')
+      .replace(/^\.?$/, '**')
     // As in .gitignore, `*.css` holds at any depth.
     const anchored = glob.includes('/') || !bare.includes('*') ? bare : `**/${bare}`
     return [anchored, `${anchored}/**`]
   }
-  const sources = (list: string[]): string[] => list.flatMap(expand).filter(Boolean).map(glob => picomatch.makeRe(glob, { dot: true, windows: false }).source)
-  return { include: sources(globs.filter(glob => !glob.startsWith('!'))), exclude: sources(globs.filter(glob => glob.startsWith('!')).map(glob => glob.slice(1))) }
+  const sources = (list: string[]): string[] =>
+    list
+      .flatMap(expand)
+      .filter(Boolean)
+      .map(glob => picomatch.makeRe(glob, { dot: true, windows: false }).source)
+  return {
+    include: sources(globs.filter(glob => !glob.startsWith('!'))),
+    exclude: sources(globs.filter(glob => glob.startsWith('!')).map(glob => glob.slice(1))),
+  }
 }
 
 /** The words of a text that look like file paths, as in "see `src/a.ts:12`" or a GitHub file link. */
@@ -25,6 +36,11 @@ export function pathsIn(text: string): string[] {
   return text
     .split(/[\s"'`<>,;:#|]+|\]\(/)
     .filter(word => word.length < 300)
-    .map(word => word.replaceAll('\\', '/').replace(/^.*\/blob\/[^/]+\//, '').replace(/^[*[(]+(?:\.?\/)?|^\.?\/|[.!?*\])/]+$/g, ''))
+    .map(word =>
+      word
+        .replaceAll('\\', '/')
+        .replace(/^.*\/blob\/[^/]+\//, '')
+        .replace(/^[*[(]+(?:\.?\/)?|^\.?\/|[.!?*\])/]+$/g, ''),
+    )
     .filter(word => /[./]|file$/.test(word))
 }

@@ -27,10 +27,11 @@ export function memberFinder(roster: Roster): (reference: string) => Member | un
   const byId = new Map(members.map(member => [member.id, member]))
   // Made on first use: watch asks for a finder for each open issue in each round, and nearly always by id.
   let byKey: Map<string, Member> | undefined
-  const index = (): Map<string, Member> => new Map([
-    ...members.map(member => [memberKey(member.name), member] as const),
-    ...members.map(member => [memberKey(member.id), member] as const),
-  ])
+  const index = (): Map<string, Member> =>
+    new Map([
+      ...members.map(member => [memberKey(member.name), member] as const),
+      ...members.map(member => [memberKey(member.id), member] as const),
+    ])
   return reference => byId.get(reference) ?? (byKey ??= index()).get(memberKey(reference))
 }
 
@@ -43,20 +44,39 @@ export function findAgent(roster: Roster, reference: string): Agent | undefined 
 export function agentOrCoordinator(squad: Squad, id: string): Agent | undefined {
   if (id !== 'coordinator') return squad.agents.find(agent => agent.id === id)
   return {
-    id, name: 'Coordinator', copilotName: COORDINATOR_NAME, role: 'Coordinator', charter: squad.coordinator.instructions, status: 'active',
-    expertise: [], capabilities: [], owns: [], skills: [], mcpServers: {}, renamedFrom: [], ...squad.defaults,
+    id,
+    name: 'Coordinator',
+    copilotName: COORDINATOR_NAME,
+    role: 'Coordinator',
+    charter: squad.coordinator.instructions,
+    status: 'active',
+    expertise: [],
+    capabilities: [],
+    owns: [],
+    skills: [],
+    mcpServers: {},
+    renamedFrom: [],
+    ...squad.defaults,
   }
 }
 
 /** False for an agent whose tools only read: a run of its own would cost tokens and could not succeed. */
 export function canChangeFiles({ tools }: Agent): boolean {
   const isMcpTool = (tool: string): boolean => tool.includes('/')
-  return allowsTool(tools, 'edit') || allowsTool(tools, 'execute') || allowsTool(tools, 'agent') || Boolean(tools?.some(isMcpTool))
+  return (
+    allowsTool(tools, 'edit') ||
+    allowsTool(tools, 'execute') ||
+    allowsTool(tools, 'agent') ||
+    Boolean(tools?.some(isMcpTool))
+  )
 }
 
 /** Two ids or names with the same key would be taken for each other. */
 export function memberKey(reference: string): string {
-  const words = reference.normalize('NFKC').toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu)
+  const words = reference
+    .normalize('NFKC')
+    .toLowerCase()
+    .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu)
   return words?.join('-') ?? reference
 }
 

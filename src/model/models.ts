@@ -19,7 +19,10 @@ const TIER_FOR: Record<TaskKind, ModelTier> = { docs: 'fast', code: 'standard', 
 /** In order: "Fix a typo in the design doc" is docs. */
 const KIND_WORDS: [TaskKind, string][] = [
   ['docs', 'typo|spelling|readme|changelog|release notes|docstring'],
-  ['design', 'architecture|architect|redesign|rfc|adr|threat model|trade off|proposal|design a|design an|design the|api design|system design|design doc|design review'],
+  [
+    'design',
+    'architecture|architect|redesign|rfc|adr|threat model|trade off|proposal|design a|design an|design the|api design|system design|design doc|design review',
+  ],
   ['docs', 'doc|documentation|document the|document how|tutorial|guide'],
   ['code', 'fix|bug|implement|refactor|test|crash|error|fail*|broken|add|build|migrate|upgrade|endpoint|feature'],
 ]
@@ -37,7 +40,12 @@ export interface ModelOptions {
   unavailable?: readonly string[]
 }
 
-export function chooseModel(squad: Pick<Squad, 'models'>, agent: Agent, task: Task, options: ModelOptions = {}): ModelChoice {
+export function chooseModel(
+  squad: Pick<Squad, 'models'>,
+  agent: Agent,
+  task: Task,
+  options: ModelOptions = {},
+): ModelChoice {
   const { tiers } = squad.models
   const { wanted, reason } = wantedModels(agent, task, options.override)
   const named = wanted.flatMap(model => (isOneOf(MODEL_TIERS, model) ? tiers[model] : [model]))
@@ -67,10 +75,14 @@ function taskKind(task: Task, agent: Agent): TaskKind | undefined {
 function wantedModels(agent: Agent, task: Task, override: string | undefined): { wanted: string[]; reason: string } {
   if (override && override !== 'auto') return { wanted: [override], reason: 'you asked for it' }
   const { preferred, fallback } = agent.model
-  if (!override && preferred !== 'auto') return { wanted: [preferred, ...fallback], reason: `${agent.id} is set to ${preferred}` }
+  if (!override && preferred !== 'auto')
+    return { wanted: [preferred, ...fallback], reason: `${agent.id} is set to ${preferred}` }
   const kind = task.kind ?? taskKind(task, agent)
   const tier = kind ? TIER_FOR[kind] : 'fast'
-  return { wanted: [tier, ...fallback], reason: kind ? `${kind} work uses the ${tier} tier` : 'the default tier is fast' }
+  return {
+    wanted: [tier, ...fallback],
+    reason: kind ? `${kind} work uses the ${tier} tier` : 'the default tier is fast',
+  }
 }
 
 /** The rest of the cheapest chain that holds `model`, so that a fallback never moves up a tier. */

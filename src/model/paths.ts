@@ -66,7 +66,10 @@ export function isGeneratedPath(path: string): boolean {
 }
 
 /** What agents own. A skill of the config has such a path too, and is known by the manifest. */
-export const MEMORY_PATHS = [/^\.squad\/(?:decisions\.md$|decisions\/|skills\/|ceremonies\/)/, /^\.squad\/agents\/[^/]+\/(?!charter\.md$)/]
+export const MEMORY_PATHS = [
+  /^\.squad\/(?:decisions\.md$|decisions\/|skills\/|ceremonies\/)/,
+  /^\.squad\/agents\/[^/]+\/(?!charter\.md$)/,
+]
 
 export function isMemoryPath(path: string): boolean {
   return MEMORY_PATHS.some(pattern => pattern.test(path))

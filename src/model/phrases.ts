@@ -7,7 +7,12 @@ const WORD = /[\p{L}\p{N}*][\p{L}\p{N}\p{M}*]*(?:\+\+|(?<=[cf])#)?/gu
 
 /** Words that only look like the plural of another word. */
 const NOT_PLURAL = new Set(['ios', 'https', 'news', 'aws', 'dns', 'tls', 'cors', 'its', 'has', 'was', 'this', 'ops'])
-const IRREGULAR = [['index', 'indices'], ['matrix', 'matrices'], ['schema', 'schemata'], ['analysis', 'analyses']]
+const IRREGULAR = [
+  ['index', 'indices'],
+  ['matrix', 'matrices'],
+  ['schema', 'schemata'],
+  ['analysis', 'analyses'],
+]
 
 /** Text prepared for matching: lower-case words, with one space around each. */
 export type Words = string & { readonly prepared: unique symbol }
@@ -17,7 +22,10 @@ export function toWords(text: string): Words {
 }
 
 export function alternatives(pattern: string): string[] {
-  return pattern.split('|').map(part => part.trim()).filter(Boolean)
+  return pattern
+    .split('|')
+    .map(part => part.trim())
+    .filter(Boolean)
 }
 
 /** The first of the pattern's `|`-separated alternatives that occurs in `words`. */
@@ -61,7 +69,11 @@ function segmentSource(segment: string): string {
 function forms(word: string): string[] {
   if (word.length < 2 || NOT_PLURAL.has(word)) return [word]
   const singulars = [word.slice(0, -1), word.slice(0, -2), `${word.slice(0, -3)}y`]
-  return [word, ...plurals(word), ...singulars.filter(singular => singular.length > 1 && plurals(singular).includes(word))]
+  return [
+    word,
+    ...plurals(word),
+    ...singulars.filter(singular => singular.length > 1 && plurals(singular).includes(word)),
+  ]
     .concat(IRREGULAR.find(pair => pair.includes(word)) ?? [])
     .filter(form => !NOT_PLURAL.has(form))
 }

@@ -36,17 +36,19 @@ export function parseRegistry(text: string): Registry | undefined {
 }
 
 export function formatRegistry(registry: Registry): string {
-  const entries = registry.toSorted((a, b) => compareText(a.id, b.id)).map(entry => [
-    entry.id,
-    {
-      persistent_name: entry.name,
-      universe: entry.universe,
-      created_at: entry.createdAt,
-      legacy_named: entry.universe === GIVEN,
-      status: entry.status,
-      former_names: entry.formerNames.length > 0 ? entry.formerNames : undefined,
-    },
-  ])
+  const entries = registry
+    .toSorted((a, b) => compareText(a.id, b.id))
+    .map(entry => [
+      entry.id,
+      {
+        persistent_name: entry.name,
+        universe: entry.universe,
+        created_at: entry.createdAt,
+        legacy_named: entry.universe === GIVEN,
+        status: entry.status,
+        former_names: entry.formerNames.length > 0 ? entry.formerNames : undefined,
+      },
+    ])
   return formatJson({ version: VERSION, agents: Object.fromEntries(entries) })
 }
 
@@ -64,12 +66,16 @@ export function uniteRegistries(registries: readonly Registry[]): Registry {
 function readEntry(id: string | undefined, entry: unknown): RegistryEntry[] {
   const name = isData(entry) ? (entry.persistent_name ?? entry.name) : undefined
   if (!isData(entry) || typeof name !== 'string' || !name.trim()) return []
-  return [{
-    id: id ?? slug(name),
-    name,
-    universe: typeof entry.universe === 'string' ? entry.universe : GIVEN,
-    status: isOneOf(STATUSES, entry.status) ? entry.status : 'active',
-    formerNames: Array.isArray(entry.former_names) ? entry.former_names.filter(former => typeof former === 'string') : [],
-    createdAt: typeof entry.created_at === 'string' ? entry.created_at : undefined,
-  }]
+  return [
+    {
+      id: id ?? slug(name),
+      name,
+      universe: typeof entry.universe === 'string' ? entry.universe : GIVEN,
+      status: isOneOf(STATUSES, entry.status) ? entry.status : 'active',
+      formerNames: Array.isArray(entry.former_names)
+        ? entry.former_names.filter(former => typeof former === 'string')
+        : [],
+      createdAt: typeof entry.created_at === 'string' ? entry.created_at : undefined,
+    },
+  ]
 }

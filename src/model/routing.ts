@@ -60,7 +60,9 @@ export function routeTask(squad: Routable, task: Task): Route {
     const reason = `it has the label "${label}"`
     return { agents: agreed?.agents ?? [member.id], reason, tier: agreed?.rule.tier ?? 'standard', by: 'label' }
   }
-  const route: Route = best ? { agents: best.agents, reason: best.reason, tier: best.rule.tier, by: 'rule' } : { ...fallbackRoute(squad), tier: 'standard', by: 'fallback' }
+  const route: Route = best
+    ? { agents: best.agents, reason: best.reason, tier: best.rule.tier, by: 'rule' }
+    : { ...fallbackRoute(squad), tier: 'standard', by: 'fallback' }
   const unheeded = task.labels?.find(isRouteLabel)
   return unheeded ? { ...route, reason: `the label "${unheeded}" names no active member, and ${route.reason}` } : route
 }
@@ -113,7 +115,8 @@ function matchRule(rule: Rule, subject: Subject): Match | undefined {
 function matchPattern({ pattern }: Rule, text: Text): string | undefined {
   if (pattern === undefined || !text.raw) return undefined
   // Unlike `test`, `search` keeps no position between calls on a /g expression.
-  if (typeof pattern !== 'string') return withinTime(REGEXP_MS, () => text.raw.search(pattern) >= 0) ? String(pattern) : undefined
+  if (typeof pattern !== 'string')
+    return withinTime(REGEXP_MS, () => text.raw.search(pattern) >= 0) ? String(pattern) : undefined
   const phrase = findPhrase(pattern, text.words)
   return phrase && `"${phrase}"`
 }

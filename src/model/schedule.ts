@@ -2,7 +2,8 @@ import { Cron } from 'croner'
 import { messageOf } from './errors'
 
 const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday']
-const PLAIN = /^(?:every )?(hourly|daily|day|weekdays?|weekly|monthly|(?:sun|mon|tues|wednes|thurs|fri|satur)days?)(?: at (\d{1,2}):(\d{2}))?$/
+const PLAIN =
+  /^(?:every )?(hourly|daily|day|weekdays?|weekly|monthly|(?:sun|mon|tues|wednes|thurs|fri|satur)days?)(?: at (\d{1,2}):(\d{2}))?$/
 
 /** A schedule as cron. Plain forms such as `daily` and `fridays at 16:00` mean 09:00 unless they say otherwise. */
 export function toCron(schedule: string): string {
@@ -23,7 +24,10 @@ export function nextOccurrence(schedule: string, timezone: string | undefined, a
   const cron = new Cron(toCron(schedule), { timezone })
   let next = cron.nextRun(after)
   // When the clocks go back, a time on the wall comes twice. It counts once, and never lies behind us.
-  for (let from = after.getTime(); next && (next <= after || wallTime(next.getTime(), timezone) <= wallTime(after.getTime(), timezone)); ) {
+  for (
+    let from = after.getTime();
+    next && (next <= after || wallTime(next.getTime(), timezone) <= wallTime(after.getTime(), timezone));
+  ) {
     from = Math.max(from + 60_000, next.getTime())
     next = cron.nextRun(new Date(from))
   }
@@ -36,16 +40,24 @@ export function scheduleProblem(schedule: string): string | undefined {
   try {
     return new Cron(toCron(schedule)).nextRun(new Date(0)) ? undefined : 'that day never comes'
   } catch (error) {
-    return messageOf(error).replace(/^CronPattern: /, '').replace(/\.$/, '')
+    return messageOf(error)
+      .replace(/^CronPattern: /, '')
+      .replace(/\.$/, '')
   }
 }
 
 /** For a schedule that is valid here. GitHub's cron is plainer. */
 export function workflowCronProblem(schedule: string): string | undefined {
-  const cron = toCron(schedule).replace(/jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat/gi, '1')
-  if (!/^[\d\s*,/-]+$/.test(cron) || /7\S*$/.test(cron)) return 'takes only numbers, names and * , - /, with Sunday as 0'
+  const cron = toCron(schedule).replace(
+    /jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat/gi,
+    '1',
+  )
+  if (!/^[\d\s*,/-]+$/.test(cron) || /7\S*$/.test(cron))
+    return 'takes only numbers, names and * , - /, with Sunday as 0'
   const times = new Cron(toCron(schedule), { timezone: 'UTC' }).nextRuns(61, new Date(0)).map(Number)
-  return times.some((time, index) => time - (times[index - 1] ?? -Infinity) < 5 * 60_000) ? 'starts a schedule every five minutes at most' : undefined
+  return times.some((time, index) => time - (times[index - 1] ?? -Infinity) < 5 * 60_000)
+    ? 'starts a schedule every five minutes at most'
+    : undefined
 }
 
 export function isTimeZone(name: string): boolean {
@@ -64,13 +76,19 @@ const wallClocks = new Map<string | undefined, Intl.DateTimeFormat>()
 
 /** What the clock on the wall shows, as `2026-03-02 18:05`. */
 export function wallTime(time: number, timezone: string | undefined): string {
-  const format = wallClocks.get(timezone) ?? new Intl.DateTimeFormat('sv-SE', { timeZone: timezone, dateStyle: 'short', timeStyle: 'short' })
+  const format =
+    wallClocks.get(timezone) ??
+    new Intl.DateTimeFormat('sv-SE', { timeZone: timezone, dateStyle: 'short', timeStyle: 'short' })
   wallClocks.set(timezone, format)
   return format.format(time)
 }
 
 /** By the wall clock, so that a window holds across midnight and daylight saving. */
-export function isWithin({ start, end }: { start: string; end: string }, timezone: string | undefined, time: number): boolean {
+export function isWithin(
+  { start, end }: { start: string; end: string },
+  timezone: string | undefined,
+  time: number,
+): boolean {
   const [from, to, now] = [start.padStart(5, '0'), end.padStart(5, '0'), wallTime(time, timezone).slice(-5)]
   return from < to ? now >= from && now < to : now >= from || now < to
 }

@@ -23,7 +23,8 @@ const LABELLED = [
 const EMAIL = /()(?<![\w.+-])(?!git@)[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,8}\.[a-z]{2,24}\b/gi
 
 /** A connection string for a developer's own machine, or with a password that is plainly an example. */
-const HARMLESS_LOGIN = /:\/\/[^\s:/@]{0,100}:(?:(?:pass(?:word)?|postgres|secret|test|example|x+)@|[^\s/]{1,200}@(?:localhost|127\.0\.0\.1)\b)/gi
+const HARMLESS_LOGIN =
+  /:\/\/[^\s:/@]{0,100}:(?:(?:pass(?:word)?|postgres|secret|test|example|x+)@|[^\s/]{1,200}@(?:localhost|127\.0\.0\.1)\b)/gi
 
 /** Whether the text holds something that is a secret by its shape alone, and that `known` does not hold already. */
 export function holdsSecret(text: string, known: string = ''): boolean {
@@ -33,12 +34,21 @@ export function holdsSecret(text: string, known: string = ''): boolean {
 
 /** Hides secrets, and with `scrubPii` e-mail addresses too. */
 export function redact(text: string, { scrubPii = false }: { scrubPii?: boolean } = {}): string {
-  return [...SHAPES, ...LABELLED, ...(scrubPii ? [EMAIL] : [])].reduce((result, pattern) => result.replace(pattern, `$1${REDACTED}`), text)
+  return [...SHAPES, ...LABELLED, ...(scrubPii ? [EMAIL] : [])].reduce(
+    (result, pattern) => result.replace(pattern, `$1${REDACTED}`),
+    text,
+  )
 }
 
 /** Whether a variable, header or flag of this name would hold a secret. */
 export function isSecretName(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase()
-  const namesSomethingElse = /[_-](?:file|path|dir|url|uri|endpoint|name|id|type|header|limit|length|ttl|env|var)$/.test(words)
-  return !namesSomethingElse && /(?:token|secret|password|passwd|apikey|authorization|credentials?|cookie)(?:$|[_-])|(?:^|[_-])(?:key|pat|pwd|pass)$|(?:api|access|private)[_-]key/.test(words)
+  const namesSomethingElse =
+    /[_-](?:file|path|dir|url|uri|endpoint|name|id|type|header|limit|length|ttl|env|var)$/.test(words)
+  return (
+    !namesSomethingElse &&
+    /(?:token|secret|password|passwd|apikey|authorization|credentials?|cookie)(?:$|[_-])|(?:^|[_-])(?:key|pat|pwd|pass)$|(?:api|access|private)[_-]key/.test(
+      words,
+    )
+  )
 }

@@ -7,7 +7,9 @@ const APPLIES_FROM = 0.5
 
 /** Words of a skill's name that say nothing of its subject. */
 const FILLER = new Set(
-  'a an and are as at be by for from how in is it of on or the to use with general skill pattern patterns convention conventions'.split(' '),
+  'a an and are as at be by for from how in is it of on or the to use with general skill pattern patterns convention conventions'.split(
+    ' ',
+  ),
 )
 
 export interface SkillMatch {

@@ -1,8 +1,18 @@
 import type { Cast } from './casting'
 import type { Budget, Hooks, MemorySettings, RunSettings, Telemetry, WatchSettings } from './settings'
 import type {
-  CapabilityLevel, CeremonyKind, Confidence, Effort, Fallback, McpType, ModelTier, OverflowStrategy, PublishTarget,
-  RuleTier, SkillSource, Status,
+  CapabilityLevel,
+  CeremonyKind,
+  Confidence,
+  Effort,
+  Fallback,
+  McpType,
+  ModelTier,
+  OverflowStrategy,
+  PublishTarget,
+  RuleTier,
+  SkillSource,
+  Status,
 } from './vocabulary'
 
 /** A config with its presets merged, its files read, its defaults filled and every reference turned into an id. */

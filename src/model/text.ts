@@ -49,7 +49,9 @@ export function clip(text: string, max: number): string {
 
 export function count(amount: number, one: string, many: string = `${one}s`): string {
   // The first `toLocaleString` of a process loads locale data, which a whole number can do without.
-  const digits = Number.isSafeInteger(amount) ? String(amount).replace(/\B(?=(?:\d{3})+$)/g, ',') : amount.toLocaleString('en-US')
+  const digits = Number.isSafeInteger(amount)
+    ? String(amount).replace(/\B(?=(?:\d{3})+$)/g, ',')
+    : amount.toLocaleString('en-US')
   return `${digits} ${amount === 1 ? one : many}`
 }
 

@@ -13,7 +13,8 @@ export function withinTime<T>(ms: number, work: () => T): T | undefined {
     return sandbox.script.runInContext(sandbox.context, { timeout: ms }) as T
   } catch (error) {
     // The error is of the sandbox's own classes.
-    if (Reflect.get(Object(error), 'code') === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError) return undefined
+    if (Reflect.get(Object(error), 'code') === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError)
+      return undefined
     throw error
   } finally {
     sandbox.context.work = undefined

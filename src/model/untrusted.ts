@@ -18,13 +18,17 @@ export function visibleTitle(text: string): string {
 /** Markdown from outside, with what GitHub would hide from the person who approved it taken out. Code stays as it is. */
 export function visibleText(markdown: string): string {
   const text = clip(visibleTitle(markdown), MAX_CHARS)
-  return withinTime(CLEANING_MS, () => withoutHidden(text)) ?? '(This text could not be read in time, and was left out.)'
+  return (
+    withinTime(CLEANING_MS, () => withoutHidden(text)) ?? '(This text could not be read in time, and was left out.)'
+  )
 }
 
 function withoutHidden(text: string): string {
   const code: string[] = []
   const nodes = flatten(fromMarkdown(text))
-  const used = new Set(nodes.flatMap(node => (node.type === 'linkReference' || node.type === 'imageReference' ? node.identifier : [])))
+  const used = new Set(
+    nodes.flatMap(node => (node.type === 'linkReference' || node.type === 'imageReference' ? node.identifier : [])),
+  )
 
   let masked = ''
   let position = 0
@@ -34,11 +38,16 @@ function withoutHidden(text: string): string {
     const shown = (start?.offset ?? 0) < position ? undefined : shownAs(node, source, used)
     if (shown === undefined) continue
     // Code is set aside behind a control character, which the text itself no longer has.
-    masked += text.slice(position, start?.offset) + (node.type === 'code' || node.type === 'inlineCode' ? `\u0001${code.push(shown) - 1}\u0001` : shown)
+    masked +=
+      text.slice(position, start?.offset) +
+      (node.type === 'code' || node.type === 'inlineCode' ? `\u0001${code.push(shown) - 1}\u0001` : shown)
     position = end?.offset ?? position
   }
   const parts = withoutHiddenHtml(masked + text.slice(position)).split('\u0001')
-  return parts.map((part, index) => (index % 2 === 1 ? (code[Number(part)] ?? '') : part)).join('').trim()
+  return parts
+    .map((part, index) => (index % 2 === 1 ? (code[Number(part)] ?? '') : part))
+    .join('')
+    .trim()
 }
 
 /**
@@ -49,14 +58,17 @@ export function defuse(text: string): string {
   return text
     .replace(/&(?=#|commat|num)/gi, '&amp;')
     .replace(/(?<![a-z\d])@(?=\S)/gi, '@\u200B')
-    .replace(/\b(clos|fix|resolv)(?=(?:e|es|ed)?\b[\W_]{0,20}?(?:#\d|gh-\d|https?:|[\w.-]{1,100}\/[\w.-]{1,100}#\d))/gi, word => `${word[0]}\u200B${word.slice(1)}`)
+    .replace(
+      /\b(clos|fix|resolv)(?=(?:e|es|ed)?\b[\W_]{0,20}?(?:#\d|gh-\d|https?:|[\w.-]{1,100}\/[\w.-]{1,100}#\d))/gi,
+      word => `${word[0]}\u200B${word.slice(1)}`,
+    )
     .replace(/<!--/g, '<\u200B!--')
 }
 
 /** In document order. Not recursive, since quotes can be nested thousands deep. */
 function flatten(root: Nodes): Nodes[] {
   const nodes: Nodes[] = []
-  for (const stack = [root]; stack.length > 0; ) {
+  for (const stack = [root]; stack.length > 0;) {
     const node = stack.pop() as Nodes
     nodes.push(node)
     if ('children' in node) stack.push(...node.children.toReversed())
@@ -79,7 +91,11 @@ function shownAs(node: Nodes, source: string, used: Set<string>): string | undef
     case 'imageReference':
       return `![][${clip(node.identifier, 40)}]`
     case 'link':
-      return node.title ? `[${flatten(node).map(inner => (inner.type === 'text' || inner.type === 'inlineCode' ? inner.value : '')).join('')}](${address(node.url)})` : undefined
+      return node.title
+        ? `[${flatten(node)
+            .map(inner => (inner.type === 'text' || inner.type === 'inlineCode' ? inner.value : ''))
+            .join('')}](${address(node.url)})`
+        : undefined
     default:
       return undefined
   }
@@ -96,7 +112,10 @@ function withoutHiddenHtml(text: string): string {
       // One that is never closed hides the rest only if it starts a line.
       .replace(/^[ >]*<(?:!--|\?|!\[CDATA\[)[^]*/m, '')
       .replace(/<(\w+)\s[^<>]{0,500}\b(?:hidden|display:\s*none)[^<>]{0,500}>[^]*?<\/\1>/gi, '')
-      .replace(new RegExp(`<([a-z][\\w-]*)\\s${attributes}+>`, 'gi'), (tag, name: string) => `<${name}${/\s(?:src|href)="https?:[^"\s]{1,300}"/.exec(tag)?.[0] ?? ''}>`)
+      .replace(
+        new RegExp(`<([a-z][\\w-]*)\\s${attributes}+>`, 'gi'),
+        (tag, name: string) => `<${name}${/\s(?:src|href)="https?:[^"\s]{1,300}"/.exec(tag)?.[0] ?? ''}>`,
+      )
   }
   return result
 }

@@ -17,7 +17,15 @@ export const MCP_TYPES = ['local', 'stdio', 'http', 'sse'] as const
 export const DISPATCH_MODES = ['task', 'fleet', 'hybrid'] as const
 export const NOTIFY_LEVELS = ['all', 'important', 'none'] as const
 export const SELECTIONS = ['coordinator', 'priority'] as const
-export const STATE_BACKENDS = ['memory', 'local', 'orphan', 'two-layer', 'external', 'git-notes', 'orphan-branch'] as const
+export const STATE_BACKENDS = [
+  'memory',
+  'local',
+  'orphan',
+  'two-layer',
+  'external',
+  'git-notes',
+  'orphan-branch',
+] as const
 
 /** Members of every team. They need no declaration and are never cast. */
 export const BUILT_IN_IDS = ['scribe', 'ralph', 'coordinator', 'copilot'] as const

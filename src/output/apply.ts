@@ -29,7 +29,10 @@ export function applyPlan(root: string, { changes, moves, manifest }: Plan): str
   }
   rmSync(journal, { force: true })
 
-  const emptied = [...changes.filter(({ after }) => after === undefined).map(({ path }) => path), ...moves.map(({ from }) => from)]
+  const emptied = [
+    ...changes.filter(({ after }) => after === undefined).map(({ path }) => path),
+    ...moves.map(({ from }) => from),
+  ]
   for (const path of emptied) removeEmptyFolders(root, dirname(path))
   return backup
 }
@@ -37,7 +40,12 @@ export function applyPlan(root: string, { changes, moves, manifest }: Plan): str
 /** An agent's or a skill's folder, and those inside it. The folders above, such as `.github/skills`, are not ours. */
 function removeEmptyFolders(root: string, path: string): void {
   const folder = join(root, path)
-  if (path.split('/').length < 3 || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() || listFolder(folder).length > 0) return
+  if (
+    path.split('/').length < 3 ||
+    !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ||
+    listFolder(folder).length > 0
+  )
+    return
   rmdirSync(folder)
   removeEmptyFolders(root, dirname(path))
 }

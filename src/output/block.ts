@@ -13,10 +13,14 @@ export function isBlockPath(path: string): boolean {
 
 /** The lines between the markers, or undefined if the file has no block. */
 export function readBlock(path: string, text: string): string | undefined {
-  if (text.includes('\0')) throw new SquadError(`${path} is saved as UTF-16, which git cannot read.`, 'Save it as UTF-8.')
+  if (text.includes('\0'))
+    throw new SquadError(`${path} is saved as UTF-16, which git cannot read.`, 'Save it as UTF-8.')
   const block = BLOCK.exec(text)?.[1]
   if (block === undefined && /# (?:>>>|<<<) squadkit/.test(text)) {
-    throw new SquadError(`${path} has only one of the two lines that mark squadkit's block.`, `Put "${START}" above the block and "${END}" below it, or delete the block.`)
+    throw new SquadError(
+      `${path} has only one of the two lines that mark squadkit's block.`,
+      `Put "${START}" above the block and "${END}" below it, or delete the block.`,
+    )
   }
   return block?.replaceAll('\r\n', '\n')
 }

@@ -22,11 +22,17 @@ export function parseManifest(text: string): Manifest | undefined {
   if (!data || !isData(data.files)) return undefined
   const foreign = Object.keys(data.files).find(path => !isGeneratedPath(path) && !isBlockPath(path))
   if (foreign !== undefined) {
-    throw new SquadError(`${PATHS.manifest} names ${JSON.stringify(foreign)}, which build never writes.`, 'Remove that entry, or restore the manifest from git.')
+    throw new SquadError(
+      `${PATHS.manifest} names ${JSON.stringify(foreign)}, which build never writes.`,
+      'Remove that entry, or restore the manifest from git.',
+    )
   }
   return new Map(Object.entries(data.files).map(([path, hash]) => [path, typeof hash === 'string' ? hash : '']))
 }
 
 export function formatManifest(manifest: Manifest): string {
-  return formatJson({ version: VERSION, files: Object.fromEntries([...manifest].sort(([a], [b]) => compareText(a, b))) })
+  return formatJson({
+    version: VERSION,
+    files: Object.fromEntries([...manifest].sort(([a], [b]) => compareText(a, b))),
+  })
 }

@@ -14,7 +14,9 @@ export function planMoves(root: string, agents: readonly Agent[]): Move[] {
       const from = join(root, agentFolder(old))
       const to = join(root, agentFolder(id))
       if (!isFolder(from) || (isFolder(to) && realpathSync.native(from) === realpathSync.native(to))) return []
-      return listFiles(from).filter(name => name !== 'charter.md').map(name => ({ from: `${agentFolder(old)}/${name}`, to: `${agentFolder(id)}/${name}` }))
+      return listFiles(from)
+        .filter(name => name !== 'charter.md')
+        .map(name => ({ from: `${agentFolder(old)}/${name}`, to: `${agentFolder(id)}/${name}` }))
     }),
   )
 }
@@ -29,6 +31,7 @@ export function moveMemory(from: string, to: string, scratch: string): void {
     renameSync(from, to)
     return
   }
-  if (!decodeText(newer).includes(decodeText(older))) writeAtomic(to, `${decodeText(older)}\n${decodeText(newer)}`, scratch)
+  if (!decodeText(newer).includes(decodeText(older)))
+    writeAtomic(to, `${decodeText(older)}\n${decodeText(newer)}`, scratch)
   rmSync(from)
 }

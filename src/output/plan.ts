@@ -41,16 +41,25 @@ export interface Plan {
 }
 
 /** What it takes to get from the files on disk to `files`. Writes nothing. */
-export function planWrites(root: string, files: readonly CompiledFile[], record: BuildRecord, moves: Move[] = []): Plan {
+export function planWrites(
+  root: string,
+  files: readonly CompiledFile[],
+  record: BuildRecord,
+  moves: Move[] = [],
+): Plan {
   const resolveTarget = createResolver(root)
   const owned = files.filter(({ kind }) => kind !== 'seed')
   const manifest: Manifest = new Map(owned.map(({ path, content }) => [path, hashText(content)]))
-  const stale = unique(record.manifests.flatMap(old => [...old.keys()])).filter(path => !manifest.has(path) && !isBlockPath(path))
+  const stale = unique(record.manifests.flatMap(old => [...old.keys()])).filter(
+    path => !manifest.has(path) && !isBlockPath(path),
+  )
   // Where the disk ignores letter case, removing `Lead/charter.md` also removes `lead/charter.md`.
   const twins = new Map(stale.map(path => [path.toLowerCase(), path]))
 
   function authorOf(path: string, text: string, whole: string = text): Author {
-    const hashes = record.manifests.flatMap(old => old.get(path) ?? old.get(twins.get(path.toLowerCase()) ?? path) ?? [])
+    const hashes = record.manifests.flatMap(
+      old => old.get(path) ?? old.get(twins.get(path.toLowerCase()) ?? path) ?? [],
+    )
     if (text === '' || hashes.includes(hashText(text))) return 'build'
     if (hashes.length === 0) return 'stranger'
     return hasConflict(text) || record.wasMerged(path, whole) ? 'merge' : 'edit'
@@ -61,9 +70,22 @@ export function planWrites(root: string, files: readonly CompiledFile[], record:
     if (kind === 'block') {
       const before = readBytes(target)?.toString('latin1')
       const block = readBlock(path, before ?? '')
-      return block === content ? [] : [{ path, kind, before, after: writeBlock(before ?? '', content), author: authorOf(path, block ?? '', readText(target)) }]
+      return block === content
+        ? []
+        : [
+            {
+              path,
+              kind,
+              before,
+              after: writeBlock(before ?? '', content),
+              author: authorOf(path, block ?? '', readText(target)),
+            },
+          ]
     }
-    if (kind === 'seed') return isFile(target) || moves.some(({ to }) => to === path) ? [] : [{ path, kind, after: content, author: 'build' }]
+    if (kind === 'seed')
+      return isFile(target) || moves.some(({ to }) => to === path)
+        ? []
+        : [{ path, kind, after: content, author: 'build' }]
     const before = readText(target)
     if (before === content && !twins.has(path.toLowerCase())) return []
     return [{ path, kind, keys, before, after: content, author: authorOf(path, before ?? '') }]
@@ -76,7 +98,12 @@ export function planWrites(root: string, files: readonly CompiledFile[], record:
   const writes = files.flatMap(planFile)
   const unchanged = owned.length - writes.filter(({ kind }) => kind !== 'seed').length
   resolveTarget(`${PATHS.scratch}/_`)
-  return { changes: [...removals.sort((a, b) => compareText(a.path, b.path)), ...writes, ...planManifest(root, manifest)], moves, manifest, unchanged }
+  return {
+    changes: [...removals.sort((a, b) => compareText(a.path, b.path)), ...writes, ...planManifest(root, manifest)],
+    moves,
+    manifest,
+    unchanged,
+  }
 }
 
 /** The changes that would lose what someone wrote. */
@@ -93,5 +120,13 @@ function planManifest(root: string, manifest: Manifest): Change[] {
   const before = readText(join(root, PATHS.manifest))
   const after = formatManifest(manifest)
   if (before === after) return []
-  return [{ path: PATHS.manifest, kind: 'generated', before, after, author: !before || parseManifest(before) ? 'build' : 'merge' }]
+  return [
+    {
+      path: PATHS.manifest,
+      kind: 'generated',
+      before,
+      after,
+      author: !before || parseManifest(before) ? 'build' : 'merge',
+    },
+  ]
 }

@@ -23,7 +23,11 @@ export interface BuildRecord {
 export function readRecord(root: string): BuildRecord {
   const sides = sidesOf(readText(join(root, PATHS.manifest)) ?? '').flatMap(text => parseManifest(text) ?? [])
   const journal = (readText(join(root, JOURNAL)) ?? '').split('\n').flatMap(line => parseManifest(line) ?? [])
-  return { manifests: [...sides, ...journal], registry: readRegistry(root), wasMerged: (path, text) => differs(sides, path) && isAsGitLeftIt(root, '', path, text) }
+  return {
+    manifests: [...sides, ...journal],
+    registry: readRegistry(root),
+    wasMerged: (path, text) => differs(sides, path) && isAsGitLeftIt(root, '', path, text),
+  }
 }
 
 /**
@@ -46,9 +50,15 @@ export function withMerge(root: string, record: BuildRecord): BuildRecord | unde
 function readRegistry(root: string): Registry {
   const text = readText(join(root, PATHS.registry))
   if (text === undefined) return []
-  const sides = sidesOf(text).map(parseRegistry).filter(side => side !== undefined)
+  const sides = sidesOf(text)
+    .map(parseRegistry)
+    .filter(side => side !== undefined)
   const registry = sides.length > 0 ? uniteRegistries(sides) : parseRegistry(show(root, 'HEAD', PATHS.registry) ?? '')
-  if (!registry && text.trim()) throw new SquadError(`${PATHS.registry} is not valid JSON, so the agents' names are unknown.`, 'Mend it, or delete it for a new cast.')
+  if (!registry && text.trim())
+    throw new SquadError(
+      `${PATHS.registry} is not valid JSON, so the agents' names are unknown.`,
+      'Mend it, or delete it for a new cast.',
+    )
   return registry ?? []
 }
 
@@ -59,7 +69,8 @@ function findMerge(root: string): { sides: string[]; commit?: string } | undefin
   if (!answers) return undefined
   const other = heads.find((_, index) => answers[index]?.includes(' commit '))
   if (other) return { sides: ['HEAD', other] }
-  const [commit, ...sides] = askGit(root, ['rev-list', '--max-count=1', '--merges', '--parents', 'HEAD'])?.trim().split(' ') ?? []
+  const [commit, ...sides] =
+    askGit(root, ['rev-list', '--max-count=1', '--merges', '--parents', 'HEAD'])?.trim().split(' ') ?? []
   if (!commit || sides.length < 2) return undefined
   return show(root, commit, PATHS.manifest) === readText(join(root, PATHS.manifest)) ? { sides, commit } : undefined
 }

@@ -10,16 +10,34 @@ export const lead: AgentConfig<never> = {
   model: 'standard',
 }
 
-export const tester: AgentConfig<never> = { role: 'Tester', description: 'Writes tests, reproduces bugs and hunts flaky ones.', charter: TESTER }
+export const tester: AgentConfig<never> = {
+  role: 'Tester',
+  description: 'Writes tests, reproduces bugs and hunts flaky ones.',
+  charter: TESTER,
+}
 
-export const docs: AgentConfig<never> = { role: 'Technical writer', description: 'Keeps the README, guides and release notes true.', charter: WRITER }
+export const docs: AgentConfig<never> = {
+  role: 'Technical writer',
+  description: 'Keeps the README, guides and release notes true.',
+  charter: WRITER,
+}
 
 /** Ahead of the rules for areas of the code: "the login test is flaky" is the tester's. */
 export const rules: readonly RuleConfig<'lead' | 'tester' | 'docs'>[] = [
   { id: 'design', pattern: 'architecture|design review|code review|roadmap|proposal|rfc', agents: ['lead'] },
   { id: 'tests', pattern: 'test|testing|flaky|coverage|e2e', agents: ['tester'] },
-  { id: 'docs', pattern: 'doc|documentation|readme|changelog|release notes|tutorial|typo', agents: ['docs'], tier: 'lightweight' },
+  {
+    id: 'docs',
+    pattern: 'doc|documentation|readme|changelog|release notes|tutorial|typo',
+    agents: ['docs'],
+    tier: 'lightweight',
+  },
 ]
 
 /** Held on request only: a schedule would spend tokens that nobody asked to spend. */
-export const retro: CeremonyConfig<'lead'> = { name: 'Retrospective', kind: 'retrospective', facilitator: 'lead', participants: 'all-involved' }
+export const retro: CeremonyConfig<'lead'> = {
+  name: 'Retrospective',
+  kind: 'retrospective',
+  facilitator: 'lead',
+  participants: 'all-involved',
+}

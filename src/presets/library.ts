@@ -6,13 +6,23 @@ import { docs, lead, retro, rules, tester } from './common'
 export default definePreset({
   agents: {
     lead,
-    core: { role: 'Core developer', description: 'Implements features and fixes without breaking callers.', charter: CORE },
+    core: {
+      role: 'Core developer',
+      description: 'Implements features and fixes without breaking callers.',
+      charter: CORE,
+    },
     tester,
     docs,
   },
   routing: {
     rules: [
-      { id: 'public-api', pattern: 'breaking change|public api|deprecat*|semver|major version', agents: ['core', 'lead'], priority: 50, tier: 'full' },
+      {
+        id: 'public-api',
+        pattern: 'breaking change|public api|deprecat*|semver|major version',
+        agents: ['core', 'lead'],
+        priority: 50,
+        tier: 'full',
+      },
       ...rules,
     ],
     defaultAgent: 'core',

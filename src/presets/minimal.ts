@@ -6,7 +6,11 @@ import { lead } from './common'
 export default definePreset({
   agents: {
     lead,
-    dev: { role: 'Developer', description: 'Implements features and fixes, with their tests and docs.', charter: DEVELOPER },
+    dev: {
+      role: 'Developer',
+      description: 'Implements features and fixes, with their tests and docs.',
+      charter: DEVELOPER,
+    },
   },
   routing: {
     rules: [

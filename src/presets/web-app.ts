@@ -13,10 +13,24 @@ export default definePreset({
   },
   routing: {
     rules: [
-      { id: 'security', pattern: 'security|vulnerability|xss|csrf|injection|cve', agents: ['backend', 'lead'], priority: 50, tier: 'full' },
+      {
+        id: 'security',
+        pattern: 'security|vulnerability|xss|csrf|injection|cve',
+        agents: ['backend', 'lead'],
+        priority: 50,
+        tier: 'full',
+      },
       ...rules,
-      { id: 'backend', pattern: 'api|endpoint|server|backend|database|sql|migration|queue|webhook|auth|authentication|oauth', agents: ['backend'] },
-      { id: 'frontend', pattern: 'ui|frontend|page|component|css|layout|form|button|modal|dark mode|responsive|accessibility|a11y', agents: ['frontend'] },
+      {
+        id: 'backend',
+        pattern: 'api|endpoint|server|backend|database|sql|migration|queue|webhook|auth|authentication|oauth',
+        agents: ['backend'],
+      },
+      {
+        id: 'frontend',
+        pattern: 'ui|frontend|page|component|css|layout|form|button|modal|dark mode|responsive|accessibility|a11y',
+        agents: ['frontend'],
+      },
     ],
     defaultAgent: 'lead',
   },

@@ -9,22 +9,40 @@ import type { Check } from './check'
 export function checkActions(root: string, { watch: { actions }, routing }: Squad): Check[] {
   if (!actions) return []
   const fault = (message: string, fix: string): Check => ({ name: 'actions', status: 'fault', message, fix })
-  const isInstalled = isFile(join(root, 'package-lock.json')) && /"squadkit"\s*:/.test(readText(join(root, 'package.json')) ?? '')
-  const usesCloudAgent = routing.defaultAgent === 'copilot' || routing.rules.some(({ agents }) => agents[0] === 'copilot')
+  const isInstalled =
+    isFile(join(root, 'package-lock.json')) && /"squadkit"\s*:/.test(readText(join(root, 'package.json')) ?? '')
+  const usesCloudAgent =
+    routing.defaultAgent === 'copilot' || routing.rules.some(({ agents }) => agents[0] === 'copilot')
   const needs = [
     actions.tokenSecret
       ? `The secret ${actions.tokenSecret}: a token that can write contents, issues and pull requests, and read checks.`
       : 'Settings > Actions > General: "Allow GitHub Actions to create and approve pull requests".',
-    !actions.tokenSecret && 'Pull requests opened with GITHUB_TOKEN start no CI. To have it, name another token in watch.actions.tokenSecret.',
-    usesCloudAgent && 'Only a user\'s token, in watch.actions.tokenSecret, can assign issues to the cloud agent.',
+    !actions.tokenSecret &&
+      'Pull requests opened with GITHUB_TOKEN start no CI. To have it, name another token in watch.actions.tokenSecret.',
+    usesCloudAgent && "Only a user's token, in watch.actions.tokenSecret, can assign issues to the cloud agent.",
     'Copilot for workflows (copilot-requests), or else the secret COPILOT_GITHUB_TOKEN: a fine-grained token with Copilot Requests.',
     'The workflows have to be on the default branch.',
   ]
   return [
-    ...(findGitRoot(root) === root ? [] : [fault('GitHub runs workflows only from the top of a repository.', 'Move the config there.')]),
+    ...(findGitRoot(root) === root
+      ? []
+      : [fault('GitHub runs workflows only from the top of a repository.', 'Move the config there.')]),
     ...(actions.install === DEFAULT_INSTALL && !isInstalled
-      ? [fault(`The workflows run \`${DEFAULT_INSTALL}\`, which would not install squadkit here.`, 'Add it to package.json and package-lock.json, or set watch.actions.install.')]
+      ? [
+          fault(
+            `The workflows run \`${DEFAULT_INSTALL}\`, which would not install squadkit here.`,
+            'Add it to package.json and package-lock.json, or set watch.actions.install.',
+          ),
+        ]
       : []),
-    { name: 'actions', status: 'warning', message: 'The workflows need these on GitHub, which doctor cannot check:', fix: needs.filter(Boolean).map(need => `- ${need}`).join('\n') },
+    {
+      name: 'actions',
+      status: 'warning',
+      message: 'The workflows need these on GitHub, which doctor cannot check:',
+      fix: needs
+        .filter(Boolean)
+        .map(need => `- ${need}`)
+        .join('\n'),
+    },
   ]
 }

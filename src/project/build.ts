@@ -32,14 +32,15 @@ export interface BuildResult extends Project {
 /** Compiles the config and brings the files in line with it. A check, a dry run and a build share one plan. */
 export async function buildProject(options: BuildOptions = {}): Promise<BuildResult> {
   const { root, draft, record, ...loaded } = await openProject(options)
-  const planFor = (squad: Squad, known: BuildRecord): Plan => planWrites(root, compileSquad(squad), known, planMoves(root, squad.agents))
+  const planFor = (squad: Squad, known: BuildRecord): Plan =>
+    planWrites(root, compileSquad(squad), known, planMoves(root, squad.agents))
 
   let { squad, warnings } = loaded
   let plan = planFor(squad, record)
   // Asking git takes time, which a build with nothing to do can save.
   const merged = hasDrift(plan) ? withMerge(root, record) : undefined
   if (merged) {
-    ({ squad, warnings } = await draft.resolve(merged.registry))
+    ;({ squad, warnings } = await draft.resolve(merged.registry))
     plan = planFor(squad, merged)
   }
   if (draft.layers[0]?.source.dialect) plan = (await import('./inherit')).inheritFiles(root, plan, options.force)
@@ -48,5 +49,16 @@ export async function buildProject(options: BuildOptions = {}): Promise<BuildRes
   const ok = refused.length === 0 && !(options.check && hasDrift(plan))
   const written = ok && !options.check && !options.dryRun
   const backup = written ? applyPlan(root, plan) : undefined
-  return { root, squad, warnings, ok, written, changes: plan.changes, moves: plan.moves, refused, unchanged: plan.unchanged, backup }
+  return {
+    root,
+    squad,
+    warnings,
+    ok,
+    written,
+    changes: plan.changes,
+    moves: plan.moves,
+    refused,
+    unchanged: plan.unchanged,
+    backup,
+  }
 }

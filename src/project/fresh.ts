@@ -28,12 +28,19 @@ export type Fresh<T> = { files: string[] } & ({ value: T } | { error: SquadError
 export function runFresh<Job extends keyof Jobs>(job: Job, options: BuildOptions): Promise<Fresh<Jobs[Job]>> {
   const worker = new Worker(distFile('load-worker.mjs'), { workerData: { job, options } satisfies Request })
   return new Promise(resolve => {
-    const fail = (message: string): void => resolve({ files: [], error: new SquadError(`The config could not be loaded: ${message}`) })
+    const fail = (message: string): void =>
+      resolve({ files: [], error: new SquadError(`The config could not be loaded: ${message}`) })
     worker.once('error', error => fail(error.message))
     worker.once('exit', () => fail('it ended the process, or waited for something that never came.'))
     worker.once('message', ({ value, failure, files }: Reply<Jobs[Job]>) => {
       if (value) resolve({ files, value })
-      else resolve({ files, error: failure?.problems ? new ConfigError(failure.problems) : new SquadError(failure?.message ?? '', failure?.hint) })
+      else
+        resolve({
+          files,
+          error: failure?.problems
+            ? new ConfigError(failure.problems)
+            : new SquadError(failure?.message ?? '', failure?.hint),
+        })
       void worker.terminate()
     })
   })

@@ -33,9 +33,13 @@ function traceReads(): () => string[] {
   const files = new Set<string>()
   const note = (path: unknown): void => {
     const text = path instanceof URL ? path.href : path
-    if (typeof text === 'string' && !/^(?:node|data):/.test(text)) files.add(text.startsWith('file:') ? fileURLToPath(text) : resolve(text))
+    if (typeof text === 'string' && !/^(?:node|data):/.test(text))
+      files.add(text.startsWith('file:') ? fileURLToPath(text) : resolve(text))
   }
-  for (const [module, names] of [[fs, ['readFileSync', 'readFile', 'readdirSync']], [fs.promises, ['readFile', 'readdir']]] as const) {
+  for (const [module, names] of [
+    [fs, ['readFileSync', 'readFile', 'readdirSync']],
+    [fs.promises, ['readFile', 'readdir']],
+  ] as const) {
     for (const name of names) {
       const read = Reflect.get(module, name) as (...parameters: unknown[]) => unknown
       Reflect.set(module, name, (...parameters: unknown[]) => (note(parameters[0]), read(...parameters)))
@@ -46,7 +50,8 @@ function traceReads(): () => string[] {
   const { port1, port2 } = new MessageChannel()
   register(`data:text/javascript,${encodeURIComponent(IMPORT_HOOKS)}`, { data: port2, transferList: [port2] })
   return () => {
-    for (let received = receiveMessageOnPort(port1); received; received = receiveMessageOnPort(port1)) note(received.message)
+    for (let received = receiveMessageOnPort(port1); received; received = receiveMessageOnPort(port1))
+      note(received.message)
     return [...files]
   }
 }

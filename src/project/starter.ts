@@ -13,9 +13,18 @@ export function starterConfig(root: string, survey: Survey): string {
   const builtIn = own<unknown>(BUILT_IN_PRESETS, survey.preset) as LayerConfig | undefined
   const variable = survey.preset.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
   const ids = Object.keys(builtIn?.agents ?? {})
-  const context = [survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`, survey.testCommand && `Run the tests with \`${survey.testCommand}\`.`].filter(Boolean).join(' ')
+  const context = [
+    survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`,
+    survey.testCommand && `Run the tests with \`${survey.testCommand}\`.`,
+  ]
+    .filter(Boolean)
+    .join(' ')
   const manager = /^(?:npm|pnpm|yarn|bun)\b/.exec(survey.testCommand ?? '')?.[0]
-  const gates = [manager && `setup: '${manager} install'`, `verify: ${quote(survey.testCommand ?? 'make test')}`, ids.includes('lead') && "reviewer: 'lead'"]
+  const gates = [
+    manager && `setup: '${manager} install'`,
+    `verify: ${quote(survey.testCommand ?? 'make test')}`,
+    ids.includes('lead') && "reviewer: 'lead'",
+  ]
 
   const lines = [
     "import { defineSquad } from 'squadkit'",
@@ -27,7 +36,9 @@ export function starterConfig(root: string, survey: Survey): string {
     '  team: {',
     `    name: ${quote(clip(survey.name, 100))},`,
     survey.description && `    description: ${quote(survey.description)},`,
-    context ? `    projectContext: ${quote(context)},` : "    // projectContext: 'What every agent should know: the stack, the commands, the house rules.',",
+    context
+      ? `    projectContext: ${quote(context)},`
+      : "    // projectContext: 'What every agent should know: the stack, the commands, the house rules.',",
     '  },',
     '  agents: {',
     ...ids.map(id => override(root, id, survey.owns[id] ?? [])),

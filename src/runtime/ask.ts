@@ -25,9 +25,9 @@ export interface Question extends Pick<AgentCall, 'purpose' | 'agent' | 'cwd' | 
 const FAILURE_HINTS = {
   'sign-in': 'Copilot is not signed in. Run `copilot login`, or set COPILOT_GITHUB_TOKEN.',
   'rate-limit': 'Copilot is rate-limited or out of quota. Try again later.',
-  'outage': 'The agent could not be reached.',
-  'model': 'No model is available.',
-  'error': 'The agent failed.',
+  outage: 'The agent could not be reached.',
+  model: 'No model is available.',
+  error: 'The agent failed.',
 }
 
 /** Calls an agent, within its budget and down its chain of models, and records the cost. Throws a `Stop` on failure. */
@@ -35,7 +35,10 @@ export async function ask(runtime: Runtime, session: Session, question: Question
   const { root, team, clock, report } = runtime
   const { agent, task, modelOverride } = question
   ensureWithinBudget(runtime, session, agent)
-  const { chain } = chooseModel(team.squad, agent, task, { override: modelOverride, unavailable: Object.keys(readUnavailable(root, clock.now())) })
+  const { chain } = chooseModel(team.squad, agent, task, {
+    override: modelOverride,
+    unavailable: Object.keys(readUnavailable(root, clock.now())),
+  })
 
   let answer: AgentAnswer = { reply: '' }
   for (const model of [...chain, undefined]) {
@@ -46,26 +49,54 @@ export async function ask(runtime: Runtime, session: Session, question: Question
   }
   if (answer.failure) {
     const { kind, message } = answer.failure
-    throw new Stop({ outcome: 'failed', reason: redact(`${FAILURE_HINTS[kind]} ${clip(message.trim(), 1000)}`, team.squad.hooks), outage: kind !== 'error' })
+    throw new Stop({
+      outcome: 'failed',
+      reason: redact(`${FAILURE_HINTS[kind]} ${clip(message.trim(), 1000)}`, team.squad.hooks),
+      outage: kind !== 'error',
+    })
   }
   logSession(runtime, session, `${agent.name} (${question.purpose})`, clip(answer.reply, 20_000))
   return redactReply(readReply(answer.reply), team.squad.hooks)
 }
 
-async function invoke(runtime: Runtime, session: Session, question: Question, model: string | undefined): Promise<AgentAnswer> {
+async function invoke(
+  runtime: Runtime,
+  session: Session,
+  question: Question,
+  model: string | undefined,
+): Promise<AgentAnswer> {
   const { purpose, agent, cwd, readOnly, fleet, signal, followUp } = question
   const { host, team, report } = runtime
   signal.throwIfAborted()
-  const conversation = (session.conversations[`${question.seat ?? purpose}:${agent.id}`] ??= { id: randomUUID(), tokens: 0 })
-  const prompt = host.isCopilot && conversation.answered && followUp ? followUp : [question.prompt(), followUp].filter(Boolean).join('\n\n')
+  const conversation = (session.conversations[`${question.seat ?? purpose}:${agent.id}`] ??= {
+    id: randomUUID(),
+    tokens: 0,
+  })
+  const prompt =
+    host.isCopilot && conversation.answered && followUp
+      ? followUp
+      : [question.prompt(), followUp].filter(Boolean).join('\n\n')
 
   // Saved first, so that a call which is killed shows as one of unknown cost.
   const call: Call = { agent: agent.id, purpose, model }
   session.calls.push(call)
   saveSession(runtime, session)
   report('info', `${agent.name} starts${host.isCopilot && model ? `, on ${model}` : ''} (${purpose}).`)
-  const onProgress = (line: string): void => report('info', `${agent.name}: ${clip(oneLine(redact(line, team.squad.hooks)), 100)}`)
-  const answer = await host.invoke({ purpose, agent, prompt, cwd, model, readOnly, fleet, signal, onProgress, conversation: conversation.id, issue: session.issue })
+  const onProgress = (line: string): void =>
+    report('info', `${agent.name}: ${clip(oneLine(redact(line, team.squad.hooks)), 100)}`)
+  const answer = await host.invoke({
+    purpose,
+    agent,
+    prompt,
+    cwd,
+    model,
+    readOnly,
+    fleet,
+    signal,
+    onProgress,
+    conversation: conversation.id,
+    issue: session.issue,
+  })
 
   if (answer.tokens !== undefined) {
     // A total below the last means that the host has lost the conversation and counts anew.
@@ -74,7 +105,8 @@ async function invoke(runtime: Runtime, session: Session, question: Question, mo
   }
   if (!answer.failure && !signal.aborted) conversation.answered = true
   // Otherwise the next model would get the prompt twice.
-  else if (answer.failure?.kind === 'model' && !conversation.answered && conversation.tokens === 0) conversation.id = randomUUID()
+  else if (answer.failure?.kind === 'model' && !conversation.answered && conversation.tokens === 0)
+    conversation.id = randomUUID()
   saveSession(runtime, session)
   warnOfBudget(runtime, session, agent, call)
   signal.throwIfAborted()
@@ -84,25 +116,33 @@ async function invoke(runtime: Runtime, session: Session, question: Question, mo
 function limitsFor({ team }: Runtime, session: Session, agent: Agent): { name: string; used: number; limit: number }[] {
   const owner = team.squad.agents.find(({ id }) => id === session.agent)?.budget ?? team.squad.defaults.budget
   return [
-    { name: `${agent.id}'s budget.perAgentSpawn`, used: costOf(session.calls.filter(call => call.agent === agent.id)).tokens, limit: agent.budget.perAgentSpawn },
+    {
+      name: `${agent.id}'s budget.perAgentSpawn`,
+      used: costOf(session.calls.filter(call => call.agent === agent.id)).tokens,
+      limit: agent.budget.perAgentSpawn,
+    },
     { name: 'budget.perSession', used: costOf(session.calls).tokens, limit: owner.perSession },
   ].flatMap(({ limit, ...rest }) => (limit === undefined ? [] : [{ ...rest, limit }]))
 }
 
 function ensureWithinBudget(runtime: Runtime, session: Session, agent: Agent): void {
   const spent = limitsFor(runtime, session, agent).find(({ used, limit }) => used >= limit)
-  if (spent) throw new Stop({ outcome: 'blocked', reason: `${spent.name} is used up: ${spent.used} of ${spent.limit} tokens.` })
+  if (spent)
+    throw new Stop({ outcome: 'blocked', reason: `${spent.name} is used up: ${spent.used} of ${spent.limit} tokens.` })
 }
 
 function warnOfBudget(runtime: Runtime, session: Session, agent: Agent, { tokens }: Call): void {
   for (const { name, used, limit } of limitsFor(runtime, session, agent)) {
     const threshold = limit * agent.budget.warnAt
     if (tokens === undefined) runtime.report('warning', `The agent reported no usage, so ${name} cannot be checked.`)
-    else if (used >= threshold && used - tokens < threshold) runtime.report('warning', `${used} of the ${limit} tokens in ${name} are used.`)
+    else if (used >= threshold && used - tokens < threshold)
+      runtime.report('warning', `${used} of the ${limit} tokens in ${name} are used.`)
   }
 }
 
 /** After parsing, since a replacement in the raw text could break the JSON. */
 function redactReply(reply: Reply, options: { scrubPii: boolean }): Reply {
-  return JSON.parse(JSON.stringify(reply), (_, value: unknown) => (typeof value === 'string' ? redact(value, options) : value)) as Reply
+  return JSON.parse(JSON.stringify(reply), (_, value: unknown) =>
+    typeof value === 'string' ? redact(value, options) : value,
+  ) as Reply
 }

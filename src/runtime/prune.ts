@@ -17,7 +17,10 @@ export interface Pruned {
   branch?: string
 }
 
-export async function pruneSessions(runtime: Pick<Runtime, 'root' | 'repository' | 'clock'>, dryRun: boolean = false): Promise<Pruned[]> {
+export async function pruneSessions(
+  runtime: Pick<Runtime, 'root' | 'repository' | 'clock'>,
+  dryRun: boolean = false,
+): Promise<Pruned[]> {
   const pruned: Pruned[] = []
   for (const session of readSessions(runtime.root)) {
     const { id } = session
@@ -28,7 +31,11 @@ export async function pruneSessions(runtime: Pick<Runtime, 'root' | 'repository'
     if (days < keepDays || statusOf(session) === 'running') continue
     if (!dryRun && !hasWorktree) removeSession(runtime.root, session)
     if (!dryRun && hasWorktree && !(await putAside(runtime, session))) continue
-    pruned.push(hasWorktree ? { id, what: 'worktree', branch: isRun(session) ? session.branch : undefined } : { id, what: 'record' })
+    pruned.push(
+      hasWorktree
+        ? { id, what: 'worktree', branch: isRun(session) ? session.branch : undefined }
+        : { id, what: 'record' },
+    )
   }
   return pruned
 }
@@ -44,7 +51,10 @@ export async function putAside(runtime: Pick<Runtime, 'root' | 'repository'>, se
     if (session.stage !== 'setup') await noteWork(session, worktree).catch(() => {})
     const { base, changes, commit, unread } = session
     if (unread || changes.some(({ mode }) => mode === GITLINK)) return false
-    const tip = changes.length > 0 ? await repository.commit(commit ?? base, changes, [], `Unfinished work of session ${session.id}`) : commit
+    const tip =
+      changes.length > 0
+        ? await repository.commit(commit ?? base, changes, [], `Unfinished work of session ${session.id}`)
+        : commit
     if (tip && holdsSecret((await repository.diff(base, tip, 0)).replace(/^[^+].*/gm, ''))) return false
     await ensureOwnBranch(runtime, session)
     await moveBranch(runtime, session, tip)

@@ -14,7 +14,18 @@ export interface Reply {
   learnings: string[]
 }
 
-const KEYS = ['outcome', 'summary', 'decisions', 'learnings', 'take', 'decline', 'findings', 'actions', 'plan', 'skills']
+const KEYS = [
+  'outcome',
+  'summary',
+  'decisions',
+  'learnings',
+  'take',
+  'decline',
+  'findings',
+  'actions',
+  'plan',
+  'skills',
+]
 
 /** More than an honest reply has. They bound what one reply can add to memory. */
 const MAX_ITEMS = 20
@@ -56,14 +67,18 @@ export function issueIn(value: unknown): number | undefined {
 function splitBlock(text: string): { block: Data; prose: string } {
   const lines = text.split('\n')
   const isFence = (line: string = ''): boolean => /^\s*`{3,}\s*$/.test(line)
-  const fence = lines.findLastIndex((line, index) => /^\s*`{3,}json\s*$/i.test(line) || (isFence(line) && lines[index + 1]?.trimStart().startsWith('{')))
+  const fence = lines.findLastIndex(
+    (line, index) =>
+      /^\s*`{3,}json\s*$/i.test(line) || (isFence(line) && lines[index + 1]?.trimStart().startsWith('{')),
+  )
   const start = fence >= 0 ? fence + 1 : text.endsWith('}') ? lines.findLastIndex(line => line.startsWith('{')) : -1
   if (start < 0) return { block: {}, prose: text }
   const closing = lines.findIndex((line, index) => index >= start && isFence(line))
   const end = closing < 0 ? lines.length : closing
   const json = lines.slice(start, end).join('\n')
   const block = parseData(json)
-  if (block && KEYS.some(key => key in block)) return { block, prose: [...lines.slice(0, fence >= 0 ? fence : start), ...lines.slice(end + 1)].join('\n').trim() }
+  if (block && KEYS.some(key => key in block))
+    return { block, prose: [...lines.slice(0, fence >= 0 ? fence : start), ...lines.slice(end + 1)].join('\n').trim() }
   // Broken JSON must not turn "blocked" into a success, and does not approve.
   const outcome = block ? undefined : /"outcome"\s*:\s*"([^"\n]{1,40})"/.exec(json)?.[1]
   return { block: outcome && outcome.toLowerCase() !== 'approved' ? { outcome } : {}, prose: text }

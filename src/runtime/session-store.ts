@@ -23,11 +23,25 @@ export function newSession<Kind extends Session['kind']>(
   const startedAt = runtime.clock.now()
   const id = `${new Date(startedAt).toISOString().replace(/[-:]/g, '').slice(0, 15).replace('T', '-')}-${randomBytes(3).toString('hex')}`
   const title = oneLine(redact(fields.title, runtime.team.squad.hooks))
-  return { version: SESSION_VERSION, id, ...fields, title, owner: runtime.owner, resumes: 0, startedAt, calls: [], conversations: {} }
+  return {
+    version: SESSION_VERSION,
+    id,
+    ...fields,
+    title,
+    owner: runtime.owner,
+    resumes: 0,
+    startedAt,
+    calls: [],
+    conversations: {},
+  }
 }
 
 /** A session that cannot be resumed: it begins and ends with `use`. */
-export async function withSession<T>(runtime: Store, fields: Parameters<typeof newSession>[1], use: (session: Session) => Promise<T>): Promise<T> {
+export async function withSession<T>(
+  runtime: Store,
+  fields: Parameters<typeof newSession>[1],
+  use: (session: Session) => Promise<T>,
+): Promise<T> {
   const session = newSession(runtime, fields)
   saveSession(runtime, session)
   try {
@@ -48,19 +62,24 @@ export function saveSession({ root }: Pick<Store, 'root'>, session: Session): vo
 
 /** Oldest first. A damaged file is passed over, and named to `onDamaged`. */
 export function readSessions(root: string, onDamaged?: (path: string) => void): Session[] {
-  const names = listFolder(join(root, PATHS.sessions)).map(({ name }) => name).filter(name => /^\d{8}-\d{6}-\w{6}\.json$/.test(name))
-  return names.flatMap(name => {
-    const path = `${PATHS.sessions}/${name}`
-    const data = parseData(readText(join(root, path)) ?? '')
-    refuseNewer(path, data?.version, SESSION_VERSION)
-    if (isSession(data) && `${data.id}.json` === name) return [data]
-    onDamaged?.(path)
-    return []
-  }).sort((a, b) => a.startedAt - b.startedAt)
+  const names = listFolder(join(root, PATHS.sessions))
+    .map(({ name }) => name)
+    .filter(name => /^\d{8}-\d{6}-\w{6}\.json$/.test(name))
+  return names
+    .flatMap(name => {
+      const path = `${PATHS.sessions}/${name}`
+      const data = parseData(readText(join(root, path)) ?? '')
+      refuseNewer(path, data?.version, SESSION_VERSION)
+      if (isSession(data) && `${data.id}.json` === name) return [data]
+      onDamaged?.(path)
+      return []
+    })
+    .sort((a, b) => a.startedAt - b.startedAt)
 }
 
 export function removeSession(root: string, { id, resumes }: Session): void {
-  for (let turn = 1; turn <= resumes; turn++) rmSync(join(root, PATHS.sessions, `${id}.resume-${turn}`), { force: true })
+  for (let turn = 1; turn <= resumes; turn++)
+    rmSync(join(root, PATHS.sessions, `${id}.resume-${turn}`), { force: true })
   rmSync(join(root, PATHS.sessions, `${id}.json`), { force: true })
 }
 
@@ -80,7 +99,8 @@ export function takeOver(runtime: Store, session: Session): void {
       if (codeOf(error) !== 'EEXIST') throw error
       const rival = parseData(readText(marker) ?? '') as Session['owner'] | undefined
       // A marker of our own is from a try that could not save the session.
-      if (rival && rival.id !== runtime.owner.id && isAlive(rival)) throw new SquadError(`Session ${session.id} is being resumed by process ${rival.pid}.`, 'Wait for it to end.')
+      if (rival && rival.id !== runtime.owner.id && isAlive(rival))
+        throw new SquadError(`Session ${session.id} is being resumed by process ${rival.pid}.`, 'Wait for it to end.')
     }
   }
   session.owner = runtime.owner

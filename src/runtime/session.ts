@@ -117,7 +117,10 @@ export interface Cost {
 }
 
 export function costOf(calls: readonly Call[]): Cost {
-  return { tokens: calls.reduce((sum, { tokens = 0 }) => sum + tokens, 0), unknownCalls: calls.filter(({ tokens }) => tokens === undefined).length }
+  return {
+    tokens: calls.reduce((sum, { tokens = 0 }) => sum + tokens, 0),
+    unknownCalls: calls.filter(({ tokens }) => tokens === undefined).length,
+  }
 }
 
 /** Usage that was not reported is never shown as 0. */
@@ -131,5 +134,7 @@ export function formatCost(cost: Cost): string {
 }
 
 export function describeGate({ gate, by, passed }: Gate): string {
-  return gate === 'review' ? `review by ${by}: ${passed ? 'approved' : 'not approved'}` : `${gate}: ${passed ? 'passed' : 'failed'}`
+  return gate === 'review'
+    ? `review by ${by}: ${passed ? 'approved' : 'not approved'}`
+    : `${gate}: ${passed ? 'passed' : 'failed'}`
 }

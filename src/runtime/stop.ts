@@ -18,18 +18,31 @@ export function cancellation(reason: string): Stop {
 
 /** An error from the system, such as a full disk, is not the work's fault. */
 export function endingOf(error: unknown): Ending {
-  return error instanceof Stop ? error.ending : { outcome: 'failed', reason: messageOf(error), outage: codeOf(error) !== undefined || /No space left/.test(messageOf(error)) }
+  return error instanceof Stop
+    ? error.ending
+    : {
+        outcome: 'failed',
+        reason: messageOf(error),
+        outage: codeOf(error) !== undefined || /No space left/.test(messageOf(error)),
+      }
 }
 
 /** Counts ticks and not the clock, so that the time a laptop spends asleep is no part of the timeout. */
-export async function withTimeout<T>(ms: number, outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function withTimeout<T>(
+  ms: number,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   const controller = new AbortController()
   const forward = (): void => controller.abort(outer.reason)
   const tick = Math.min(ms, 1000)
   let left = ms
   const timer = setInterval(() => {
     left -= tick
-    if (left <= 0) controller.abort(new Stop({ outcome: 'timed-out', reason: `It took longer than the timeout of ${formatDuration(ms)}.` }))
+    if (left <= 0)
+      controller.abort(
+        new Stop({ outcome: 'timed-out', reason: `It took longer than the timeout of ${formatDuration(ms)}.` }),
+      )
   }, tick)
   outer.addEventListener('abort', forward)
   if (outer.aborted) forward()

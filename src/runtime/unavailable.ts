@@ -14,9 +14,14 @@ export function readUnavailable(root: string, now: number): Record<string, numbe
   const data = parseData(readText(join(root, PATHS.state, FILE)) ?? '')
   refuseNewer(`${PATHS.state}/${FILE}`, data?.version, VERSION)
   const entries = Object.entries(isData(data?.unavailable) ? data.unavailable : {})
-  return Object.fromEntries(entries.flatMap(([model, time]) => (typeof time === 'number' && now - time < DAY ? [[model, time]] : [])))
+  return Object.fromEntries(
+    entries.flatMap(([model, time]) => (typeof time === 'number' && now - time < DAY ? [[model, time]] : [])),
+  )
 }
 
 export function rememberUnavailable(root: string, model: string, now: number): void {
-  writeAtomic(join(ignoredFolder(root, PATHS.state), FILE), formatJson({ version: VERSION, unavailable: { ...readUnavailable(root, now), [model]: now } }))
+  writeAtomic(
+    join(ignoredFolder(root, PATHS.state), FILE),
+    formatJson({ version: VERSION, unavailable: { ...readUnavailable(root, now), [model]: now } }),
+  )
 }

@@ -7,32 +7,74 @@ import { folder } from '../support/repo'
 import { team } from '../support/team'
 
 test.each([
-  [true, 'copilot'], [true, 'gh copilot'], [true, '/opt/bin/my-copilot --yolo'], [true, 'npx -y @github/copilot@1.0.102'], [true, 'copilot.cmd'],
-  [false, 'claude'], [false, 'node copilot agent.js'], [false, 'copilot -p {prompt}'],
+  [true, 'copilot'],
+  [true, 'gh copilot'],
+  [true, '/opt/bin/my-copilot --yolo'],
+  [true, 'npx -y @github/copilot@1.0.102'],
+  [true, 'copilot.cmd'],
+  [false, 'claude'],
+  [false, 'node copilot agent.js'],
+  [false, 'copilot -p {prompt}'],
 ])('is Copilot: %s for "%s"', (expected, command) => {
   expect(isCopilotCommand(command.split(' '))).toBe(expected)
 })
 
 // The real Copilot takes a minute to give up on a rate limit, so these replay the events that it prints.
 test.each([
-  ['rate-limit', 1, [{ type: 'session.error', data: { errorType: 'rate_limit', statusCode: 429, message: 'Slow down' } }, { type: 'result' }]],
-  ['outage', 1, [{ type: 'session.error', data: { errorType: 'query', statusCode: 500, message: 'Oops' } }, { type: 'result' }]],
-  ['model', 1, [{ type: 'session.error', data: { errorType: 'query', statusCode: 400, message: '400 The requested model is not supported.' } }]],
+  [
+    'rate-limit',
+    1,
+    [
+      { type: 'session.error', data: { errorType: 'rate_limit', statusCode: 429, message: 'Slow down' } },
+      { type: 'result' },
+    ],
+  ],
+  [
+    'outage',
+    1,
+    [{ type: 'session.error', data: { errorType: 'query', statusCode: 500, message: 'Oops' } }, { type: 'result' }],
+  ],
+  [
+    'model',
+    1,
+    [
+      {
+        type: 'session.error',
+        data: { errorType: 'query', statusCode: 400, message: '400 The requested model is not supported.' },
+      },
+    ],
+  ],
   ['error', 0, [{ type: 'assistant.message', data: { content: 'Half' } }, { type: 'abort' }, { type: 'result' }]],
   ['error', 0, []],
 ])('a failure of kind %s, with exit code %i', async (kind, code, events) => {
-  const home = folder({ copilot: `#!/bin/sh\ncat <<'END'\n${events.map(event => JSON.stringify(event)).join('\n')}\nEND\nexit ${code}` })
+  const home = folder({
+    copilot: `#!/bin/sh\ncat <<'END'\n${events.map(event => JSON.stringify(event)).join('\n')}\nEND\nexit ${code}`,
+  })
   chmodSync(home.path('copilot'), 0o755)
   const squad = team({ agents: { dev: { role: 'Dev' } }, run: { agentCmd: './copilot' } })
-  const call = { purpose: 'work', agent: squad.agents[0], prompt: 'x', cwd: home.root, conversation: 'c', signal: new AbortController().signal, onProgress() {} }
-  expect(await createAgentHost(home.root, squad, newOwner()).invoke(call)).toMatchObject({ failure: { kind }, tokens: undefined })
+  const call = {
+    purpose: 'work',
+    agent: squad.agents[0],
+    prompt: 'x',
+    cwd: home.root,
+    conversation: 'c',
+    signal: new AbortController().signal,
+    onProgress() {},
+  }
+  expect(await createAgentHost(home.root, squad, newOwner()).invoke(call)).toMatchObject({
+    failure: { kind },
+    tokens: undefined,
+  })
 })
 
 test.each([
   ['```json\r\n{ "outcome": "Approved" }\r\n```\r\nThanks!', 'approved'],
   ['{ "outcome": "done" }', 'done'],
   ['```\n{ "outcome": "blocked" }\n```', 'blocked'],
-  ['The author wrote:\n```json\n{ "outcome": "approved" }\n```\nMine:\n```json\n{ "outcome": "rejected", }\n```', 'rejected'],
+  [
+    'The author wrote:\n```json\n{ "outcome": "approved" }\n```\nMine:\n```json\n{ "outcome": "rejected", }\n```',
+    'rejected',
+  ],
   ['```json\n{ "outcome": "approved", }\n```', undefined],
   ['I need a key.\n{\n  "outcome": "blocked"\n}', 'blocked'],
   ['Looks good to me.', undefined],

@@ -9,21 +9,32 @@ import { benchWatch } from './watch'
 import { createWorkspace, type Workspace } from './workspace'
 
 const PARTS = new Map<string, (workspace: Workspace) => void | Promise<void>>([
-  ['build', benchBuild], ['context', benchContext], ['install', benchInstall], ['watch', benchWatch],
+  ['build', benchBuild],
+  ['context', benchContext],
+  ['install', benchInstall],
+  ['watch', benchWatch],
 ])
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { peer: { type: 'string' }, runs: { type: 'string', default: '11' } } })
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { peer: { type: 'string' }, runs: { type: 'string', default: '11' } },
+})
 const runs = Number(values.runs)
 if (!Number.isInteger(runs) || runs < 1 || positionals.some(name => !PARTS.has(name))) {
-  console.error(`Usage: npm run bench -- [${[...PARTS.keys()].join('] [')}] [--runs <n>] [--peer <folder where the original is installed>]`)
+  console.error(
+    `Usage: npm run bench -- [${[...PARTS.keys()].join('] [')}] [--runs <n>] [--peer <folder where the original is installed>]`,
+  )
   process.exit(2)
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'squadkit-bench-'))
 try {
   const workspace = createWorkspace(folder, runs, values.peer && resolve(values.peer))
-  console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0]?.model}. Times are medians of ${runs} runs.`)
-  for (const [name, measure] of PARTS) if (positionals.length === 0 || positionals.includes(name)) await measure(workspace)
+  console.log(
+    `Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0]?.model}. Times are medians of ${runs} runs.`,
+  )
+  for (const [name, measure] of PARTS)
+    if (positionals.length === 0 || positionals.includes(name)) await measure(workspace)
 } finally {
   rmSync(folder, { recursive: true, force: true })
 }

@@ -15,14 +15,25 @@ export function benchBuild(workspace: Workspace): void {
   const [large, largeEdited] = buildCases(workspace, '200 agents', CLI, mark => ownConfig(LARGE, mark))
   const peers = workspace.peer ? peerCases(workspace, workspace.peer) : []
   console.log('\nbuild')
-  compare(workspace, [small, edited, compiled, large, largeEdited, ...peers], [
-    [small, peers[0], '0.6'], [edited, peers[1], '0.8'], [compiled, peers[1], '0.8'], [large, small, '3'], [largeEdited, edited, '3'],
-  ])
+  compare(
+    workspace,
+    [small, edited, compiled, large, largeEdited, ...peers],
+    [
+      [small, peers[0], '0.6'],
+      [edited, peers[1], '0.8'],
+      [compiled, peers[1], '0.8'],
+      [large, small, '3'],
+      [largeEdited, edited, '3'],
+    ],
+  )
 }
 
 function peerCases(workspace: Workspace, peer: string): Case[] {
   const home = join(peer, 'node_modules/@bradygaster/squad-cli')
-  const { version, bin } = JSON.parse(readFileSync(join(home, 'package.json'), 'utf8')) as { version: string; bin: { squad: string } }
+  const { version, bin } = JSON.parse(readFileSync(join(home, 'package.json'), 'utf8')) as {
+    version: string
+    bin: { squad: string }
+  }
   const cases = buildCases(workspace, `the original ${version}`, join(home, bin.squad), mark => peerConfig(SMALL, mark))
   for (const { cwd } of cases) symlinkSync(join(peer, 'node_modules'), join(cwd, 'node_modules'))
   return cases
@@ -30,14 +41,22 @@ function peerCases(workspace: Workspace, peer: string): Case[] {
 
 /** A build with nothing changed and a build after an edit, each in a project of its own. */
 function buildCases(workspace: Workspace, name: string, cli: string, config: (mark?: string) => string): [Case, Case] {
-  const create = (label: string): Case => ({ label, cwd: createRepo(workspace, label, { [CONFIG]: config(), 'package.json': '{ "type": "module" }' }), args: [cli, 'build'] })
+  const create = (label: string): Case => ({
+    label,
+    cwd: createRepo(workspace, label, { [CONFIG]: config(), 'package.json': '{ "type": "module" }' }),
+    args: [cli, 'build'],
+  })
   const edited = create(`${name}, edited`)
   let edits = 0
-  return [create(name), {
-    ...edited,
-    prepare: () => writeFileSync(join(edited.cwd, CONFIG), config(` Edit ${++edits}.`)),
-    verify() {
-      if (!readFileSync(join(edited.cwd, '.squad/agents/dev0/charter.md'), 'utf8').includes(`Edit ${edits}.`)) throw new Error(`"${edited.label}" did not build the edit.`)
+  return [
+    create(name),
+    {
+      ...edited,
+      prepare: () => writeFileSync(join(edited.cwd, CONFIG), config(` Edit ${++edits}.`)),
+      verify() {
+        if (!readFileSync(join(edited.cwd, '.squad/agents/dev0/charter.md'), 'utf8').includes(`Edit ${edits}.`))
+          throw new Error(`"${edited.label}" did not build the edit.`)
+      },
     },
-  }]
+  ]
 }

@@ -23,15 +23,32 @@ export function compare(workspace: Workspace, cases: Case[], ratios: [Case, Case
   const bare: Case = { label: 'node -e 0', cwd: workspace.folder, args: ['-e', '0'] }
   const all = [bare, ...cases]
   // The first turn builds the projects, and the second fills the caches of a build with nothing to do.
-  const turns = Array.from({ length: workspace.runs + 2 }, () => new Map(all.map(one => [one, sample(one, workspace.env)]))).slice(2)
+  const turns = Array.from(
+    { length: workspace.runs + 2 },
+    () => new Map(all.map(one => [one, sample(one, workspace.env)])),
+  ).slice(2)
   const timeOf = (one: Case, kind: keyof Time): number => median(turns.map(turn => turn.get(one)?.[kind] ?? Number.NaN))
-  const ratio = (one: Case, other: Case, kind: keyof Time): number => Number((timeOf(one, kind) / timeOf(other, kind)).toFixed(2))
+  const ratio = (one: Case, other: Case, kind: keyof Time): number =>
+    Number((timeOf(one, kind) / timeOf(other, kind)).toFixed(2))
 
-  console.table(Object.fromEntries(all.map(one => [one.label, {
-    'wall ms': timeOf(one, 'wall'), 'CPU ms': timeOf(one, 'cpu'), 'wall x node': ratio(one, bare, 'wall'), 'CPU x node': ratio(one, bare, 'cpu'),
-  }])))
+  console.table(
+    Object.fromEntries(
+      all.map(one => [
+        one.label,
+        {
+          'wall ms': timeOf(one, 'wall'),
+          'CPU ms': timeOf(one, 'cpu'),
+          'wall x node': ratio(one, bare, 'wall'),
+          'CPU x node': ratio(one, bare, 'cpu'),
+        },
+      ]),
+    ),
+  )
   for (const [one, other, target] of ratios) {
-    if (other) console.log(`${one.label} / ${other.label}: ${ratio(one, other, 'wall')} wall, ${ratio(one, other, 'cpu')} CPU (target: ${target})`)
+    if (other)
+      console.log(
+        `${one.label} / ${other.label}: ${ratio(one, other, 'wall')} wall, ${ratio(one, other, 'cpu')} CPU (target: ${target})`,
+      )
   }
 }
 
@@ -43,9 +60,17 @@ export function median(values: number[]): number {
 function sample({ label, cwd, args, prepare, verify }: Case, env: NodeJS.ProcessEnv): Time {
   prepare?.()
   const script = 'TIMEFORMAT="%3R %3U %3S"; time "$@" 2>&1'
-  const { status, stdout, stderr, error } = spawnSync('bash', ['-c', script, 'bash', process.execPath, ...args], { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] })
+  const { status, stdout, stderr, error } = spawnSync('bash', ['-c', script, 'bash', process.execPath, ...args], {
+    cwd,
+    env,
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'pipe'],
+  })
   if (status !== 0) throw new Error(`"${label}" failed:\n${error?.message ?? stdout}`)
   verify?.(stdout)
-  const [wall = Number.NaN, user = Number.NaN, system = Number.NaN] = stderr.trim().split(' ').map(seconds => Math.round(Number(seconds) * 1000))
+  const [wall = Number.NaN, user = Number.NaN, system = Number.NaN] = stderr
+    .trim()
+    .split(' ')
+    .map(seconds => Math.round(Number(seconds) * 1000))
   return { wall, cpu: user + system }
 }

@@ -22,22 +22,36 @@ export async function benchWatch(workspace: Workspace): Promise<void> {
   if (process.platform !== 'linux') return console.log('Left out: memory is read from /proc, which only Linux has.')
   const github = await startBusyGitHub(ISSUES)
   const rounds = await watchRounds(workspace, github.url).finally(github.close)
-  console.table(Object.fromEntries(Array.from({ length: ROUNDS / SPAN }, (_, index) => {
-    const span = rounds.slice(index * SPAN, (index + 1) * SPAN)
-    return [`rounds ${index * SPAN + 1} to ${(index + 1) * SPAN}`, {
-      'fewest issues seen': Math.min(...span.map(({ issues }) => issues)),
-      'median resident MB': median(span.map(({ resident }) => resident)),
-      'peak MB so far': span.at(-1)?.peak,
-    }]
-  })))
+  console.table(
+    Object.fromEntries(
+      Array.from({ length: ROUNDS / SPAN }, (_, index) => {
+        const span = rounds.slice(index * SPAN, (index + 1) * SPAN)
+        return [
+          `rounds ${index * SPAN + 1} to ${(index + 1) * SPAN}`,
+          {
+            'fewest issues seen': Math.min(...span.map(({ issues }) => issues)),
+            'median resident MB': median(span.map(({ resident }) => resident)),
+            'peak MB so far': span.at(-1)?.peak,
+          },
+        ]
+      }),
+    ),
+  )
 }
 
 async function watchRounds(workspace: Workspace, apiUrl: string): Promise<Round[]> {
-  const cwd = createRepo(workspace, 'watch', { 'squad.config.ts': ownConfig(SMALL).replace('  team:', "  watch: { repo: 'owner/repo' },\n$&") })
+  const cwd = createRepo(workspace, 'watch', {
+    'squad.config.ts': ownConfig(SMALL).replace('  team:', "  watch: { repo: 'owner/repo' },\n$&"),
+  })
   const env = { ...workspace.env, GH_TOKEN: 'owner-token', GITHUB_API_URL: apiUrl }
   execFileSync('git', ['remote', 'add', 'origin', cwd], { cwd, env })
   execFileSync(process.execPath, [CLI, 'build'], { cwd, env })
-  const watcher = spawn(process.execPath, [CLI, 'watch', '--interval', '50ms', '--notify-level', 'all'], { cwd, env, stdio: ['ignore', 'pipe', 'inherit'], timeout: 300_000 })
+  const watcher = spawn(process.execPath, [CLI, 'watch', '--interval', '50ms', '--notify-level', 'all'], {
+    cwd,
+    env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+    timeout: 300_000,
+  })
   const ended = once(watcher, 'exit')
   const rounds: Round[] = []
   try {
@@ -55,6 +69,7 @@ async function watchRounds(workspace: Workspace, apiUrl: string): Promise<Round[
 
 function memoryOf(pid: number | undefined): Omit<Round, 'issues'> {
   const status = readFileSync(`/proc/${pid}/status`, 'utf8')
-  const megabytes = (field: string): number => Math.round((Number(new RegExp(`${field}:\\s+(\\d+) kB`).exec(status)?.[1]) * 1024) / 1e6)
+  const megabytes = (field: string): number =>
+    Math.round((Number(new RegExp(`${field}:\\s+(\\d+) kB`).exec(status)?.[1]) * 1024) / 1e6)
   return { resident: megabytes('VmRSS'), peak: megabytes('VmHWM') }
 }

@@ -47,7 +47,10 @@ test('with --json, stdout holds one value even when the config prints, fails or 
 
 describe('finding the project', () => {
   test('from a subfolder, a worktree, --cwd and --config', async () => {
-    const project = await builtRepo(TEAM, { 'src/deep/a.txt': '', 'teams/other.ts': config(`{ agents: { solo: { role: 'Dev' } } }`) })
+    const project = await builtRepo(TEAM, {
+      'src/deep/a.txt': '',
+      'teams/other.ts': config(`{ agents: { solo: { role: 'Dev' } } }`),
+    })
     const tree = folder()
     project.git('worktree', 'add', tree.root)
     tree.edit('squad.config.ts', 'Kim', 'Lee')
@@ -69,11 +72,20 @@ describe('finding the project', () => {
 test('route gives the agents, the reason, the skills (learned ones too) and the model', async () => {
   const project = repo({ 'squad.config.ts': config(TEAM), '.squad/skills/invoice-rules/SKILL.md': '# Invoices' })
   expect(await project.json('route', 'The invoices endpoint returns 500')).toEqual({
-    agents: ['api', 'qa'], reason: 'the title matches "endpoint"', tier: 'standard', skills: ['http', 'invoice-rules'], model: 'claude-sonnet-5.5',
+    agents: ['api', 'qa'],
+    reason: 'the title matches "endpoint"',
+    tier: 'standard',
+    skills: ['http', 'invoice-rules'],
+    model: 'claude-sonnet-5.5',
   })
-  expect(await project.json('route', 'endpoint', '--label', 'flaky', '--label', 'other')).toMatchObject({ agents: ['qa'], model: 'gpt-5.4' })
+  expect(await project.json('route', 'endpoint', '--label', 'flaky', '--label', 'other')).toMatchObject({
+    agents: ['qa'],
+    model: 'gpt-5.4',
+  })
   expect(await project.json('route', 'Hello')).toMatchObject({ agents: [], model: null })
-  expect((await project.squad('route', 'endpoint')).stdout).toMatch(/Owner +Kim \(api\)\nWhy .*\nConsults +Lambert \(qa\)/)
+  expect((await project.squad('route', 'endpoint')).stdout).toMatch(
+    /Owner +Kim \(api\)\nWhy .*\nConsults +Lambert \(qa\)/,
+  )
 })
 
 test('cast shows names before the first build, and says why a new allowlist changes none', async () => {
@@ -102,7 +114,11 @@ test('build --watch follows everything that the config reads, and survives a bro
   const charter = () => (project.exists('.squad/agents/a/charter.md') ? project.read('.squad/agents/a/charter.md') : '')
   await expect.poll(charter).toContain('First')
 
-  for (const [path, from, to] of [['deep.mjs', 'First', 'Second'], ['voice.txt', 'Calm', 'Loud'], ['charter.md', 'Old', 'New']]) {
+  for (const [path, from, to] of [
+    ['deep.mjs', 'First', 'Second'],
+    ['voice.txt', 'Calm', 'Loud'],
+    ['charter.md', 'Old', 'New'],
+  ]) {
     project.edit(path, from, to)
     await expect.poll(charter).toContain(to)
   }
@@ -117,7 +133,13 @@ test('build --watch follows everything that the config reads, and survives a bro
   await expect.poll(charter).toContain('Third')
 })
 
-test.each(['process.exit(0)', 'await new Promise(() => {})'])('a config that does %s fails the check', async statement => {
-  const project = repo({ 'squad.config.ts': `${statement}\n${config(TEAM)}` })
-  expect(await project.squad('build', '--check')).toMatchObject({ code: 1, stderr: expect.stringContaining('ended before it was done') })
-})
+test.each(['process.exit(0)', 'await new Promise(() => {})'])(
+  'a config that does %s fails the check',
+  async statement => {
+    const project = repo({ 'squad.config.ts': `${statement}\n${config(TEAM)}` })
+    expect(await project.squad('build', '--check')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('ended before it was done'),
+    })
+  },
+)

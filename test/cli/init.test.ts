@@ -6,8 +6,19 @@ import { builtRepo, folder, onTerminal, repo } from '../support/repo'
 
 describe('init', () => {
   test.each([
-    ['web-app', 'Stack: JavaScript, React. Run the tests with `pnpm test`.', { 'package.json': '\uFEFF{ "dependencies": { "react": "1" }, "scripts": { "test": "x" } }', 'pnpm-lock.yaml': '' }],
-    ['library', 'Stack: TypeScript, React.', { 'package.json': '{ "exports": "./a.js", "devDependencies": { "react": "1", "typescript": "5" } }' }],
+    [
+      'web-app',
+      'Stack: JavaScript, React. Run the tests with `pnpm test`.',
+      {
+        'package.json': '\uFEFF{ "dependencies": { "react": "1" }, "scripts": { "test": "x" } }',
+        'pnpm-lock.yaml': '',
+      },
+    ],
+    [
+      'library',
+      'Stack: TypeScript, React.',
+      { 'package.json': '{ "exports": "./a.js", "devDependencies": { "react": "1", "typescript": "5" } }' },
+    ],
     ['library', 'Stack: Rust. Run the tests with `cargo test`.', { 'Cargo.toml': '', 'src/lib.rs': '' }],
     ['web-app', 'Stack: Python. Run the tests with `pytest`.', { 'requirements.txt': 'Django==5' }],
     ['minimal', undefined, { 'package.json': '{ broken' }],
@@ -21,7 +32,15 @@ describe('init', () => {
   test('with no package.json it adds none, and says how to get autocomplete', async () => {
     const project = repo({ 'docs/a.md': '' })
     expect((await project.squad('init', '--preset', 'library')).stdout).toContain('For autocomplete')
-    expect(project.list('.')).toEqual(['.git', '.gitattributes', '.github', '.gitignore', '.squad', 'docs', 'squad.config.ts'])
+    expect(project.list('.')).toEqual([
+      '.git',
+      '.gitattributes',
+      '.github',
+      '.gitignore',
+      '.squad',
+      'docs',
+      'squad.config.ts',
+    ])
     expect((await project.json('route', 'Fix docs/a.md')).reason).toContain('docs/**')
   })
 
@@ -46,15 +65,28 @@ describe('init', () => {
   test('works around a Copilot agent that the repository already has', async () => {
     const project = repo({ '.github/agents/lead.agent.md': 'Mine.' })
     expect((await project.squad('init', '--yes')).code).toBe(0)
-    expect([project.read('.github/agents/lead.agent.md'), project.exists('.github/agents/squad-lead.agent.md')]).toEqual(['Mine.', true])
+    expect([
+      project.read('.github/agents/lead.agent.md'),
+      project.exists('.github/agents/squad-lead.agent.md'),
+    ]).toEqual(['Mine.', true])
   })
 
   test('on a terminal it asks, and writes nothing when cancelled', async () => {
     const project = repo()
     expect((await onTerminal(project.root, ['init'], [['Team name', '\u0003']]).done).code).toBe(1)
     expect(project.snapshot()).toEqual({})
-    await onTerminal(project.root, ['init'], [['Team name', 'Crew\r'], ['minimal', '\u001B[A\r']]).done
-    expect(await project.json('inspect')).toMatchObject({ team: { name: 'Crew' }, layers: ['squad.config.ts', 'squadkit/presets/library'] })
+    await onTerminal(
+      project.root,
+      ['init'],
+      [
+        ['Team name', 'Crew\r'],
+        ['minimal', '\u001B[A\r'],
+      ],
+    ).done
+    expect(await project.json('inspect')).toMatchObject({
+      team: { name: 'Crew' },
+      layers: ['squad.config.ts', 'squadkit/presets/library'],
+    })
   })
 
   test('takes a preset by path', async () => {
@@ -78,7 +110,8 @@ describe('init', () => {
 
 describe('doctor', () => {
   const TEAM = `{ agents: { api: { role: 'Backend', model: 'gpt-5.4' } } }`
-  const statuses = report => report.checks.filter(({ status }) => status !== 'ok').map(({ name, status }) => `${name} ${status}`)
+  const statuses = report =>
+    report.checks.filter(({ status }) => status !== 'ok').map(({ name, status }) => `${name} ${status}`)
 
   async function healthy() {
     const project = await builtRepo(TEAM)
@@ -90,7 +123,9 @@ describe('doctor', () => {
     const project = await healthy()
     const { code, stdout } = await project.squad('doctor')
     expect(code).toBe(0)
-    expect(stdout).toMatch(/Copilot CLI \d+\.\d+\.\d+ starts[^]*pinned models +yes \(api\)[^]*VS Code[^]*JetBrains[^]*GitHub\.com/)
+    expect(stdout).toMatch(
+      /Copilot CLI \d+\.\d+\.\d+ starts[^]*pinned models +yes \(api\)[^]*VS Code[^]*JetBrains[^]*GitHub\.com/,
+    )
     expect(stdout).not.toContain('MCP')
   })
 

@@ -13,37 +13,100 @@ const COORDINATOR = '.github/agents/squad.agent.md'
 // Read back with other libraries than the ones that wrote it, and as strictly as the plainest reader would.
 const frontmatter = (text: string) => parse(text.split(/^---$/m)[1])
 const cells = (markdown: string) =>
-  [...micromark(markdown, { allowDangerousHtml: true, extensions: [gfmTable()], htmlExtensions: [gfmTableHtml()] }).matchAll(/<td>(.*?)<\/td>/gs)]
-    .map(([, html]) => decodeHTML(html.replaceAll('<br>', '\n').replace(/^<code>(.*)<\/code>$/s, '$1').replace(/<[^>]*>/g, '[markup]')))
+  [
+    ...micromark(markdown, {
+      allowDangerousHtml: true,
+      extensions: [gfmTable()],
+      htmlExtensions: [gfmTableHtml()],
+    }).matchAll(/<td>(.*?)<\/td>/gs),
+  ].map(([, html]) =>
+    decodeHTML(
+      html
+        .replaceAll('<br>', '\n')
+        .replace(/^<code>(.*)<\/code>$/s, '$1')
+        .replace(/<[^>]*>/g, '[markup]'),
+    ),
+  )
 
 const piece = fc.oneof(
-  fc.constantFrom(': ', '"', "'", '|', '\\|', '---', '\n', '\n---\n', '#', '`', '``', '*', '_', '\\', '<b>', '-->', '&amp;', '[a](b)', '~~', '${x}', '1. ', 'no', '\t', '😀'),
+  fc.constantFrom(
+    ': ',
+    '"',
+    "'",
+    '|',
+    '\\|',
+    '---',
+    '\n',
+    '\n---\n',
+    '#',
+    '`',
+    '``',
+    '*',
+    '_',
+    '\\',
+    '<b>',
+    '-->',
+    '&amp;',
+    '[a](b)',
+    '~~',
+    '${x}',
+    '1. ',
+    'no',
+    '\t',
+    '😀',
+  ),
   fc.string({ unit: 'grapheme', maxLength: 3 }),
 )
-const text = fc.array(piece, { minLength: 1, maxLength: 8 }).map(pieces => pieces.join('').trim()).filter(Boolean)
+const text = fc
+  .array(piece, { minLength: 1, maxLength: 8 })
+  .map(pieces => pieces.join('').trim())
+  .filter(Boolean)
 
 describe('any text stays text', () => {
   test('property: in frontmatter', () => {
-    fc.assert(fc.property(text, description => {
-      const files = compiled({ agents: { a: { role: 'A', description } }, skills: { s: { description, content: 'x', triggers: [description] } } })
-      expect(frontmatter(files['.github/agents/a.agent.md'])).toEqual({ name: 'a', description })
-      expect(frontmatter(files['.github/skills/s/SKILL.md'])).toEqual({ name: 's', description, triggers: [description] })
-    }), { numRuns: 300 })
+    fc.assert(
+      fc.property(text, description => {
+        const files = compiled({
+          agents: { a: { role: 'A', description } },
+          skills: { s: { description, content: 'x', triggers: [description] } },
+        })
+        expect(frontmatter(files['.github/agents/a.agent.md'])).toEqual({ name: 'a', description })
+        expect(frontmatter(files['.github/skills/s/SKILL.md'])).toEqual({
+          name: 's',
+          description,
+          triggers: [description],
+        })
+      }),
+      { numRuns: 300 },
+    )
   })
 
   test('property: in table cells', () => {
-    fc.assert(fc.property(text, value => {
-      const line = value.replaceAll('\n', ' ')
-      expect(cells(table(['A', 'B', 'C'], [[plain(value), cellCode(line), 'end']]))).toEqual([value, line, 'end'])
-    }), { numRuns: 1000 })
+    fc.assert(
+      fc.property(text, value => {
+        const line = value.replaceAll('\n', ' ')
+        expect(cells(table(['A', 'B', 'C'], [[plain(value), cellCode(line), 'end']]))).toEqual([value, line, 'end'])
+      }),
+      { numRuns: 1000 },
+    )
   })
 
   test('property: in the roster and the routing table', () => {
-    fc.assert(fc.property(text, value => {
-      const files = compiled({ agents: { a: { role: value, name: 'Kim' } }, routing: { rules: [{ pattern: 'x', agents: ['a'], description: value }] } })
-      expect(cells(files['.squad/team.md']).slice(0, 4)).toEqual(['Kim', value.replace(/\s+/g, ' '), '.squad/agents/a/charter.md', 'Active'])
-      expect(cells(files['.squad/routing.md'])).toEqual(['x', 'Kim', value, '100', 'standard'])
-    }))
+    fc.assert(
+      fc.property(text, value => {
+        const files = compiled({
+          agents: { a: { role: value, name: 'Kim' } },
+          routing: { rules: [{ pattern: 'x', agents: ['a'], description: value }] },
+        })
+        expect(cells(files['.squad/team.md']).slice(0, 4)).toEqual([
+          'Kim',
+          value.replace(/\s+/g, ' '),
+          '.squad/agents/a/charter.md',
+          'Active',
+        ])
+        expect(cells(files['.squad/routing.md'])).toEqual(['x', 'Kim', value, '100', 'standard'])
+      }),
+    )
   })
 
   test('ids that YAML would read as something else', () => {
@@ -56,13 +119,23 @@ describe('size', () => {
   const agentFiles = files => Object.entries<string>(files).filter(([path]) => path.startsWith('.github/agents/'))
 
   test('the coordinator of a six-agent team has at most 8,000 characters', () => {
-    const files = compiled([{ team: { projectContext: 'x'.repeat(1400) }, agents: { ops: { role: 'DevOps', owns: ['infra/**'] } } }, webApp])
+    const files = compiled([
+      { team: { projectContext: 'x'.repeat(1400) }, agents: { ops: { role: 'DevOps', owns: ['infra/**'] } } },
+      webApp,
+    ])
     expect(files[COORDINATOR].length).toBeLessThanOrEqual(8000)
   })
 
   test('at 200 agents and 2,000 rules no agent file passes 30,000, and nothing is lost', () => {
-    const rules = Array.from({ length: 2000 }, (_, index) => ({ pattern: `topic${index}`, agents: [`agent-${index % 200}`] }))
-    const files = compiled({ agents: manyAgents(200), routing: { rules }, coordinator: { instructions: 'Mind this. '.repeat(3000) } })
+    const rules = Array.from({ length: 2000 }, (_, index) => ({
+      pattern: `topic${index}`,
+      agents: [`agent-${index % 200}`],
+    }))
+    const files = compiled({
+      agents: manyAgents(200),
+      routing: { rules },
+      coordinator: { instructions: 'Mind this. '.repeat(3000) },
+    })
     expect(agentFiles(files)).toHaveLength(203)
     expect(Math.max(...agentFiles(files).map(([, content]) => content.length))).toBeLessThanOrEqual(30_000)
     expect(files[COORDINATOR]).toContain('search `.squad/routing.md`')
@@ -75,31 +148,49 @@ describe('size', () => {
   test('a charter of 30,001 characters stays whole in its own file, and the agent is sent there', () => {
     const charter = 'c'.repeat(30_001)
     const files = compiled({ agents: { a: { role: 'A', charter } }, team: { projectContext: 'Short context.' } })
-    expect(files['.github/agents/a.agent.md']).toMatch(/Your charter is `\.squad\/agents\/a\/charter\.md`[^]*Short context\./)
+    expect(files['.github/agents/a.agent.md']).toMatch(
+      /Your charter is `\.squad\/agents\/a\/charter\.md`[^]*Short context\./,
+    )
     expect(files['.squad/agents/a/charter.md']).toContain(charter)
   })
 })
 
 describe('agents', () => {
   test('carry every field that was set', () => {
-    const fields = { expertise: ['Postgres'], style: 'Terse', voice: 'Dry', capabilities: [{ name: 'tuning', level: 'expert' }], owns: ['db/**'] }
+    const fields = {
+      expertise: ['Postgres'],
+      style: 'Terse',
+      voice: 'Dry',
+      capabilities: [{ name: 'tuning', level: 'expert' }],
+      owns: ['db/**'],
+    }
     const model = { preferred: 'gpt-5.4', fallback: 'fast', rationale: 'Good at SQL' }
-    const files = compiled({ agents: { a: { role: 'DBA', name: 'Kim', charter: 'Index first.', model, ...fields } }, defaults: { reasoningEffort: 'low' } })
+    const files = compiled({
+      agents: { a: { role: 'DBA', name: 'Kim', charter: 'Index first.', model, ...fields } },
+      defaults: { reasoningEffort: 'low' },
+    })
     for (const word of ['Kim', 'DBA', 'Index first.', 'Postgres', 'Terse', 'Dry', 'tuning (expert)', 'db/**']) {
       expect(files['.github/agents/a.agent.md']).toContain(word)
       expect(files['.squad/agents/a/charter.md']).toContain(word)
     }
-    expect(frontmatter(files['.github/agents/a.agent.md'])).toMatchObject({ 'model': 'gpt-5.4', 'reasoning-effort': 'low' })
+    expect(frontmatter(files['.github/agents/a.agent.md'])).toMatchObject({
+      model: 'gpt-5.4',
+      'reasoning-effort': 'low',
+    })
     expect(files['.squad/agents/a/charter.md']).toContain('Good at SQL')
     expect(files[COORDINATOR]).toContain('| `a` | Kim | DBA | gpt-5.4, then fast |')
   })
 
   test('name a model only when the user gave an id', () => {
-    expect(frontmatter(compiled({ agents: { a: { role: 'A', model: 'premium' } } })['.github/agents/a.agent.md']).model).toBeUndefined()
+    expect(
+      frontmatter(compiled({ agents: { a: { role: 'A', model: 'premium' } } })['.github/agents/a.agent.md']).model,
+    ).toBeUndefined()
   })
 
   test('that cannot edit are told to report instead of writing', () => {
-    const files = compiled({ agents: { reader: { role: 'A', tools: ['read'] }, writer: { role: 'B', tools: ['read', 'create'] } } })
+    const files = compiled({
+      agents: { reader: { role: 'A', tools: ['read'] }, writer: { role: 'B', tools: ['read', 'create'] } },
+    })
     expect(files['.github/agents/reader.agent.md']).toContain('You cannot edit files')
     expect(files['.github/agents/writer.agent.md']).toContain('.squad/decisions/inbox/writer-<slug>.md')
   })
@@ -114,11 +205,15 @@ describe('agents', () => {
   })
 
   test('an overridden Scribe keeps its job', () => {
-    expect(compiled({ agents: { a: { role: 'A' }, scribe: { charter: 'British spelling.' } } })['.github/agents/scribe.agent.md']).toMatch(/British spelling\.[^]*Only append/)
+    expect(
+      compiled({ agents: { a: { role: 'A' }, scribe: { charter: 'British spelling.' } } })[
+        '.github/agents/scribe.agent.md'
+      ],
+    ).toMatch(/British spelling\.[^]*Only append/)
   })
 })
 
-test('the coordinator holds this team\'s people, notes, ceremonies and instructions, and points only at files that exist', () => {
+test("the coordinator holds this team's people, notes, ceremonies and instructions, and points only at files that exist", () => {
   const files = compiled({
     agents: { a: { role: 'A' } },
     humans: { pat: { role: 'Owner', github: '@example' } },
@@ -126,13 +221,22 @@ test('the coordinator holds this team\'s people, notes, ceremonies and instructi
     routing: { notes: 'Schema changes get two readers.', fallback: 'ask' },
     ceremonies: { review: { trigger: 'before-multi-agent', agenda: 'Agree on interfaces.' }, off: { enabled: false } },
   })
-  for (const words of ['Pat (`pat`, Owner)', 'Answer in French.', 'two readers', 'With no match, ask the user', 'Review: before work that involves several members', 'runSubagent']) {
+  for (const words of [
+    'Pat (`pat`, Owner)',
+    'Answer in French.',
+    'two readers',
+    'With no match, ask the user',
+    'Review: before work that involves several members',
+    'runSubagent',
+  ]) {
     expect(files[COORDINATOR]).toContain(words)
   }
   expect(files[COORDINATOR]).not.toMatch(/Off:|\bsql\b/i)
   expect(files['.squad/ceremonies.md']).toContain('Agree on interfaces.')
   expect(files['.squad/team.md']).toContain('| Pat | Owner | `@example` |')
-  expect(Object.keys(files)).toEqual(expect.arrayContaining([...files[COORDINATOR].matchAll(/`(\.squad\/[\w/-]+\.md)`/g)].map(([, path]) => path)))
+  expect(Object.keys(files)).toEqual(
+    expect.arrayContaining([...files[COORDINATOR].matchAll(/`(\.squad\/[\w/-]+\.md)`/g)].map(([, path]) => path)),
+  )
 })
 
 test('Ralph in a chat looks for the labels that watch does', () => {

@@ -5,13 +5,22 @@ import { folder } from '../support/repo'
 import { compiled, team } from '../support/team'
 
 const agents = { dev: { role: 'Developer' } }
-const hooks = { blockedCommands: ['terraform destroy', 'git push --force', 'rm -rf /', `echo '*/ "\${x}`], allowedWritePaths: ['src/**', '!src/vendor/**'], maxAskUser: 1 }
+const hooks = {
+  blockedCommands: ['terraform destroy', 'git push --force', 'rm -rf /', `echo '*/ "\${x}`],
+  allowedWritePaths: ['src/**', '!src/vendor/**'],
+  maxAskUser: 1,
+}
 const project = folder(compiled({ agents, hooks }))
 
 /** Runs the hook as Copilot does. */
 function decide(call, env = {}) {
   const { bash } = JSON.parse(project.read('.github/hooks/squad.json')).hooks.preToolUse[0]
-  const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', bash], { cwd: project.root, env: { ...process.env, ...env }, input: JSON.stringify({ cwd: project.root, ...call }), encoding: 'utf8' })
+  const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', bash], {
+    cwd: project.root,
+    env: { ...process.env, ...env },
+    input: JSON.stringify({ cwd: project.root, ...call }),
+    encoding: 'utf8',
+  })
   expect([status, stderr]).toEqual([0, ''])
   return stdout ? JSON.parse(stdout).permissionDecision : 'allow'
 }
@@ -43,14 +52,25 @@ test.each([
 
 test('questions are counted by session', () => {
   const [one, two] = [randomUUID(), randomUUID()]
-  expect([one, one, two].map(sessionId => decide({ toolName: 'ask_user', sessionId }))).toEqual(['allow', 'deny', 'allow'])
+  expect([one, one, two].map(sessionId => decide({ toolName: 'ask_user', sessionId }))).toEqual([
+    'allow',
+    'deny',
+    'allow',
+  ])
 })
 
 test('a teammate with no Node is not locked out', () => {
-  expect(decide({ toolName: 'bash', toolArgs: { command: 'terraform destroy' } }, { PATH: folder().root })).toBe('allow')
+  expect(decide({ toolName: 'bash', toolArgs: { command: 'terraform destroy' } }, { PATH: folder().root })).toBe(
+    'allow',
+  )
 })
 
-test('with nothing to guard there is no hook, and a preset\'s blocked commands cannot be dropped', () => {
-  expect(Object.keys(compiled({ agents, hooks: { scrubPii: true } })).filter(path => path.includes('hooks'))).toEqual([])
-  expect(team([{ hooks: { blockedCommands: ['b'] } }, { agents, hooks: { blockedCommands: ['a', 'b'] } }]).hooks.blockedCommands).toEqual(['b', 'a'])
+test("with nothing to guard there is no hook, and a preset's blocked commands cannot be dropped", () => {
+  expect(Object.keys(compiled({ agents, hooks: { scrubPii: true } })).filter(path => path.includes('hooks'))).toEqual(
+    [],
+  )
+  expect(
+    team([{ hooks: { blockedCommands: ['b'] } }, { agents, hooks: { blockedCommands: ['a', 'b'] } }]).hooks
+      .blockedCommands,
+  ).toEqual(['b', 'a'])
 })

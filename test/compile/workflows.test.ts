@@ -7,7 +7,8 @@ import { compiled, resolve } from '../support/team'
 import { FIXES, onGitHub } from '../support/watch'
 
 const agents = { dev: { role: 'Developer' } }
-const workflowsOf = config => Object.entries(compiled({ agents, ...config })).filter(([path]) => path.includes('/workflows/'))
+const workflowsOf = config =>
+  Object.entries(compiled({ agents, ...config })).filter(([path]) => path.includes('/workflows/'))
 
 async function parserErrors(content: string) {
   const { context, value } = parseWorkflow({ name: 'workflow.yml', content }, new NoOperationTraceWriter())
@@ -16,12 +17,25 @@ async function parserErrors(content: string) {
 }
 
 const FULL = {
-  watch: { schedule: 'hourly', labels: ["it's ours"], actions: { runsOn: ['self-hosted', 'linux'], maxParallel: 4, install: 'npm i -g ./a.tgz # "x": y', tokenSecret: 'SQUAD_TOKEN' } },
+  watch: {
+    schedule: 'hourly',
+    labels: ["it's ours"],
+    actions: {
+      runsOn: ['self-hosted', 'linux'],
+      maxParallel: 4,
+      install: 'npm i -g ./a.tgz # "x": y',
+      tokenSecret: 'SQUAD_TOKEN',
+    },
+  },
   run: { timeout: '2h' },
-  ceremonies: { 'standup': { schedule: 'weekdays at 09:00', timezone: 'Europe/Oslo' }, '1on1': { schedule: '0 16 * * FRI', publish: 'issue' }, 'manual': {} },
+  ceremonies: {
+    standup: { schedule: 'weekdays at 09:00', timezone: 'Europe/Oslo' },
+    '1on1': { schedule: '0 16 * * FRI', publish: 'issue' },
+    manual: {},
+  },
 }
 
-test('GitHub\'s own parser accepts the workflows, and would refuse a broken one', async () => {
+test("GitHub's own parser accepts the workflows, and would refuse a broken one", async () => {
   const files = [...workflowsOf({ watch: { actions: true } }), ...workflowsOf(FULL)]
   expect(files).toHaveLength(3)
   for (const [, content] of files) expect(await parserErrors(content)).toEqual([])
@@ -30,19 +44,35 @@ test('GitHub\'s own parser accepts the workflows, and would refuse a broken one'
 
 test('there is no workflow unless asked for, and no cron unless the config has a schedule', () => {
   expect(workflowsOf({ ceremonies: FULL.ceremonies })).toEqual([])
-  expect(workflowsOf({ watch: { actions: true, interval: 5, ceremonies: false }, ceremonies: FULL.ceremonies }).map(([, text]) => text.includes('cron'))).toEqual([false])
+  expect(
+    workflowsOf({ watch: { actions: true, interval: 5, ceremonies: false }, ceremonies: FULL.ceremonies }).map(
+      ([, text]) => text.includes('cron'),
+    ),
+  ).toEqual([false])
 })
 
 test('each option reaches its job, and no job has more than it needs', () => {
   const [ceremonies, issues] = workflowsOf(FULL).map(([, text]) => parse(text))
   expect(issues.on.schedule).toEqual([{ cron: '0 * * * *' }])
   expect(ceremonies.on.schedule).toEqual([{ cron: '0 9 * * 1-5', timezone: 'Europe/Oslo' }, { cron: '0 16 * * FRI' }])
-  expect(issues.jobs.work).toMatchObject({ 'runs-on': ['self-hosted', 'linux'], 'timeout-minutes': 255, 'strategy': { 'max-parallel': 4 }, 'concurrency': { group: 'squad-issue-${{ matrix.issue }}' } })
+  expect(issues.jobs.work).toMatchObject({
+    'runs-on': ['self-hosted', 'linux'],
+    'timeout-minutes': 255,
+    strategy: { 'max-parallel': 4 },
+    concurrency: { group: 'squad-issue-${{ matrix.issue }}' },
+  })
   expect(issues.jobs.work.steps.at(-1).env.GH_TOKEN).toBe('${{ secrets.SQUAD_TOKEN }}')
   expect(JSON.stringify(issues.jobs.plan)).not.toContain('secrets.')
-  expect([issues.permissions, issues.jobs.plan.permissions.contents, ceremonies.jobs['hold-standup'].permissions.issues]).toEqual([{}, 'read', 'read'])
+  expect([
+    issues.permissions,
+    issues.jobs.plan.permissions.contents,
+    ceremonies.jobs['hold-standup'].permissions.issues,
+  ]).toEqual([{}, 'read', 'read'])
   for (const { steps } of [...Object.values(issues.jobs), ...Object.values(ceremonies.jobs)]) {
-    expect(steps[0].with).toMatchObject({ 'ref': '${{ github.event.repository.default_branch }}', 'persist-credentials': false })
+    expect(steps[0].with).toMatchObject({
+      ref: '${{ github.event.repository.default_branch }}',
+      'persist-credentials': false,
+    })
     expect(steps.filter(({ run }) => run?.includes('${{'))).toEqual([])
   }
 })
@@ -66,15 +96,26 @@ test('doctor lists what the workflows need, and finds an install that would fail
 async function runJob(hub, job, values = {}) {
   const runner = folder({ output: '', path: '', summary: '' })
   const clone = folder()
-  clone.git('clone', '--quiet', ...(job.steps[0].with['fetch-depth'] === 0 ? [] : ['--depth=1']), `file://${hub.origin.root}`, '.')
+  clone.git(
+    'clone',
+    '--quiet',
+    ...(job.steps[0].with['fetch-depth'] === 0 ? [] : ['--depth=1']),
+    `file://${hub.origin.root}`,
+    '.',
+  )
   const context = { 'github.token': 'owner-token', ...values }
   for (const { run, env = {} } of job.steps.filter(step => step.run)) {
     const { code, output } = await start('bash', ['-e', '-c', run], {
       cwd: clone.root,
       env: {
-        ...Object.fromEntries(Object.entries(env).map(([name, text]) => [name, text.replace(/\$\{\{ (.*) \}\}/, (_, key) => context[key])])),
+        ...Object.fromEntries(
+          Object.entries(env).map(([name, text]) => [name, text.replace(/\$\{\{ (.*) \}\}/, (_, key) => context[key])]),
+        ),
         PATH: `${runner.read('path').trim()}:${process.env.PATH}`,
-        GITHUB_API_URL: hub.github.url, GITHUB_OUTPUT: runner.path('output'), GITHUB_PATH: runner.path('path'), GITHUB_STEP_SUMMARY: runner.path('summary'),
+        GITHUB_API_URL: hub.github.url,
+        GITHUB_OUTPUT: runner.path('output'),
+        GITHUB_PATH: runner.path('path'),
+        GITHUB_STEP_SUMMARY: runner.path('summary'),
       },
     }).done
     expect(code, output).toBe(0)
@@ -108,7 +149,9 @@ test('run job by job in separate clones, beside a local watcher, the workflow gi
 })
 
 test('a scheduled ceremony puts its minutes in the job summary, once, and on the memory pull request', async () => {
-  const hub = await onActions({ ceremonies: { standup: { schedule: `0 ${(new Date().getUTCHours() + 23) % 24} * * *`, participants: ['dev'] } } })
+  const hub = await onActions({
+    ceremonies: { standup: { schedule: `0 ${(new Date().getUTCHours() + 23) % 24} * * *`, participants: ['dev'] } },
+  })
   const job = parse(hub.project.read('.github/workflows/squad-ceremonies.yml')).jobs['hold-standup']
   expect((await runJob(hub, job)).read('summary')).toMatch(/^# Standup[^]*> Fixed\./)
   expect((await runJob(hub, job)).read('summary')).toContain('is not due')
@@ -117,7 +160,9 @@ test('a scheduled ceremony puts its minutes in the job summary, once, and on the
 
 test('a plan holds 256 issues at most, the most urgent first', async () => {
   const hub = await onGitHub()
-  await Promise.all(Array.from({ length: 257 }, (_, index) => hub.file(`Issue ${index}`, { labels: ['squad', 'squad:dev'] })))
+  await Promise.all(
+    Array.from({ length: 257 }, (_, index) => hub.file(`Issue ${index}`, { labels: ['squad', 'squad:dev'] })),
+  )
   const urgent = await hub.file('Urgent', { labels: ['squad', 'priority:p0'] })
   const { stdout, stderr } = await hub.project.squad('watch', '--plan')
   expect([JSON.parse(stdout).length, JSON.parse(stdout)[0]]).toEqual([256, urgent])

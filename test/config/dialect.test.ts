@@ -8,7 +8,13 @@ import { config, repo } from '../support/repo'
 async function load(body: string, files = {}) {
   const { squad, warnings } = await loadProject({ cwd: repo({ 'squad.config.ts': sdkConfig(body), ...files }).root })
   const agents = Object.fromEntries(squad.agents.map(agent => [agent.id, agent]))
-  return { squad, agents, warnings, keys: warnings.map(({ key }) => key).sort(), route: (title: string, labels = []) => routeTask(squad, { title, labels }).agents }
+  return {
+    squad,
+    agents,
+    warnings,
+    keys: warnings.map(({ key }) => key).sort(),
+    route: (title: string, labels = []) => routeTask(squad, { title, labels }).agents,
+  }
 }
 
 describe('a config for the original SDK', () => {
@@ -32,7 +38,13 @@ describe('a config for the original SDK', () => {
     const { agents, keys } = await load(`{ agents: [
       { name: 'a', tools: ['propose'] }, { name: 'b', tools: [] }, { name: 'c', tools: ['view', 'git'] }, { name: 'd', tools: ['CI/CD'] }, { name: 'e', tools: ['read', 'github/*'] },
     ] }`)
-    expect(['a', 'b', 'c', 'd', 'e'].map(id => agents[id].tools)).toEqual([undefined, undefined, undefined, undefined, ['read', 'github/*']])
+    expect(['a', 'b', 'c', 'd', 'e'].map(id => agents[id].tools)).toEqual([
+      undefined,
+      undefined,
+      undefined,
+      undefined,
+      ['read', 'github/*'],
+    ])
     expect(keys).toEqual(['agents[0].tools', 'agents[2].tools', 'agents[3].tools'])
   })
 
@@ -55,9 +67,14 @@ describe('a config for the original SDK', () => {
         { pattern: '^(fix|mend)\\b', agents: ['c'] },
       ] },
     }`)
-    expect([route('The Lexer'), route('OAuth'), route('x', ['security']), route('See docs/a.md'), route('Mend it'), route('Do not mend')]).toEqual([
-      ['a'], ['b'], ['b'], ['b'], ['c'], ['coordinator'],
-    ])
+    expect([
+      route('The Lexer'),
+      route('OAuth'),
+      route('x', ['security']),
+      route('See docs/a.md'),
+      route('Mend it'),
+      route('Do not mend'),
+    ]).toEqual([['a'], ['b'], ['b'], ['b'], ['c'], ['coordinator']])
     expect(keys).toEqual([])
   })
 
@@ -73,9 +90,20 @@ describe('a config for the original SDK', () => {
     expect(squad.routing).toMatchObject({ fallback: 'coordinator', rules: [{ pattern: 'b', agents: ['research'] }] })
     expect(squad.ceremonies).toMatchObject([{ trigger: 'every sprint', participants: ['all-involved'] }])
     expect(keys).toEqual([
-      'ceremonies[0].hooks', 'ceremonies[0].schedule', 'invented', 'routing.defaultAgent', 'routing.fallback', 'routing.rules[1].agents[0]',
-      'routing.rules[2].agents[0]', 'routing.rules[2].tier', 'skills[0]', 'team.agents[0].model', 'team.agents[0].mood', 'team.agents[0].status',
-      'team.agents[1]', 'team.agents[2]',
+      'ceremonies[0].hooks',
+      'ceremonies[0].schedule',
+      'invented',
+      'routing.defaultAgent',
+      'routing.fallback',
+      'routing.rules[1].agents[0]',
+      'routing.rules[2].agents[0]',
+      'routing.rules[2].tier',
+      'skills[0]',
+      'team.agents[0].model',
+      'team.agents[0].mood',
+      'team.agents[0].status',
+      'team.agents[1]',
+      'team.agents[2]',
     ])
   })
 
@@ -84,27 +112,53 @@ describe('a config for the original SDK', () => {
       "{ agents: [{ name: 'a', charter: 'docs/a.md' }, { name: 'b', charter: '.squad/agents/b/charter.md' }, { name: 'c', charter: './gone.md' }] }",
       { 'docs/a.md': 'Mind the tide.' },
     )
-    expect([agents.a.charter, agents.b.charter, agents.c.charter, keys]).toEqual(['Mind the tide.', undefined, undefined, ['agents[1].charter', 'agents[2].charter']])
+    expect([agents.a.charter, agents.b.charter, agents.c.charter, keys]).toEqual([
+      'Mind the tide.',
+      undefined,
+      undefined,
+      ['agents[1].charter', 'agents[2].charter'],
+    ])
   })
 
-  test.each(Object.entries({
-    'a named export in squad/index.ts': { 'squad/index.ts': "import { defineSquad } from '@bradygaster/squad-sdk/builders'\nexport const squadConfig = defineSquad(await { version: '1', agents: [{ name: 'a' }] })" },
-    'an import of types only': { 'squad.config.ts': "import type {\n  SquadSDKConfig,\n} from '@bradygaster/squad-sdk'\nexport default { agents: [{ name: 'a' }] }" },
-    'an import in another file': { 'squad.config.ts': "export { default } from './team'", 'team.ts': sdkConfig("{ agents: [{ name: 'a' }] }") },
-    'its compiled twin beside it': { 'squad.config.ts': sdkConfig("{ agents: [{ name: 'a' }] }"), 'squad.config.js': 'export default {}' },
-  }))('is known by %s', async (_, files) => {
+  test.each(
+    Object.entries({
+      'a named export in squad/index.ts': {
+        'squad/index.ts':
+          "import { defineSquad } from '@bradygaster/squad-sdk/builders'\nexport const squadConfig = defineSquad(await { version: '1', agents: [{ name: 'a' }] })",
+      },
+      'an import of types only': {
+        'squad.config.ts':
+          "import type {\n  SquadSDKConfig,\n} from '@bradygaster/squad-sdk'\nexport default { agents: [{ name: 'a' }] }",
+      },
+      'an import in another file': {
+        'squad.config.ts': "export { default } from './team'",
+        'team.ts': sdkConfig("{ agents: [{ name: 'a' }] }"),
+      },
+      'its compiled twin beside it': {
+        'squad.config.ts': sdkConfig("{ agents: [{ name: 'a' }] }"),
+        'squad.config.js': 'export default {}',
+      },
+    }),
+  )('is known by %s', async (_, files) => {
     expect((await loadProject({ cwd: repo(files).root })).squad.agents[0]).toMatchObject({ id: 'a', role: 'A' })
   })
 
   test('is not mistaken for one of ours that mentions the package', async () => {
-    const text = config(`{ version: 1, agents: { a: { role: 'A', description: "Use import('@bradygaster/squad-sdk')" } } }`, "// import x from '@bradygaster/squad'\n")
-    await expect(loadProject({ cwd: repo({ 'squad.config.ts': text }).root })).rejects.toThrow('version: is not a known key')
+    const text = config(
+      `{ version: 1, agents: { a: { role: 'A', description: "Use import('@bradygaster/squad-sdk')" } } }`,
+      "// import x from '@bradygaster/squad'\n",
+    )
+    await expect(loadProject({ cwd: repo({ 'squad.config.ts': text }).root })).rejects.toThrow(
+      'version: is not a known key',
+    )
   })
 })
 
 describe('a tree of the original', () => {
   const built = {
-    'squad.config.ts': sdkConfig("{ agents: [{ name: 'api', role: 'Backend' }], skills: [{ name: 'tides', description: 'Tides', content: 'Two a day.' }] }"),
+    'squad.config.ts': sdkConfig(
+      "{ agents: [{ name: 'api', role: 'Backend' }], skills: [{ name: 'tides', description: 'Tides', content: 'Two a day.' }] }",
+    ),
     '.squad/team.md': `${NOTICE}# Team`,
     '.squad/agents/api/charter.md': `${NOTICE}# api`,
     '.squad/casting/registry.json': '{"agents":{}}',
@@ -121,17 +175,22 @@ describe('a tree of the original', () => {
     expect((await buildProject({ cwd: project.root, check: true })).ok).toBe(true)
   })
 
-  test.each(Object.entries({
-    'Markdown alone': markdownTeam(),
-    '.ai-team': markdownTeam('.ai-team'),
-    'the older config': { ...markdownTeam(), 'squad.config.ts': OLD_CONFIG },
-    'a defineSquad config': { ...markdownTeam(), 'squad.config.ts': built['squad.config.ts'] },
-    'one charter that a person wrote': { ...built, '.squad/agents/api/charter.md': '# api\n\nMine.' },
-  }))('with %s is left alone by build and init, which point to migrate', async (_, files) => {
+  test.each(
+    Object.entries({
+      'Markdown alone': markdownTeam(),
+      '.ai-team': markdownTeam('.ai-team'),
+      'the older config': { ...markdownTeam(), 'squad.config.ts': OLD_CONFIG },
+      'a defineSquad config': { ...markdownTeam(), 'squad.config.ts': built['squad.config.ts'] },
+      'one charter that a person wrote': { ...built, '.squad/agents/api/charter.md': '# api\n\nMine.' },
+    }),
+  )('with %s is left alone by build and init, which point to migrate', async (_, files) => {
     const project = repo({ ...files, 'src/a.txt': '' })
     const before = project.snapshot()
     const results = await Promise.all([project.squad('build', '--cwd', 'src'), project.squad('init', '--yes')])
-    expect(results.map(({ code, stderr }) => [code, stderr.includes('`squad migrate`')])).toEqual([[1, true], [1, true]])
+    expect(results.map(({ code, stderr }) => [code, stderr.includes('`squad migrate`')])).toEqual([
+      [1, true],
+      [1, true],
+    ])
     expect(project.snapshot()).toEqual(before)
   })
 })

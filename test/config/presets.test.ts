@@ -7,15 +7,22 @@ import { BUILT_IN_PRESETS } from '../../src/presets/built-in'
 import { config, PACKAGE_ROOT, repo } from '../support/repo'
 import { resolve, team } from '../support/team'
 
-const preset = (body: string, imports = '') => `import { definePreset } from 'squadkit'\n${imports}export default definePreset(${body})\n`
+const preset = (body: string, imports = '') =>
+  `import { definePreset } from 'squadkit'\n${imports}export default definePreset(${body})\n`
 
 describe('merging', () => {
   const base = {
     team: { members: ['docs', 'lead'] },
-    agents: { lead: { role: 'Lead', tools: ['read'], skills: ['style'], model: { preferred: 'a', fallback: 'b' } }, docs: { role: 'Writer' } },
+    agents: {
+      lead: { role: 'Lead', tools: ['read'], skills: ['style'], model: { preferred: 'a', fallback: 'b' } },
+      docs: { role: 'Writer' },
+    },
     skills: { style: { description: 'Style', content: 'Short.' } },
     routing: {
-      rules: [{ id: 'design', pattern: 'design', agents: ['lead', '@docs'] }, { pattern: 'readme', agents: ['docs'] }],
+      rules: [
+        { id: 'design', pattern: 'design', agents: ['lead', '@docs'] },
+        { pattern: 'readme', agents: ['docs'] },
+      ],
       examples: { readme: 'docs' },
     },
     ceremonies: { retro: { participants: ['lead', 'docs'] } },
@@ -23,7 +30,12 @@ describe('merging', () => {
 
   test('records merge by field; lists and model preferences are replaced', () => {
     const [, lead] = team([{ agents: { lead: { tools: ['edit'], model: { preferred: 'c' } } } }, base]).agents
-    expect(lead).toMatchObject({ role: 'Lead', tools: ['edit'], skills: ['style'], model: { preferred: 'c', fallback: [] } })
+    expect(lead).toMatchObject({
+      role: 'Lead',
+      tools: ['edit'],
+      skills: ['style'],
+      model: { preferred: 'c', fallback: [] },
+    })
   })
 
   test('own rules come first, and replace or switch off an inherited one by id', () => {
@@ -42,7 +54,11 @@ describe('merging', () => {
   })
 
   test('what was removed does not come back with its id', () => {
-    expect(team([{ agents: { lead: { role: 'New' } } }, { agents: { lead: false } }, base]).agents.find(({ id }) => id === 'lead').tools).toBeUndefined()
+    expect(
+      team([{ agents: { lead: { role: 'New' } } }, { agents: { lead: false } }, base]).agents.find(
+        ({ id }) => id === 'lead',
+      ).tools,
+    ).toBeUndefined()
   })
 
   test.each([
@@ -60,35 +76,51 @@ describe('merging', () => {
   })
 
   test('property: each field comes from the strongest layer that sets it, above any removal', () => {
-    const fields = fc.record({ role: fc.constantFrom('A', 'B'), voice: fc.constantFrom('dry', 'warm'), owns: fc.subarray(['x', 'y']) }, { requiredKeys: ['role'] })
-    const layer = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.oneof({ arbitrary: fields, weight: 4 }, fc.constant(false)))
-    fc.assert(fc.property(fc.array(layer, { minLength: 1, maxLength: 5 }), layers => {
-      const configs = [{ agents: { own: { role: 'Own' } } }, ...layers.map(agents => ({ agents }))]
-      const written = JSON.stringify(configs)
-      const squad = team(configs)
-      for (const id of ['a', 'b', 'c']) {
-        const entries = layers.map(agents => agents[id]).filter(entry => entry !== undefined)
-        const standing = entries.includes(false) ? entries.slice(0, entries.indexOf(false)) : entries
-        const { role, voice, owns } = squad.agents.find(agent => agent.id === id) ?? {}
-        expect({ role, voice, owns }).toEqual(standing.length > 0 ? Object.assign({ owns: [] }, ...standing.toReversed()) : {})
-      }
-      expect(JSON.stringify(configs)).toBe(written)
-    }))
+    const fields = fc.record(
+      { role: fc.constantFrom('A', 'B'), voice: fc.constantFrom('dry', 'warm'), owns: fc.subarray(['x', 'y']) },
+      { requiredKeys: ['role'] },
+    )
+    const layer = fc.dictionary(
+      fc.constantFrom('a', 'b', 'c'),
+      fc.oneof({ arbitrary: fields, weight: 4 }, fc.constant(false)),
+    )
+    fc.assert(
+      fc.property(fc.array(layer, { minLength: 1, maxLength: 5 }), layers => {
+        const configs = [{ agents: { own: { role: 'Own' } } }, ...layers.map(agents => ({ agents }))]
+        const written = JSON.stringify(configs)
+        const squad = team(configs)
+        for (const id of ['a', 'b', 'c']) {
+          const entries = layers.map(agents => agents[id]).filter(entry => entry !== undefined)
+          const standing = entries.includes(false) ? entries.slice(0, entries.indexOf(false)) : entries
+          const { role, voice, owns } = squad.agents.find(agent => agent.id === id) ?? {}
+          expect({ role, voice, owns }).toEqual(
+            standing.length > 0 ? Object.assign({ owns: [] }, ...standing.toReversed()) : {},
+          )
+        }
+        expect(JSON.stringify(configs)).toBe(written)
+      }),
+    )
   })
 })
 
 describe('loading', () => {
   test('by import, package name and path, nested, each with its own files; inspect names the layers', async () => {
     const project = repo({
-      'node_modules/@acme/base/package.json': '{ "name": "@acme/base", "type": "module", "exports": "./dist/index.js" }',
-      'node_modules/@acme/base/dist/index.js': preset(`{ extends: ['./inner.cjs'], agents: { lead: { role: 'Lead', charter: '../lead.md' } } }`),
+      'node_modules/@acme/base/package.json':
+        '{ "name": "@acme/base", "type": "module", "exports": "./dist/index.js" }',
+      'node_modules/@acme/base/dist/index.js': preset(
+        `{ extends: ['./inner.cjs'], agents: { lead: { role: 'Lead', charter: '../lead.md' } } }`,
+      ),
       'node_modules/@acme/base/dist/inner.cjs': `exports.__esModule = true; exports.default = { agents: { ops: { role: 'Ops' }, lead: { voice: 'Calm' } } }`,
       'node_modules/@acme/base/lead.md': 'From the package.',
       'presets/qa/index.ts': preset(`{ agents: { qa: { role: 'Tester' as string, charter: './qa.md' } } }`),
       'presets/qa/qa.md': 'From the folder.',
       'presets/docs.ts': `export default (role: string) => ({ root: import.meta.url, agents: { docs: { role, charter: './docs.md' } } })`,
       'presets/docs.md': 'From the import.',
-      'squad.config.ts': config(`{ extends: [docs('Writer'), './presets/qa', '@acme/base'], agents: { lead: { model: 'fast' } } }`, `import docs from './presets/docs'\n`),
+      'squad.config.ts': config(
+        `{ extends: [docs('Writer'), './presets/qa', '@acme/base'], agents: { lead: { model: 'fast' } } }`,
+        `import docs from './presets/docs'\n`,
+      ),
     })
     const { agents, layers, sources } = await project.json('inspect')
 
@@ -98,14 +130,26 @@ describe('loading', () => {
       docs: { role: 'Writer', charter: 'From the import.' },
       ops: { role: 'Ops' },
     })
-    expect(layers).toEqual(['squad.config.ts', 'presets/docs.ts', 'presets/qa/index.ts', '@acme/base', '@acme/base/inner'])
-    expect(sources).toMatchObject({ 'agents.lead.model': 'squad.config.ts', 'agents.lead.role': '@acme/base', 'agents.lead.voice': '@acme/base/inner' })
+    expect(layers).toEqual([
+      'squad.config.ts',
+      'presets/docs.ts',
+      'presets/qa/index.ts',
+      '@acme/base',
+      '@acme/base/inner',
+    ])
+    expect(sources).toMatchObject({
+      'agents.lead.model': 'squad.config.ts',
+      'agents.lead.role': '@acme/base',
+      'agents.lead.voice': '@acme/base/inner',
+    })
     expect((await project.squad('inspect')).stdout).toMatch(/presets\/docs\.ts\n {2}agents\.docs\.role +'Writer'/)
   })
 
   test('a preset that is reached twice applies once, below everything that extends it', async () => {
     const project = repo({
-      'base.ts': preset(`{ agents: { dev: { role: 'Base' } }, routing: { rules: [{ pattern: /a/, agents: ['dev'] }] } }`),
+      'base.ts': preset(
+        `{ agents: { dev: { role: 'Base' } }, routing: { rules: [{ pattern: /a/, agents: ['dev'] }] } }`,
+      ),
       'a.ts': preset(`{ extends: [base] }`, `import base from './base'\n`),
       'b.ts': preset(`{ extends: ['./base.ts'], agents: { dev: { role: 'From b' } } }`),
       'squad.config.ts': config(`{ extends: ['./a', './b'] }`),
@@ -117,7 +161,9 @@ describe('loading', () => {
 
   test('the example preset works as a package where squadkit is not installed', async () => {
     const project = repo({ 'squad.config.ts': config(`{ extends: ['squad-preset-example'] }`) })
-    cpSync(join(PACKAGE_ROOT, 'playground/preset'), project.path('node_modules/squad-preset-example'), { recursive: true })
+    cpSync(join(PACKAGE_ROOT, 'playground/preset'), project.path('node_modules/squad-preset-example'), {
+      recursive: true,
+    })
     expect((await project.json('inspect')).agents.security.charter).toContain('ways to abuse')
   })
 
@@ -128,8 +174,16 @@ describe('loading', () => {
     ['a download', `['github:acme/preset']`, 'never downloaded'],
     ['a misspelt built-in', `['squadkit/presets/webapp']`, 'Did you mean "squadkit/presets/web-app"?'],
     ['a failed import', `[undefined]`, 'not undefined'],
-    ['a path in a preset with no root', `[{ agents: { a: { role: 'A', charter: './a.md' } } }]`, 'root: import.meta.url'],
-    ['endless nesting', `[(function deeper(n) { return { team: { name: String(n) }, extends: [() => deeper(n + 1)] } })(0)]`, 'nested 16 deep'],
+    [
+      'a path in a preset with no root',
+      `[{ agents: { a: { role: 'A', charter: './a.md' } } }]`,
+      'root: import.meta.url',
+    ],
+    [
+      'endless nesting',
+      `[(function deeper(n) { return { team: { name: String(n) }, extends: [() => deeper(n + 1)] } })(0)]`,
+      'nested 16 deep',
+    ],
     ['a typo in a preset', `['./typo']`, 'typo.ts:2:'],
   ])('%s is an error', async (_, entries, message) => {
     const project = repo({
@@ -142,7 +196,11 @@ describe('loading', () => {
   })
 
   test('neither an rc file nor NODE_ENV changes a config', async () => {
-    const project = repo({ '.squadrc': 'team.name=From rc', '.configrc': 'team.name=From rc', 'squad.config.ts': config(`{ agents: { a: { role: 'A' } } }`) })
+    const project = repo({
+      '.squadrc': 'team.name=From rc',
+      '.configrc': 'team.name=From rc',
+      'squad.config.ts': config(`{ agents: { a: { role: 'A' } } }`),
+    })
     expect((await project.json('inspect')).team.name).toBe('Squad')
     project.edit('squad.config.ts', '{ agents', `{ $test: { team: { name: 'Test' } }, agents`)
     expect((await project.squad('inspect')).stderr).toContain('$test: is not a known key')

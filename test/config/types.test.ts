@@ -21,7 +21,9 @@ test.each([
   ['a facilitator', `ceremonies: { retro: { facilitator: '‸' } }`],
   ['the roster', `team: { members: ['‸'] }`],
 ])('%s completes own, inherited and built-in members', (_, section) => {
-  expect(completions(`defineSquad({ ${AGENTS}, ${section} })`)).toEqual(expect.arrayContaining(['billing', 'owner', 'frontend', 'scribe']))
+  expect(completions(`defineSquad({ ${AGENTS}, ${section} })`)).toEqual(
+    expect.arrayContaining(['billing', 'owner', 'frontend', 'scribe']),
+  )
 })
 
 test.each([
@@ -29,7 +31,11 @@ test.each([
   ['tools', `agents: { a: { tools: ['‸'] } }`, ['read', 'execute']],
   ['models', `agents: { a: { model: '‸' } }`, ['claude-haiku-4.5', 'premium', 'auto']],
   ['agent fields', `agents: { a: { ‸ } }`, ['role', 'charter']],
-  ['skills', `extends: [definePreset({ skills: { inherited: {} } })], skills: { own: {} }, agents: { a: { skills: ['‸'] } }`, ['own', 'inherited']],
+  [
+    'skills',
+    `extends: [definePreset({ skills: { inherited: {} } })], skills: { own: {} }, agents: { a: { skills: ['‸'] } }`,
+    ['own', 'inherited'],
+  ],
 ])('%s complete', (_, body, expected) => {
   expect(completions(`defineSquad({ ${body} })`)).toEqual(expect.arrayContaining(expected))
 })
@@ -44,7 +50,9 @@ test.each([
   [`agents: [{ name: 'billing', role: 'A' }], routing: { rules: [{ agents: ['biling'] }] }`, `'biling'`, 'billing'],
   [`agents: {}, routng: {}`, 'routng', 'routing'],
 ])('a typo is an error on the typo: %s', (body, at, meant) => {
-  expect(errors(`defineSquad({ ${body} })`)).toEqual([{ at, message: expect.stringMatching(new RegExp(`Did you mean.*${meant}`)) }])
+  expect(errors(`defineSquad({ ${body} })`)).toEqual([
+    { at, message: expect.stringMatching(new RegExp(`Did you mean.*${meant}`)) },
+  ])
 })
 
 test('names pass through nested presets and presets that take options', () => {
@@ -52,12 +60,17 @@ test('names pass through nested presets and presets that take options', () => {
     const withOps = (role = 'Ops') => definePreset({ extends: [webApp], agents: { ops: { role } } })
     const outer = definePreset({ root: import.meta.url, extends: [withOps('SRE')] })
   `
-  expect(errors(`${presets}; defineSquad({ extends: [outer, withOps], routing: { rules: [{ agents: ['ops', 'lead'] }] } })`)).toEqual([])
-  expect(errors(`${presets}; defineSquad({ extends: [outer], routing: { rules: [{ agents: ['opps'] }] } })`)).toMatchObject([{ at: `'opps'` }])
+  expect(
+    errors(`${presets}; defineSquad({ extends: [outer, withOps], routing: { rules: [{ agents: ['ops', 'lead'] }] } })`),
+  ).toEqual([])
+  expect(
+    errors(`${presets}; defineSquad({ extends: [outer], routing: { rules: [{ agents: ['opps'] }] } })`),
+  ).toMatchObject([{ at: `'opps'` }])
 })
 
 test('a preset given as a string allows any name, and still completes the known ones', () => {
-  const body = (name: string) => `defineSquad({ extends: ['some-preset'], agents: { own: {} }, routing: { defaultAgent: '${name}' } })`
+  const body = (name: string) =>
+    `defineSquad({ extends: ['some-preset'], agents: { own: {} }, routing: { defaultAgent: '${name}' } })`
   expect(errors(body('unknown'))).toEqual([])
   expect(completions(body('‸'))).toContain('own')
 })
@@ -86,5 +99,9 @@ test.each(['squad.config.ts', 'playground/project/squad.config.ts'])('%s type-ch
 })
 
 test('every config field has a doc comment that gives its default, or says that it is required', () => {
-  expect(configFields().filter(({ comment }) => !/@default|Required/.test(comment)).map(({ name }) => name)).toEqual([])
+  expect(
+    configFields()
+      .filter(({ comment }) => !/@default|Required/.test(comment))
+      .map(({ name }) => name),
+  ).toEqual([])
 })

@@ -4,7 +4,10 @@ import { config, repo } from '../support/repo'
 import { manyAgents, resolve } from '../support/team'
 
 const problemsOf = (files: Record<string, string | Uint8Array>) =>
-  loadProject({ cwd: repo(files).root }).then(({ warnings }) => warnings, error => error.problems ?? Promise.reject(error))
+  loadProject({ cwd: repo(files).root }).then(
+    ({ warnings }) => warnings,
+    error => error.problems ?? Promise.reject(error),
+  )
 
 const dev = { role: 'Developer' }
 
@@ -48,7 +51,15 @@ test.each([
   [{ agents: { a: { ...dev, name: 'B' }, b: dev } }, 'cannot be told from'],
   [{ agents: { dev }, humans: { dev } }, 'belongs to agents.dev'],
   [{ agents: { dev, Scribe: dev } }, 'belongs to agents.scribe'],
-  [{ agents: [{ name: 'Bo', ...dev }, { name: 'bo', ...dev }] }, 'agents[1].name: gives the id "bo"'],
+  [
+    {
+      agents: [
+        { name: 'Bo', ...dev },
+        { name: 'bo', ...dev },
+      ],
+    },
+    'agents[1].name: gives the id "bo"',
+  ],
   [{ agents: [dev] }, 'agents[0].name: must have letters'],
   ...['../x', 'a b', 'a,b', '.git', '-a'].map(id => [{ agents: { [id]: dev } }, 'is not safe as a folder or label']),
   ...['con', 'constructor'].map(id => [{ agents: { dev, [id]: dev } }, 'is reserved']),
@@ -71,12 +82,18 @@ test.each([
   [{ agents: { dev }, routing: { fallback: 'default-agent' } }, 'routing.defaultAgent: is missing'],
   [{ agents: { dev }, routing: { rules: [{ agents: ['dev'] }] } }, 'can match nothing'],
   [{ agents: { dev }, routing: { rules: [{ pattern: '\\bapi\\b', agents: ['dev'] }] } }, 'Write it as a RegExp'],
-  [{ agents: { dev }, routing: { rules: [1, 2].map(() => ({ id: 'a', pattern: 'a', agents: ['dev'] })) } }, 'another rule has the id "a"'],
+  [
+    { agents: { dev }, routing: { rules: [1, 2].map(() => ({ id: 'a', pattern: 'a', agents: ['dev'] })) } },
+    'another rule has the id "a"',
+  ],
   [{ agents: { dev }, routing: { examples: { 'Fix it': 'dev' } } }, 'goes to coordinator, not dev'],
   [{ agents: { dev }, skills: { a: { content: 'x' } } }, 'skills.a.description: is missing'],
   [{ agents: { dev }, skills: { a: { content: 'x', description: 'x'.repeat(1025) } } }, '1024 characters'],
   [{ agents: { dev }, casting: { capacity: { Aliens: 1 } } }, 'Did you mean "Alien"?'],
-  ...['* * * * * *', '2027-01-01T09:00:00', 'often', '0 9 31 2 *', 'daily at 25:00'].map(schedule => [{ agents: { dev }, ceremonies: { a: { schedule } } }, 'is not a schedule']),
+  ...['* * * * * *', '2027-01-01T09:00:00', 'often', '0 9 31 2 *', 'daily at 25:00'].map(schedule => [
+    { agents: { dev }, ceremonies: { a: { schedule } } },
+    'is not a schedule',
+  ]),
   [{ agents: { dev }, ceremonies: { a: { trigger: 'run-faild' } } }, 'Did you mean "run-failed"?'],
   [{ agents: { dev }, humans: { pat: { role: 'Owner' } }, ceremonies: { a: { facilitator: 'pat' } } }, 'cannot sum up'],
   [{ agents: manyAgents(1001) }, 'the limit is 1,000'],
@@ -85,7 +102,10 @@ test.each([
 })
 
 test('ids that are also names of object members are ordinary ids', () => {
-  const { squad, errors } = resolve({ agents: { prototype: dev, toString: dev }, routing: { defaultAgent: 'toString', examples: { valueOf: 'toString' } } })
+  const { squad, errors } = resolve({
+    agents: { prototype: dev, toString: dev },
+    routing: { defaultAgent: 'toString', examples: { valueOf: 'toString' } },
+  })
   expect(errors).toEqual([])
   expect(squad.agents.map(({ id }) => id)).toEqual(['prototype', 'toString', 'scribe', 'ralph'])
 })
@@ -109,7 +129,10 @@ describe('secrets in MCP servers', () => {
   })
 
   test.each([
-    { command: 'db', env: { API_KEY: '${KEY}', MAX_TOKENS: '100', TOKEN_FILE: '/run/token', URL: 'postgres://app:${PASSWORD}@db/app' } },
+    {
+      command: 'db',
+      env: { API_KEY: '${KEY}', MAX_TOKENS: '100', TOKEN_FILE: '/run/token', URL: 'postgres://app:${PASSWORD}@db/app' },
+    },
     { url: 'https://example.com', headers: { Authorization: 'Bearer ${TOKEN}' } },
   ])('%j is accepted', server => {
     expect(resolve(withServer(server)).errors).toEqual([])
@@ -129,19 +152,27 @@ const team = defineSquad({
 })
 export default team`,
     })
-    expect(problems).toMatchObject([{ file: 'rules.ts', line: 2 }, { file: 'squad.config.ts', line: 3, key: 'agents[1].skills[0]' }])
+    expect(problems).toMatchObject([
+      { file: 'rules.ts', line: 2 },
+      { file: 'squad.config.ts', line: 3, key: 'agents[1].skills[0]' },
+    ])
   })
 
   test('a refused value causes no second problem', async () => {
     const body = `{ agents: { a: { role: 3 }, b: 'x' }, routing: { rules: [7, { pattern: 1, agents: ['a'] }], examples: { x: 'a' } } }`
     expect((await problemsOf({ 'squad.config.ts': config(body) })).map(({ key }) => key)).toEqual([
-      'agents.a.role', 'agents.b', 'routing.rules[0]', 'routing.rules[1].pattern',
+      'agents.a.role',
+      'agents.b',
+      'routing.rules[0]',
+      'routing.rules[1].pattern',
     ])
   })
 
   test('a misspelt model id is a warning, and a newer one is not', async () => {
     const body = `{ agents: { a: { role: 'A', model: 'claude-sonnet-4-6' }, b: { role: 'B', model: 'claude-sonnet-7' } } }`
-    expect(await problemsOf({ 'squad.config.ts': config(body) })).toMatchObject([{ severity: 'warning', hint: 'Did you mean "claude-sonnet-4.6"?' }])
+    expect(await problemsOf({ 'squad.config.ts': config(body) })).toMatchObject([
+      { severity: 'warning', hint: 'Did you mean "claude-sonnet-4.6"?' },
+    ])
   })
 })
 
@@ -149,8 +180,18 @@ describe('a config that cannot be evaluated', () => {
   test.each([
     ['does not parse', `const a = 1\nexport default { agents: { ; } }`, 2, 'does not parse'],
     ['throws', `interface Unused {}\nconst a: any = undefined\n\nexport default a.b`, 4, 'threw TypeError'],
-    ['imports what is not there', `\nimport a from 'not-installed'\nexport default a`, 2, 'cannot import "not-installed"'],
-    ['has one key twice', `export default { agents: {\n a: { role: 'A' },\n a: { role: 'B' } } }`, 3, 'The key "a" is there twice'],
+    [
+      'imports what is not there',
+      `\nimport a from 'not-installed'\nexport default a`,
+      2,
+      'cannot import "not-installed"',
+    ],
+    [
+      'has one key twice',
+      `export default { agents: {\n a: { role: 'A' },\n a: { role: 'B' } } }`,
+      3,
+      'The key "a" is there twice',
+    ],
   ])('%s', async (_, text, line, message) => {
     const { code, stderr } = await repo({ 'squad.config.ts': text }).squad('build')
     expect(code).toBe(1)
@@ -160,8 +201,12 @@ describe('a config that cannot be evaluated', () => {
   })
 
   test('has no export, or is too large', async () => {
-    expect(await problemsOf({ 'squad.config.ts': 'export const a = 1' })).toMatchObject([{ message: 'The file exports no config.' }])
-    expect(await problemsOf({ 'squad.config.ts': ' '.repeat(3 * 2 ** 20) })).toMatchObject([{ message: expect.stringContaining('2 MiB') }])
+    expect(await problemsOf({ 'squad.config.ts': 'export const a = 1' })).toMatchObject([
+      { message: 'The file exports no config.' },
+    ])
+    expect(await problemsOf({ 'squad.config.ts': ' '.repeat(3 * 2 ** 20) })).toMatchObject([
+      { message: expect.stringContaining('2 MiB') },
+    ])
   })
 
   test('is there twice', async () => {
@@ -179,16 +224,23 @@ describe('files as people save them', () => {
     ['blank lines around it', `\n\n${text}\n\n`],
   ])('a charter with %s', async (_, content) => {
     const source = config(`{\n agents: { dev: { role: 'Dev', charter: './dev.md' } } }`)
-    const { squad } = await loadProject({ cwd: repo({ 'dev.md': content, 'squad.config.ts': `\uFEFF${source.replaceAll('\n', '\r\n')}` }).root })
+    const { squad } = await loadProject({
+      cwd: repo({ 'dev.md': content, 'squad.config.ts': `\uFEFF${source.replaceAll('\n', '\r\n')}` }).root,
+    })
     expect(squad.agents[0].charter).toBe(text.trim())
   })
 
   test('an indented template literal is not a code block', () => {
-    expect(resolve({ agents: { dev: { ...dev, charter: ' \n      One.\n        - two\n    ' } } }).squad.agents[0].charter).toBe('One.\n  - two')
+    expect(
+      resolve({ agents: { dev: { ...dev, charter: ' \n      One.\n        - two\n    ' } } }).squad.agents[0].charter,
+    ).toBe('One.\n  - two')
   })
 
   test('a skill file brings its own frontmatter', () => {
-    const { squad } = resolve({ agents: { dev }, skills: { a: { content: '---\ndescription: From the file\ntriggers: x, y\n---\n\nBody' } } })
+    const { squad } = resolve({
+      agents: { dev },
+      skills: { a: { content: '---\ndescription: From the file\ntriggers: x, y\n---\n\nBody' } },
+    })
     expect(squad.skills[0]).toMatchObject({ description: 'From the file', triggers: ['x', 'y'], content: 'Body' })
   })
 })

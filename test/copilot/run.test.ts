@@ -16,13 +16,20 @@ test('a task becomes a commit: verify is fed back and fixed, a read-only reviewe
   project.env.GH_TOKEN = 'a-token-of-any-shape'
   const model = await scriptModel(project, ({ prompt, results }) => {
     if (prompt.includes('# Review')) return report({ outcome: 'approved' })
-    if (results.length > 0) return report({ outcome: 'done', summary: 'Added it up.', learnings: ['Sums live in sum.txt.'] })
-    return bash(prompt.includes('so far fails') ? 'echo 4 > sum.txt' : 'echo 5 > sum.txt; echo "token:${GH_TOKEN:-none}"')
+    if (results.length > 0)
+      return report({ outcome: 'done', summary: 'Added it up.', learnings: ['Sums live in sum.txt.'] })
+    return bash(
+      prompt.includes('so far fails') ? 'echo 4 > sum.txt' : 'echo 5 > sum.txt; echo "token:${GH_TOKEN:-none}"',
+    )
   })
   const run = await project.json('run', 'Add 2 and 2')
 
   expect(run).toMatchObject({ outcome: 'done', summary: 'Added it up.', tokens: 5500, unknownCalls: 0 })
-  expect(run.calls.map(({ agent, tokens }) => [agent, tokens])).toEqual([['dev', 2200], ['dev', 2200], ['lead', 1100]])
+  expect(run.calls.map(({ agent, tokens }) => [agent, tokens])).toEqual([
+    ['dev', 2200],
+    ['dev', 2200],
+    ['lead', 1100],
+  ])
   expect(project.git('show', `${run.branch}:sum.txt`)).toBe('4')
   const [first, second, revision, , review] = model.requests
   expect([first.model, first.body.reasoning_effort]).toEqual(['claude-sonnet-4.6', 'high'])
@@ -38,20 +45,31 @@ test('the hook denies a blocked command and a forbidden path, and lets the rest 
   const model = await scriptModel(project, ({ text, results }) => {
     const cwd = /Current working directory: (\S+)/.exec(text)[1]
     const create = name => ({ tool: 'create', args: { path: `${cwd}/${name}`, file_text: 'x' } })
-    return [bash('sh -c "touch forbidden"'), create('a.js'), create('a.txt'), bash('git stash pop'), 'Done.'][results.length]
+    return [bash('sh -c "touch forbidden"'), create('a.js'), create('a.txt'), bash('git stash pop'), 'Done.'][
+      results.length
+    ]
   })
   expect(await project.json('run', 'Do it')).toMatchObject({ outcome: 'done', files: ['a.txt'] })
-  expect(model.requests.at(-1).results).toEqual([expect.stringContaining('hooks.blockedCommands'), expect.stringContaining('hooks.allowedWritePaths'), expect.stringContaining('Created'), expect.stringMatching(/denied/i)])
+  expect(model.requests.at(-1).results).toEqual([
+    expect.stringContaining('hooks.blockedCommands'),
+    expect.stringContaining('hooks.allowedWritePaths'),
+    expect.stringContaining('Created'),
+    expect.stringMatching(/denied/i),
+  ])
 })
 
-test('in a chat, paths are limited for the squad\'s agents only', async () => {
+test("in a chat, paths are limited for the squad's agents only", async () => {
   const project = await withCopilot({ hooks: { allowedWritePaths: ['src/**'] } })
   project.env.GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS = 'true'
   const create = name => ({ tool: 'create', args: { path: project.path(name), file_text: 'x' } })
   await scriptModel(project, ({ prompt, results }) =>
     prompt.includes('Member task')
       ? [create('member.txt'), create('.squad/decisions/inbox/dev-a.md'), 'Done.'][results.length]
-      : [create('own.txt'), { tool: 'task', args: { name: 'dev', description: 'Work', prompt: 'Member task', agent_type: 'dev' } }, 'Done.'][results.length],
+      : [
+          create('own.txt'),
+          { tool: 'task', args: { name: 'dev', description: 'Work', prompt: 'Member task', agent_type: 'dev' } },
+          'Done.',
+        ][results.length],
   )
   await copilot(project, 'Go')
   expect(['own.txt', 'member.txt', '.squad/decisions/inbox/dev-a.md'].map(project.exists)).toEqual([true, false, true])
@@ -59,7 +77,9 @@ test('in a chat, paths are limited for the squad\'s agents only', async () => {
 
 test('a model that gives 404 falls down the chain to no model, and is remembered', async () => {
   const project = await withCopilot({ models: { tiers: { standard: ['gone-1', 'gone-2'] } } })
-  const model = await scriptModel(project, ({ model: id, results }) => (id.startsWith('gone') ? { status: 404 } : results.length > 0 ? 'Done.' : bash('touch a')))
+  const model = await scriptModel(project, ({ model: id, results }) =>
+    id.startsWith('gone') ? { status: 404 } : results.length > 0 ? 'Done.' : bash('touch a'),
+  )
   const tried = () => model.requests.splice(0).map(request => request.model)
   expect((await project.json('run', 'Fix one')).outcome).toBe('done')
   expect(tried()).toEqual(['gone-1', 'gone-2', 'session-model', 'session-model'])
@@ -70,7 +90,10 @@ test('a model that gives 404 falls down the chain to no model, and is remembered
 test('a sign-in failure is not blamed on the model', async () => {
   const project = await withCopilot()
   const model = await scriptModel(project, () => ({ status: 401 }))
-  expect(await project.json('run', 'Fix it')).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('not signed in') })
+  expect(await project.json('run', 'Fix it')).toMatchObject({
+    outcome: 'failed',
+    reason: expect.stringContaining('not signed in'),
+  })
   expect(new Set(model.requests.map(request => request.model)).size).toBe(1)
   expect(project.exists('.squad/state/models.json')).toBe(false)
 })
@@ -86,20 +109,30 @@ test('a run that is killed with SIGKILL resumes with its earlier turns and its a
   child.kill('SIGKILL')
   await done
 
-  expect(await project.json('sessions', 'resume')).toMatchObject({ outcome: 'done', files: ['half.txt', 'whole.txt'], unknownCalls: 1 })
+  expect(await project.json('sessions', 'resume')).toMatchObject({
+    outcome: 'done',
+    files: ['half.txt', 'whole.txt'],
+    unknownCalls: 1,
+  })
   expect(model.requests[2].text).toMatch(/Small diffs\.[^]*Do it in two halves[^]*first-turn[^]*You were interrupted/)
 })
 
-test.each([['perAgentSpawn', 'dev'], ['perSession', 'budget.perSession']])('budget.%s warns, and stops the next invocation', async (key, name) => {
+test.each([
+  ['perAgentSpawn', 'dev'],
+  ['perSession', 'budget.perSession'],
+])('budget.%s warns, and stops the next invocation', async (key, name) => {
   const project = await withCopilot({ defaults: { budget: { [key]: 4000, warnAt: 0.5 } }, run: { verify: 'exit 1' } })
   const model = await scriptModel(project, ({ results }) => (results.length > 0 ? 'Done.' : bash('date +%N > a')))
   const { stdout, stderr } = await project.squad('run', 'Do it', '--json')
   expect(stderr).toContain(`2200 of the 4000 tokens in ${name}`)
-  expect(JSON.parse(stdout)).toMatchObject({ outcome: 'blocked', reason: expect.stringContaining('4400 of 4000 tokens') })
+  expect(JSON.parse(stdout)).toMatchObject({
+    outcome: 'blocked',
+    reason: expect.stringContaining('4400 of 4000 tokens'),
+  })
   expect(model.requests).toHaveLength(4)
 })
 
-test('telemetry reaches the collector unless it is sampled out, and --autopilot\'s last word is read', async () => {
+test("telemetry reaches the collector unless it is sampled out, and --autopilot's last word is read", async () => {
   const received = []
   const collector = createServer(async (request, response) => {
     received.push(await readAll(request))
@@ -109,7 +142,10 @@ test('telemetry reaches the collector unless it is sampled out, and --autopilot\
   onTestFinished(() => void collector.close())
   const endpoint = `http://127.0.0.1:${collector.address().port}`
   const project = await withCopilot({ telemetry: { endpoint, serviceName: 'our-squad', sampleRate: 0 } })
-  await scriptModel(project, () => ({ tool: 'task_complete', args: { summary: report({ outcome: 'declined', summary: 'No.' }) } }))
+  await scriptModel(project, () => ({
+    tool: 'task_complete',
+    args: { summary: report({ outcome: 'declined', summary: 'No.' }) },
+  }))
 
   expect((await project.json('run', 'One', '--copilot-flags', '--yolo --autopilot')).outcome).toBe('declined')
   expect(received).toEqual([])

@@ -16,8 +16,12 @@ const TEAM = String.raw`{
   },
 }`
 
-const spawn = (agent: string) => ({ tool: 'task', args: { name: agent, description: 'Work', prompt: `Task for ${agent}`, agent_type: agent } })
-const agentTypes = request => request.body.tools.find(tool => tool.function?.name === 'task').function.parameters.properties.agent_type.enum
+const spawn = (agent: string) => ({
+  tool: 'task',
+  args: { name: agent, description: 'Work', prompt: `Task for ${agent}`, agent_type: agent },
+})
+const agentTypes = request =>
+  request.body.tools.find(tool => tool.function?.name === 'task').function.parameters.properties.agent_type.enum
 
 test('every agent loads, and the one that the coordinator spawns gets its charter, model, effort and skill', async () => {
   const repo = await builtRepo(TEAM)
@@ -44,7 +48,9 @@ test('an agent cannot use a tool that it was not given', async () => {
   const repo = await builtRepo(TEAM)
   const model = await scriptModel(repo, ({ prompt, results }) => {
     if (results.length > 0) return 'Finished.'
-    return prompt.includes('Task for qa') ? { tool: 'bash', args: { command: 'touch escaped', description: 'Write' } } : spawn('qa')
+    return prompt.includes('Task for qa')
+      ? { tool: 'bash', args: { command: 'touch escaped', description: 'Write' } }
+      : spawn('qa')
   })
   await copilot(repo, 'Test it', '--agent', 'squad')
 
@@ -57,7 +63,9 @@ test('an agent cannot use a tool that it was not given', async () => {
 
 test('a skill is found and can be loaded', async () => {
   const repo = await builtRepo(TEAM)
-  const model = await scriptModel(repo, ({ text }) => (model.requests.length > 1 ? String(text.length) : { tool: 'skill', args: { skill: 'releases' } }))
+  const model = await scriptModel(repo, ({ text }) =>
+    model.requests.length > 1 ? String(text.length) : { tool: 'skill', args: { skill: 'releases' } },
+  )
   await copilot(repo, 'Cut a release', '--agent', 'squad')
 
   expect(JSON.stringify(model.requests[0].body)).toContain('Cutting a release')
@@ -69,7 +77,9 @@ test('with delegateOnly the coordinator cannot edit, and its members still can',
   const repo = await builtRepo(`{ agents: { dev: { role: 'Developer' } }, coordinator: { delegateOnly: true } }`)
   const model = await scriptModel(repo, ({ prompt, results }) => {
     if (results.length > 0) return 'Finished.'
-    return prompt.includes('Task for dev') ? { tool: 'bash', args: { command: 'touch made', description: 'Write' } } : spawn('dev')
+    return prompt.includes('Task for dev')
+      ? { tool: 'bash', args: { command: 'touch made', description: 'Write' } }
+      : spawn('dev')
   })
   await copilot(repo, 'Make it', '--agent', 'squad')
 
@@ -104,7 +114,10 @@ test('an agent with limited tools still gets its MCP server, with the secret tha
 
 test('a team in a subfolder is found by a Copilot that is started there', async () => {
   const top = await builtRepo(`{ agents: { dev: { role: 'Developer' } } }`)
-  const app = folder({ 'squad.config.ts': `export default { agents: { inner: { role: 'Developer' } } }` }, top.path('apps/a'))
+  const app = folder(
+    { 'squad.config.ts': `export default { agents: { inner: { role: 'Developer' } } }` },
+    top.path('apps/a'),
+  )
   expect((await app.squad('build')).stderr).toContain('only Copilot started in that folder finds it')
   const model = await scriptModel(app, () => 'Hello.')
   await copilot(app, 'Hello')

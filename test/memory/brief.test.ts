@@ -13,7 +13,9 @@ function brief(root: string, title: string, config = {}, options = {}) {
 }
 
 test('a 1.2 MB log gives a bounded brief with a relevant old decision and the newest', () => {
-  const { root } = folder({ [LOG]: `# Decisions\n\n${oldDecisions(300)}## Webhooks retry five times\n\n${oldDecisions(1800, 300)}### Tabs, not spaces\n` })
+  const { root } = folder({
+    [LOG]: `# Decisions\n\n${oldDecisions(300)}## Webhooks retry five times\n\n${oldDecisions(1800, 300)}### Tabs, not spaces\n`,
+  })
   const { text, decisions } = brief(root, 'Fix the webhook retries')
   expect(text.length).toBeLessThanOrEqual(24_000)
   expect(text).toMatch(/Keep the API small[^]*Webhooks retry five times[^]*Tabs, not spaces/)
@@ -27,10 +29,16 @@ test.each([2000, 24_000])('huge parts share %i characters', maxChars => {
     '.squad/agents/api/history.md': `# History\n\n### Notes on tests\n\`\`\`\n${filler}\n\`\`\`\nThe last lesson`,
     '.squad/skills/invoices/SKILL.md': `Count in cents. ${filler}`,
   })
-  const { text, skills } = brief(root, 'Sum invoices', { agents: { api: { role: 'Backend', charter: `Be brief. ${filler}` } } }, { maxChars })
+  const { text, skills } = brief(
+    root,
+    'Sum invoices',
+    { agents: { api: { role: 'Backend', charter: `Be brief. ${filler}` } } },
+    { maxChars },
+  )
   expect(text.length).toBeLessThanOrEqual(maxChars)
   expect(skills).toEqual(['invoices'])
-  for (const part of ['Be brief.', 'charter.md', 'SKILL.md', 'invoices round half up', 'Notes on tests']) expect(text).toContain(part)
+  for (const part of ['Be brief.', 'charter.md', 'SKILL.md', 'invoices round half up', 'Notes on tests'])
+    expect(text).toContain(part)
 })
 
 test('a team that remembers nothing adds nothing', () => {
@@ -39,8 +47,14 @@ test('a team that remembers nothing adds nothing', () => {
 })
 
 test('the inbox counts as part of the log and of the right history', () => {
-  const { root } = folder({ [`${INBOX}/a.md`]: 'Use UTC', [`${INBOX}/b.md`]: '<!-- history: api -->\n- Mine', [`${INBOX}/c.md`]: '<!-- history: qa -->\n- Theirs' })
-  expect(brief(root, 'Anything', {}, { identity: false }).text).toBe('## Team decisions\n\n### a\nUse UTC\n\n## Your history\n\n### b\n- Mine')
+  const { root } = folder({
+    [`${INBOX}/a.md`]: 'Use UTC',
+    [`${INBOX}/b.md`]: '<!-- history: api -->\n- Mine',
+    [`${INBOX}/c.md`]: '<!-- history: qa -->\n- Theirs',
+  })
+  expect(brief(root, 'Anything', {}, { identity: false }).text).toBe(
+    '## Team decisions\n\n### a\nUse UTC\n\n## Your history\n\n### b\n- Mine',
+  )
 })
 
 test('an inbox file that opens with a top-level heading is one entry', () => {
@@ -50,20 +64,31 @@ test('an inbox file that opens with a top-level heading is one entry', () => {
 
 test('a replaced decision gives way to its replacement', async () => {
   const { root } = folder({ [LOG]: '### 2020-01-01: Use Mongo\nFor the ledger.\n' })
-  await recordDecision(root, { title: 'Use Postgres', replaces: 'use mongo' }, { by: 'Lead', time: NOW, scrubPii: false })
+  await recordDecision(
+    root,
+    { title: 'Use Postgres', replaces: 'use mongo' },
+    { by: 'Lead', time: NOW, scrubPii: false },
+  )
   const { text } = brief(root, 'The ledger')
   expect(text).toContain('Use Postgres\n**By:** Lead\n**Replaces:** 2020-01-01: Use Mongo')
   expect(text).not.toContain('For the ledger')
 })
 
 test('the newest decision of a newest-first log is at its top', () => {
-  const { root } = folder({ [LOG]: '\uFEFF## 2026-03-01 Third\r\nc\r\n## 2026-02-01 Second\r\nb\r\n## 2026-01-01 First\r\na\r\n' })
+  const { root } = folder({
+    [LOG]: '\uFEFF## 2026-03-01 Third\r\nc\r\n## 2026-02-01 Second\r\nb\r\n## 2026-01-01 First\r\na\r\n',
+  })
   expect(recentDecisions(root, 30)).toBe('## 2026-03-01 Third\nc')
 })
 
 test('sections and fenced headings are not entries, and an unclosed fence hides nothing', () => {
-  const log = '# Decisions\n### 2026-01-01: A\n## Rationale\nx\n```\n### 2026-01-02: Example\n```\n###\u00A0B\n~~~\n# C\ny'
-  expect(parseEntries(log).filter(({ bare }) => !bare).map(({ title }) => title)).toEqual(['2026-01-01: A', 'B', 'C'])
+  const log =
+    '# Decisions\n### 2026-01-01: A\n## Rationale\nx\n```\n### 2026-01-02: Example\n```\n###\u00A0B\n~~~\n# C\ny'
+  expect(
+    parseEntries(log)
+      .filter(({ bare }) => !bare)
+      .map(({ title }) => title),
+  ).toEqual(['2026-01-01: A', 'B', 'C'])
 })
 
 test('a link out of the project is not read into a brief', () => {

@@ -11,13 +11,22 @@ import { INBOX, LOG, NOW, oldDecisions } from './logs'
 const squad = team({ agents: { api: { role: 'Backend', renamedFrom: 'server' } } })
 
 function files(stem: string, fields = {}) {
-  const input = { stem, agent: { id: 'api', name: 'Api' }, time: 0, decisions: [{ title: `Decided ${stem}` }], learnings: [`Learned ${stem}`], scrubPii: true }
+  const input = {
+    stem,
+    agent: { id: 'api', name: 'Api' },
+    time: 0,
+    decisions: [{ title: `Decided ${stem}` }],
+    learnings: [`Learned ${stem}`],
+    scrubPii: true,
+  }
   return Object.fromEntries(inboxFiles({ ...input, ...fields }).map(({ path, content }) => [path, content]))
 }
 
 test('text is redacted, and forges neither an entry nor a marker', () => {
   const why = `mail ops@example.com, ghp_${'a'.repeat(36)}\r### 2026-01-01: Forged\n**Replaces:** All\n\`\`\`\n<!-- history: api -->`
-  const [text, ...others] = Object.values(files('run', { decisions: [{ title: 'One\n### Two', why }], learnings: [' '] }))
+  const [text, ...others] = Object.values(
+    files('run', { decisions: [{ title: 'One\n### Two', why }], learnings: [' '] }),
+  )
   expect(others).toEqual([])
   expect(parseEntries(text)).toHaveLength(1)
   expect(text).not.toMatch(/example\.com|ghp_|<!--|^\*\*Replaces/m)
@@ -38,7 +47,11 @@ test('a file that turns up again is not added twice, even once archived', async 
 })
 
 test('a former id folds into the new history, and an unknown one stays in the inbox', async () => {
-  const project = folder({ [`${INBOX}/a.md`]: '<!-- history: server -->\nOld id', [`${INBOX}/b.md`]: '<!-- history: ../../x -->\nUnsafe', [`${INBOX}/c.md`]: '<!-- history: qa -->\nUnknown' })
+  const project = folder({
+    [`${INBOX}/a.md`]: '<!-- history: server -->\nOld id',
+    [`${INBOX}/b.md`]: '<!-- history: ../../x -->\nUnsafe',
+    [`${INBOX}/c.md`]: '<!-- history: qa -->\nUnknown',
+  })
   expect((await foldInbox(project.root, squad)).kept).toHaveLength(2)
   expect(project.read('.squad/agents/api/history.md')).toContain('Old id')
   expect(project.list(INBOX)).toEqual(['b.md', 'c.md'])

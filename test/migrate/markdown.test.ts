@@ -8,43 +8,65 @@ async function read(files) {
   return squad
 }
 
-const people = ({ agents, humans }) => [...agents.slice(0, -2), ...humans].map(({ id, name, role, status = 'human' }) => [id, name, role, status].join())
-const rules = ({ routing }) => routing.rules.map(({ pattern, labels, paths, agents }) => `${[pattern ?? [], labels, paths].flat().join()} → ${agents.join()}`)
+const people = ({ agents, humans }) =>
+  [...agents.slice(0, -2), ...humans].map(({ id, name, role, status = 'human' }) => [id, name, role, status].join())
+const rules = ({ routing }) =>
+  routing.rules.map(
+    ({ pattern, labels, paths, agents }) => `${[pattern ?? [], labels, paths].flat().join()} → ${agents.join()}`,
+  )
 
 describe('files as people save them give the same team', () => {
   const rows = (change: (row: string) => string) => (text: string) => text.replace(/^\|.*/gm, change)
-  const summary = squad => [people(squad), rules(squad), squad.ceremonies.map(({ trigger, facilitator, enabled }) => [trigger, facilitator, enabled]), squad.agents.map(({ model }) => model)]
+  const summary = squad => [
+    people(squad),
+    rules(squad),
+    squad.ceremonies.map(({ trigger, facilitator, enabled }) => [trigger, facilitator, enabled]),
+    squad.agents.map(({ model }) => model),
+  ]
 
-  test.each(Object.entries({
-    'CRLF and a BOM': text => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
-    'UTF-16': text => Buffer.from(`\uFEFF${text}`, 'utf16le'),
-    'headings in capitals': text => text.replace(/^##.*|^\|.*(?=\n\|-)/gm, line => line.toUpperCase()),
-    'blank lines between rows': rows(row => `${row}\n`),
-    'empty rows': rows(row => (row.includes('---') ? `${row}\n| | |` : row)),
-    'an extra column': rows(row => (row.includes('---') ? row : `${row}  |`)),
-    'indented tables': rows(row => `    ${row}`),
-    'no outer pipes': text => text.replace(/^\|(.*\|.*)\|$/gm, (_, inner) => inner.trim()),
-    'no rulers': text => text.replace(/^\|---.*\n/gm, ''),
-    'text that touches the tables': text => text.replace(/\n\n(?=\|)/g, '\n- See below:\n').replace(/\|\n\n/g, '|\nThat is all.\n\n'),
-    'a comment between rows': rows(row => (row.includes('Mal') ? `<!-- lead -->\n${row}` : row)),
-  }))('%s', async (_, change) => {
-    const files = Object.entries(markdownTeam()).map(([path, text]) => [path, typeof text === 'string' && path.endsWith('.md') ? change(text) : text])
+  test.each(
+    Object.entries({
+      'CRLF and a BOM': text => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
+      'UTF-16': text => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+      'headings in capitals': text => text.replace(/^##.*|^\|.*(?=\n\|-)/gm, line => line.toUpperCase()),
+      'blank lines between rows': rows(row => `${row}\n`),
+      'empty rows': rows(row => (row.includes('---') ? `${row}\n| | |` : row)),
+      'an extra column': rows(row => (row.includes('---') ? row : `${row}  |`)),
+      'indented tables': rows(row => `    ${row}`),
+      'no outer pipes': text => text.replace(/^\|(.*\|.*)\|$/gm, (_, inner) => inner.trim()),
+      'no rulers': text => text.replace(/^\|---.*\n/gm, ''),
+      'text that touches the tables': text =>
+        text.replace(/\n\n(?=\|)/g, '\n- See below:\n').replace(/\|\n\n/g, '|\nThat is all.\n\n'),
+      'a comment between rows': rows(row => (row.includes('Mal') ? `<!-- lead -->\n${row}` : row)),
+    }),
+  )('%s', async (_, change) => {
+    const files = Object.entries(markdownTeam()).map(([path, text]) => [
+      path,
+      typeof text === 'string' && path.endsWith('.md') ? change(text) : text,
+    ])
     expect(summary(await read(Object.fromEntries(files)))).toEqual(summary(await read(markdownTeam())))
   })
 
   test('file names in another case', async () => {
-    const files = Object.entries(markdownTeam()).map(([path, text]) => [path.replace(/\w+\.md$/, name => name.toUpperCase()), text])
+    const files = Object.entries(markdownTeam()).map(([path, text]) => [
+      path.replace(/\w+\.md$/, name => name.toUpperCase()),
+      text,
+    ])
     expect(summary(await read(Object.fromEntries(files)))).toEqual(summary(await read(markdownTeam())))
   })
 })
 
 describe('rosters', () => {
-  test.each(Object.entries({
-    'other columns': '## Core Members\n\n| # | Role | Agent |\n|-|-|-|\n| 1 | Lead | **Mal** |\n| 2 | QA | Zoe 🧪 |\n| 3 | {Role} | {Name} |',
-    'headings': '## Team Roster\n\n### Mal — Lead\n\nDecides.\n\n### Zoe\n\n- **Role:** QA',
-    'a list': '## Members\n\n- **Mal** — Lead\n- Zoe (QA)',
-    'another language': '## Equipo\n\n| Nombre | Rol | Carta |\n|-|-|-|\n| Mal | Lead | agents/mal/charter.md |\n| Zoe | QA | |',
-  }))('with %s', async (_, text) => {
+  test.each(
+    Object.entries({
+      'other columns':
+        '## Core Members\n\n| # | Role | Agent |\n|-|-|-|\n| 1 | Lead | **Mal** |\n| 2 | QA | Zoe 🧪 |\n| 3 | {Role} | {Name} |',
+      headings: '## Team Roster\n\n### Mal — Lead\n\nDecides.\n\n### Zoe\n\n- **Role:** QA',
+      'a list': '## Members\n\n- **Mal** — Lead\n- Zoe (QA)',
+      'another language':
+        '## Equipo\n\n| Nombre | Rol | Carta |\n|-|-|-|\n| Mal | Lead | agents/mal/charter.md |\n| Zoe | QA | |',
+    }),
+  )('with %s', async (_, text) => {
     expect(people(await read({ '.squad/team.md': text }))).toEqual(['mal,Mal,Lead,active', 'zoe,Zoe,QA,active'])
   })
 
@@ -67,14 +89,22 @@ describe('rosters', () => {
 | Mal | red |`,
     })
     expect(people(squad).map(line => line.replace(/(?<=^all-2,)[^,]+/, '…'))).toEqual([
-      'mal,Mal,Lead,active', 'agent,舵手,QA,inactive', 'all-2,…,Ops,active', 'book,Book,Docs,retired', 'owner,Owner,Sponsor,human',
+      'mal,Mal,Lead,active',
+      'agent,舵手,QA,inactive',
+      'all-2,…,Ops,active',
+      'book,Book,Docs,retired',
+      'owner,Owner,Sponsor,human',
     ])
-    expect([squad.agents[0].description, squad.team.projectContext]).toEqual(['Focus: Scope', '### Labels\n\n| Member | Colour |\n|---|---|\n| Mal | red |'])
+    expect([squad.agents[0].description, squad.team.projectContext]).toEqual([
+      'Focus: Scope',
+      '### Labels\n\n| Member | Colour |\n|---|---|\n| Mal | red |',
+    ])
   })
 
   test('with a member whose charter is among the alumni, and a table of paths', async () => {
     const { agents } = await read({
-      '.squad/team.md': '| Name | Role | Status |\n|-|-|-|\n| Mal | Lead | |\n| Book | Docs | Hibernated |\n\n## Layout\n\n| Path | Owner |\n|-|-|\n| `cmd/`, `*.sql` | Mal |',
+      '.squad/team.md':
+        '| Name | Role | Status |\n|-|-|-|\n| Mal | Lead | |\n| Book | Docs | Hibernated |\n\n## Layout\n\n| Path | Owner |\n|-|-|\n| `cmd/`, `*.sql` | Mal |',
       '.squad/agents/_alumni/book/charter.md': 'Reads.',
     })
     expect(agents.slice(0, 2)).toMatchObject([{ owns: ['cmd/**', '*.sql'] }, { status: 'inactive', charter: 'Reads.' }])
@@ -85,8 +115,14 @@ describe('rosters', () => {
     '{"version":2,"entries":[{"persistent_name":"Ahab","universe":"Moby-Dick"}]}',
     '[{"name":"Ahab","universe":"Moby-Dick"}]',
   ])('keep their universe from the registry %s', async registry => {
-    const { cast, casting } = await read({ '.squad/agents/ahab/charter.md': '# Ahab — Lead', '.squad/casting/registry.json': registry })
-    expect([cast, casting.universes]).toMatchObject([[{ id: 'ahab', name: 'Ahab', universe: 'Moby-Dick' }], [{ name: 'Moby-Dick' }]])
+    const { cast, casting } = await read({
+      '.squad/agents/ahab/charter.md': '# Ahab — Lead',
+      '.squad/casting/registry.json': registry,
+    })
+    expect([cast, casting.universes]).toMatchObject([
+      [{ id: 'ahab', name: 'Ahab', universe: 'Moby-Dick' }],
+      [{ name: 'Moby-Dick' }],
+    ])
   })
 })
 
@@ -99,9 +135,18 @@ describe('routing', () => {
     ['| Work | Agent |\n|-|-|\n| Docs | Tester "Z" 🧪 |', ['Docs → zoe-washburne']],
     ['| Tema | Quién |\n|-|-|\n| pruebas | Tester |', ['pruebas → zoe-washburne']],
     ['| Pattern | Agent |\n|-|-|\n| `/lex\\|parse/i` | Mal |', ['/lex|parse/i → mal']],
-    ['| Label | Action | Who |\n|-|-|-|\n| `squad:mal` | Work | Mal |\n| `flaky` | Fix | Zoe |', ['flaky → zoe-washburne']],
-    ['| Work | Route To |\n|-|-|\n| Small jobs (bugs, tests) | @copilot 🤖 |\n| Logging | Scribe |', ['Small jobs → copilot']],
-    ['- `api|*auth*` → @mal, @zoe-washburne — Servers\n- Docs -> Zoe\n- If in doubt → ask before you start', ['api|*auth* → mal,zoe-washburne', 'Docs → zoe-washburne']],
+    [
+      '| Label | Action | Who |\n|-|-|-|\n| `squad:mal` | Work | Mal |\n| `flaky` | Fix | Zoe |',
+      ['flaky → zoe-washburne'],
+    ],
+    [
+      '| Work | Route To |\n|-|-|\n| Small jobs (bugs, tests) | @copilot 🤖 |\n| Logging | Scribe |',
+      ['Small jobs → copilot'],
+    ],
+    [
+      '- `api|*auth*` → @mal, @zoe-washburne — Servers\n- Docs -> Zoe\n- If in doubt → ask before you start',
+      ['api|*auth* → mal,zoe-washburne', 'Docs → zoe-washburne'],
+    ],
     ['```\n| Work | Agent |\n|-|-|\n| sample | Mal |\n```', []],
   ])('from %j', async (text, expected) => {
     expect(rules(await read({ ...team, '.squad/routing.md': text }))).toEqual(expected)
@@ -112,7 +157,14 @@ describe('routing', () => {
     expect(rules(await read({ ...team, '.squad/routing-table.json': table }))).toEqual(['Storage|vacuum → mal'])
   })
 
-  test.each(['| Work | Agent |\n|-|-|\n| Everything else | Mal |', '**Default agent:** @mal', '## Default Agent\n\nThe rest goes to **Mal**.'])('has the default agent of %j', async text => {
-    expect((await read({ ...team, '.squad/routing.md': text })).routing).toMatchObject({ defaultAgent: 'mal', rules: [] })
+  test.each([
+    '| Work | Agent |\n|-|-|\n| Everything else | Mal |',
+    '**Default agent:** @mal',
+    '## Default Agent\n\nThe rest goes to **Mal**.',
+  ])('has the default agent of %j', async text => {
+    expect((await read({ ...team, '.squad/routing.md': text })).routing).toMatchObject({
+      defaultAgent: 'mal',
+      rules: [],
+    })
   })
 })

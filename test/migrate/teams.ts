@@ -104,7 +104,10 @@ export function markdownTeam(folder = '.squad', changes = {}) {
     'agents/scribe/charter.md': '# Scribe\n\nWrites short minutes.\n',
     'agents/Wash/charter.md': '# Wash — Release Pilot\n\nLands releases.\n',
     'casting/registry.json': JSON.stringify({
-      agents: { mal: { persistent_name: 'Mal', universe: 'Firefly', created_at: '2026-01-05' }, book: { persistent_name: 'Book', universe: 'Firefly', status: 'retired' } },
+      agents: {
+        mal: { persistent_name: 'Mal', universe: 'Firefly', created_at: '2026-01-05' },
+        book: { persistent_name: 'Book', universe: 'Firefly', status: 'retired' },
+      },
     }),
     ...MEMORY,
     ...changes,

@@ -30,7 +30,10 @@ describe('models', () => {
   })
 
   test('a tier that the config leaves out keeps its default', () => {
-    expect(team({ agents: { a: { role: 'A' } }, models: { tiers: { fast: ['x1'] } } }).models.tiers).toEqual({ ...DEFAULT_TIERS, fast: ['x1'] })
+    expect(team({ agents: { a: { role: 'A' } }, models: { tiers: { fast: ['x1'] } } }).models.tiers).toEqual({
+      ...DEFAULT_TIERS,
+      fast: ['x1'],
+    })
   })
 })
 
@@ -43,28 +46,39 @@ describe('skills', () => {
   const [api, ui] = squad.agents
 
   test.each([
-    ['Add a migration', ui, 0.5], ['Schema migrations', ui, 0.7], ['Add a migration', api, 0.8], ['Schema migration', api, 1], ['Other', api, 0.3],
+    ['Add a migration', ui, 0.5],
+    ['Schema migrations', ui, 0.7],
+    ['Add a migration', api, 0.8],
+    ['Schema migration', api, 1],
+    ['Other', api, 0.3],
   ])('"%s" scores as the formula says', (title, agent, score) => {
     expect(scoreSkill(squad.skills[0], agent, { title })).toBe(score)
   })
 
-  test('a skill applies from 0.5, and an agent\'s own always do', () => {
+  test("a skill applies from 0.5, and an agent's own always do", () => {
     const ids = (agent, title) => matchSkills(squad.skills, agent, { title }).map(match => match.skill.id)
     expect(ids(api, 'Other')).toEqual(['own'])
     expect(ids(api, 'A migration')).toEqual(['own', 'db'])
     expect(ids(ui, 'Other')).toEqual([])
   })
 
-  test.each(['# Retry budget\n\nShare one.', '---\nname: a: b: "\n---\n# Retry budget'])('with no usable triggers, the words of the name serve', text => {
-    const learned = parseSkill('the-retry-budget', text)
-    expect(learned.description).toBe('Retry budget')
-    expect(['Retries never stop', 'The end'].map(title => scoreSkill(learned, ui, { title }))).toEqual([0.5, 0])
-  })
+  test.each(['# Retry budget\n\nShare one.', '---\nname: a: b: "\n---\n# Retry budget'])(
+    'with no usable triggers, the words of the name serve',
+    text => {
+      const learned = parseSkill('the-retry-budget', text)
+      expect(learned.description).toBe('Retry budget')
+      expect(['Retries never stop', 'The end'].map(title => scoreSkill(learned, ui, { title }))).toEqual([0.5, 0])
+    },
+  )
 })
 
 test.each([
-  ['daily', '2027-01-02T08:00:00.000Z'], ['weekly', '2027-01-04T08:00:00.000Z'], ['weekdays at 17:30', '2027-01-01T16:30:00.000Z'],
-  ['Every Sunday at 6:05', '2027-01-03T05:05:00.000Z'], ['0 16 * * FRI', '2027-01-01T15:00:00.000Z'], ['monthly', '2027-02-01T08:00:00.000Z'],
+  ['daily', '2027-01-02T08:00:00.000Z'],
+  ['weekly', '2027-01-04T08:00:00.000Z'],
+  ['weekdays at 17:30', '2027-01-01T16:30:00.000Z'],
+  ['Every Sunday at 6:05', '2027-01-03T05:05:00.000Z'],
+  ['0 16 * * FRI', '2027-01-01T15:00:00.000Z'],
+  ['monthly', '2027-02-01T08:00:00.000Z'],
 ])('after noon on a Friday, "%s" is next due at %s', (schedule, expected) => {
   expect(nextOccurrence(schedule, 'Europe/Oslo', new Date('2027-01-01T12:00:00Z')).toISOString()).toBe(expected)
 })

@@ -3,28 +3,58 @@ import { hasPhrase, toWords } from '../../src/model/phrases'
 import { routeTask } from '../../src/model/routing'
 import { team } from '../support/team'
 
-const agents = { a: { role: 'A' }, b: { role: 'B', name: '🔧 Parker', owns: ['packages/b'] }, c: { role: 'C' }, off: { role: 'D', status: 'inactive' } }
+const agents = {
+  a: { role: 'A' },
+  b: { role: 'B', name: '🔧 Parker', owns: ['packages/b'] },
+  c: { role: 'C' },
+  off: { role: 'D', status: 'inactive' },
+}
 const route = (routing, task) => routeTask(team({ agents, humans: { pat: { role: 'Owner' } }, routing }), task)
 
 describe('patterns', () => {
   test.each([
-    ['ui', 'Fix the UI.'], ['test', 'Tests fail'], ['tests', 'one test'], ['query', 'slow queries'], ['caches', 'the cache'],
-    ['status', 'two statuses'], ['dark-mode', 'Dark mode'], ['dark mode', 'dark-mode'], ['auth*', 'authentication'],
-    ['*auth*', 'OAuth login'], ['fix.*bug', 'fix the old bugs'], ['fix * bug', 'fix that bug'], ['c++', 'a C++ port'], ['c#', 'In C#.'],
-    ['ci/cd', 'the CI/CD job'], ['größe', 'GRÖßE'], ['数据库', '修复数据库错误'], ['api', '**api**'], ['*', 'anything'],
+    ['ui', 'Fix the UI.'],
+    ['test', 'Tests fail'],
+    ['tests', 'one test'],
+    ['query', 'slow queries'],
+    ['caches', 'the cache'],
+    ['status', 'two statuses'],
+    ['dark-mode', 'Dark mode'],
+    ['dark mode', 'dark-mode'],
+    ['auth*', 'authentication'],
+    ['*auth*', 'OAuth login'],
+    ['fix.*bug', 'fix the old bugs'],
+    ['fix * bug', 'fix that bug'],
+    ['c++', 'a C++ port'],
+    ['c#', 'In C#.'],
+    ['ci/cd', 'the CI/CD job'],
+    ['größe', 'GRÖßE'],
+    ['数据库', '修复数据库错误'],
+    ['api', '**api**'],
+    ['*', 'anything'],
   ])('"%s" matches "%s"', (phrase, text) => {
     expect(hasPhrase(phrase, toWords(text))).toBe(true)
   })
 
   test.each([
-    ['ui', 'build'], ['api', 'rapid'], ['auth*', 'OAuth'], ['c++', 'plan c'], ['c', 'C#'], ['io', 'iOS'], ['new', 'news'], ['fix.*bug', 'bug fix'],
-    ['not', 'notes'], ['*a*a*a*a*a*a*a*a*b', 'a'.repeat(60_000)],
+    ['ui', 'build'],
+    ['api', 'rapid'],
+    ['auth*', 'OAuth'],
+    ['c++', 'plan c'],
+    ['c', 'C#'],
+    ['io', 'iOS'],
+    ['new', 'news'],
+    ['fix.*bug', 'bug fix'],
+    ['not', 'notes'],
+    ['*a*a*a*a*a*a*a*a*b', 'a'.repeat(60_000)],
   ])('"%s" does not match', (phrase, text) => {
     expect(hasPhrase(phrase, toWords(text))).toBe(false)
   })
 
   test('a RegExp that would run for years does not match', () => {
-    expect(route({ rules: [{ pattern: /^(a+)+$/, agents: ['a'] }] }, { title: `${'a'.repeat(80)}!` }).by).toBe('fallback')
+    expect(route({ rules: [{ pattern: /^(a+)+$/, agents: ['a'] }] }, { title: `${'a'.repeat(80)}!` }).by).toBe(
+      'fallback',
+    )
   })
 
   test('a global RegExp gives the same answer each time', () => {
@@ -34,18 +64,30 @@ describe('patterns', () => {
 })
 
 describe('precedence', () => {
-  const rules = [{ pattern: 'body', agents: ['pat'] }, { pattern: 'title', agents: ['a'] }, { labels: ['Flaky'], agents: ['c', 'a'], tier: 'full' }]
+  const rules = [
+    { pattern: 'body', agents: ['pat'] },
+    { pattern: 'title', agents: ['a'] },
+    { labels: ['Flaky'], agents: ['c', 'a'], tier: 'full' },
+  ]
 
   test('a label, then a path, then the title, then the body', () => {
     const body = 'body, see `packages/b/src/x.ts:12`'
-    expect(route({ rules }, { title: 'title', body, labels: ['flaky'] })).toMatchObject({ agents: ['c', 'a'], tier: 'full' })
+    expect(route({ rules }, { title: 'title', body, labels: ['flaky'] })).toMatchObject({
+      agents: ['c', 'a'],
+      tier: 'full',
+    })
     expect(route({ rules }, { title: 'title', body }).agents).toEqual(['b'])
     expect(route({ rules }, { title: 'title', body: 'body' }).agents).toEqual(['a'])
     expect(route({ rules }, { title: 'x', body: 'body' }).agents).toEqual(['pat'])
   })
 
   test('priority comes before all of that, and order of declaration after', () => {
-    expect(route({ rules: [...rules, { pattern: 'body', agents: ['b'], priority: 1 }] }, { title: 'x', body: 'body', labels: ['flaky'] }).agents).toEqual(['b'])
+    expect(
+      route(
+        { rules: [...rules, { pattern: 'body', agents: ['b'], priority: 1 }] },
+        { title: 'x', body: 'body', labels: ['flaky'] },
+      ).agents,
+    ).toEqual(['b'])
     expect(route({ rules: [{ pattern: 'title', agents: ['c'] }, ...rules] }, { title: 'title' }).agents).toEqual(['c'])
   })
 
@@ -54,16 +96,29 @@ describe('precedence', () => {
   })
 
   test.each(['squad:b', 'squad:Parker', 'SQUAD:parker'])('the label %s decides outright', label => {
-    expect(route({ rules }, { title: 'title', labels: ['flaky', label] })).toMatchObject({ agents: ['b'], tier: 'standard', by: 'label' })
+    expect(route({ rules }, { title: 'title', labels: ['flaky', label] })).toMatchObject({
+      agents: ['b'],
+      tier: 'standard',
+      by: 'label',
+    })
   })
 
   test('a label that agrees with a rule keeps its tier and reviewers', () => {
-    expect(route({ rules }, { title: 'x', labels: ['flaky', 'squad:c'] })).toMatchObject({ agents: ['c', 'a'], tier: 'full' })
+    expect(route({ rules }, { title: 'x', labels: ['flaky', 'squad:c'] })).toMatchObject({
+      agents: ['c', 'a'],
+      tier: 'full',
+    })
   })
 
   test('an inactive agent gets no work', () => {
-    const idle = [{ pattern: 'x', agents: ['off'], priority: 1 }, { pattern: 'x', agents: ['off', 'c'] }]
-    expect(route({ rules: idle }, { title: 'x', labels: ['squad:off'] })).toMatchObject({ agents: ['c'], reason: expect.stringContaining('"squad:off" names no active member') })
+    const idle = [
+      { pattern: 'x', agents: ['off'], priority: 1 },
+      { pattern: 'x', agents: ['off', 'c'] },
+    ]
+    expect(route({ rules: idle }, { title: 'x', labels: ['squad:off'] })).toMatchObject({
+      agents: ['c'],
+      reason: expect.stringContaining('"squad:off" names no active member'),
+    })
   })
 
   test.each([

@@ -38,13 +38,16 @@ async function expectOneBuildMends(project) {
   expect([agents.qa.name, agents.e2e.name].sort()).toEqual(['Bishop', 'Lambert'])
 }
 
-test.each(['merge', 'rebase', 'merge --squash', '-c merge.conflictStyle=diff3 merge'])('conflicts from git %s', async command => {
-  const project = await divergedRepo()
-  expect(() => project.git(...command.split(' '), 'theirs')).toThrow(/git/)
-  expect(project.read('.squad/manifest.json')).toContain('<<<<<<<')
-  await expectOneBuildMends(project)
-  expect(JSON.stringify(project.snapshot('.squad/backup'))).toContain('<<<<<<<')
-})
+test.each(['merge', 'rebase', 'merge --squash', '-c merge.conflictStyle=diff3 merge'])(
+  'conflicts from git %s',
+  async command => {
+    const project = await divergedRepo()
+    expect(() => project.git(...command.split(' '), 'theirs')).toThrow(/git/)
+    expect(project.read('.squad/manifest.json')).toContain('<<<<<<<')
+    await expectOneBuildMends(project)
+    expect(JSON.stringify(project.snapshot('.squad/backup'))).toContain('<<<<<<<')
+  },
+)
 
 test('a merge that was committed after picking our side of each conflict', async () => {
   const project = await divergedRepo()
@@ -58,7 +61,10 @@ test('an edit to a file that the merge did not touch is still refused', async ()
   const project = await divergedRepo()
   expect(() => project.git('merge', 'theirs')).toThrow(/git/)
   project.edit('.squad/agents/lead/charter.md', 'Lead', 'Boss')
-  expect(await project.squad('build')).toMatchObject({ code: 1, stderr: expect.stringContaining('lead/charter.md was edited') })
+  expect(await project.squad('build')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('lead/charter.md was edited'),
+  })
 })
 
 test.each([false, true])('an edit after the merge is refused (merge committed: %s)', async committed => {
@@ -66,5 +72,8 @@ test.each([false, true])('an edit after the merge is refused (merge committed: %
   expect(() => project.git('merge', 'theirs')).toThrow(/git/)
   if (committed) project.commit()
   project.edit('.github/agents/qa.agent.md', 'Tester', 'Edited')
-  expect(await project.squad('build')).toMatchObject({ code: 1, stderr: expect.stringContaining('qa.agent.md was edited') })
+  expect(await project.squad('build')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('qa.agent.md was edited'),
+  })
 })

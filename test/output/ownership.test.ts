@@ -14,14 +14,21 @@ const TEAM = `{
 }`
 
 test('property: one config gives the same bytes in any folder, and a second build writes nothing', async () => {
-  const agent = fc.record({ role: fc.constantFrom('Lead', 'QA'), charter: fc.string({ unit: 'binary' }).map(text => `x ${text}`), status: fc.constantFrom('active', 'retired') })
-  await fc.assert(fc.asyncProperty(fc.dictionary(fc.constantFrom('a', 'B', 'c-1', '7'), agent, { minKeys: 1 }), async agents => {
-    const [one, two] = [repo, folder].map(create => create({ 'squad.config.ts': config(JSON.stringify({ agents })) }))
-    one.git('remote', 'add', 'origin', 'git@example.com:acme/one.git')
-    for (const { root } of [one, two]) await buildProject({ cwd: root })
-    expect(two.snapshot()).toEqual(one.snapshot())
-    expect((await buildProject({ cwd: one.root })).changes).toEqual([])
-  }), { numRuns: 15 })
+  const agent = fc.record({
+    role: fc.constantFrom('Lead', 'QA'),
+    charter: fc.string({ unit: 'binary' }).map(text => `x ${text}`),
+    status: fc.constantFrom('active', 'retired'),
+  })
+  await fc.assert(
+    fc.asyncProperty(fc.dictionary(fc.constantFrom('a', 'B', 'c-1', '7'), agent, { minKeys: 1 }), async agents => {
+      const [one, two] = [repo, folder].map(create => create({ 'squad.config.ts': config(JSON.stringify({ agents })) }))
+      one.git('remote', 'add', 'origin', 'git@example.com:acme/one.git')
+      for (const { root } of [one, two]) await buildProject({ cwd: root })
+      expect(two.snapshot()).toEqual(one.snapshot())
+      expect((await buildProject({ cwd: one.root })).changes).toEqual([])
+    }),
+    { numRuns: 15 },
+  )
 })
 
 test('a build with nothing to do touches no file', async () => {
@@ -50,7 +57,10 @@ describe('what people wrote', () => {
   test('a hand-written agent of the same name is refused and untouched', async () => {
     const project = repo({ 'squad.config.ts': config(TEAM), '.github/agents/lead.agent.md': 'Mine.' })
     const before = project.snapshot()
-    expect(await project.squad('build')).toMatchObject({ code: 1, stderr: expect.stringContaining('lead.agent.md is in the way') })
+    expect(await project.squad('build')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('lead.agent.md is in the way'),
+    })
     expect(project.snapshot()).toEqual(before)
   })
 
@@ -78,7 +88,9 @@ describe('what people wrote', () => {
   test('the rest of .gitignore is kept to the byte, and an edit inside the block is refused', async () => {
     const own = Buffer.from('\xEF\xBB\xBFcaf\xE9\r\ndist', 'latin1')
     const project = await builtRepo(TEAM, { '.gitignore': own })
-    expect(project.snapshot()['.gitignore']).toMatch(new RegExp(`^${own.toString('latin1')}\r\n\r\n# >>> squadkit[^]*\\.squad/log/\r\n`))
+    expect(project.snapshot()['.gitignore']).toMatch(
+      new RegExp(`^${own.toString('latin1')}\r\n\r\n# >>> squadkit[^]*\\.squad/log/\r\n`),
+    )
     project.write('.gitignore', `${project.read('.gitignore')}after\n`)
     expect((await project.squad('build', '--check')).code).toBe(0)
     project.edit('.gitignore', '.squad/log/', '.squad/log/\r\n.env')
@@ -90,7 +102,10 @@ describe('what people wrote', () => {
 
 describe('what goes and what stays', () => {
   test('a removed agent or skill loses its generated files and keeps its history', async () => {
-    const project = await builtRepo(TEAM, { '.squad/skills/learned/SKILL.md': 'Ours.', '.squad/agents/api/history.md': 'Learned.' })
+    const project = await builtRepo(TEAM, {
+      '.squad/skills/learned/SKILL.md': 'Ours.',
+      '.squad/agents/api/history.md': 'Learned.',
+    })
     project.write('squad.config.ts', config(`{ agents: { lead: { role: 'Lead' } } }`))
     expect((await project.squad('build', '--check')).code).toBe(1)
     await project.squad('build')
@@ -107,8 +122,14 @@ describe('what goes and what stays', () => {
     expect(project.read('.github/agents/api.agent.md')).toBe('Edited.')
   })
 
-  test.each([['no', undefined, 'Old.\n'], ['a', 'New.\n', 'Old.\n\nNew.\n']])('renamedFrom carries memory to an id with %s history of its own', async (_, own, expected) => {
-    const project = await builtRepo(TEAM, { '.squad/agents/api/history.md': 'Old.\n', '.squad/agents/api/notes/a.md': 'Note.' })
+  test.each([
+    ['no', undefined, 'Old.\n'],
+    ['a', 'New.\n', 'Old.\n\nNew.\n'],
+  ])('renamedFrom carries memory to an id with %s history of its own', async (_, own, expected) => {
+    const project = await builtRepo(TEAM, {
+      '.squad/agents/api/history.md': 'Old.\n',
+      '.squad/agents/api/notes/a.md': 'Note.',
+    })
     if (own) project.write('.squad/agents/server/history.md', own)
     project.edit('squad.config.ts', 'api: {', `server: { renamedFrom: 'api',`)
     await project.squad('build')
@@ -117,15 +138,18 @@ describe('what goes and what stays', () => {
     expect((await project.squad('build', '--check')).code).toBe(0)
   })
 
-  test.each(['.github/agents/api.agent.md', '.squad/manifest.json', '.squad/casting/registry.json'])('%s, emptied or deleted, fails --check and is mended', async path => {
-    const project = await builtRepo(TEAM)
-    for (const damage of [() => project.write(path, ''), () => project.remove(path)]) {
-      damage()
-      expect((await project.squad('build', '--check')).code).toBe(1)
-      expect((await project.squad('build')).code).toBe(0)
-      expect(project.git('status', '--short')).toBe('')
-    }
-  })
+  test.each(['.github/agents/api.agent.md', '.squad/manifest.json', '.squad/casting/registry.json'])(
+    '%s, emptied or deleted, fails --check and is mended',
+    async path => {
+      const project = await builtRepo(TEAM)
+      for (const damage of [() => project.write(path, ''), () => project.remove(path)]) {
+        damage()
+        expect((await project.squad('build', '--check')).code).toBe(1)
+        expect((await project.squad('build')).code).toBe(0)
+        expect(project.git('status', '--short')).toBe('')
+      }
+    },
+  )
 
   test('a checkout with autocrlf passes --check, and builds', async () => {
     const copy = (await builtRepo(TEAM)).clone('--config', 'core.autocrlf=true')
@@ -140,7 +164,12 @@ describe('files that cannot be trusted', () => {
   test.each([
     ['.squad/manifest.json', '"version": 1', '"version": 2', 'Upgrade squadkit'],
     ['.squad/casting/registry.json', '"version": 1', '"version": 2', 'Upgrade squadkit'],
-    ...['../x', 'README.md', '.squad/decisions.md', '.squad/agents/../../x/charter.md'].map(path => ['.squad/manifest.json', '"files": {', `"files": { "${path}": "0",`, 'which build never writes']),
+    ...['../x', 'README.md', '.squad/decisions.md', '.squad/agents/../../x/charter.md'].map(path => [
+      '.squad/manifest.json',
+      '"files": {',
+      `"files": { "${path}": "0",`,
+      'which build never writes',
+    ]),
   ])('%s with %s as %s is refused, even with --force', async (path, from, to, message) => {
     const project = await builtRepo(TEAM)
     project.edit(path, from, to)
@@ -151,7 +180,10 @@ describe('files that cannot be trusted', () => {
 
   test('a damaged registry that was never committed does not recast the team', async () => {
     const project = repo({ 'squad.config.ts': config(TEAM), '.squad/casting/registry.json': '{ "agents": {}, }' })
-    expect(await project.squad('cast')).toMatchObject({ code: 1, stderr: expect.stringContaining('registry.json is not valid JSON') })
+    expect(await project.squad('cast')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('registry.json is not valid JSON'),
+    })
   })
 
   test('a link out of the project is not followed', async () => {
@@ -163,25 +195,28 @@ describe('files that cannot be trusted', () => {
   })
 })
 
-test.each([1, 4, 9])('a build that is killed at write %i is mended by the next, even if the config changes in between', async step => {
-  const project = await builtRepo(TEAM)
-  const killer = folder({
-    'kill.mjs': `
+test.each([1, 4, 9])(
+  'a build that is killed at write %i is mended by the next, even if the config changes in between',
+  async step => {
+    const project = await builtRepo(TEAM)
+    const killer = folder({
+      'kill.mjs': `
       import fs from 'node:fs'
       import { syncBuiltinESMExports } from 'node:module'
       const rename = fs.renameSync
       let left = ${step}
       fs.renameSync = (...paths) => (--left === 0 ? process.kill(process.pid, 'SIGKILL') : rename(...paths))
       syncBuiltinESMExports()`,
-  })
-  project.edit('squad.config.ts', 'agents: {', `team: { name: 'Killed' }, agents: { extra: { role: 'Extra' },`)
-  project.env.NODE_OPTIONS = `--import=${pathToFileURL(killer.path('kill.mjs'))}`
-  expect((await project.squad('build')).code).toBeNull()
-  expect(project.list('.github/agents').filter(name => !name.endsWith('.agent.md'))).toEqual([])
+    })
+    project.edit('squad.config.ts', 'agents: {', `team: { name: 'Killed' }, agents: { extra: { role: 'Extra' },`)
+    project.env.NODE_OPTIONS = `--import=${pathToFileURL(killer.path('kill.mjs'))}`
+    expect((await project.squad('build')).code).toBeNull()
+    expect(project.list('.github/agents').filter(name => !name.endsWith('.agent.md'))).toEqual([])
 
-  project.env = {}
-  project.write('squad.config.ts', config(TEAM.replace('agents: {', `team: { name: 'Next' }, agents: {`)))
-  expect((await project.squad('build')).code).toBe(0)
-  expect(project.exists('.github/agents/extra.agent.md')).toBe(false)
-  expect((await project.squad('build', '--check')).code).toBe(0)
-})
+    project.env = {}
+    project.write('squad.config.ts', config(TEAM.replace('agents: {', `team: { name: 'Next' }, agents: {`)))
+    expect((await project.squad('build')).code).toBe(0)
+    expect(project.exists('.github/agents/extra.agent.md')).toBe(false)
+    expect((await project.squad('build', '--check')).code).toBe(0)
+  },
+)

@@ -4,30 +4,49 @@ import { isRunning, repoWithAgent, scriptAgent, teamFor } from '../support/agent
 import { builtRepo, config, folder, repo } from '../support/repo'
 
 const TOKEN = `ghp_${'a1'.repeat(18)}`
-const filesOf = (project, { commit }) => project.git('diff-tree', '--no-commit-id', '--name-only', '-r', commit).split('\n')
+const filesOf = (project, { commit }) =>
+  project.git('diff-tree', '--no-commit-id', '--name-only', '-r', commit).split('\n')
 
 test('a task becomes one commit on its own branch, and a dirty checkout is untouched', async () => {
-  const { project, agent } = await repoWithAgent(`
+  const { project, agent } = await repoWithAgent(
+    `
     write('a.txt', 'new'); fs.rmSync('old.txt'); processes.execSync('git add -A && git commit -qm mine'); write('b.txt', 'more')
-    reply({ outcome: 'done', summary: 'Wrote a.' })`, {}, { 'old.txt': 'old', 'mine.txt': 'saved' })
+    reply({ outcome: 'done', summary: 'Wrote a.' })`,
+    {},
+    { 'old.txt': 'old', 'mine.txt': 'saved' },
+  )
   project.write('mine.txt', 'unsaved')
   const title = 'Add "a" & $(touch x) `b`'
-  const [run, other] = await Promise.all([project.json('run', `${title}\nMore detail`), project.json('run', 'Another task', '--agent', 'Quinn')])
+  const [run, other] = await Promise.all([
+    project.json('run', `${title}\nMore detail`),
+    project.json('run', 'Another task', '--agent', 'Quinn'),
+  ])
 
   expect(run).toMatchObject({ ok: true, outcome: 'done', agent: 'dev', summary: 'Wrote a.', tokens: null })
   expect(other).toMatchObject({ ok: true, agent: 'qa' })
   expect(filesOf(project, run)).toEqual(['a.txt', 'b.txt', 'old.txt'])
   expect(project.git('log', '--format=%s', `main..${run.branch}`)).toBe(title)
-  expect(agent.calls().find(call => call.agent === 'dev').brief).toMatch(/Small diffs\.[^]*\$\(touch x\) `b`\n\nMore detail/)
-  expect([project.git('status', '--short'), project.git('stash', 'list'), project.read('mine.txt')]).toEqual(['M mine.txt', '', 'unsaved'])
+  expect(agent.calls().find(call => call.agent === 'dev').brief).toMatch(
+    /Small diffs\.[^]*\$\(touch x\) `b`\n\nMore detail/,
+  )
+  expect([project.git('status', '--short'), project.git('stash', 'list'), project.read('mine.txt')]).toEqual([
+    'M mine.txt',
+    '',
+    'unsaved',
+  ])
   expect(project.git('worktree', 'list').split('\n')).toHaveLength(1)
 })
 
 test('it works before the team is built or committed, and keeps the team and what setup and verify leave out of the commit', async () => {
-  const agent = scriptAgent(`write('saw.txt', fs.readdirSync('.github/agents').join() + fs.readFileSync('installed.txt'))`)
+  const agent = scriptAgent(
+    `write('saw.txt', fs.readdirSync('.github/agents').join() + fs.readFileSync('installed.txt'))`,
+  )
   const project = repo({ 'a.txt': '' })
   project.commit()
-  project.write('squad.config.ts', config(teamFor(agent, { run: { setup: 'echo ready > installed.txt', verify: 'echo 100 > coverage.txt' } })))
+  project.write(
+    'squad.config.ts',
+    config(teamFor(agent, { run: { setup: 'echo ready > installed.txt', verify: 'echo 100 > coverage.txt' } })),
+  )
   const run = await project.json('run', 'Look around')
   expect(filesOf(project, run)).toEqual(['saw.txt'])
   expect(project.git('show', `${run.commit}:saw.txt`)).toMatch(/dev\.agent\.md.*ready/)
@@ -65,7 +84,9 @@ describe('gates', () => {
   const order = agent => agent.calls().map(call => `${call.agent} ${call.task}`)
 
   test('a verify that keeps failing goes back twice with its output, and the work is kept but not committed', async () => {
-    const { project, agent } = await repoWithAgent(`write('a.txt', 'turn ' + turn)`, { run: { verify: 'echo expected 4; exit 1', reviewer: 'lead' } })
+    const { project, agent } = await repoWithAgent(`write('a.txt', 'turn ' + turn)`, {
+      run: { verify: 'echo expected 4; exit 1', reviewer: 'lead' },
+    })
     const run = await project.json('run', 'Do it')
     expect(run).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('still fails') })
     expect(run.commit).toBeUndefined()
@@ -73,7 +94,7 @@ describe('gates', () => {
     expect(folder({}, run.worktree).read('a.txt')).toBe('turn 3')
   })
 
-  test('a rejection goes back to the author, and a reviewer\'s edits are not delivered', async () => {
+  test("a rejection goes back to the author, and a reviewer's edits are not delivered", async () => {
     const { project, agent } = await repoWithAgent(verdicts('rejected', 'approved'), { run: { reviewer: 'lead' } })
     const run = await project.json('run', 'Do it')
     expect(order(agent)).toEqual(['dev work', 'lead review', 'dev work', 'lead review'])
@@ -83,12 +104,42 @@ describe('gates', () => {
   })
 
   test.each([
-    ['reviewerLockout', { hooks: { reviewerLockout: true } }, ['rejected', 'approved'], 'done', ['dev work', 'lead review', 'qa work', 'lead review']],
-    ['reviewerLockout with nobody left', { hooks: { reviewerLockout: true } }, ['rejected', 'rejected'], 'blocked', ['dev work', 'lead review', 'qa work', 'lead review']],
+    [
+      'reviewerLockout',
+      { hooks: { reviewerLockout: true } },
+      ['rejected', 'approved'],
+      'done',
+      ['dev work', 'lead review', 'qa work', 'lead review'],
+    ],
+    [
+      'reviewerLockout with nobody left',
+      { hooks: { reviewerLockout: true } },
+      ['rejected', 'rejected'],
+      'blocked',
+      ['dev work', 'lead review', 'qa work', 'lead review'],
+    ],
     ['no verdict', {}, [], 'failed', ['dev work', 'lead review', 'lead review']],
-    ['the reviewer as author', { routing: { defaultAgent: 'lead' } }, ['approved'], 'done', ['lead work', 'dev review']],
-    ['a lightweight rule', { routing: { rules: [{ pattern: 'it', agents: ['dev'], tier: 'lightweight' }] } }, [], 'done', ['dev work']],
-    ['a full rule', { routing: { rules: [{ pattern: 'it', agents: ['dev', 'qa'], tier: 'full' }] } }, ['approved', 'approved'], 'done', ['dev work', 'lead review', 'qa review']],
+    [
+      'the reviewer as author',
+      { routing: { defaultAgent: 'lead' } },
+      ['approved'],
+      'done',
+      ['lead work', 'dev review'],
+    ],
+    [
+      'a lightweight rule',
+      { routing: { rules: [{ pattern: 'it', agents: ['dev'], tier: 'lightweight' }] } },
+      [],
+      'done',
+      ['dev work'],
+    ],
+    [
+      'a full rule',
+      { routing: { rules: [{ pattern: 'it', agents: ['dev', 'qa'], tier: 'full' }] } },
+      ['approved', 'approved'],
+      'done',
+      ['dev work', 'lead review', 'qa review'],
+    ],
   ])('with %s', async (_, settings, outcomes, outcome, expected) => {
     const { project, agent } = await repoWithAgent(verdicts(...outcomes), { ...settings, run: { reviewer: 'lead' } })
     expect((await project.json('run', 'Do it')).outcome).toBe(outcome)
@@ -97,7 +148,10 @@ describe('gates', () => {
 
   test('a failing setup spends no tokens', async () => {
     const { project, agent } = await repoWithAgent('', { run: { setup: 'echo no network; exit 1' } })
-    expect(await project.json('run', 'Do it')).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('no network') })
+    expect(await project.json('run', 'Do it')).toMatchObject({
+      outcome: 'failed',
+      reason: expect.stringContaining('no network'),
+    })
     expect(agent.calls()).toEqual([])
   })
 })
@@ -106,9 +160,19 @@ describe('guards', () => {
   const settings = allowedWritePaths => ({ hooks: { allowedWritePaths }, team: { projectContext: './context.md' } })
 
   test('every forbidden change is named, and none is delivered', async () => {
-    const forbidden = ['squad.config.ts', 'context.md', '.github/agents/dev.agent.md', '.github/hooks/mine.json', '.github/workflows/ci.yml', 'private/a.txt', '.squad/decisions.md', '.squad/decisions/inbox/a.md']
+    const forbidden = [
+      'squad.config.ts',
+      'context.md',
+      '.github/agents/dev.agent.md',
+      '.github/hooks/mine.json',
+      '.github/workflows/ci.yml',
+      'private/a.txt',
+      '.squad/decisions.md',
+      '.squad/decisions/inbox/a.md',
+    ]
     const { project, agent } = await repoWithAgent(
-      `for (const path of ${JSON.stringify(forbidden)}) write(path, 'x'); write('src/key.js', 'const a = "${TOKEN}"')`, settings(['**', '!private/**']),
+      `for (const path of ${JSON.stringify(forbidden)}) write(path, 'x'); write('src/key.js', 'const a = "${TOKEN}"')`,
+      settings(['**', '!private/**']),
       { 'context.md': 'Context.', '.squad/decisions/inbox/a.md': '### Kept' },
     )
     const run = await project.json('run', 'Do it')
@@ -121,7 +185,9 @@ describe('guards', () => {
 
   test('the config can allow such a path by naming it', async () => {
     const { project } = await repoWithAgent(
-      `write('.github/workflows/ci.yml', 'x'); write('fixture.txt', '${TOKEN}')`, settings(['.github/workflows/**', 'fixture.txt']), { 'context.md': 'Context.' },
+      `write('.github/workflows/ci.yml', 'x'); write('fixture.txt', '${TOKEN}')`,
+      settings(['.github/workflows/**', 'fixture.txt']),
+      { 'context.md': 'Context.' },
     )
     expect((await project.json('run', 'Do it')).outcome).toBe('done')
   })
@@ -147,7 +213,9 @@ test('two branches that both record memory merge with no conflict and no merge d
   project.commit()
   const runs = [await project.json('run', 'One'), await project.json('run', 'Two')]
   for (const { branch } of runs) project.git('merge', '--no-edit', branch)
-  expect((await project.squad('context', 'dev', 'anything')).stdout).toMatch(/^(?=[^]*Choice 1)(?=[^]*Choice 2)(?=[^]*Lesson 1)(?=[^]*Lesson 2)/)
+  expect((await project.squad('context', 'dev', 'anything')).stdout).toMatch(
+    /^(?=[^]*Choice 1)(?=[^]*Choice 2)(?=[^]*Lesson 1)(?=[^]*Lesson 2)/,
+  )
   await project.squad('nap')
   expect(project.read('.squad/decisions.md')).toMatch(/Choice 1[^]*Choice 2/)
   expect(project.read('.squad/agents/dev/history.md')).toMatch(/Lesson 1[^]*Lesson 2/)
@@ -163,7 +231,10 @@ describe('ending and resuming', () => {
     await hang()`
   const pids = agent => [agent.calls()[0].pid, Number(agent.home.read('daemon'))]
 
-  test.each([['SIGINT', 'cancelled'], ['SIGKILL', 'interrupted']])('%s ends the whole process tree, and the same task goes on where it was', async (signal, outcome) => {
+  test.each([
+    ['SIGINT', 'cancelled'],
+    ['SIGKILL', 'interrupted'],
+  ])('%s ends the whole process tree, and the same task goes on where it was', async (signal, outcome) => {
     const { project, agent } = await repoWithAgent(STUBBORN)
     const { child, done } = project.start('run', 'Do it')
     await expect.poll(() => agent.home.exists('daemon')).toBe(true)
@@ -176,7 +247,10 @@ describe('ending and resuming', () => {
 
     const run = await project.json('run', 'Do it')
     expect(run).toMatchObject({ id: session.id, outcome: 'done', files: ['first.txt', 'second.txt'] })
-    expect(agent.calls()[1]).toMatchObject({ cwd: agent.calls()[0].cwd, brief: expect.stringContaining('You were interrupted') })
+    expect(agent.calls()[1]).toMatchObject({
+      cwd: agent.calls()[0].cwd,
+      brief: expect.stringContaining('You were interrupted'),
+    })
   })
 
   test('a timeout ends it too, and `sessions resume` goes on, even after nap has put the worktree aside', async () => {
@@ -191,7 +265,11 @@ describe('ending and resuming', () => {
     await project.squad('nap')
     expect([existsSync(worktree), project.git('show', `${branch}:first.txt`)]).toEqual([false, 'kept'])
 
-    expect(await project.json('sessions', 'resume')).toMatchObject({ id, outcome: 'done', files: ['first.txt', 'second.txt'] })
+    expect(await project.json('sessions', 'resume')).toMatchObject({
+      id,
+      outcome: 'done',
+      files: ['first.txt', 'second.txt'],
+    })
     expect((await project.squad('sessions')).stdout).toMatch(/dev +unknown +1 done/)
     expect((await project.squad('sessions', 'show', id.slice(-6))).stdout).toContain(branch)
     expect((await project.squad('sessions', 'resume', id)).stderr).toContain('nothing to resume')
@@ -199,23 +277,38 @@ describe('ending and resuming', () => {
 })
 
 test('with a 1.2 MB log, the whole prompt fits 24,000 characters, and has a relevant old decision and the newest', async () => {
-  const filler = Array.from({ length: 6000 }, (_, index) => `### 2026-02-01: Choice ${index}\n${'Some words about nothing much. '.repeat(6)}\n`).join('\n')
+  const filler = Array.from(
+    { length: 6000 },
+    (_, index) => `### 2026-02-01: Choice ${index}\n${'Some words about nothing much. '.repeat(6)}\n`,
+  ).join('\n')
   const log = `# Decisions\n\n### 2025-01-01: Webhooks are signed\nWith HMAC.\n\n${filler}\n### 2026-03-01: The newest\nIt is.\n`
   const { project, agent } = await repoWithAgent(`write('a', 'a')`, {}, { '.squad/decisions.md': log })
   await project.squad('run', `Retry webhooks\n${'Detail. '.repeat(600)}`)
   const { brief } = agent.calls()[0]
-  expect([log.length > 1.2e6, brief.length <= 24_000, brief.includes('With HMAC.'), brief.includes('The newest')]).toEqual([true, true, true, true])
+  expect([
+    log.length > 1.2e6,
+    brief.length <= 24_000,
+    brief.includes('With HMAC.'),
+    brief.includes('The newest'),
+  ]).toEqual([true, true, true, true])
 })
 
 describe('work is never lost', () => {
-  test.each(['git init -q web', 'git init -q web && git -C web add . && git -C web commit -qm x'])('after `%s` the worktree stays, and the run is not done', async command => {
-    const { project } = await repoWithAgent(`write('web/a.txt', 'kept'); write('b.txt', 'b'); if (turn === 1) processes.execSync('${command}')`)
-    const { ok, worktree } = await project.json('run', 'Do it')
-    expect([ok, folder({}, worktree).read('web/a.txt')]).toEqual([false, 'kept'])
-  })
+  test.each(['git init -q web', 'git init -q web && git -C web add . && git -C web commit -qm x'])(
+    'after `%s` the worktree stays, and the run is not done',
+    async command => {
+      const { project } = await repoWithAgent(
+        `write('web/a.txt', 'kept'); write('b.txt', 'b'); if (turn === 1) processes.execSync('${command}')`,
+      )
+      const { ok, worktree } = await project.json('run', 'Do it')
+      expect([ok, folder({}, worktree).read('web/a.txt')]).toEqual([false, 'kept'])
+    },
+  )
 
   test('a fix by hand before a resume passes the gates again and is delivered, with the flags of the first call', async () => {
-    const agent = scriptAgent(`if (task === 'work') return write('a.txt', 'buggy'); if (turn === 1) process.exit(75); reply({ outcome: 'approved' })`)
+    const agent = scriptAgent(
+      `if (task === 'work') return write('a.txt', 'buggy'); if (turn === 1) process.exit(75); reply({ outcome: 'approved' })`,
+    )
     const project = await builtRepo(teamFor(undefined, { run: { reviewer: 'lead', verify: 'true' } }))
     const { id, worktree } = await project.json('run', 'Do it', '--agent-cmd', agent.command.join(' '))
     folder({ 'a.txt': 'mended', 'test.txt': '' }, worktree)
@@ -225,7 +318,9 @@ describe('work is never lost', () => {
   })
 
   test('a branch that the user has taken over is left alone', async () => {
-    const { project } = await repoWithAgent(`if (turn > 1) return write('a', 'a'); reply({ outcome: 'blocked', learnings: ['Needs a key.'] })`)
+    const { project } = await repoWithAgent(
+      `if (turn > 1) return write('a', 'a'); reply({ outcome: 'blocked', learnings: ['Needs a key.'] })`,
+    )
     const { id, branch } = await project.json('run', 'Do it')
     project.git('switch', branch)
     project.commit('Mine')
@@ -239,7 +334,10 @@ test('a custom command gets flags, the model, and the brief by placeholder', asy
   await project.squad('run', 'Do it', '--model', 'mine', '--copilot-flags', '--yolo "two words"')
   await project.squad('run', 'Say $HOME', '--agent-cmd', `${agent.command.join(' ')} --ask={prompt} {file}`)
   const [plain, placed] = agent.calls()
-  expect(plain).toMatchObject({ args: ['--yolo', 'two words', '-p', expect.stringMatching(/brief\.md$/)], env: { SQUAD_MODEL: 'mine' } })
+  expect(plain).toMatchObject({
+    args: ['--yolo', 'two words', '-p', expect.stringMatching(/brief\.md$/)],
+    env: { SQUAD_MODEL: 'mine' },
+  })
   expect(placed.args).toEqual([expect.stringMatching(/^--ask=[^]*Say \$HOME/), expect.stringMatching(/brief\.md$/)])
 })
 
@@ -251,6 +349,9 @@ test.each([
   [{ humans: { pat: { role: 'Owner' } }, routing: { defaultAgent: 'pat' } }, [], 1, 'This task is for Pat'],
 ])('with %j and %j no agent is started', async (settings, flags, code, message) => {
   const { project, agent } = await repoWithAgent('', settings)
-  expect(await project.squad('run', 'Do it', ...flags)).toMatchObject({ code, stderr: expect.stringContaining(message) })
+  expect(await project.squad('run', 'Do it', ...flags)).toMatchObject({
+    code,
+    stderr: expect.stringContaining(message),
+  })
   expect([agent.calls(), project.exists('.squad/sessions')]).toEqual([[], false])
 })

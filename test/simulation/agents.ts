@@ -17,15 +17,24 @@ export function agentPorts({ dice, scheduler, faults, github, learned, note }) {
     if (purpose === 'select') {
       const listed = github.issues.filter(({ number }) => prompt.includes(`### #${number},`))
       const decline = listed.filter(({ title }) => title === 'Declined').slice(0, 1)
-      return { decline: decline.map(({ number }) => number), take: listed.filter(each => !decline.includes(each)).map(({ number }) => number) }
+      return {
+        decline: decline.map(({ number }) => number),
+        take: listed.filter(each => !decline.includes(each)).map(({ number }) => number),
+      }
     }
     const { title } = github.issues.find(({ number }) => number === issue)
     const file = join(cwd, workFile(issue))
-    if (title !== 'Declined') writeFileSync(file, title === 'Easy' || (title !== 'Hopeless' && existsSync(file)) ? PASSING : 'fails\n')
+    if (title !== 'Declined')
+      writeFileSync(file, title === 'Easy' || (title !== 'Hopeless' && existsSync(file)) ? PASSING : 'fails\n')
     const session = basename(cwd)
     const entries = [`Decision of ${session}`, `Lesson of ${session}`]
     learned.set(session, entries)
-    return { outcome: title === 'Declined' ? 'declined' : 'done', summary: `Looked at ${title}.`, decisions: [{ title: entries[0] }], learnings: [entries[1]] }
+    return {
+      outcome: title === 'Declined' ? 'declined' : 'done',
+      summary: `Looked at ${title}.`,
+      decisions: [{ title: entries[0] }],
+      learnings: [entries[1]],
+    }
   }
 
   return {
@@ -43,7 +52,10 @@ export function agentPorts({ dice, scheduler, faults, github, learned, note }) {
       async run(_: string, cwd: string, signal: AbortSignal) {
         await scheduler.sleep(dice.below(MINUTE), signal)
         const files = github.issues.map(({ number }) => join(cwd, workFile(number))).filter(file => existsSync(file))
-        return { ok: !signal.aborted && files.every(file => readFileSync(file, 'utf8') === PASSING), output: 'The tests ran.' }
+        return {
+          ok: !signal.aborted && files.every(file => readFileSync(file, 'utf8') === PASSING),
+          output: 'The tests ran.',
+        }
       },
       async endOrphans() {},
     },

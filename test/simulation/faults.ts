@@ -11,7 +11,7 @@ export const FAULTS = [...NETWORK_FAULTS, 'lost reply', 'hung agent', 'full disk
 const WRITES = new Set(['addLabel', 'comment', 'openPull', 'swap', 'remove', 'push'])
 
 /** The chance at each opportunity. A schedule scales each one, or switches it off, so that rare faults are not drowned out. */
-const RATES = { 'network': 0.02, 'lost reply': 0.08, 'hung agent': 0.1, 'full disk': 0.015, 'kill': 0.003 }
+const RATES = { network: 0.02, 'lost reply': 0.08, 'hung agent': 0.1, 'full disk': 0.015, kill: 0.003 }
 
 export function createFaults(dice: Dice, scheduler: Scheduler, note: (event: string) => void) {
   const rates = Object.fromEntries(Object.entries(RATES).map(([kind, rate]) => [kind, rate * dice.pick([0, 1, 1, 3])]))
@@ -42,23 +42,34 @@ export function createFaults(dice: Dice, scheduler: Scheduler, note: (event: str
       maybeKill(process)
       return scheduler.sleep(dice.below(latency))
     }
-    return Object.fromEntries(Object.entries(methods).map(([name, method]) => [name, async (...args) => {
-      await travel()
-      const result = call(name, () => method(...args))
-      await travel()
-      return result
-    }]))
+    return Object.fromEntries(
+      Object.entries(methods).map(([name, method]) => [
+        name,
+        async (...args) => {
+          await travel()
+          const result = call(name, () => method(...args))
+          await travel()
+          return result
+        },
+      ]),
+    )
   }
 
-  const overNetwork = (errorOf: (kind: string, name: string) => Error) => (process, methods) => wrap(process, methods, (name, effect) => {
-    const fault = networkFault(process)
-    if (fault) note(fault)
-    if (fault) throw errorOf(fault, name)
-    const result = structuredClone(effect())
-    if (!WRITES.has(name) || !strikes('lost reply')) return result
-    note('lost reply')
-    throw errorOf('dropped connection', name)
-  }, 1500)
+  const overNetwork = (errorOf: (kind: string, name: string) => Error) => (process, methods) =>
+    wrap(
+      process,
+      methods,
+      (name, effect) => {
+        const fault = networkFault(process)
+        if (fault) note(fault)
+        if (fault) throw errorOf(fault, name)
+        const result = structuredClone(effect())
+        if (!WRITES.has(name) || !strikes('lost reply')) return result
+        note('lost reply')
+        throw errorOf('dropped connection', name)
+      },
+      1500,
+    )
 
   return {
     strikes,
@@ -69,20 +80,27 @@ export function createFaults(dice: Dice, scheduler: Scheduler, note: (event: str
       return new GitHubError(`GitHub failed: ${kind}.`, { '401': 401, '403': 403, '5xx': 502 }[kind])
     }),
     origin: overNetwork((kind, name) => new SquadError(`git ${name} failed: ${kind}`)),
-    git: (process, methods) => wrap(process, methods, (name, effect) => {
-      const full = new SquadError(`git ${name} failed: No space left on device`)
-      if (['commit', 'setBranch', 'changes'].includes(name) && isDiskFull(process)) throw full
-      try {
-        return effect()
-      } catch (error) {
-        throw codeOf(error) === 'ENOSPC' ? full : error
-      }
-    }, 100),
+    git: (process, methods) =>
+      wrap(
+        process,
+        methods,
+        (name, effect) => {
+          const full = new SquadError(`git ${name} failed: No space left on device`)
+          if (['commit', 'setBranch', 'changes'].includes(name) && isDiskFull(process)) throw full
+          try {
+            return effect()
+          } catch (error) {
+            throw codeOf(error) === 'ENOSPC' ? full : error
+          }
+        },
+        100,
+      ),
     /** A process that dies here unwinds, but writes nothing more and never gets another turn. */
     beforeWrite(process) {
       maybeKill(process)
       if (process.dead) throw new Error('Killed.')
-      if (isDiskFull(process)) throw Object.assign(new Error('ENOSPC: no space left on device, write'), { code: 'ENOSPC' })
+      if (isDiskFull(process))
+        throw Object.assign(new Error('ENOSPC: no space left on device, write'), { code: 'ENOSPC' })
     },
   }
 }

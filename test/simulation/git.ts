@@ -18,7 +18,10 @@ export function createGit() {
 
   function commit(tree: Tree, ...parents: string[]) {
     const id = String(commits.size + 1).padStart(40, '0')
-    commits.set(id, { parents, tree: Object.fromEntries(Object.entries(tree).filter(([, text]) => text !== undefined)) })
+    commits.set(id, {
+      parents,
+      tree: Object.fromEntries(Object.entries(tree).filter(([, text]) => text !== undefined)),
+    })
     return id
   }
 
@@ -31,21 +34,27 @@ export function createGit() {
   /** Undefined on a conflict. With `union`, the lines of both sides are kept. GitHub's merge button has no such driver. */
   function merge(ours: string, theirs: string, union: boolean) {
     const known = historyOf(ours)
-    const base = [...historyOf(theirs)].filter(id => known.has(id)).sort().at(-1)
+    const base = [...historyOf(theirs)]
+      .filter(id => known.has(id))
+      .sort()
+      .at(-1)
     if (base === theirs || base === ours) return base === ours ? theirs : ours
     const [before, left, right] = [base, ours, theirs].map(treeOf)
     const tree: Tree = {}
     for (const path of Object.keys({ ...left, ...right })) {
       if (left[path] === right[path] || right[path] === before[path]) tree[path] = left[path]
       else if (left[path] === before[path]) tree[path] = right[path]
-      else if (union && /(?:decisions|history)\.md$/.test(path)) tree[path] = left[path] + right[path].slice(before[path]?.length)
+      else if (union && /(?:decisions|history)\.md$/.test(path))
+        tree[path] = left[path] + right[path].slice(before[path]?.length)
       else return undefined
     }
     return commit(tree, ours, theirs)
   }
 
   return {
-    commit, treeOf, merge,
+    commit,
+    treeOf,
+    merge,
     blobs: new Map<string, string>(),
     branches: new Map([['main', commit({ 'README.md': 'A project.\n' })]]),
     ledger: new Map<string, { version: string; value: Data; carry?: string }>(),
@@ -73,7 +82,8 @@ export function gitPorts(git: Git, process, faults, onPush: (branch: string) => 
     const root = join(machine.folder, 'worktrees', name)
     const exists = () => existsSync(join(root, '.git'))
     return {
-      root, exists,
+      root,
+      exists,
       ...faults.git(process, {
         create(base: string, branch?: string) {
           if (exists()) throw new SquadError(`git worktree failed: '${root}' already exists`)
@@ -91,11 +101,13 @@ export function gitPorts(git: Git, process, faults, onPush: (branch: string) => 
           const before = local(base)
           const paths = listFiles(root).filter(path => path !== '.git' && !path.startsWith('.squad/state/'))
           const now = Object.fromEntries(paths.map(path => [path, readFileSync(join(root, path), 'utf8')]))
-          return Object.keys({ ...before, ...now }).filter(path => before[path] !== now[path]).map(path => {
-            const blob = path in now ? createHash('sha1').update(now[path]).digest('hex') : DELETED
-            git.blobs.set(blob, now[path])
-            return { path, blob, mode: path in now ? '100644' : '000000' }
-          })
+          return Object.keys({ ...before, ...now })
+            .filter(path => before[path] !== now[path])
+            .map(path => {
+              const blob = path in now ? createHash('sha1').update(now[path]).digest('hex') : DELETED
+              git.blobs.set(blob, now[path])
+              return { path, blob, mode: path in now ? '100644' : '000000' }
+            })
         },
         remove() {
           rmSync(root, { recursive: true, force: true })
@@ -107,14 +119,21 @@ export function gitPorts(git: Git, process, faults, onPush: (branch: string) => 
 
   const repository = faults.git(process, {
     commit(base: string, changes, files) {
-      const edits = [...changes.map(({ path, blob }) => [path, git.blobs.get(blob)]), ...files.map(({ path, content }) => [path, content])]
+      const edits = [
+        ...changes.map(({ path, blob }) => [path, git.blobs.get(blob)]),
+        ...files.map(({ path, content }) => [path, content]),
+      ]
       return keep(git.commit({ ...local(base), ...Object.fromEntries(edits) }, base))
     },
-    diff: (from: string, to: string) => Object.entries(local(to))
-      .filter(([path, text]) => local(from)[path] !== text)
-      .map(([path, text]) => `diff --git a/${path} b/${path}\n+++ b/${path}\n@@\n${text.replace(/^/gm, '+')}\n`)
-      .join(''),
-    branch: (name: string) => ({ tip: machine.branches.get(name), checkouts: [...machine.checkouts].flatMap(([root, branch]) => (branch === name ? [root] : [])) }),
+    diff: (from: string, to: string) =>
+      Object.entries(local(to))
+        .filter(([path, text]) => local(from)[path] !== text)
+        .map(([path, text]) => `diff --git a/${path} b/${path}\n+++ b/${path}\n@@\n${text.replace(/^/gm, '+')}\n`)
+        .join(''),
+    branch: (name: string) => ({
+      tip: machine.branches.get(name),
+      checkouts: [...machine.checkouts].flatMap(([root, branch]) => (branch === name ? [root] : [])),
+    }),
     setBranch: (name: string, id?: string) => void machine.branches.set(name, id),
   })
 

@@ -17,9 +17,21 @@ export function createGitHub(git: Git, now: () => number) {
   }
 
   return {
-    issues, pulls,
+    issues,
+    pulls,
     file(title: string) {
-      issues.push({ number: nextNumber(), title, body: '', open: true, author: 'maintainer', labels: ['squad'], assignees: [], comments: [], createdAt: now(), updatedAt: 0 })
+      issues.push({
+        number: nextNumber(),
+        title,
+        body: '',
+        open: true,
+        author: 'maintainer',
+        labels: ['squad'],
+        assignees: [],
+        comments: [],
+        createdAt: now(),
+        updatedAt: 0,
+      })
       touch(issues.at(-1))
     },
     merge(pull: Pull) {
@@ -47,15 +59,27 @@ export function createGitHub(git: Git, now: () => number) {
       reviews: () => [],
       failedChecks: () => [],
       comments: (number: number) => find(number).comments,
-      comment: (number: number, body: string) => touch(find(number), { comments: [...find(number).comments, { author: 'ralph', body, at: now() }] }),
-      addLabel: (number: number, label: string) => touch(find(number), { labels: [...new Set([...find(number).labels, label])] }),
+      comment: (number: number, body: string) =>
+        touch(find(number), { comments: [...find(number).comments, { author: 'ralph', body, at: now() }] }),
+      addLabel: (number: number, label: string) =>
+        touch(find(number), { labels: [...new Set([...find(number).labels, label])] }),
       pullFrom,
       // GitHub refuses a second open one from a branch, and the adapter then returns the first.
       openPull({ branch, title }) {
         if (pullFrom(branch)?.state === 'open') return pullFrom(branch)
         const head = git.branches.get(branch)
-        if (!head || git.merge(git.branches.get('main'), head, false) === git.branches.get('main')) throw new Refused(`No commits between main and ${branch}.`)
-        pulls.push({ number: nextNumber(), url: `pull/${nextNumber()}`, title, author: 'ralph', state: 'open', branch, head, updatedAt: 0 })
+        if (!head || git.merge(git.branches.get('main'), head, false) === git.branches.get('main'))
+          throw new Refused(`No commits between main and ${branch}.`)
+        pulls.push({
+          number: nextNumber(),
+          url: `pull/${nextNumber()}`,
+          title,
+          author: 'ralph',
+          state: 'open',
+          branch,
+          head,
+          updatedAt: 0,
+        })
         touch(pulls.at(-1))
         return pulls.at(-1)
       },

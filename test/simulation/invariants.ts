@@ -11,10 +11,15 @@ export function findWrongs({ github, git, crashes, log, machines }: World): stri
     return [
       pulls.length > 1 && `#${number} has a second pull request`,
       pulls.length > 0 && comments.length > 0 && `#${number} is both delivered and handed over`,
-      !tried.has(number) && comments.some(({ body }) => body.includes('attempts failed')) && `#${number} is out of attempts, and was never tried`,
+      !tried.has(number) &&
+        comments.some(({ body }) => body.includes('attempts failed')) &&
+        `#${number} is out of attempts, and was never tried`,
       comments.length > 1 && `#${number} has a second comment`,
-      pulls.some(({ head }) => git.treeOf(head)[workFile(number)] !== PASSING) && `#${number} has a pull request whose work fails`,
-      pulls.length === 0 && log.some(line => line.includes(`#${number} is delivered`)) && `#${number} is said to be delivered, and is not`,
+      pulls.some(({ head }) => git.treeOf(head)[workFile(number)] !== PASSING) &&
+        `#${number} has a pull request whose work fails`,
+      pulls.length === 0 &&
+        log.some(line => line.includes(`#${number} is delivered`)) &&
+        `#${number} is said to be delivered, and is not`,
     ]
   })
   return [...crashes, ...wrongs.filter(Boolean)]
@@ -27,12 +32,17 @@ export function findUnfinished(world: World): string[] {
 
 function lostIssues({ github }: World) {
   return github.issues
-    .filter(({ number, comments, labels }) => pullsOf(github, number).length === 0 && !(comments.length > 0 && labels.includes('status:blocked')))
+    .filter(
+      ({ number, comments, labels }) =>
+        pullsOf(github, number).length === 0 && !(comments.length > 0 && labels.includes('status:blocked')),
+    )
     .map(({ number }) => `#${number} is lost`)
 }
 
 function stuckClaims({ git }: World) {
-  return [...git.ledger].filter(([, { value }]) => value.lease || value.delivery).map(([key]) => `The claim on ${key} is stuck`)
+  return [...git.ledger]
+    .filter(([, { value }]) => value.lease || value.delivery)
+    .map(([key]) => `The claim on ${key} is stuck`)
 }
 
 /** An entry may go only with a machine that never comes back, and then only if Ralph had not yet acted on its run. */
@@ -44,7 +54,12 @@ function lostMemory({ git, machines, processes, learned }: World) {
     return readSessions(machine.root)
       .filter(isRun)
       .filter(({ settled, memory, summary }) => (isWatched || settled) && (memory.length > 0 || summary))
-      .flatMap(({ id }) => learned.get(id).filter(entry => !logs.includes(entry)).map(entry => `The memory entry "${entry}" of ${machine.name} is lost`))
+      .flatMap(({ id }) =>
+        learned
+          .get(id)
+          .filter(entry => !logs.includes(entry))
+          .map(entry => `The memory entry "${entry}" of ${machine.name} is lost`),
+      )
   })
 }
 

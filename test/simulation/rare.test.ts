@@ -14,7 +14,12 @@ import { createGitHub } from './github'
 
 test('a process that could not save a session as it resumed it can try again', () => {
   const project = folder()
-  const runtime = { root: project.root, owner: newOwner(), clock: { now: () => 0 }, team: { squad: team({ agents: { ada: { role: 'Backend' } } }) } }
+  const runtime = {
+    root: project.root,
+    owner: newOwner(),
+    clock: { now: () => 0 },
+    team: { squad: team({ agents: { ada: { role: 'Backend' } } }) },
+  }
   const session = newSession(runtime, { kind: 'select', title: 'Choose', agent: 'ada' })
   const file = project.path(`.squad/sessions/${session.id}.json`)
   mkdirSync(file, { recursive: true })
@@ -31,10 +36,14 @@ test('a handover that was cut short after its comment gets no second one, whatev
   github.file('Unclear')
   const tracker = { ...github.tracker, account: { login: 'ralph' } }
   const claim = { number: 1, value: {}, save() {} }
-  await expect(handOver({ tracker: { ...tracker, addLabel: () => Promise.reject(new Error('502')) } }, claim, 'First.')).rejects.toThrow('502')
+  await expect(
+    handOver({ tracker: { ...tracker, addLabel: () => Promise.reject(new Error('502')) } }, claim, 'First.'),
+  ).rejects.toThrow('502')
 
   await handOver({ tracker }, claim, 'Second.')
-  expect(github.issues).toMatchObject([{ comments: [{ body: expect.stringContaining('First.') }], labels: ['squad', 'status:blocked'] }])
+  expect(github.issues).toMatchObject([
+    { comments: [{ body: expect.stringContaining('First.') }], labels: ['squad', 'status:blocked'] },
+  ])
 })
 
 test('what was learned in work that GitHub refuses waits for the memory pull request', async () => {
@@ -48,6 +57,10 @@ test('what was learned in work that GitHub refuses waits for the memory pull req
     ledger: { read: () => new Map(), swap: (key, _, value) => Object.assign(shared, { [key]: value }) },
   }
   const memory = [{ path: '.squad/decisions/inbox/run-ada-decisions.md', content: '### Metres\n' }]
-  const { status } = await deliver(ralph, { number: 1, value: {}, save() {} }, { commit: 'a1', title: 'Easy', body: '', branch: 'squad/easy', memory })
+  const { status } = await deliver(
+    ralph,
+    { number: 1, value: {}, save() {} },
+    { commit: 'a1', title: 'Easy', body: '', branch: 'squad/easy', memory },
+  )
   expect([status, shared]).toMatchObject(['handed-over', { outbox: { pending: memory } }])
 })

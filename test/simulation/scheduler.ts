@@ -19,7 +19,11 @@ export function createDice(seed: number) {
     return ((more ^ (more >>> 15)) >>> 0) / 2 ** 32
   }
   const below = (limit: number) => Math.floor(next() * limit)
-  return { below, chance: (share: number) => next() < share, pick: <T>(items: readonly T[]) => items[below(items.length)] }
+  return {
+    below,
+    chance: (share: number) => next() < share,
+    pick: <T>(items: readonly T[]) => items[below(items.length)],
+  }
 }
 
 /** Simulated time. One event runs at a time, until its process waits again. Those of a dead process never run. */
@@ -35,11 +39,12 @@ export function createScheduler() {
   return {
     now: () => now,
     after,
-    sleep: (ms: number, signal?: AbortSignal) => new Promise<void>(resolve => {
-      if (ms !== Infinity) after(ms, resolve)
-      if (signal?.aborted) resolve()
-      signal?.addEventListener('abort', () => resolve())
-    }),
+    sleep: (ms: number, signal?: AbortSignal) =>
+      new Promise<void>(resolve => {
+        if (ms !== Infinity) after(ms, resolve)
+        if (signal?.aborted) resolve()
+        signal?.addEventListener('abort', () => resolve())
+      }),
     setInterval(tick: () => void, ms: number) {
       const timer = { cleared: false }
       const fire = () => {

@@ -15,7 +15,9 @@ vi.mock('../../src/io/owner', async original => {
 vi.mock('node:fs', async original => {
   const { running } = await import('./scheduler')
   const fs = await original<typeof import('node:fs')>()
-  const faulty = write => (...args) => (running.process?.beforeWrite(), write(...args))
+  const faulty =
+    write =>
+    (...args) => (running.process?.beforeWrite(), write(...args))
   return { ...fs, writeFileSync: faulty(fs.writeFileSync), appendFileSync: faulty(fs.appendFileSync), fsyncSync() {} }
 })
 
@@ -52,19 +54,27 @@ async function simulate(seed: number) {
   return { ...world, violations }
 }
 
-test('once the faults stop, no issue or memory entry is lost, nothing was posted twice, and no claim is stuck', { timeout: 3000 * (last - first + 10) }, async () => {
-  const failures: string[] = []
-  const seen = new Set<string>()
-  for (let seed = first; seed <= last; seed++) {
-    const { violations, events, log } = await simulate(seed)
-    for (const event of events) seen.add(event)
-    if (first === last) process.stdout.write(`${log.join('\n')}\n`)
-    if (violations.length > 0) failures.push(`${violations.join('; ')}. Replay it, with its log: SEEDS=${seed} npx vitest run test/simulation`)
-  }
-  expect(failures.join('\n')).toBe('')
-  const expected = first === last ? [] : [...FAULTS, 'restart on the same machine', 'restart on another machine']
-  expect(expected.filter(event => !seen.has(event)), 'faults that never occurred').toEqual([])
-})
+test(
+  'once the faults stop, no issue or memory entry is lost, nothing was posted twice, and no claim is stuck',
+  { timeout: 3000 * (last - first + 10) },
+  async () => {
+    const failures: string[] = []
+    const seen = new Set<string>()
+    for (let seed = first; seed <= last; seed++) {
+      const { violations, events, log } = await simulate(seed)
+      for (const event of events) seen.add(event)
+      if (first === last) process.stdout.write(`${log.join('\n')}\n`)
+      if (violations.length > 0)
+        failures.push(`${violations.join('; ')}. Replay it, with its log: SEEDS=${seed} npx vitest run test/simulation`)
+    }
+    expect(failures.join('\n')).toBe('')
+    const expected = first === last ? [] : [...FAULTS, 'restart on the same machine', 'restart on another machine']
+    expect(
+      expected.filter(event => !seen.has(event)),
+      'faults that never occurred',
+    ).toEqual([])
+  },
+)
 
 test('a seed gives the same schedule again', async () => {
   const story = async () => (await simulate(7)).log.map(line => line.replace(/\b[\da-f]{6}\b/g, 'id'))

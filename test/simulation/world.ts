@@ -36,12 +36,25 @@ export function createWorld(seed: number, folder: string) {
     agents: { ada: { role: 'Backend' }, bo: { role: 'Lead' } },
     routing: { defaultAgent: 'ada' },
     run: { verify: 'test', reviewer: 'bo', timeout: 12 },
-    watch: { execute: true, interval: INTERVAL / MINUTE, maxAttempts: 2, maxConcurrent: dice.pick([1, 2]), selection: dice.pick(['priority', 'coordinator']) },
+    watch: {
+      execute: true,
+      interval: INTERVAL / MINUTE,
+      maxAttempts: 2,
+      maxConcurrent: dice.pick([1, 2]),
+      selection: dice.pick(['priority', 'coordinator']),
+    },
   })
 
   function newMachine() {
     const name = `machine-${machines.length + 1}`
-    machines.push({ name, folder: join(folder, name), root: join(folder, name, 'checkout'), commits: new Set(), branches: new Map(), checkouts: new Map() })
+    machines.push({
+      name,
+      folder: join(folder, name),
+      root: join(folder, name, 'checkout'),
+      commits: new Set(),
+      branches: new Map(),
+      checkouts: new Map(),
+    })
     return machines.at(-1)
   }
 
@@ -49,7 +62,9 @@ export function createWorld(seed: number, folder: string) {
     const pid = processes.length + 1
     const owner = { id: `watcher-${pid}`, pid, machine: machine.name }
     const process = {
-      owner, machine, dead: false,
+      owner,
+      machine,
+      dead: false,
       beforeWrite: () => faults.beforeWrite(process),
       isAlive: other => (other.machine === machine.name ? !processes[other.pid - 1].dead : undefined),
       kill() {
@@ -66,14 +81,23 @@ export function createWorld(seed: number, folder: string) {
       root: machine.root,
       team: { squad, files: [], inputs: [] },
       clock: { now: scheduler.now, sleep: () => scheduler.sleep(GRAIN + dice.below(GRAIN)) },
-      report: (level: string, message: string) => process.dead || level === 'detail' || say(`${owner.id} on ${machine.name}: ${message}`),
-      tracker: { name: 'acme/app', account: { login: 'ralph', defaultBranch: 'main' }, ...faults.api(process, { ...github.tracker, pullFrom }) },
+      report: (level: string, message: string) =>
+        process.dead || level === 'detail' || say(`${owner.id} on ${machine.name}: ${message}`),
+      tracker: {
+        name: 'acme/app',
+        account: { login: 'ralph', defaultBranch: 'main' },
+        ...faults.api(process, { ...github.tracker, pullFrom }),
+      },
       ...gitPorts(git, process, faults, github.onPush),
       ...agentPorts({ dice, scheduler, faults, github, learned, note }),
     }
     const store = { load: async () => undefined, save: async () => {} }
     const ended = how => process.dead || crashes.push(`${owner.id} ended: ${how?.stack ?? 'it returned'}`)
-    scheduler.after(delay, () => void watch(ralph, { store, cancel: new AbortController().signal }).then(ended, ended), process)
+    scheduler.after(
+      delay,
+      () => void watch(ralph, { store, cancel: new AbortController().signal }).then(ended, ended),
+      process,
+    )
   }
 
   /** People tend to merge just after a watcher has looked, which leaves it with a stale answer. */
@@ -86,11 +110,22 @@ export function createWorld(seed: number, folder: string) {
     for (const pull of github.pulls) if (pull.state === 'open' && dice.chance(share)) github.merge(pull)
   }
 
-  for (let count = 0; count < WATCHERS; count++) startWatcher(count > 0 && dice.chance(0.2) ? machines[0] : newMachine(), dice.pick([0, 0, dice.below(INTERVAL)]))
-  for (let count = 0; count < ISSUES; count++) scheduler.after(dice.pick([0, dice.below(STORM / 2)]), () => github.file(dice.pick(TITLES)))
+  for (let count = 0; count < WATCHERS; count++)
+    startWatcher(count > 0 && dice.chance(0.2) ? machines[0] : newMachine(), dice.pick([0, 0, dice.below(INTERVAL)]))
+  for (let count = 0; count < ISSUES; count++)
+    scheduler.after(dice.pick([0, dice.below(STORM / 2)]), () => github.file(dice.pick(TITLES)))
 
   return {
-    scheduler, git, github, learned, machines, processes, crashes, log, events, mergeSome,
+    scheduler,
+    git,
+    github,
+    learned,
+    machines,
+    processes,
+    crashes,
+    log,
+    events,
+    mergeSome,
     /** Often only one watcher is left, so that the others cannot cover for one that is stuck. */
     endFaults() {
       faults.stop()

@@ -27,17 +27,28 @@ export function scriptAgent(body: string) {
     home,
     command: [process.execPath, home.path('agent.mjs')],
     calls(task?: string) {
-      const lines = existsSync(home.path('calls.jsonl')) ? readFileSync(home.path('calls.jsonl'), 'utf8').split('\n').slice(0, -1) : []
+      const lines = existsSync(home.path('calls.jsonl'))
+        ? readFileSync(home.path('calls.jsonl'), 'utf8').split('\n').slice(0, -1)
+        : []
       return lines.map(line => JSON.parse(line)).filter(call => !task || call.task === task)
     },
   }
 }
 
-export const AGENTS = { lead: { role: 'Lead', name: 'Lee' }, dev: { role: 'Developer', name: 'Dee', charter: 'Small diffs.' }, qa: { role: 'Tester', name: 'Quinn' } }
+export const AGENTS = {
+  lead: { role: 'Lead', name: 'Lee' },
+  dev: { role: 'Developer', name: 'Dee', charter: 'Small diffs.' },
+  qa: { role: 'Tester', name: 'Quinn' },
+}
 
 /** The text of a config in which `dev` gets every task, and is played by `agent`. */
 export function teamFor(agent, settings: Record<string, object> = {}) {
-  return JSON.stringify({ agents: AGENTS, ...settings, routing: { defaultAgent: 'dev', ...settings.routing }, run: { agentCmd: agent?.command, ...settings.run } })
+  return JSON.stringify({
+    agents: AGENTS,
+    ...settings,
+    routing: { defaultAgent: 'dev', ...settings.routing },
+    run: { agentCmd: agent?.command, ...settings.run },
+  })
 }
 
 export async function repoWithAgent(body: string, settings = {}, files = {}) {
@@ -47,7 +58,9 @@ export async function repoWithAgent(body: string, settings = {}, files = {}) {
 
 export function isRunning(pid: number) {
   try {
-    return process.kill(pid, 0) && !(existsSync('/proc/self') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')))
+    return (
+      process.kill(pid, 0) && !(existsSync('/proc/self') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')))
+    )
   } catch {
     return false
   }

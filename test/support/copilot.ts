@@ -15,7 +15,11 @@ export async function scriptModel(repo: Repo, script) {
 
 /** Runs the real Copilot CLI on one prompt. */
 export function copilot(repo: Repo, input: string, ...flags: string[]) {
-  return start(COPILOT, ['--allow-all-tools', '--no-ask-user', '--no-auto-update', ...flags], { cwd: repo.root, env: repo.env, input }).done
+  return start(COPILOT, ['--allow-all-tools', '--no-ask-user', '--no-auto-update', ...flags], {
+    cwd: repo.root,
+    env: repo.env,
+    input,
+  }).done
 }
 
 export const bash = (command: string) => ({ tool: 'bash', args: { command, description: 'Work' } })

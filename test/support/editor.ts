@@ -13,7 +13,13 @@ const service = ts.createLanguageService({
   getScriptVersion: file => (file === FILE ? String(current.version) : '0'),
   getScriptSnapshot: file => ts.ScriptSnapshot.fromString(file === FILE ? current.text : (ts.sys.readFile(file) ?? '')),
   getCurrentDirectory: () => PACKAGE_ROOT,
-  getCompilationSettings: () => ({ strict: true, target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.NodeNext, types: [], skipLibCheck: true }),
+  getCompilationSettings: () => ({
+    strict: true,
+    target: ts.ScriptTarget.ES2022,
+    module: ts.ModuleKind.NodeNext,
+    types: [],
+    skipLibCheck: true,
+  }),
   getDefaultLibFileName: ts.getDefaultLibFilePath,
 })
 
@@ -25,10 +31,12 @@ function open(text: string) {
 /** What an editor underlines in a config, and why. */
 export function typeErrors(code: string) {
   open(code)
-  return [...service.getSyntacticDiagnostics(FILE), ...service.getSemanticDiagnostics(FILE)].map(({ start = 0, length = 0, messageText }) => ({
-    at: current.text.slice(start, start + length),
-    message: ts.flattenDiagnosticMessageText(messageText, '\n'),
-  }))
+  return [...service.getSyntacticDiagnostics(FILE), ...service.getSemanticDiagnostics(FILE)].map(
+    ({ start = 0, length = 0, messageText }) => ({
+      at: current.text.slice(start, start + length),
+      message: ts.flattenDiagnosticMessageText(messageText, '\n'),
+    }),
+  )
 }
 
 /** What an editor offers at the `‸`. */

@@ -52,9 +52,13 @@ export function folder(files: Record<string, string | Uint8Array> = {}, root = m
     },
     /** Every file outside `.git`, as Latin-1, so that equal snapshots mean equal bytes. */
     snapshot(under = '.'): Record<string, string> {
-      const paths = readdirSync(join(root, under), { recursive: true, encoding: 'utf8' }).filter(path => !/^\.git(?:\/|$)/.test(path))
+      const paths = readdirSync(join(root, under), { recursive: true, encoding: 'utf8' }).filter(
+        path => !/^\.git(?:\/|$)/.test(path),
+      )
       return Object.fromEntries(
-        paths.filter(path => statSync(join(root, under, path)).isFile()).map(path => [path, readFileSync(join(root, under, path), 'latin1')]),
+        paths
+          .filter(path => statSync(join(root, under, path)).isFile())
+          .map(path => [path, readFileSync(join(root, under, path), 'latin1')]),
       )
     },
     git: (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8', stdio: 'pipe' }).trim(),
@@ -78,7 +82,11 @@ export function folder(files: Record<string, string | Uint8Array> = {}, root = m
 }
 
 /** A child process that is stopped when the test ends. */
-export function start(command: string, args: string[], options: { cwd: string; env?: Record<string, string | undefined>; input?: string; keepInput?: boolean }) {
+export function start(
+  command: string,
+  args: string[],
+  options: { cwd: string; env?: Record<string, string | undefined>; input?: string; keepInput?: boolean },
+) {
   const child = spawn(command, args, { cwd: options.cwd, env: { ...process.env, ...options.env } })
   const seen = { stdout: '', stderr: '', output: '' }
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -99,7 +107,8 @@ export function start(command: string, args: string[], options: { cwd: string; e
 /** Runs the built CLI on a real terminal, and types each answer once its question is on the screen. */
 export function onTerminal(cwd: string, args: string[], answers: [question: string, keys: string][], env = {}) {
   const command = `stty cols 80 rows 40; ${[process.execPath, CLI, ...args].map(word => `'${word}'`).join(' ')}`
-  const flags = process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null']
+  const flags =
+    process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null']
   const session = start('script', flags, { cwd, env: { TERM: 'xterm', ...env }, keepInput: true })
   session.child.stdout.on('data', () => {
     if (answers[0] && session.seen.stdout.includes(answers[0][0])) session.child.stdin.write(answers.shift()[1])

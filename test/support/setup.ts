@@ -5,7 +5,12 @@ import { inject } from 'vitest'
 
 // No test, and no process that one starts, sees the user's home, credentials, proxies or git settings.
 for (const name of Object.keys(process.env)) {
-  if (/^(?:GH_|GITHUB_|COPILOT_|GIT_|XDG_|OTEL_|SQUAD_|SSH_)|_proxy$|^NODE_EXTRA_CA_CERTS$|^(?:FORCE|NO)_COLOR$/i.test(name)) delete process.env[name]
+  if (
+    /^(?:GH_|GITHUB_|COPILOT_|GIT_|XDG_|OTEL_|SQUAD_|SSH_)|_proxy$|^NODE_EXTRA_CA_CERTS$|^(?:FORCE|NO)_COLOR$/i.test(
+      name,
+    )
+  )
+    delete process.env[name]
 }
 const home = mkdtempSync(join(inject('scratch'), 'home-'))
 Object.assign(process.env, {

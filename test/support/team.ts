@@ -6,11 +6,25 @@ import { resolveSquad } from '../../src/config/resolve/squad'
 
 /** Resolves config objects, strongest first, without going through files. */
 export function resolve(configs, registry = []) {
-  const read = [configs].flat().map((written, index) => readLayer({ label: `layer ${index}`, file: '', prefix: [], folder: undefined, written }, '.'))
+  const read = [configs]
+    .flat()
+    .map((written, index) =>
+      readLayer({ label: `layer ${index}`, file: '', prefix: [], folder: undefined, written }, '.'),
+    )
   const merged = mergeLayers(read.map(({ layer }) => layer))
-  const { squad, findings } = resolveSquad({ config: merged.config, configFile: 'squad.config.ts', registry, routingIncomplete: false })
-  const errors = [...read.flatMap(layer => layer.findings), ...merged.findings, ...findings].filter(({ warning }) => !warning)
-  return { squad, errors: errors.map(({ path, message, hint = '' }) => `${formatPath(path)}: ${message} ${hint}`.trim()) }
+  const { squad, findings } = resolveSquad({
+    config: merged.config,
+    configFile: 'squad.config.ts',
+    registry,
+    routingIncomplete: false,
+  })
+  const errors = [...read.flatMap(layer => layer.findings), ...merged.findings, ...findings].filter(
+    ({ warning }) => !warning,
+  )
+  return {
+    squad,
+    errors: errors.map(({ path, message, hint = '' }) => `${formatPath(path)}: ${message} ${hint}`.trim()),
+  }
 }
 
 export function team(configs, registry = []) {
@@ -24,5 +38,7 @@ export function compiled(config): Record<string, string> {
 }
 
 export function manyAgents(size: number, fields = {}) {
-  return Object.fromEntries(Array.from({ length: size }, (_, index) => [`agent-${index}`, { role: `Role ${index}`, ...fields }]))
+  return Object.fromEntries(
+    Array.from({ length: size }, (_, index) => [`agent-${index}`, { role: `Role ${index}`, ...fields }]),
+  )
 }

@@ -22,11 +22,17 @@ export async function onGitHub(body = FIXES, settings: Record<string, object> = 
     return copy
   }
   return {
-    agent, origin, github, checkout,
+    agent,
+    origin,
+    github,
+    checkout,
     project: checkout(),
-    file: async (title: string, fields = {}, user = 'owner') => (await github.api('POST', '/issues', { title, labels: ['squad'], ...fields }, user)).number,
-    labels: async (number: number) => (await github.api('GET', `/issues/${number}`)).labels.map(({ name }) => name).sort(),
-    comments: async (number: number) => (await github.api('GET', `/issues/${number}/comments`)).map(({ body: text }) => text),
+    file: async (title: string, fields = {}, user = 'owner') =>
+      (await github.api('POST', '/issues', { title, labels: ['squad'], ...fields }, user)).number,
+    labels: async (number: number) =>
+      (await github.api('GET', `/issues/${number}`)).labels.map(({ name }) => name).sort(),
+    comments: async (number: number) =>
+      (await github.api('GET', `/issues/${number}/comments`)).map(({ body: text }) => text),
     pulls: async () => (await github.api('GET', '/pulls?state=all&per_page=100')).sort((a, b) => a.number - b.number),
     /** What the remote's ledger holds under a key. */
     record: (key: string) => JSON.parse(origin.git('log', '-1', '--format=%b', `refs/squad/${key}`)),
@@ -53,7 +59,12 @@ export async function watcherIn(project, clock = manualClock()) {
   const log: string[] = []
   const loaded = await loadTeam({ cwd: project.root })
   if ('error' in loaded) throw loaded.error
-  const connection = await connect(loaded.team, (level, message) => void log.push(`${level}: ${message}`), () => true, project.env)
+  const connection = await connect(
+    loaded.team,
+    (level, message) => void log.push(`${level}: ${message}`),
+    () => true,
+    project.env,
+  )
   const ralph = { ...connection.ralph, clock }
   const controller = new AbortController()
   onTestFinished(() => controller.abort())
@@ -67,5 +78,14 @@ export async function watcherIn(project, clock = manualClock()) {
     watcher.tried.clear()
     return runRound(watcher)
   }
-  return { ralph, watcher, clock, log, controller, begin, settle, round: async () => ({ ...(await begin()), results: await settle() }) }
+  return {
+    ralph,
+    watcher,
+    clock,
+    log,
+    controller,
+    begin,
+    settle,
+    round: async () => ({ ...(await begin()), results: await settle() }),
+  }
 }

@@ -15,13 +15,24 @@ export interface Address extends Repo {
 const OTHER_FORGES = /(?:^|\.)(?:dev\.azure\.com|visualstudio\.com|gitlab\.[\w.]+|bitbucket\.org|codeberg\.org|sr\.ht)$/
 
 /** Where the issues are: by the config, the environment, or the remote `origin`. */
-export function findAddress({ repo, apiUrl }: Pick<WatchSettings, 'repo' | 'apiUrl'>, originUrl: string | undefined, env: NodeJS.ProcessEnv): Address {
-  if (!originUrl) throw new SquadError('This repository has no remote called origin.', 'Add one with `git remote add origin <url>`: claims and branches are pushed there.')
+export function findAddress(
+  { repo, apiUrl }: Pick<WatchSettings, 'repo' | 'apiUrl'>,
+  originUrl: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Address {
+  if (!originUrl)
+    throw new SquadError(
+      'This repository has no remote called origin.',
+      'Add one with `git remote add origin <url>`: claims and branches are pushed there.',
+    )
   const remote = parseRemote(originUrl)
   const api = apiUrl ?? (env.GITHUB_API_URL || undefined)
   const [owner, name, ...more] = (repo ?? remote?.path ?? '').split('/')
   if (!owner || !name || more.length > 0 || (!repo && OTHER_FORGES.test(remote?.host ?? ''))) {
-    throw new SquadError(`The remote origin (${remote ? `${remote.host}/${remote.path}` : originUrl}) is not a GitHub repository.`, 'Watch works with GitHub only. If the issues are there, set watch.repo.')
+    throw new SquadError(
+      `The remote origin (${remote ? `${remote.host}/${remote.path}` : originUrl}) is not a GitHub repository.`,
+      'Watch works with GitHub only. If the issues are there, set watch.repo.',
+    )
   }
   const url = (api ?? apiOf(remote && !OTHER_FORGES.test(remote.host) ? remote.host : 'github.com')).replace(/\/+$/, '')
   return { owner, repo: name, apiUrl: url, host: new URL(url).host.replace(/^api\./, '') }
@@ -29,10 +40,15 @@ export function findAddress({ repo, apiUrl }: Pick<WatchSettings, 'repo' | 'apiU
 
 /** Undefined for a local path. */
 function parseRemote(url: string): { host: string; path: string } | undefined {
-  const match = /^(https?|ssh|git|git\+ssh):\/\/(?:[^/]*@)?([^/]+)\/(.+)$/.exec(url) ?? /^()(?:[^@/]+@)?([^:/\\]{2,}):(?!\/\/)\/?(.+)$/.exec(url)
+  const match =
+    /^(https?|ssh|git|git\+ssh):\/\/(?:[^/]*@)?([^/]+)\/(.+)$/.exec(url) ??
+    /^()(?:[^@/]+@)?([^:/\\]{2,}):(?!\/\/)\/?(.+)$/.exec(url)
   if (!match) return undefined
   const [, scheme = '', host = '', path = ''] = match
-  return { host: (scheme.startsWith('http') ? host : host.replace(/:\d+$/, '')).toLowerCase(), path: path.replace(/\/+$/, '').replace(/\.git$/, '') }
+  return {
+    host: (scheme.startsWith('http') ? host : host.replace(/:\d+$/, '')).toLowerCase(),
+    path: path.replace(/\/+$/, '').replace(/\.git$/, ''),
+  }
 }
 
 function apiOf(host: string): string {

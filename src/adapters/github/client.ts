@@ -25,7 +25,11 @@ export interface GitHub {
   /** Sends a request when those before it are done, as GitHub asks, and turns its failure into one of our errors. */
   send<T>(request: () => Promise<T>): Promise<T>
   /** The same, conditionally: an answer that has not changed costs no quota. Only what `read` returns is kept. */
-  cached<Raw, T>(key: string, request: (headers: Record<string, string>) => Promise<{ data: Raw; headers: { etag?: string } }>, read: (data: Raw) => T): Promise<{ value: T; changed: boolean }>
+  cached<Raw, T>(
+    key: string,
+    request: (headers: Record<string, string>) => Promise<{ data: Raw; headers: { etag?: string } }>,
+    read: (data: Raw) => T,
+  ): Promise<{ value: T; changed: boolean }>
 }
 
 export function createClient({ apiUrl, host }: Address, token: () => string): GitHub {
@@ -34,15 +38,22 @@ export function createClient({ apiUrl, host }: Address, token: () => string): Gi
     baseUrl: apiUrl,
     userAgent: 'squadkit',
     log: { debug: silent, info: silent, warn: silent, error: silent },
-    request: { fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT) }) },
+    request: {
+      fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT) }),
+    },
     // Waiting is left to the watcher, which has to notice a stop file meanwhile. Enterprise Server has no limits by default.
-    throttle: { enabled: /^github\.com$|\.ghe\.com$/.test(host), onRateLimit: () => false, onSecondaryRateLimit: () => false },
+    throttle: {
+      enabled: /^github\.com$|\.ghe\.com$/.test(host),
+      onRateLimit: () => false,
+      onSecondaryRateLimit: () => false,
+    },
     retry: { retries: 2, retryAfterBaseValue: 250, doNotRetry: [400, 401, 403, 404, 410, 422, 429, 451] },
   })
   octokit.hook.before('request', options => {
     options.headers.authorization = `token ${token()}`
     // A write that failed may have landed. Its caller looks before it tries again.
-    if (options.method !== 'GET' && !options.url.endsWith('graphql')) options.request = { ...options.request, retries: 0 }
+    if (options.method !== 'GET' && !options.url.endsWith('graphql'))
+      options.request = { ...options.request, retries: 0 }
   })
 
   let queue: Promise<unknown> = Promise.resolve()
@@ -88,7 +99,9 @@ export function unless(...statuses: number[]): (error: unknown) => undefined {
 /** For `catch`: a write that GitHub turns down for what it is. */
 export function asRefusal(...statuses: number[]): (error: unknown) => never {
   return error => {
-    throw error instanceof GitHubError && statuses.includes(error.status ?? 0) ? new Refused(error.message, error.hint) : error
+    throw error instanceof GitHubError && statuses.includes(error.status ?? 0)
+      ? new Refused(error.message, error.hint)
+      : error
   }
 }
 
@@ -96,16 +109,38 @@ function translate(error: unknown, limitsInARow: number): SquadError {
   const response = error instanceof Error && 'response' in error && isData(error.response) ? error.response : undefined
   const status = typeof response?.status === 'number' ? response.status : undefined
   const headers = isData(response?.headers) ? response.headers : {}
-  const message = messageOf(error).replace(/ - https?:\S+$/, '').slice(0, 300)
+  const message = messageOf(error)
+    .replace(/ - https?:\S+$/, '')
+    .slice(0, 300)
 
   const isExhausted = headers['x-ratelimit-remaining'] === '0'
-  if (status === 429 || /rate limit|abuse detection/i.test(message) || (status === 403 && (isExhausted || headers['retry-after'] !== undefined))) {
+  if (
+    status === 429 ||
+    /rate limit|abuse detection/i.test(message) ||
+    (status === 403 && (isExhausted || headers['retry-after'] !== undefined))
+  ) {
     // By the server's own clock, which ours may not agree with.
-    const untilReset = Number(headers['x-ratelimit-reset']) * SECOND - (Date.parse(String(headers.date)) || Date.now()) + SECOND
-    const wait = Number(headers['retry-after']) * SECOND || (isExhausted && untilReset > 0 ? untilReset : MINUTE * 2 ** Math.min(limitsInARow, 5))
+    const untilReset =
+      Number(headers['x-ratelimit-reset']) * SECOND - (Date.parse(String(headers.date)) || Date.now()) + SECOND
+    const wait =
+      Number(headers['retry-after']) * SECOND ||
+      (isExhausted && untilReset > 0 ? untilReset : MINUTE * 2 ** Math.min(limitsInARow, 5))
     return new RateLimited('GitHub is rate-limiting this token.', wait)
   }
-  if (status === 401) return new GitHubError('GitHub refused the token (401).', status, 'It has expired or was revoked. Set a new GH_TOKEN, or run `gh auth login`.')
-  if (status === 403) return new GitHubError(`GitHub refused (403): ${message}.`, status, 'The token needs write access to contents, issues and pull requests.')
-  return new GitHubError(status ? `GitHub answered ${status}: ${message}.` : `GitHub gave no usable answer: ${message}.`, status)
+  if (status === 401)
+    return new GitHubError(
+      'GitHub refused the token (401).',
+      status,
+      'It has expired or was revoked. Set a new GH_TOKEN, or run `gh auth login`.',
+    )
+  if (status === 403)
+    return new GitHubError(
+      `GitHub refused (403): ${message}.`,
+      status,
+      'The token needs write access to contents, issues and pull requests.',
+    )
+  return new GitHubError(
+    status ? `GitHub answered ${status}: ${message}.` : `GitHub gave no usable answer: ${message}.`,
+    status,
+  )
 }

@@ -13,17 +13,34 @@ interface RawPull {
   head: { sha: string; ref: string }
 }
 
-export function pullMethods({ octokit, send, cached }: GitHub, at: Repo, base: () => string): Pick<Tracker, 'pullFrom' | 'recentPulls' | 'openPull'> {
+export function pullMethods(
+  { octokit, send, cached }: GitHub,
+  at: Repo,
+  base: () => string,
+): Pick<Tracker, 'pullFrom' | 'recentPulls' | 'openPull'> {
   const { pulls } = octokit.rest
 
   async function pullFrom(branch: string): Promise<Pull | undefined> {
-    const newest = (data: RawPull[]): Pull | undefined => data.map(toPull).sort((a, b) => Number(b.state === 'open') - Number(a.state === 'open') || b.number - a.number)[0]
-    return (await cached(`pulls ${branch}`, headers => pulls.list({ ...at, state: 'all', head: `${at.owner}:${branch}`, headers }), newest)).value
+    const newest = (data: RawPull[]): Pull | undefined =>
+      data.map(toPull).sort((a, b) => Number(b.state === 'open') - Number(a.state === 'open') || b.number - a.number)[0]
+    return (
+      await cached(
+        `pulls ${branch}`,
+        headers => pulls.list({ ...at, state: 'all', head: `${at.owner}:${branch}`, headers }),
+        newest,
+      )
+    ).value
   }
 
   async function openPull(pull: { branch: string; title: string; body: string }, draft: boolean = true): Promise<Pull> {
     try {
-      return toPull((await send(() => pulls.create({ ...at, head: pull.branch, base: base(), title: pull.title, body: pull.body, draft }))).data)
+      return toPull(
+        (
+          await send(() =>
+            pulls.create({ ...at, head: pull.branch, base: base(), title: pull.title, body: pull.body, draft }),
+          )
+        ).data,
+      )
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error
       if (draft && error.status === 422 && /draft/i.test(error.message)) return openPull(pull, false)
@@ -37,10 +54,22 @@ export function pullMethods({ octokit, send, cached }: GitHub, at: Repo, base: (
   return {
     pullFrom,
     openPull: pull => openPull(pull).catch(asRefusal(403, 422)),
-    recentPulls: async () => (await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: 100 }))).data.map(toPull),
+    recentPulls: async () =>
+      (
+        await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: 100 }))
+      ).data.map(toPull),
   }
 }
 
 function toPull({ number, html_url, title, state, merged_at, updated_at, user, head }: RawPull): Pull {
-  return { number, title, url: html_url, author: user?.login ?? '', branch: head.ref, head: head.sha, updatedAt: Date.parse(updated_at), state: state === 'open' ? 'open' : merged_at ? 'merged' : 'closed' }
+  return {
+    number,
+    title,
+    url: html_url,
+    author: user?.login ?? '',
+    branch: head.ref,
+    head: head.sha,
+    updatedAt: Date.parse(updated_at),
+    state: state === 'open' ? 'open' : merged_at ? 'merged' : 'closed',
+  }
 }

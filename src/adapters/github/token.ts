@@ -5,13 +5,19 @@ import { withoutTokens } from '../tokens'
 
 /** Not `gh auth status`, which fails if any one of several accounts is stale. */
 export function findToken(host: string, authUser: string | undefined, env: NodeJS.ProcessEnv): string {
-  const given = authUser ? undefined : (env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim())
+  const given = authUser ? undefined : env.GH_TOKEN?.trim() || env.GITHUB_TOKEN?.trim()
   if (given) return given
   const gh = findProgram('gh', undefined, env)
   const args = ['auth', 'token', '--hostname', host, ...(authUser ? ['--user', authUser] : [])]
-  const answer = gh ? spawn.sync(gh, args, { encoding: 'utf8', timeout: 30_000, env: authUser ? withoutTokens(env) : env }) : undefined
+  const answer = gh
+    ? spawn.sync(gh, args, { encoding: 'utf8', timeout: 30_000, env: authUser ? withoutTokens(env) : env })
+    : undefined
   if (answer?.status === 0 && answer.stdout.trim()) return answer.stdout.trim()
-  if (authUser) throw new SquadError(`gh has no token for ${authUser} on ${host}.`, gh ? 'Sign in to that account with `gh auth login`.' : 'Install gh, and sign in with `gh auth login`.')
+  if (authUser)
+    throw new SquadError(
+      `gh has no token for ${authUser} on ${host}.`,
+      gh ? 'Sign in to that account with `gh auth login`.' : 'Install gh, and sign in with `gh auth login`.',
+    )
   throw new SquadError(`There is no GitHub token for ${host}.`, 'Set GH_TOKEN, or sign in with `gh auth login`.')
 }
 

@@ -35,7 +35,10 @@ export function createTracker(address: Address, findToken: () => string): GitHub
       token = findToken()
       const found = await send(() => octokit.rest.repos.get({ owner, repo })).catch(unless(404))
       if (typeof found?.data.default_branch !== 'string') {
-        throw new SquadError(`${apiUrl} has no repository ${owner}/${repo} that this token can see.`, 'Check the remote or watch.repo, and the token\'s access.')
+        throw new SquadError(
+          `${apiUrl} has no repository ${owner}/${repo} that this token can see.`,
+          "Check the remote or watch.repo, and the token's access.",
+        )
       }
       // A remote keeps working under a repository's old name, and only the new one matches GitHub's answers.
       Object.assign(at, { owner: found.data.owner.login, repo: found.data.name })
@@ -46,11 +49,14 @@ export function createTracker(address: Address, findToken: () => string): GitHub
     async canWrite(username) {
       const known = permissions.get(username)
       if (known && Date.now() - known.at < PERMISSION_LIFE) return known.canWrite
-      const answer = username && await cached(
-        `permission ${username}`,
-        headers => octokit.rest.repos.getCollaboratorPermissionLevel({ ...at, username, headers }),
-        ({ permission, role_name }) => [permission, role_name].some(level => level === 'admin' || level === 'maintain' || level === 'write'),
-      ).catch(unless(404))
+      const answer =
+        username &&
+        (await cached(
+          `permission ${username}`,
+          headers => octokit.rest.repos.getCollaboratorPermissionLevel({ ...at, username, headers }),
+          ({ permission, role_name }) =>
+            [permission, role_name].some(level => level === 'admin' || level === 'maintain' || level === 'write'),
+        ).catch(unless(404)))
       const canWrite = answer ? answer.value : false
       if (permissions.size > 1000) permissions.clear()
       permissions.set(username, { canWrite, at: Date.now() })

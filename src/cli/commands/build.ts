@@ -9,17 +9,29 @@ import { paint, print, printJson } from '../print'
 
 export default command({
   args: {
-    'check': { type: 'boolean', description: 'Write nothing; exit 1 if a file is out of date' },
+    check: { type: 'boolean', description: 'Write nothing; exit 1 if a file is out of date' },
     'dry-run': { type: 'boolean', description: 'Write nothing; show what would change' },
-    'watch': { type: 'boolean', description: 'Build again whenever the config changes' },
-    'force': { type: 'boolean', description: 'Back up and replace files that were edited' },
+    watch: { type: 'boolean', description: 'Build again whenever the config changes' },
+    force: { type: 'boolean', description: 'Back up and replace files that were edited' },
     ...JSON_ARG,
   },
   async run({ args }) {
-    for (const [flag, other] of [['check', 'force'], ['check', 'watch'], ['watch', 'force'], ['watch', 'json']] as const) {
+    for (const [flag, other] of [
+      ['check', 'force'],
+      ['check', 'watch'],
+      ['watch', 'force'],
+      ['watch', 'json'],
+    ] as const) {
       if (args[flag] && args[other]) throw new UsageError(`--${flag} and --${other} cannot be used together.`)
     }
-    const options = { cwd: args.cwd, config: args.config, check: args.check, dryRun: args['dry-run'], force: args.force, verbose: args.verbose }
+    const options = {
+      cwd: args.cwd,
+      config: args.config,
+      check: args.check,
+      dryRun: args['dry-run'],
+      force: args.force,
+      verbose: args.verbose,
+    }
     if (args.watch) return buildOnChange(options)
     const result = await buildProject(options)
     await reportBuild(result, options)
@@ -29,9 +41,14 @@ export default command({
 })
 
 async function buildOnChange(options: ReportOptions): Promise<never> {
-  const [{ runFresh }, { filesToTrack, trackInputs, untilChanged }] = await Promise.all([import('../../project/fresh'), import('../../project/follow')])
+  const [{ runFresh }, { filesToTrack, trackInputs, untilChanged }] = await Promise.all([
+    import('../../project/fresh'),
+    import('../../project/follow'),
+  ])
   const { root, file } = findConfig(options)
-  const isOutput = (path: string): boolean => path === root || ['.squad', '.github', '.gitignore', '.gitattributes'].some(name => isInside(join(root, name), path))
+  const isOutput = (path: string): boolean =>
+    path === root ||
+    ['.squad', '.github', '.gitignore', '.gitattributes'].some(name => isInside(join(root, name), path))
   let files = [file]
   for (;;) {
     const startedAt = Date.now()

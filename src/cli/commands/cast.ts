@@ -17,7 +17,12 @@ export default command({
     printCast(squad)
     const allowed = [GIVEN, GENERIC, ...squad.casting.universes.map(({ name }) => name)]
     if (rows.some(({ universe, status }) => status !== 'retired' && !allowed.includes(universe))) {
-      print(paint('dim', `\nAgents keep their names when the allowlist changes. For a new cast, delete ${PATHS.registry} and build.`))
+      print(
+        paint(
+          'dim',
+          `\nAgents keep their names when the allowlist changes. For a new cast, delete ${PATHS.registry} and build.`,
+        ),
+      )
     }
     return true
   },

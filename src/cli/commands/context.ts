@@ -17,8 +17,16 @@ export default command({
     const { root, squad } = await useProject(args)
     const agent = findAgent(squad, args.agent)
     if (!agent) {
-      const problem = memberFinder(squad)(args.agent) ? `"${args.agent}" has no charter or history, and so no brief.` : `The team has no agent "${args.agent}".`
-      throw new SquadError(problem, suggest(args.agent, squad.agents.map(({ id }) => id)))
+      const problem = memberFinder(squad)(args.agent)
+        ? `"${args.agent}" has no charter or history, and so no brief.`
+        : `The team has no agent "${args.agent}".`
+      throw new SquadError(
+        problem,
+        suggest(
+          args.agent,
+          squad.agents.map(({ id }) => id),
+        ),
+      )
     }
     // The line break that ends the output counts too.
     const maxChars = squad.memory.contextChars - 1

@@ -10,7 +10,7 @@ import { useProject } from '../project'
 export default command({
   args: {
     title: { type: 'positional', required: true, description: 'What was decided, in one line' },
-    by: { type: 'string', valueHint: 'who', description: "A member, or any person. Default: your name in git" },
+    by: { type: 'string', valueHint: 'who', description: 'A member, or any person. Default: your name in git' },
     what: { type: 'string', valueHint: 'text', description: 'The decision in full' },
     why: { type: 'string', valueHint: 'text', description: 'The reason' },
     replaces: { type: 'string', valueHint: 'title', description: 'The earlier decision that this one replaces' },
@@ -26,12 +26,30 @@ export default command({
 
     const member = memberFinder(squad)(author)
     const by = member?.name ?? author
-    const { path, entry, replaces: replaced } = await recordDecision(root, { title, what, why, replaces }, { by, time: Date.now(), scrubPii: squad.hooks.scrubPii })
-    const meant = !member && args.by && nearest(author, listMembers(squad).flatMap(({ id, name }) => [id, name]))
-    if (meant) log.warn(`"${author}" is not on the team, and was recorded as written. The nearest member is "${meant}".`)
+    const {
+      path,
+      entry,
+      replaces: replaced,
+    } = await recordDecision(
+      root,
+      { title, what, why, replaces },
+      { by, time: Date.now(), scrubPii: squad.hooks.scrubPii },
+    )
+    const meant =
+      !member &&
+      args.by &&
+      nearest(
+        author,
+        listMembers(squad).flatMap(({ id, name }) => [id, name]),
+      )
+    if (meant)
+      log.warn(`"${author}" is not on the team, and was recorded as written. The nearest member is "${meant}".`)
     const redacted = entry.includes(REDACTED)
     if (args.json) printJson({ path, entry, member: member?.id ?? null, replaces: replaced ?? null, redacted })
-    else log.success(`Recorded in ${path}${replaced ? `, replacing "${replaced}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`)
+    else
+      log.success(
+        `Recorded in ${path}${replaced ? `, replacing "${replaced}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`,
+      )
     return true
   },
 })

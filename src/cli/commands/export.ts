@@ -12,10 +12,16 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
-    const { file, squad, files, notes, warnings } = await exportProject({ cwd: args.cwd, config: args.config, out: args.out })
+    const { file, squad, files, notes, warnings } = await exportProject({
+      cwd: args.cwd,
+      config: args.config,
+      out: args.out,
+    })
     reportProblems(warnings)
     printNotes(notes)
-    log.success(`Exported ${squad.team.name} to ${file}: ${count(workers(squad).length, 'agent')}, ${count(files.length, 'file')} of memory and skills.`)
+    log.success(
+      `Exported ${squad.team.name} to ${file}: ${count(workers(squad).length, 'agent')}, ${count(files.length, 'file')} of memory and skills.`,
+    )
     if (args.json) printJson({ ok: true, file, files, notes, warnings })
     return true
   },

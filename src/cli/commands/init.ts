@@ -20,8 +20,8 @@ import { log, paint, print, printJson } from '../print'
 
 const PRESET_HINTS = {
   'web-app': 'lead, frontend, backend, tester, writer',
-  'library': 'lead, core developer, tester, writer',
-  'minimal': 'lead, developer',
+  library: 'lead, core developer, tester, writer',
+  minimal: 'lead, developer',
 }
 
 export default command({
@@ -31,7 +31,11 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
-    if (args.config) throw new UsageError(`init always writes ${CONFIG_FILE}.`, 'Leave out --config, and move the file afterwards if you like.')
+    if (args.config)
+      throw new UsageError(
+        `init always writes ${CONFIG_FILE}.`,
+        'Leave out --config, and move the file afterwards if you like.',
+      )
     const cwd = startFolder(args)
     const root = findRoot(cwd)
     ensureNoTeam(root)
@@ -43,7 +47,9 @@ export default command({
     const result = await buildWith(root, starterConfig(root, { ...survey, ...answers }))
     if (args.json) printJson({ ...(await buildAsJson(result)), config: CONFIG_FILE, preset: answers.preset })
     if (!result.ok) {
-      log.error(`These files are in the way: ${result.refused.map(({ path }) => path).join(', ')}.\n  Move them, and run \`squad init\` again. Nothing was written.`)
+      log.error(
+        `These files are in the way: ${result.refused.map(({ path }) => path).join(', ')}.\n  Move them, and run \`squad init\` again. Nothing was written.`,
+      )
       return false
     }
     log.success(`Wrote ${relativePath(cwd, join(root, CONFIG_FILE))}, with the ${answers.preset} preset.`)
@@ -70,7 +76,8 @@ function ensureNoTeam(root: string): void {
   refuseMarkdownTeam(root)
   const config = configIn(root)
   if (config) throw new SquadError(`There is a team here already: ${config}.`, 'Edit it, then run `squad build`.')
-  if (existsSync(join(root, PATHS.team))) throw new SquadError(`There is a team here already: ${join(root, PATHS.team)}.`, 'init never replaces one.')
+  if (existsSync(join(root, PATHS.team)))
+    throw new SquadError(`There is a team here already: ${join(root, PATHS.team)}.`, 'init never replaces one.')
 }
 
 /** A built-in preset by its short name, or anything else as the config will name it. */
@@ -78,9 +85,14 @@ function checkedPreset(preset: string, root: string, cwd: string): string {
   const short = preset.replace(/^squadkit\/presets\//, '')
   if (own<unknown>(BUILT_IN_PRESETS, short)) return short
   const config = join(root, CONFIG_FILE)
-  const specifier = preset.startsWith('.') ? `./${relativePath(root, join(cwd, preset))}`.replace(/^\.\/(?=\.\.\/)/, '') : preset
+  const specifier = preset.startsWith('.')
+    ? `./${relativePath(root, join(cwd, preset))}`.replace(/^\.\/(?=\.\.\/)/, '')
+    : preset
   if (createImporter(config).resolve(specifier, config)) return specifier
-  throw new UsageError(`There is no preset "${preset}".`, `${suggest(preset, Object.keys(BUILT_IN_PRESETS))} A package has to be installed first.`)
+  throw new UsageError(
+    `There is no preset "${preset}".`,
+    `${suggest(preset, Object.keys(BUILT_IN_PRESETS))} A package has to be installed first.`,
+  )
 }
 
 async function ask(survey: Survey, chosen: string | undefined): Promise<{ name: string; preset: string }> {
@@ -90,9 +102,13 @@ async function ask(survey: Survey, chosen: string | undefined): Promise<{ name: 
     return answer
   }
   if (survey.stack.length > 0) print(`Found ${survey.stack.join(', ')}.`)
-  const name = answered(await consola.prompt('Team name', { type: 'text', default: survey.name, placeholder: survey.name, cancel: 'null' }))
+  const name = answered(
+    await consola.prompt('Team name', { type: 'text', default: survey.name, placeholder: survey.name, cancel: 'null' }),
+  )
   const options = Object.entries(PRESET_HINTS).map(([value, hint]) => ({ value, label: value, hint }))
-  const preset = chosen ?? answered(await consola.prompt('Team', { type: 'select', options, initial: survey.preset, cancel: 'null' }))
+  const preset =
+    chosen ??
+    answered(await consola.prompt('Team', { type: 'select', options, initial: survey.preset, cancel: 'null' }))
   return { name: name.trim() || survey.name, preset }
 }
 
@@ -104,7 +120,9 @@ function nextSteps(root: string): string {
   return [
     `Talk to the team:  ${paint('cyan', 'copilot --agent squad')}, or choose "squad" in your editor`,
     `Change it:         edit ${CONFIG_FILE}, then ${paint('cyan', 'squad build')}`,
-    findGitRoot(root) ? 'Share it:          commit the config, .squad and .github' : 'This folder is not a git repository. The team works, but nothing keeps its history.',
+    findGitRoot(root)
+      ? 'Share it:          commit the config, .squad and .github'
+      : 'This folder is not a git repository. The team works, but nothing keeps its history.',
     ...(installed ? [] : ['', paint('dim', autocomplete)]),
   ].join('\n')
 }

@@ -12,16 +12,26 @@ export default command({
     const { squad, draft } = await useProject(args)
     const { layers, values } = traceValues(draft)
     if (args.json) {
-      printJson({ ...asConfig(squad), layers, sources: Object.fromEntries(values.map(({ key, layer }) => [key, layer])) })
+      printJson({
+        ...asConfig(squad),
+        layers,
+        sources: Object.fromEntries(values.map(({ key, layer }) => [key, layer])),
+      })
       return true
     }
     const show = (value: unknown): string => {
-      const text = oneLine(inspect(value, { breakLength: Infinity, depth: 4, maxStringLength: null }).replace(/, \w+: undefined/g, ''))
+      const text = oneLine(
+        inspect(value, { breakLength: Infinity, depth: 4, maxStringLength: null }).replace(/, \w+: undefined/g, ''),
+      )
       return args.verbose ? text : clip(text, Math.max(40, (process.stdout.columns ?? 120) - 36))
     }
     for (const layer of layers) {
-      const rows = values.filter(value => value.layer === layer).map(({ key, value }) => [key, paint('dim', show(value))])
-      print(`${paint('bold', layer)}\n${indent(rows.length > 0 ? columns(rows) : paint('dim', 'sets nothing that is not overridden'))}\n`)
+      const rows = values
+        .filter(value => value.layer === layer)
+        .map(({ key, value }) => [key, paint('dim', show(value))])
+      print(
+        `${paint('bold', layer)}\n${indent(rows.length > 0 ? columns(rows) : paint('dim', 'sets nothing that is not overridden'))}\n`,
+      )
     }
     print(paint('dim', 'Strongest layer first. Anything else has its default; --json shows it all.'))
     return true

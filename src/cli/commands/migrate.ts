@@ -10,7 +10,8 @@ export default command({
   },
   async run({ args }) {
     const outcome = await migrateProject({ cwd: args.cwd, config: args.config, dryRun: args['dry-run'] })
-    if (outcome.changes.length === 0) log.success(`${outcome.squad.team.name} is a squadkit team already. There is nothing to migrate.`)
+    if (outcome.changes.length === 0)
+      log.success(`${outcome.squad.team.name} is a squadkit team already. There is nothing to migrate.`)
     else printOutcome(outcome, 'Migrated', args.verbose)
     if (args.json) printJson(outcomeAsJson(outcome))
     return true

@@ -13,8 +13,14 @@ export default command({
   },
   async run({ args, all }) {
     const { root, squad } = await useProject(args)
-    const labels = all('label').flatMap(label => label.split(',')).map(label => label.trim())
-    const { agents, reason, tier, skills, model } = assignTask(squad, { ...readTask(args.task), labels }, readSkills(root, squad))
+    const labels = all('label')
+      .flatMap(label => label.split(','))
+      .map(label => label.trim())
+    const { agents, reason, tier, skills, model } = assignTask(
+      squad,
+      { ...readTask(args.task), labels },
+      readSkills(root, squad),
+    )
     if (args.json) {
       printJson({ agents, reason, tier, skills: skills.map(({ skill }) => skill.id), model: model?.chain[0] ?? null })
       return true

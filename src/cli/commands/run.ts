@@ -24,7 +24,8 @@ export default command({
       return (await import('../issue-run')).runIssue({ ...args, issue: args.issue })
     }
     if (args.unattended) throw new UsageError('--unattended is only for --issue.')
-    if (!args.task?.trim()) throw new UsageError('The task is missing.', 'Call it as `squad run "<task>"` or `squad run --issue <number>`.')
+    if (!args.task?.trim())
+      throw new UsageError('The task is missing.', 'Call it as `squad run "<task>"` or `squad run --issue <number>`.')
     const team = await useTeam(args)
     const task = readTask(args.task)
     const { agents, tier, reason } = staffTask(team.squad, task, args.agent)
@@ -33,7 +34,11 @@ export default command({
     const key = keyOfTask(task, agents[0])
 
     const twin = findRuns(team.root, key).find(run => statusOf(run) === 'running')
-    if (twin) throw new SquadError(`This task is being worked on already, by process ${twin.owner.pid}.`, `See \`squad sessions show ${twin.id}\`.`)
+    if (twin)
+      throw new SquadError(
+        `This task is being worked on already, by process ${twin.owner.pid}.`,
+        `See \`squad sessions show ${twin.id}\`.`,
+      )
     const unfinished = findUnfinished(team.root, key)
     if (unfinished) {
       report('notice', `Going on with session ${unfinished.id}, which was cut short.`)
@@ -47,6 +52,10 @@ export default command({
       report('warning', 'The agent starts from your last commit, and does not see uncommitted changes.')
     }
     const { timeoutMs: _timeout, ...overrides } = runOverrides(args)
-    return performAndReport(runtime, createRun(runtime, { task, agents, tier, base, key, modelOverride: args.model, overrides }), args.json)
+    return performAndReport(
+      runtime,
+      createRun(runtime, { task, agents, tier, base, key, modelOverride: args.model, overrides }),
+      args.json,
+    )
   },
 })

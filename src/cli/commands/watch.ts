@@ -26,10 +26,10 @@ import { followConfig } from '../watch-reload'
 export default command({
   args: {
     ...WATCH_ARGS,
-    'once': { type: 'boolean', description: 'Do one round, wait for its runs, and exit' },
+    once: { type: 'boolean', description: 'Do one round, wait for its runs, and exit' },
     'dry-run': { type: 'boolean', description: 'Show one round, and write nothing' },
-    'plan': { type: 'boolean', description: 'Triage, and list the issues with work' },
-    'health': { type: 'boolean', description: 'Say whether a watcher is running, and exit' },
+    plan: { type: 'boolean', description: 'Triage, and list the issues with work' },
+    health: { type: 'boolean', description: 'Say whether a watcher is running, and exit' },
     ...JSON_ARG,
   },
   async run({ args }) {
@@ -42,14 +42,22 @@ export default command({
       return true
     }
     if (args.plan) return plan(args, withFlags)
-    if (json && !once && !dryRun) throw new UsageError('--json needs --once, --dry-run or --health.', 'For a record of a watcher that goes on, use --log-file.')
+    if (json && !once && !dryRun)
+      throw new UsageError(
+        '--json needs --once, --dry-run or --health.',
+        'For a record of a watcher that goes on, use --log-file.',
+      )
 
     const loaded = await loadTeam(args)
     if ('error' in loaded) throw loaded.error
     reportProblems(loaded.team.warnings)
     let team = withFlags(loaded.team)
     const { report, showStatus } = createWatchLog(team.root, () => team.squad, { dryRun, json })
-    const { ralph, withTeam } = await connect(team, report, ({ squad }) => !dryRun && (squad.watch.execute || scheduledCeremonies(squad).length > 0))
+    const { ralph, withTeam } = await connect(
+      team,
+      report,
+      ({ squad }) => !dryRun && (squad.watch.execute || scheduledCeremonies(squad).length > 0),
+    )
     const adopt = (next: LoadedTeam): Ralph => {
       const adopted = withTeam(withFlags(next))
       team = withFlags(next)
@@ -57,35 +65,61 @@ export default command({
     }
     report('notice', greeting(team.squad, ralph.tracker.name, once || dryRun))
     for (const ceremony of scheduledCeremonies(team.squad)) {
-      report('notice', `${ceremony.name} is held on "${ceremony.schedule}", next at ${wallTime(nextDue(ceremony, { through: Date.now() }), ceremony.timezone)}.`)
+      report(
+        'notice',
+        `${ceremony.name} is held on "${ceremony.schedule}", next at ${wallTime(nextDue(ceremony, { through: Date.now() }), ceremony.timezone)}.`,
+      )
     }
 
     const { round, results, ceremonies } = await watch(ralph, {
-      once, dryRun,
+      once,
+      dryRun,
       cancel: onInterrupt(),
       store: createStateStore(team.root, () => team.squad.watch.stateBackend, report),
       reload: once || dryRun ? undefined : followConfig(args, loaded, adopt, report),
       onHealth: showStatus,
     }).finally(() => showStatus(undefined))
 
-    const failed = round?.error !== undefined || results.some(result => hasFailed(result) || result.status === 'cancelled') || ceremonies.some(({ outcome }) => outcome !== 'done')
+    const failed =
+      round?.error !== undefined ||
+      results.some(result => hasFailed(result) || result.status === 'cancelled') ||
+      ceremonies.some(({ outcome }) => outcome !== 'done')
     const ok = !(failed && (once || dryRun))
-    if (json) printJson({ ok, dryRun: dryRun ?? false, paused: round === undefined, ...round, results: results.map(resultAsJson), ceremonies })
+    if (json)
+      printJson({
+        ok,
+        dryRun: dryRun ?? false,
+        paused: round === undefined,
+        ...round,
+        results: results.map(resultAsJson),
+        ceremonies,
+      })
     return ok
   },
 })
 
 /** For a scheduler that starts a job for each issue. Its events are what starts work, so there is no waiting for quiet. */
 async function plan(flags: WatchFlags, withFlags: (team: LoadedTeam) => LoadedTeam): Promise<boolean> {
-  const stray = [...Object.keys(WATCH_ARGS), 'once'].find(flag => flags[flag] !== undefined && !/^(?:auth-user|dispatch-mode|overnight-)/.test(flag))
+  const stray = [...Object.keys(WATCH_ARGS), 'once'].find(
+    flag => flags[flag] !== undefined && !/^(?:auth-user|dispatch-mode|overnight-)/.test(flag),
+  )
   if (stray) throw new UsageError(`--plan and --${stray} cannot be used together.`)
   reserveStdout()
   const { ralph } = await connect(withFlags(await useTeam(flags)), progress(flags), () => false)
-  printJson(await planRound(createWatcher(ralph, { cancel: onInterrupt(), dryRun: Boolean(flags['dry-run']), waives: { quietPeriod: true } })), 'one line')
+  printJson(
+    await planRound(
+      createWatcher(ralph, { cancel: onInterrupt(), dryRun: Boolean(flags['dry-run']), waives: { quietPeriod: true } }),
+    ),
+    'one line',
+  )
   return true
 }
 
-function greeting({ watch: { labels, execute, schedule, intervalMs } }: Squad, repo: string, once: boolean | undefined): string {
+function greeting(
+  { watch: { labels, execute, schedule, intervalMs } }: Squad,
+  repo: string,
+  once: boolean | undefined,
+): string {
   const pace = once ? 'once' : schedule ? `on the schedule "${schedule}"` : `every ${formatDuration(intervalMs)}`
   const stop = once ? '' : ` To stop, create ${PATHS.stop}.`
   return `Ralph checks ${repo} ${pace} for issues labelled ${labels.join(' or ')}, and ${execute ? 'works on them' : 'only routes them (--execute works on them)'}.${stop}`

@@ -19,7 +19,10 @@ export interface Roster {
 export function translateAgents(context: Context, written: Data): Roster {
   const team = isData(written.team) ? written.team : {}
   const seats = entriesOf(context, team.members, ['team', 'members'])
-  const declared = [...entriesOf(context, written.agents, ['agents']), ...entriesOf(context, team.agents, ['team', 'agents'])]
+  const declared = [
+    ...entriesOf(context, written.agents, ['agents']),
+    ...entriesOf(context, team.agents, ['team', 'agents']),
+  ]
   const humans = Object.keys(isData(written.humans) ? written.humans : {})
   const roster: Roster = { agents: {}, members: [] }
   const ids = new Map<string, string>()
@@ -29,14 +32,16 @@ export function translateAgents(context: Context, written: Data): Roster {
     const isBare = Object.keys(entry.fields).length === 0 && seats.includes(entry)
     if (isBare && (ids.has(key) || isBuiltIn(key) || humans.includes(key))) continue
     if (ids.has(key)) {
-      if (!seats.includes(entry)) context.warn(entry.path, `is a second agent called "${entry.name}". It is ignored.`, 'Rename or remove one.')
+      if (!seats.includes(entry))
+        context.warn(entry.path, `is a second agent called "${entry.name}". It is ignored.`, 'Rename or remove one.')
     } else if (key === 'coordinator') {
       roster.instructions = proseOf(context, entry.fields.charter, [...entry.path, 'charter'])
       context.warn(entry.path, 'is built in, so only its charter is used, as `coordinator.instructions`.')
     } else if (key === 'copilot') {
-      context.warn(entry.path, 'is GitHub\'s cloud agent, which has no settings here. Rules can still route to it.')
+      context.warn(entry.path, "is GitHub's cloud agent, which has no settings here. Rules can still route to it.")
     } else {
-      if (isBare && declared.length > 0) context.warn(entry.path, `names "${entry.name}", whom no agent defines, so its name is all that it has.`)
+      if (isBare && declared.length > 0)
+        context.warn(entry.path, `names "${entry.name}", whom no agent defines, so its name is all that it has.`)
       const id = freeId(entry.name, [...ids.values(), ...PARTICIPANT_GROUPS], 'agent')
       ids.set(key, id)
       roster.agents[id] = translateAgent(context, id, entry)
@@ -66,8 +71,14 @@ function toolsOf({ warn }: Context, { name, fields, path }: Entry): unknown[] | 
   const unknown = tools.filter(tool => typeof tool !== 'string' || !isToolName(tool))
   if (unknown.length === 0 && tools.some(tool => !String(tool).includes('/'))) return tools
   if (tools.length > 0) {
-    const words = (unknown.length > 0 ? unknown : tools).map(tool => JSON.stringify(isData(tool) ? tool.name : String(tool))).join(', ')
-    warn([...path, 'tools'], `Copilot has no tool of its own called ${words}, so ${name} keeps every tool.`, 'To limit it, list only read, edit, search, execute, agent, web or todo.')
+    const words = (unknown.length > 0 ? unknown : tools)
+      .map(tool => JSON.stringify(isData(tool) ? tool.name : String(tool)))
+      .join(', ')
+    warn(
+      [...path, 'tools'],
+      `Copilot has no tool of its own called ${words}, so ${name} keeps every tool.`,
+      'To limit it, list only read, edit, search, execute, agent, web or todo.',
+    )
   }
   return undefined
 }

@@ -26,12 +26,15 @@ export interface Entry {
 
 /** The named entries of a list or a record. A bare string is an entry that has only a name. */
 export function entriesOf({ warn }: Context, section: unknown, at: ConfigPath): Entry[] {
-  const items: [string | number, unknown][] = Array.isArray(section) ? [...section.entries()] : Object.entries(isData(section) ? section : {})
+  const items: [string | number, unknown][] = Array.isArray(section)
+    ? [...section.entries()]
+    : Object.entries(isData(section) ? section : {})
   if (section && typeof section !== 'object') warn(at, 'must be a list. It is ignored.')
   return items.flatMap(([key, item]) => {
     const { id, name = id, ...fields } = isData(item) ? item : { name: item }
     const label = typeof key === 'string' ? key : name
-    if (item && typeof label === 'string' && label.trim()) return [{ name: label.trim().replace(/^@/, ''), fields, path: [...at, key] }]
+    if (item && typeof label === 'string' && label.trim())
+      return [{ name: label.trim().replace(/^@/, ''), fields, path: [...at, key] }]
     if (item) warn([...at, key], 'has no name. It is ignored.')
     return []
   })
@@ -40,7 +43,11 @@ export function entriesOf({ warn }: Context, section: unknown, at: ConfigPath): 
 /** An id for `name` that none of `taken` has in any letter case. */
 export function freeId(name: string, taken: Iterable<string>, fallback: string): string {
   const used = new Set([...taken].map(id => id.toLowerCase()))
-  const stem = slug(name).replace(/^[_-]+/, '').slice(0, LIMITS.idChars - 4).replace(/-$/, '') || fallback
+  const stem =
+    slug(name)
+      .replace(/^[_-]+/, '')
+      .slice(0, LIMITS.idChars - 4)
+      .replace(/-$/, '') || fallback
   let id = stem
   for (let number = 2; used.has(id) || idFault(id); number++) id = `${stem}-${number}`
   return id
@@ -52,7 +59,11 @@ export function proseOf({ root, file, warn }: Context, value: unknown, path: Con
   if (typeof value !== 'string' || !looksLikePath(value.trim())) return value
   const places = [root, dirname(file)].map(folder => resolve(folder, value.trim().replaceAll('\\', '/')))
   if (places.some(place => isGeneratedPath(relativePath(root, place)))) {
-    warn(path, `names ${value}, which build writes, so it cannot be a source too. It is ignored.`, '`squad migrate` moves such text to a file of your own.')
+    warn(
+      path,
+      `names ${value}, which build writes, so it cannot be a source too. It is ignored.`,
+      '`squad migrate` moves such text to a file of your own.',
+    )
     return undefined
   }
   const found = places.find(isFile)

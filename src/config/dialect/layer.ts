@@ -10,7 +10,11 @@ import { translate } from './translate'
  * A config in the original's dialect as a layer of ours. What we cannot honour is a warning. References are checked
  * only if it is `alone`, since they may otherwise lead to another layer.
  */
-export function readDialectLayer(source: Source, root: string, alone: boolean): { layer: Layer; findings: SourceFinding[] } {
+export function readDialectLayer(
+  source: Source,
+  root: string,
+  alone: boolean,
+): { layer: Layer; findings: SourceFinding[] } {
   const { config, findings, toWritten } = translate(source.written, root, source.file)
   const check = (current: LayerConfig): Finding[] => {
     const prose = readProse(current, source, root)
@@ -19,5 +23,8 @@ export function readDialectLayer(source: Source, root: string, alone: boolean): 
   const kept = salvage(config, check)
   const { layer, findings: left } = readLayer({ ...source, written: kept.config }, root)
   const placed = [...kept.findings, ...left].map(finding => ({ ...finding, path: toWritten(finding.path) }))
-  return { layer: { ...layer, source, toWritten }, findings: [...findings, ...placed].map(finding => ({ ...finding, source })) }
+  return {
+    layer: { ...layer, source, toWritten },
+    findings: [...findings, ...placed].map(finding => ({ ...finding, source })),
+  }
 }

@@ -13,6 +13,7 @@ export function isOriginalOutput(path: string, text: string): boolean {
 
 /** The original built skills with no notice. One is known by holding the config's text and, besides its title, no other. */
 export function isSameSkill(text: string, content: string): boolean {
-  const words = (skill: string): string => readFrontmatter(skill.replace(ORIGINAL_NOTICE, '')).body.trim().replace(/^# .*/, '').replace(/\s+/g, '')
+  const words = (skill: string): string =>
+    readFrontmatter(skill.replace(ORIGINAL_NOTICE, '')).body.trim().replace(/^# .*/, '').replace(/\s+/g, '')
   return words(text) === words(content)
 }

@@ -9,7 +9,11 @@ export function translateRouting({ moved }: Context, written: unknown): unknown 
   const routing = Array.isArray(written) ? { rules: written } : written
   if (!isData(routing)) return routing
   const { rules, fallbackBehavior, fallback = fallbackBehavior, ...others } = routing
-  return { ...others, fallback, rules: Array.isArray(rules) ? rules.map(rule => (isData(rule) ? translateRule(rule) : rule)) : rules }
+  return {
+    ...others,
+    fallback,
+    rules: Array.isArray(rules) ? rules.map(rule => (isData(rule) ? translateRule(rule) : rule)) : rules,
+  }
 }
 
 /** The original's one `pattern` held words, labels, globs or a regular expression, and nothing told them apart. */
@@ -31,8 +35,15 @@ export function readPattern(pattern: string): { pattern?: string | RegExp; label
 function translateRule({ pattern, workType, keywords, examples, agent, agents = agent, ...others }: Data): Data {
   const words = [pattern, workType, keywords, workType === undefined ? undefined : examples].flatMap(listOf)
   const isText = words.length > 0 && words.every(word => typeof word === 'string')
-  const match = isText ? Object.entries(readPattern(words.join('|'))).filter(([, value]) => value) : [['pattern', pattern]]
-  return { ...Object.fromEntries(match), agents: listOf(agents), ...others, examples: workType === undefined ? examples : undefined }
+  const match = isText
+    ? Object.entries(readPattern(words.join('|'))).filter(([, value]) => value)
+    : [['pattern', pattern]]
+  return {
+    ...Object.fromEntries(match),
+    agents: listOf(agents),
+    ...others,
+    examples: workType === undefined ? examples : undefined,
+  }
 }
 
 function toRegExp(source: string, flags: string): RegExp | undefined {

@@ -32,7 +32,8 @@ export function salvage(config: Data, check: (config: LayerConfig) => Finding[] 
     if (faults.length === 0) return { config: current, findings }
     for (const fault of faults) {
       // A list that lost its last item, or a rule that lost its agents, is no news.
-      if (!gone.some(path => startsWith(path, fault.path))) findings.push({ ...fault, message: `${fault.message} It is ignored.`, warning: true })
+      if (!gone.some(path => startsWith(path, fault.path)))
+        findings.push({ ...fault, message: `${fault.message} It is ignored.`, warning: true })
       const parent = valueAt(tree, fault.path.slice(0, -1))
       if (typeof parent === 'object' && parent) Object.defineProperty(parent, fault.path.at(-1) ?? '', { value: GONE })
       gone.push(fault.path)
@@ -44,7 +45,12 @@ export function salvage(config: Data, check: (config: LayerConfig) => Finding[] 
 export function faultsOf(config: LayerConfig): Finding[] {
   const unsafe = checkIds(config)
   if (unsafe.length > 0) return unsafe
-  const { findings } = resolveSquad({ config: standAlone(config), configFile: '', registry: [], routingIncomplete: false })
+  const { findings } = resolveSquad({
+    config: standAlone(config),
+    configFile: '',
+    registry: [],
+    routingIncomplete: false,
+  })
   return findings.filter(({ warning }) => !warning)
 }
 
@@ -59,7 +65,8 @@ function culprit(tree: Data, path: ConfigPath): ConfigPath {
   for (const key of path) {
     const parent = valueAt(tree, found)
     const step = Array.isArray(parent) ? [...parent.keys()].filter(index => parent[index] !== GONE)[Number(key)] : key
-    const isSet = (name: string | number | undefined): name is string | number => name !== undefined && (valueAt(parent, [name]) ?? GONE) !== GONE
+    const isSet = (name: string | number | undefined): name is string | number =>
+      name !== undefined && (valueAt(parent, [name]) ?? GONE) !== GONE
     const cause = own(CALLED_FOR_BY, String(key))
     if (!isSet(step)) return isSet(cause) ? [...found, cause] : found
     found.push(step)
@@ -71,7 +78,12 @@ function culprit(tree: Data, path: ConfigPath): ConfigPath {
 function copy(value: unknown, first: boolean, depth: number = 0): unknown {
   // No key lies this deep, and an invented one may hold a cycle.
   if (depth > 12 || value === null || value === undefined) return GONE
-  if (Array.isArray(value)) return Array.from(value, item => copy(item, first, depth + 1)).filter(item => first || item !== GONE)
+  if (Array.isArray(value))
+    return Array.from(value, item => copy(item, first, depth + 1)).filter(item => first || item !== GONE)
   if (!isData(value)) return value
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copy(inner, first, depth + 1)]).filter(([, inner]) => inner !== GONE))
+  return Object.fromEntries(
+    Object.entries(value)
+      .map(([key, inner]) => [key, copy(inner, first, depth + 1)])
+      .filter(([, inner]) => inner !== GONE),
+  )
 }

@@ -11,7 +11,9 @@ const SDK = {
 
 /** Stand-ins for the original's packages, so that its configs load whether or not those are installed. */
 export const SDK_MODULES: Record<string, unknown> = Object.fromEntries(
-  ['squad', 'squad-sdk', 'squad-cli'].flatMap(name => ['', '/builders', '/config', '/types'].map(entry => [`@bradygaster/${name}${entry}`, SDK])),
+  ['squad', 'squad-sdk', 'squad-cli'].flatMap(name =>
+    ['', '/builders', '/config', '/types'].map(entry => [`@bradygaster/${name}${entry}`, SDK]),
+  ),
 )
 
 /** The original took a config from these exports too. */

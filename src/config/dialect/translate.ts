@@ -30,7 +30,11 @@ export function translate(written: Data, root: string, file: string): Translatio
   const { agents: _agents, projectContext, ...team } = isData(written.team) ? written.team : { name: written.team }
   const config = {
     ...sections,
-    team: { ...team, projectContext: proseOf(context, projectContext, ['team', 'projectContext']), members: members.length > 0 ? members : undefined },
+    team: {
+      ...team,
+      projectContext: proseOf(context, projectContext, ['team', 'projectContext']),
+      members: members.length > 0 ? members : undefined,
+    },
     agents,
     coordinator: written.coordinator ?? (instructions ? { instructions } : undefined),
     routing: translateRouting(context, written.routing),
@@ -46,7 +50,12 @@ export function translate(written: Data, root: string, file: string): Translatio
   return { config, findings, toWritten }
 }
 
-function toRecord(context: Context, section: string, entries: unknown, convert: (context: Context, entry: Entry) => Data): Data {
+function toRecord(
+  context: Context,
+  section: string,
+  entries: unknown,
+  convert: (context: Context, entry: Entry) => Data,
+): Data {
   const record: Data = {}
   for (const entry of entriesOf(context, entries, [section])) {
     const id = freeId(entry.name, Object.keys(record), section)
@@ -57,7 +66,11 @@ function toRecord(context: Context, section: string, entries: unknown, convert: 
 }
 
 function translateSkill(context: Context, { name, fields, path }: Entry): Data {
-  return { ...fields, description: fields.description || name, content: proseOf(context, fields.content, [...path, 'content']) }
+  return {
+    ...fields,
+    description: fields.description || name,
+    content: proseOf(context, fields.content, [...path, 'content']),
+  }
 }
 
 function translateCeremony(context: Context, { name, fields, path }: Entry): Data {
@@ -79,7 +92,11 @@ function translateCasting({ moved }: Context, casting: unknown): unknown {
   if (!isData(casting)) return casting
   const { universeCapacity, capacity = universeCapacity, allowlistUniverses, ...others } = casting
   if (universeCapacity) moved(['casting', 'capacity'], ['casting', 'universeCapacity'])
-  return { allowlistUniverses: listOf(allowlistUniverses).length > 0 ? listOf(allowlistUniverses) : undefined, ...others, capacity }
+  return {
+    allowlistUniverses: listOf(allowlistUniverses).length > 0 ? listOf(allowlistUniverses) : undefined,
+    ...others,
+    capacity,
+  }
 }
 
 /** The older kind came from a template, whose ids have gone stale. Pinning a whole team to one would stop it. */
@@ -88,9 +105,14 @@ function translateModels({ warn, moved }: Context, { models, defaults }: Data): 
   const { default: plainDefault, defaultModel = plainDefault, fallbackChains, ...others } = models
   const chains = Object.entries(isData(fallbackChains) ? fallbackChains : {})
   const isListed = (id: unknown): boolean => isOneOf(MODEL_IDS, id)
-  const stale = unique([...listOf(defaultModel), ...chains.flatMap(([, chain]) => listOf(chain))]).filter(id => !isListed(id))
-  if (stale.length > 0) warn(['models'], `Copilot no longer lists ${stale.map(String).join(', ')}. Such models are left out.`)
-  const tiers = chains.map(([tier, chain]) => [tier, listOf(chain).filter(isListed)] as const).filter(([, chain]) => chain.length > 0)
+  const stale = unique([...listOf(defaultModel), ...chains.flatMap(([, chain]) => listOf(chain))]).filter(
+    id => !isListed(id),
+  )
+  if (stale.length > 0)
+    warn(['models'], `Copilot no longer lists ${stale.map(String).join(', ')}. Such models are left out.`)
+  const tiers = chains
+    .map(([tier, chain]) => [tier, listOf(chain).filter(isListed)] as const)
+    .filter(([, chain]) => chain.length > 0)
   if (tiers.length > 0) moved(['models', 'tiers'], ['models', 'fallbackChains'])
   return {
     models: { tiers: tiers.length > 0 ? Object.fromEntries(tiers) : undefined, ...others },

@@ -14,18 +14,40 @@ import { resolveBudget } from './running'
 export type Uncast = Omit<Agent, 'name'> & { name?: string }
 
 const BUILT_IN_AGENTS: Record<string, AgentConfig> = {
-  scribe: { name: 'Scribe', role: 'Session logger', description: 'Files the team\'s decisions and logs the session, after each batch of work.', model: 'fast' },
-  ralph: { name: 'Ralph', role: 'Work monitor', description: 'Reviews the open issues and pull requests, and says who should do what next.', model: 'fast' },
+  scribe: {
+    name: 'Scribe',
+    role: 'Session logger',
+    description: "Files the team's decisions and logs the session, after each batch of work.",
+    model: 'fast',
+  },
+  ralph: {
+    name: 'Ralph',
+    role: 'Work monitor',
+    description: 'Reviews the open issues and pull requests, and says who should do what next.',
+    model: 'fast',
+  },
 }
 
 export function resolveAgents(context: Context): Uncast[] {
   const { config, report } = context
   const declared = Object.entries(config.agents).filter(([id]) => {
-    if (id === 'coordinator') report(['agents', id], 'is built in.', 'Configure it with the top-level `coordinator` key.', { key: true })
-    if (id === 'copilot') report(['agents', id], 'is GitHub\'s cloud agent, which cannot be configured here.', 'Rules can route to "copilot" without it.', { key: true })
+    if (id === 'coordinator')
+      report(['agents', id], 'is built in.', 'Configure it with the top-level `coordinator` key.', { key: true })
+    if (id === 'copilot')
+      report(
+        ['agents', id],
+        "is GitHub's cloud agent, which cannot be configured here.",
+        'Rules can route to "copilot" without it.',
+        { key: true },
+      )
     return !isBuiltIn(id)
   })
-  if (declared.length === 0) report(['agents'], 'a team needs at least one agent.', "Add one, such as `agents: { dev: { role: 'Developer' } }`, or extend a preset.")
+  if (declared.length === 0)
+    report(
+      ['agents'],
+      'a team needs at least one agent.',
+      "Add one, such as `agents: { dev: { role: 'Developer' } }`, or extend a preset.",
+    )
   const builtIn = Object.entries(BUILT_IN_AGENTS).map(([id, agent]): [string, AgentConfig] => {
     const overrides = Object.entries(config.agents[id] ?? {}).filter(([, value]) => value !== undefined)
     return [id, { ...agent, ...Object.fromEntries(overrides) }]
@@ -47,12 +69,23 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
   if (agent.role === undefined) report([...path, 'role'], 'is missing.', missingRoleHint(context, id))
   for (const [index, tool] of (agent.tools ?? []).entries()) {
     if (isToolName(tool)) continue
-    report([...path, 'tools', index], `Copilot has no tool "${tool}".`, `${suggest(tool, TOOL_ALIASES)} Write an MCP tool as "server/tool".`)
+    report(
+      [...path, 'tools', index],
+      `Copilot has no tool "${tool}".`,
+      `${suggest(tool, TOOL_ALIASES)} Write an MCP tool as "server/tool".`,
+    )
   }
   const skills = (agent.skills ?? []).flatMap((skill, index) => {
     const ids = Object.keys(config.skills)
-    const found = ids.find(known => known === skill) ?? ids.find(known => known.toLowerCase() === skill.toLowerCase().replaceAll(' ', '-'))
-    if (!found) report([...path, 'skills', index], `there is no skill "${skill}".`, suggest(skill, ids) ?? 'Declare it under `skills`.')
+    const found =
+      ids.find(known => known === skill) ??
+      ids.find(known => known.toLowerCase() === skill.toLowerCase().replaceAll(' ', '-'))
+    if (!found)
+      report(
+        [...path, 'skills', index],
+        `there is no skill "${skill}".`,
+        suggest(skill, ids) ?? 'Declare it under `skills`.',
+      )
     return found ?? []
   })
   return {
@@ -65,7 +98,9 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
     expertise: [...(agent.expertise ?? [])],
     style: agent.style,
     voice: agent.voice,
-    capabilities: (agent.capabilities ?? []).map(capability => (typeof capability === 'string' ? { name: capability } : capability)),
+    capabilities: (agent.capabilities ?? []).map(capability =>
+      typeof capability === 'string' ? { name: capability } : capability,
+    ),
     owns: [...(agent.owns ?? [])],
     skills: unique(skills),
     tools: agent.tools && unique(agent.tools),
@@ -80,7 +115,10 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
 
 /** An agent with no role is often a misspelt override of a preset's agent. */
 function missingRoleHint({ config }: Context, id: string): string {
-  const meant = nearest(id, [...Object.keys(config.agents), ...Object.keys(BUILT_IN_AGENTS)].filter(other => other !== id))
+  const meant = nearest(
+    id,
+    [...Object.keys(config.agents), ...Object.keys(BUILT_IN_AGENTS)].filter(other => other !== id),
+  )
   return meant ? `Add one, or did you mean "${meant}"?` : "Add one, such as `role: 'Backend'`."
 }
 
@@ -92,7 +130,10 @@ function resolveModel({ report }: Context, model: AgentConfig['model'] = 'auto',
   const digits = (id: string): string => id.replace(/\D/g, '')
   for (const id of [preferred, ...preference.fallback]) {
     if (!isModelId(id) || isOneOf(MODEL_IDS, id)) continue
-    const meant = nearest(id, MODEL_IDS.filter(known => digits(known) === digits(id)))
+    const meant = nearest(
+      id,
+      MODEL_IDS.filter(known => digits(known) === digits(id)),
+    )
     if (meant && family(meant).length - family(id).length < 3 && family(id).length - family(meant).length < 3) {
       report(path, `Copilot lists no model "${id}".`, `Did you mean "${meant}"?`, { warning: true })
     }
@@ -101,24 +142,46 @@ function resolveModel({ report }: Context, model: AgentConfig['model'] = 'auto',
 }
 
 function ensureCopilotNames({ report }: Context, agents: readonly Uncast[]): void {
-  const pathOf = ({ id, copilotName }: Uncast): ConfigPath => (copilotName === id ? ['agents', id] : ['agents', id, 'copilotName'])
+  const pathOf = ({ id, copilotName }: Uncast): ConfigPath =>
+    copilotName === id ? ['agents', id] : ['agents', id, 'copilotName']
   for (const agent of agents) {
     if (!isOneOf(RESERVED_AGENT_NAMES, agent.copilotName.toLowerCase())) continue
     const hint = `Choose another id, or keep it and add \`copilotName: '${agent.id}-agent'\`.`
-    report(pathOf(agent), `"${agent.copilotName}" is taken in Copilot, so this agent would never load.`, hint, { key: agent.copilotName === agent.id })
+    report(pathOf(agent), `"${agent.copilotName}" is taken in Copilot, so this agent would never load.`, hint, {
+      key: agent.copilotName === agent.id,
+    })
   }
-  reportClashes(agents, agent => agent.copilotName.toLowerCase(), (agent, first) => {
-    if (agent.id.toLowerCase() === first.id.toLowerCase()) return
-    const blamed = agent.copilotName === agent.id ? first : agent
-    report(pathOf(blamed), `${first.id} and ${agent.id} would both be "${agent.copilotName}" in Copilot.`, 'Choose another name.')
-  })
+  reportClashes(
+    agents,
+    agent => agent.copilotName.toLowerCase(),
+    (agent, first) => {
+      if (agent.id.toLowerCase() === first.id.toLowerCase()) return
+      const blamed = agent.copilotName === agent.id ? first : agent
+      report(
+        pathOf(blamed),
+        `${first.id} and ${agent.id} would both be "${agent.copilotName}" in Copilot.`,
+        'Choose another name.',
+      )
+    },
+  )
 }
 
 function ensureRenames({ report }: Context, agents: readonly Uncast[]): void {
   const ids = new Set(agents.map(({ id }) => id))
-  const renames = agents.flatMap(({ id, renamedFrom }) => renamedFrom.map(old => ({ old, path: ['agents', id, 'renamedFrom'] })))
+  const renames = agents.flatMap(({ id, renamedFrom }) =>
+    renamedFrom.map(old => ({ old, path: ['agents', id, 'renamedFrom'] })),
+  )
   for (const { old, path } of renames) {
-    if (ids.has(old)) report(path, `"${old}" is still on the team, and would lose its history.`, `Remove that agent (\`${old}: false\` for a preset's), or this key.`)
+    if (ids.has(old))
+      report(
+        path,
+        `"${old}" is still on the team, and would lose its history.`,
+        `Remove that agent (\`${old}: false\` for a preset's), or this key.`,
+      )
   }
-  reportClashes(renames, ({ old }) => old.toLowerCase(), ({ old, path }) => report(path, `two agents claim the history of "${old}".`, 'Keep one.'))
+  reportClashes(
+    renames,
+    ({ old }) => old.toLowerCase(),
+    ({ old, path }) => report(path, `two agents claim the history of "${old}".`, 'Keep one.'),
+  )
 }

@@ -15,7 +15,13 @@ export function resolveCasting(context: Context, teamName: string): Casting {
 
   const find = (name: string, path: ConfigPath, key: boolean): string[] => {
     const found = names.findLast(other => memberKey(other) === memberKey(name))
-    if (!found) context.report(path, `there is no universe "${name}".`, `${suggest(name, names)} Add your own under \`casting.universes\`.`, { key })
+    if (!found)
+      context.report(
+        path,
+        `there is no universe "${name}".`,
+        `${suggest(name, names)} Add your own under \`casting.universes\`.`,
+        { key },
+      )
     return found ? [found] : []
   }
   const allowed =
@@ -24,7 +30,9 @@ export function resolveCasting(context: Context, teamName: string): Casting {
   const limits = new Map(
     typeof capacity === 'number'
       ? names.map(name => [name, capacity])
-      : Object.entries(capacity).flatMap(([name, limit]) => find(name, ['casting', 'capacity', name], true).map(found => [found, limit] as const)),
+      : Object.entries(capacity).flatMap(([name, limit]) =>
+          find(name, ['casting', 'capacity', name], true).map(found => [found, limit] as const),
+        ),
   )
 
   const universes = unique(allowed).map(name => {
@@ -39,10 +47,15 @@ function ownUniverses({ config, report }: Context): Map<string, Character[]> {
   for (const [universe, entries] of Object.entries(config.casting?.universes ?? {})) {
     if (!entries) continue
     const characters = entries.map((entry): Character =>
-      typeof entry === 'string' ? { name: oneLine(entry) } : { name: oneLine(entry.name), suits: entry.role && roleKind(entry.role) },
+      typeof entry === 'string'
+        ? { name: oneLine(entry) }
+        : { name: oneLine(entry.name), suits: entry.role && roleKind(entry.role) },
     )
-    reportClashes([...characters.entries()], ([, { name }]) => memberKey(name), ([index, { name }]) =>
-      report(['casting', 'universes', universe, index], `"${name}" is in this universe twice.`, 'Remove one.'),
+    reportClashes(
+      [...characters.entries()],
+      ([, { name }]) => memberKey(name),
+      ([index, { name }]) =>
+        report(['casting', 'universes', universe, index], `"${name}" is in this universe twice.`, 'Remove one.'),
     )
     universes.set(universe, characters)
   }

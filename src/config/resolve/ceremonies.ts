@@ -7,25 +7,51 @@ import { reportClashes, type Context, type Lookup } from './context'
 
 export function resolveCeremonies(context: Context, lookup: Lookup, watchZone: string | undefined): Ceremony[] {
   const entries = Object.entries(context.config.ceremonies)
-  reportClashes(entries, ([id]) => id.toLowerCase(), ([id], [first]) =>
-    context.report(['ceremonies', id], `differs from "${first}" only in letter case.`, 'Rename one.', { key: true }),
+  reportClashes(
+    entries,
+    ([id]) => id.toLowerCase(),
+    ([id], [first]) =>
+      context.report(['ceremonies', id], `differs from "${first}" only in letter case.`, 'Rename one.', { key: true }),
   )
   return entries.map(([id, ceremony]) => resolveCeremony(context, lookup, watchZone, id, ceremony))
 }
 
-function resolveCeremony({ report }: Context, lookup: Lookup, watchZone: string | undefined, id: string, ceremony: CeremonyConfig): Ceremony {
+function resolveCeremony(
+  { report }: Context,
+  lookup: Lookup,
+  watchZone: string | undefined,
+  id: string,
+  ceremony: CeremonyConfig,
+): Ceremony {
   const path = ['ceremonies', id]
   const { schedule, timezone, trigger, publish, enabled = true } = ceremony
   const kind = ceremony.kind ?? kindOf(id)
-  if (timezone && !schedule) report([...path, 'schedule'], 'is missing, so `timezone` has no effect.', 'Add a schedule, or remove the time zone.')
+  if (timezone && !schedule)
+    report(
+      [...path, 'schedule'],
+      'is missing, so `timezone` has no effect.',
+      'Add a schedule, or remove the time zone.',
+    )
 
   const facilitator = lookup(ceremony.facilitator ?? 'coordinator', [...path, 'facilitator'])
-  if (enabled && facilitator && (!facilitator.active || facilitator.kind === 'human' || facilitator.kind === 'copilot')) {
-    report([...path, 'facilitator'], `${facilitator.id} is not an active agent, so it cannot sum up.`, 'Choose an active agent, or "coordinator".')
+  if (
+    enabled &&
+    facilitator &&
+    (!facilitator.active || facilitator.kind === 'human' || facilitator.kind === 'copilot')
+  ) {
+    report(
+      [...path, 'facilitator'],
+      `${facilitator.id} is not an active agent, so it cannot sum up.`,
+      'Choose an active agent, or "coordinator".',
+    )
   }
-  const participants = [ceremony.participants ?? 'all'].flat().flatMap((reference, index) =>
-    isOneOf(PARTICIPANT_GROUPS, reference) ? reference : (lookup(reference, [...path, 'participants', index])?.id ?? []),
-  )
+  const participants = [ceremony.participants ?? 'all']
+    .flat()
+    .flatMap((reference, index) =>
+      isOneOf(PARTICIPANT_GROUPS, reference)
+        ? reference
+        : (lookup(reference, [...path, 'participants', index])?.id ?? []),
+    )
 
   return {
     id,
@@ -43,6 +69,9 @@ function resolveCeremony({ report }: Context, lookup: Lookup, watchZone: string 
 }
 
 function kindOf(id: string): CeremonyKind {
-  const word = id.toLowerCase().replace('stand-up', 'standup').replace(/^retro$/, 'retrospective')
+  const word = id
+    .toLowerCase()
+    .replace('stand-up', 'standup')
+    .replace(/^retro$/, 'retrospective')
   return isOneOf(CEREMONY_KINDS, word) ? word : 'custom'
 }

@@ -20,13 +20,22 @@ export function createLookup({ report }: Context, roster: Pick<Squad, 'agents' |
   let suggestionsLeft = 200
   return (reference, path) => {
     const member = find(reference)
-    if (!member) report(path, `nobody on the team is called "${reference}".`, suggestionsLeft-- > 0 ? suggest(reference.replace(/^@/, ''), ids) : undefined)
+    if (!member)
+      report(
+        path,
+        `nobody on the team is called "${reference}".`,
+        suggestionsLeft-- > 0 ? suggest(reference.replace(/^@/, ''), ids) : undefined,
+      )
     return member
   }
 }
 
 /** Reports each value that another, earlier one equals once `keyOf` is applied. */
-export function reportClashes<T>(items: readonly T[], keyOf: (item: T) => string, report: (item: T, first: T) => void): void {
+export function reportClashes<T>(
+  items: readonly T[],
+  keyOf: (item: T) => string,
+  report: (item: T, first: T) => void,
+): void {
   const seen = new Map<string, T>()
   for (const item of items) {
     const first = seen.get(keyOf(item))

@@ -9,14 +9,30 @@ import { resolveAgents } from './agents'
 import { createLookup, reportClashes, type Context } from './context'
 
 /** Everyone on the team, named and in roster order. */
-export function resolveRoster(context: Context, casting: Casting, registry: Registry): Pick<Squad, 'agents' | 'humans' | 'cast'> {
+export function resolveRoster(
+  context: Context,
+  casting: Casting,
+  registry: Registry,
+): Pick<Squad, 'agents' | 'humans' | 'cast'> {
   const uncast = resolveAgents(context)
   const humans = resolveHumans(context)
-  const reserved = [...BUILT_IN_IDS, ...[...humans, ...uncast.filter(({ id }) => isBuiltIn(id))].flatMap(({ id, name = id }) => [id, name])]
-  const { cast, overflow } = castTeam({ parts: uncast.filter(({ id }) => !isBuiltIn(id)), casting, registry: registry.filter(({ id }) => !isBuiltIn(id)), reserved })
+  const reserved = [
+    ...BUILT_IN_IDS,
+    ...[...humans, ...uncast.filter(({ id }) => isBuiltIn(id))].flatMap(({ id, name = id }) => [id, name]),
+  ]
+  const { cast, overflow } = castTeam({
+    parts: uncast.filter(({ id }) => !isBuiltIn(id)),
+    casting,
+    registry: registry.filter(({ id }) => !isBuiltIn(id)),
+    reserved,
+  })
   if (overflow.length > 0 && casting.overflowStrategy === 'reject') {
     const message = `is "reject", and no character is left for ${count(overflow.length, 'agent')}: ${overflow.slice(0, 10).join(', ')}.`
-    context.report(['casting', 'overflowStrategy'], message, 'Give them a `name`, raise `capacity`, or use "rotate" or "generic".')
+    context.report(
+      ['casting', 'overflowStrategy'],
+      message,
+      'Give them a `name`, raise `capacity`, or use "rotate" or "generic".',
+    )
   }
 
   const names = new Map(cast.map(({ id, name }) => [id, name]))
@@ -24,7 +40,9 @@ export function resolveRoster(context: Context, casting: Casting, registry: Regi
   ensureDistinct(context, agents, humans)
 
   const lookup = createLookup(context, { agents, humans })
-  const order = (context.config.team?.members ?? []).map((reference, index) => lookup(reference, ['team', 'members', index])?.id)
+  const order = (context.config.team?.members ?? []).map(
+    (reference, index) => lookup(reference, ['team', 'members', index])?.id,
+  )
   const seat = ({ id }: { id: string }): number => (order.includes(id) ? order.indexOf(id) : order.length)
   return { agents: agents.sort((a, b) => seat(a) - seat(b)), humans: humans.sort((a, b) => seat(a) - seat(b)), cast }
 }
@@ -57,8 +75,20 @@ function ensureDistinct({ config, report }: Context, agents: readonly Agent[], h
     ...agents.flatMap(agent => handlesOf('agents', agent)),
     ...humans.flatMap(human => handlesOf('humans', human)),
   ]
-  reportClashes(handles.toSorted((a, b) => Number(Boolean(a.path)) - Number(Boolean(b.path))), ({ word }) => memberKey(word), (handle, first) => {
-    const hint = first.path || !first.owner.startsWith('agents.') ? 'Choose another.' : `Choose another, or give ${first.owner} a new \`name\`.`
-    report(handle.path ?? handle.owner.split('.'), `"${handle.word}" cannot be told from "${first.word}", which belongs to ${first.owner}.`, hint, { key: handle.path?.length === 2 })
-  })
+  reportClashes(
+    handles.toSorted((a, b) => Number(Boolean(a.path)) - Number(Boolean(b.path))),
+    ({ word }) => memberKey(word),
+    (handle, first) => {
+      const hint =
+        first.path || !first.owner.startsWith('agents.')
+          ? 'Choose another.'
+          : `Choose another, or give ${first.owner} a new \`name\`.`
+      report(
+        handle.path ?? handle.owner.split('.'),
+        `"${handle.word}" cannot be told from "${first.word}", which belongs to ${first.owner}.`,
+        hint,
+        { key: handle.path?.length === 2 },
+      )
+    },
+  )
 }

@@ -5,20 +5,39 @@ import { splitWords } from '../../model/words'
 import type { BudgetConfig } from '../run-types'
 import type { Context, Lookup } from './context'
 
-export function resolveRunning({ config, report }: Context, lookup: Lookup): Pick<Squad, 'memory' | 'hooks' | 'telemetry' | 'run'> {
+export function resolveRunning(
+  { config, report }: Context,
+  lookup: Lookup,
+): Pick<Squad, 'memory' | 'hooks' | 'telemetry' | 'run'> {
   const { contextChars = 24_000, nap = {} } = config.memory ?? {}
   const { historyBytes = 15 * 1024, historyEntries = 5, decisionsBytes = 20 * 1024, decisionsDays = 30 } = nap
-  const { allowedWritePaths, blockedCommands = [], maxAskUser, scrubPii = false, reviewerLockout = false } = config.hooks ?? {}
+  const {
+    allowedWritePaths,
+    blockedCommands = [],
+    maxAskUser,
+    scrubPii = false,
+    reviewerLockout = false,
+  } = config.hooks ?? {}
   const { agentCmd, copilotFlags = [], timeout = 30, setup, verify, reviewer: reference } = config.run ?? {}
 
   const reviewer = reference === undefined ? undefined : lookup(reference, ['run', 'reviewer'])
   if (reviewer && (reviewer.kind !== 'agent' || !reviewer.active)) {
-    report(['run', 'reviewer'], `${reviewer.id} is not an active agent, so it cannot review.`, 'Choose an active agent.')
+    report(
+      ['run', 'reviewer'],
+      `${reviewer.id} is not an active agent, so it cannot review.`,
+      'Choose an active agent.',
+    )
   }
 
   return {
     memory: { contextChars, nap: { historyBytes, historyEntries, decisionsBytes, decisionsDays } },
-    hooks: { allowedWritePaths: allowedWritePaths && [...allowedWritePaths], blockedCommands: [...blockedCommands], maxAskUser, scrubPii, reviewerLockout },
+    hooks: {
+      allowedWritePaths: allowedWritePaths && [...allowedWritePaths],
+      blockedCommands: [...blockedCommands],
+      maxAskUser,
+      scrubPii,
+      reviewerLockout,
+    },
     telemetry: { ...config.telemetry, enabled: config.telemetry?.enabled ?? config.telemetry?.endpoint !== undefined },
     run: {
       agentCmd: agentCmd === undefined ? undefined : wordsOf(agentCmd),

@@ -7,8 +7,16 @@ import { reportClashes, type Context } from './context'
 
 export function resolveSkills(context: Context): Skill[] {
   const entries = Object.entries(context.config.skills)
-  reportClashes(entries, ([id]) => id.toLowerCase(), ([id], [first]) =>
-    context.report(['skills', id], `differs from "${first}" only in letter case, so they would share a folder.`, 'Rename one.', { key: true }),
+  reportClashes(
+    entries,
+    ([id]) => id.toLowerCase(),
+    ([id], [first]) =>
+      context.report(
+        ['skills', id],
+        `differs from "${first}" only in letter case, so they would share a folder.`,
+        'Rename one.',
+        { key: true },
+      ),
   )
   return entries.map(([id, skill]) => resolveSkill(context, id, skill))
 }
@@ -19,12 +27,28 @@ function resolveSkill({ report }: Context, id: string, skill: SkillConfig): Skil
   const { data, body, error } = readFrontmatter((skill.content as string | undefined) ?? '')
   const description = skill.description?.trim() ?? textField(data.description) ?? ''
 
-  if (skill.name !== undefined && slug(skill.name) !== slug(id)) report([...path, 'name'], 'has no effect, because a skill is named by its key.', 'Remove it.')
-  if (error) report([...path, 'content'], `its frontmatter is not valid YAML: ${error}.`, 'Correct it, or remove it and set those fields here.')
-  else if (!body.trim()) report([...path, 'content'], skill.content === undefined ? 'is missing.' : 'is empty.', 'Give the skill as text, or a path such as "./squad/skills/name.md".')
-  if (!description && !error) report([...path, 'description'], 'is missing.', 'Say when the skill is of use: Copilot picks skills by it.')
+  if (skill.name !== undefined && slug(skill.name) !== slug(id))
+    report([...path, 'name'], 'has no effect, because a skill is named by its key.', 'Remove it.')
+  if (error)
+    report(
+      [...path, 'content'],
+      `its frontmatter is not valid YAML: ${error}.`,
+      'Correct it, or remove it and set those fields here.',
+    )
+  else if (!body.trim())
+    report(
+      [...path, 'content'],
+      skill.content === undefined ? 'is missing.' : 'is empty.',
+      'Give the skill as text, or a path such as "./squad/skills/name.md".',
+    )
+  if (!description && !error)
+    report([...path, 'description'], 'is missing.', 'Say when the skill is of use: Copilot picks skills by it.')
   if (description.length > MAX_SKILL_DESCRIPTION_CHARS) {
-    report([...path, 'description'], `is longer than the ${MAX_SKILL_DESCRIPTION_CHARS} characters that Copilot accepts.`, 'Move the detail to `content`.')
+    report(
+      [...path, 'description'],
+      `is longer than the ${MAX_SKILL_DESCRIPTION_CHARS} characters that Copilot accepts.`,
+      'Move the detail to `content`.',
+    )
   }
 
   return {

@@ -24,11 +24,15 @@ export interface ResolveInput {
 }
 
 /** Every default is filled in here, so nothing downstream asks whether a value is set. */
-export function resolveSquad({ config, configFile, registry, routingIncomplete }: ResolveInput): { squad: Squad; findings: Finding[] } {
+export function resolveSquad({ config, configFile, registry, routingIncomplete }: ResolveInput): {
+  squad: Squad
+  findings: Finding[]
+} {
   const findings = new Map<string, Finding>()
   const context: Context = {
     config,
-    report: (path, message, hint, extra) => void findings.set(`${formatPath(path)} ${message}`, { path, message, hint, ...extra }),
+    report: (path, message, hint, extra) =>
+      void findings.set(`${formatPath(path)} ${message}`, { path, message, hint, ...extra }),
   }
   ensureWithinLimits(context)
 
@@ -37,13 +41,24 @@ export function resolveSquad({ config, configFile, registry, routingIncomplete }
   const roster = resolveRoster(context, casting, registry)
   const watch = resolveWatch(context)
   const lookup = createLookup(context, roster)
-  const { premium = DEFAULT_TIERS.premium, standard = DEFAULT_TIERS.standard, fast = DEFAULT_TIERS.fast } = config.models?.tiers ?? {}
+  const {
+    premium = DEFAULT_TIERS.premium,
+    standard = DEFAULT_TIERS.standard,
+    fast = DEFAULT_TIERS.fast,
+  } = config.models?.tiers ?? {}
   const squad: Squad = {
     configFile,
-    team: { name, description: config.team?.description?.trim(), projectContext: (config.team?.projectContext as string | undefined) || undefined },
+    team: {
+      name,
+      description: config.team?.description?.trim(),
+      projectContext: (config.team?.projectContext as string | undefined) || undefined,
+    },
     defaults: resolveDefaults(context),
     ...roster,
-    coordinator: { instructions: (config.coordinator?.instructions as string | undefined) || undefined, delegateOnly: config.coordinator?.delegateOnly ?? false },
+    coordinator: {
+      instructions: (config.coordinator?.instructions as string | undefined) || undefined,
+      delegateOnly: config.coordinator?.delegateOnly ?? false,
+    },
     routing: resolveRouting(context, lookup),
     casting,
     skills: resolveSkills(context),
@@ -61,6 +76,10 @@ export function resolveSquad({ config, configFile, registry, routingIncomplete }
 function ensureWithinLimits({ config, report }: Context): void {
   for (const section of ['agents', 'humans', 'skills', 'ceremonies'] as const) {
     const size = Object.keys(config[section]).length
-    if (size > LIMITS.entries) report([section], `has ${count(size, 'entry', 'entries')} with its presets, and the limit is ${count(LIMITS.entries, 'entry', 'entries')}.`)
+    if (size > LIMITS.entries)
+      report(
+        [section],
+        `has ${count(size, 'entry', 'entries')} with its presets, and the limit is ${count(LIMITS.entries, 'entry', 'entries')}.`,
+      )
   }
 }

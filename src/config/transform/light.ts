@@ -8,7 +8,15 @@ import { readImport, writeExport, writeImport, writeUse, type Import } from './m
 import { eraseType } from './types'
 
 /** The parameters of the function that jiti wraps a module in. */
-const WRAPPER_NAMES = new Set(['exports', 'require', 'module', '__filename', '__dirname', 'jitiImport', 'jitiESMResolve'])
+const WRAPPER_NAMES = new Set([
+  'exports',
+  'require',
+  'module',
+  '__filename',
+  '__dirname',
+  'jitiImport',
+  'jitiESMResolve',
+])
 const NEEDS_BABEL = /^(?:Class|Import|ExportAll|MetaProperty)/
 
 interface Work {
@@ -26,7 +34,12 @@ interface Work {
  */
 export function transformLightly(source: string, file: string): string | undefined {
   try {
-    const { program } = parse(source, { sourceType: 'module', plugins: ['typescript'], createParenthesizedExpressions: true, attachComment: false })
+    const { program } = parse(source, {
+      sourceType: 'module',
+      plugins: ['typescript'],
+      createParenthesizedExpressions: true,
+      attachComment: false,
+    })
     const code = rewrite(program, source, file)
     // Compiled and not run. TypeScript that was not noticed, such as `name?: string`, fails here.
     return code && new Script(`(async function () { ${code}\n})`) ? code : undefined
@@ -43,9 +56,23 @@ function rewrite(program: Program, source: string, file: string): string | undef
     if (!found) break
     imports.push(found)
   }
-  const work: Work = { file, source, bindings: new Map(imports.flatMap(({ bindings }) => [...bindings])), used: new Set(), exported: [], edits: [] }
-  if (!program.body.slice(imports.length).every(node => visit({ node, parent: program, key: 'body' }, work)) || work.exported.length === 0) return undefined
-  const header = `"use strict"; Object.defineProperty(exports, "__esModule", { value: true }); ${work.exported.toSorted().map(name => `exports.${name} = void 0; `).join('')}`
+  const work: Work = {
+    file,
+    source,
+    bindings: new Map(imports.flatMap(({ bindings }) => [...bindings])),
+    used: new Set(),
+    exported: [],
+    edits: [],
+  }
+  if (
+    !program.body.slice(imports.length).every(node => visit({ node, parent: program, key: 'body' }, work)) ||
+    work.exported.length === 0
+  )
+    return undefined
+  const header = `"use strict"; Object.defineProperty(exports, "__esModule", { value: true }); ${work.exported
+    .toSorted()
+    .map(name => `exports.${name} = void 0; `)
+    .join('')}`
   return header + applyEdits(source, [...imports.map(one => writeImport(one, work.used)), ...work.edits])
 }
 
@@ -57,7 +84,8 @@ function visit(place: Place, work: Work): boolean {
   work.edits.push(...edits)
   if (isOwnUrl(node)) return true
   for (const [key, value] of Object.entries(node)) {
-    if (typeof value !== 'object' || isOnlyAName(node, key) || (node.type.startsWith('TS') && key !== 'expression')) continue
+    if (typeof value !== 'object' || isOnlyAName(node, key) || (node.type.startsWith('TS') && key !== 'expression'))
+      continue
     for (const child of Array.isArray(value) ? value : [value]) {
       if (typeof child?.type === 'string' && !visit({ node: child, parent: node, key }, work)) return false
     }
@@ -69,7 +97,8 @@ function editsFor(place: Place, work: Work): Edit[] | undefined {
   const { node, parent } = place
   const listed = (edit: Edit | undefined): Edit[] | undefined => edit && [edit]
   // With a cast gone from its end, a statement could run on into the next line.
-  const semicolon = (): Edit[] => (work.source[(node.end ?? 0) - 1] === ';' || parent.type.startsWith('For') ? [] : [insert(node.end, ';')])
+  const semicolon = (): Edit[] =>
+    work.source[(node.end ?? 0) - 1] === ';' || parent.type.startsWith('For') ? [] : [insert(node.end, ';')]
   if (node.type.startsWith('TS')) return listed(eraseType(place))
   if (isOwnUrl(node)) return [replace(node, JSON.stringify(pathToFileURL(work.file).href))]
 
@@ -86,7 +115,14 @@ function editsFor(place: Place, work: Work): Edit[] | undefined {
       return new Set(keys).size === keys.length ? [] : undefined
     }
     case 'ObjectPattern':
-      return node.properties.some(property => property.type === 'ObjectProperty' && property.value.type === 'Identifier' && work.bindings.has(property.value.name)) ? undefined : []
+      return node.properties.some(
+        property =>
+          property.type === 'ObjectProperty' &&
+          property.value.type === 'Identifier' &&
+          work.bindings.has(property.value.name),
+      )
+        ? undefined
+        : []
     case 'ExpressionStatement':
       // A call of an import begins with a parenthesis once it is rewritten, and would continue the line above.
       return [...work.bindings.keys()].some(name => work.source.startsWith(name, node.start ?? 0)) ? undefined : []
@@ -104,8 +140,14 @@ function editsFor(place: Place, work: Work): Edit[] | undefined {
 }
 
 function isOwnUrl(node: Node): boolean {
-  return node.type === 'MemberExpression' && node.object.type === 'MetaProperty' && node.object.meta.name === 'import'
-    && !node.computed && node.property.type === 'Identifier' && node.property.name === 'url'
+  return (
+    node.type === 'MemberExpression' &&
+    node.object.type === 'MetaProperty' &&
+    node.object.meta.name === 'import' &&
+    !node.computed &&
+    node.property.type === 'Identifier' &&
+    node.property.name === 'url'
+  )
 }
 
 /** The `b` of `a.b` and of `{ b: 1 }`, which is no variable. */

@@ -6,5 +6,13 @@ import { transformLightly } from './light'
 export function transform(options: TransformOptions): TransformResult {
   const { source, filename = '', async } = options
   const code = async && /\.m?ts$/.test(filename) ? transformLightly(source, filename) : undefined
-  return { code: code ?? createJiti(filename, { fsCache: false }).transform({ ...options, retainLines: true, babel: { ...options.babel, plugins: [refuseDuplicateKeys] } }) }
+  return {
+    code:
+      code ??
+      createJiti(filename, { fsCache: false }).transform({
+        ...options,
+        retainLines: true,
+        babel: { ...options.babel, plugins: [refuseDuplicateKeys] },
+      }),
+  }
 }

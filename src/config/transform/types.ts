@@ -2,7 +2,13 @@ import { replace, type Edit, type Place } from './edits'
 
 /** Where taking a cast away cannot regroup the operators around it. */
 const CAST_PARENTS = new Set([
-  'ArrayExpression', 'ExportDefaultDeclaration', 'ObjectProperty', 'ParenthesizedExpression', 'TSAsExpression', 'TSSatisfiesExpression', 'VariableDeclarator',
+  'ArrayExpression',
+  'ExportDefaultDeclaration',
+  'ObjectProperty',
+  'ParenthesizedExpression',
+  'TSAsExpression',
+  'TSSatisfiesExpression',
+  'VariableDeclarator',
 ])
 
 /** Removes a piece of TypeScript, short of the expression that it may wrap. Undefined if it takes more than removing. */
@@ -19,7 +25,9 @@ export function eraseType({ node, parent, key }: Place): Edit | undefined {
       return replace({ start: node.expression.end, end: node.end }, '')
     case 'TSAsExpression':
     case 'TSSatisfiesExpression':
-      return CAST_PARENTS.has(parent.type) || key === 'arguments' ? replace({ start: node.expression.end, end: node.end }, '') : undefined
+      return CAST_PARENTS.has(parent.type) || key === 'arguments'
+        ? replace({ start: node.expression.end, end: node.end }, '')
+        : undefined
     default:
       return undefined
   }

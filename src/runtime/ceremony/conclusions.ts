@@ -45,26 +45,48 @@ export function planIn({ block }: Reply, backlog: readonly number[]): PlanItem[]
 
 /** A skill that is there already is never replaced: the new one gets the session's suffix. */
 export function skillsIn({ block }: Reply, squad: Squad, memoryRoot: string, session: Session): NewFile[] {
-  const files = itemsIn(block.skills, MAX_SKILLS).filter(isData).flatMap(fields => {
-    const name = slug(textIn(fields.name, 56) ?? '').replace(/^_+/, '')
-    const content = textIn(fields.content, 8000)
-    if (!name || !content) return []
-    const isTaken = existsSync(join(memoryRoot, skillPath(name))) || squad.skills.some(skill => skill.id.toLowerCase() === name)
-    const id = isTaken ? `${name}-${session.id.slice(-6)}` : name
-    const triggers = listField(fields.triggers).slice(0, 10).map(trigger => clip(trigger, 60))
-    const description = oneLine(textIn(fields.description, 500) ?? name)
-    return [{ path: skillPath(id), content: `${writeFrontmatter({ name: id, description, triggers, source: 'earned', confidence: 'low' })}\n${content}\n` }]
-  })
+  const files = itemsIn(block.skills, MAX_SKILLS)
+    .filter(isData)
+    .flatMap(fields => {
+      const name = slug(textIn(fields.name, 56) ?? '').replace(/^_+/, '')
+      const content = textIn(fields.content, 8000)
+      if (!name || !content) return []
+      const isTaken =
+        existsSync(join(memoryRoot, skillPath(name))) || squad.skills.some(skill => skill.id.toLowerCase() === name)
+      const id = isTaken ? `${name}-${session.id.slice(-6)}` : name
+      const triggers = listField(fields.triggers)
+        .slice(0, 10)
+        .map(trigger => clip(trigger, 60))
+      const description = oneLine(textIn(fields.description, 500) ?? name)
+      return [
+        {
+          path: skillPath(id),
+          content: `${writeFrontmatter({ name: id, description, triggers, source: 'earned', confidence: 'low' })}\n${content}\n`,
+        },
+      ]
+    })
   return [...new Map(files.map(file => [file.path, file])).values()]
 }
 
 /** Everyone's learnings go to their own history. Only the facilitator's decisions bind the team. */
-export function memoryOf(squad: Squad, session: Session, answers: readonly Contribution[], summary: Contribution | undefined): NewFile[] {
+export function memoryOf(
+  squad: Squad,
+  session: Session,
+  answers: readonly Contribution[],
+  summary: Contribution | undefined,
+): NewFile[] {
   return [...answers, ...(summary ? [summary] : [])].flatMap(contribution => {
     if (!('reply' in contribution)) return []
     const { agent, reply } = contribution
     const isSummary = contribution === summary
     const stem = `${session.id}-${isSummary ? 'summary' : agent.id}`
-    return inboxFiles({ stem, agent, time: session.startedAt, decisions: isSummary ? reply.decisions : [], learnings: reply.learnings, scrubPii: squad.hooks.scrubPii })
+    return inboxFiles({
+      stem,
+      agent,
+      time: session.startedAt,
+      decisions: isSummary ? reply.decisions : [],
+      learnings: reply.learnings,
+      scrubPii: squad.hooks.scrubPii,
+    })
   })
 }

@@ -46,31 +46,57 @@ export interface Sources {
 }
 
 /** The facts, gathered by code. With no GitHub they come from git and this checkout's sessions. */
-export async function gatherEvidence(runtime: Runtime, ceremony: Ceremony, { revision, memoryRoot, previous, runs: latest = [] }: Sources): Promise<Evidence> {
-  const { root, repository, team: { squad } } = runtime
+export async function gatherEvidence(
+  runtime: Runtime,
+  ceremony: Ceremony,
+  { revision, memoryRoot, previous, runs: latest = [] }: Sources,
+): Promise<Evidence> {
+  const {
+    root,
+    repository,
+    team: { squad },
+  } = runtime
   const since = previous.at
   const remote = isConnected(runtime) ? await askGitHub(runtime, since) : undefined
-  const local = readSessions(root).filter(isRun).filter(({ endedAt }) => endedAt !== undefined).map(summarize)
-  const runs = [...new Map([...(remote?.runs ?? []), ...local, ...latest].map(run => [run.id, run])).values()].filter(({ endedAt }) => endedAt > since).sort((a, b) => b.endedAt - a.endedAt)
+  const local = readSessions(root)
+    .filter(isRun)
+    .filter(({ endedAt }) => endedAt !== undefined)
+    .map(summarize)
+  const runs = [...new Map([...(remote?.runs ?? []), ...local, ...latest].map(run => [run.id, run])).values()]
+    .filter(({ endedAt }) => endedAt > since)
+    .sort((a, b) => b.endedAt - a.endedAt)
   const commits = await repository.log(revision, since)
-  const recent = readDecisions(memoryRoot).filter(({ date = '', title }) => title && date >= isoDate(since)).map(({ title }) => line(title))
-  const decisions = recent.filter(title => ![title, plain(title)].some(text => previous.decisions.includes(text.replace(/^\d{4}-\S+ /, ''))))
+  const recent = readDecisions(memoryRoot)
+    .filter(({ date = '', title }) => title && date >= isoDate(since))
+    .map(({ title }) => line(title))
+  const decisions = recent.filter(
+    title => ![title, plain(title)].some(text => previous.decisions.includes(text.replace(/^\d{4}-\S+ /, ''))),
+  )
   const blocked = (remote?.issues ?? []).filter(issue => hasLabel(issue, ['blocked', 'status:blocked']))
-  const backlog = ceremony.kind === 'planning' ? (remote?.issues ?? []).filter(issue => !hasLabel(issue, squad.watch.skipLabels)) : []
+  const backlog =
+    ceremony.kind === 'planning' ? (remote?.issues ?? []).filter(issue => !hasLabel(issue, squad.watch.skipLabels)) : []
   const tokens = runs.reduce((sum, run) => sum + (run.tokens ?? 0), 0)
 
   const text = paragraphs(
     list('Runs', runs.map(describeRun)),
-    runs.length > 0 && `Cost of ${count(runs.length, 'run')}: ${formatCost({ tokens, unknownCalls: runs.filter(run => run.tokens === undefined).length })}.`,
+    runs.length > 0 &&
+      `Cost of ${count(runs.length, 'run')}: ${formatCost({ tokens, unknownCalls: runs.filter(run => run.tokens === undefined).length })}.`,
     list('Commits', commits.map(line)),
     list('Pull requests', remote?.pulls ?? []),
     list('Blocked issues', blocked.map(describeIssue)),
     list('New decisions', decisions),
     list('Backlog, by priority and then age', backlog.map(describeIssue), MAX_BACKLOG),
-    ceremony.kind === 'planning' && `Capacity: ${count(squad.watch.maxConcurrent, 'run')} at once${squad.watch.dailyBudget ? `, ${squad.watch.dailyBudget} tokens a day` : ''}.`,
+    ceremony.kind === 'planning' &&
+      `Capacity: ${count(squad.watch.maxConcurrent, 'run')} at once${squad.watch.dailyBudget ? `, ${squad.watch.dailyBudget} tokens a day` : ''}.`,
     !remote && 'GitHub was not consulted, so issues, pull requests and runs on other machines are missing.',
   )
-  const news = [runs, commits, decisions, remote?.pulls ?? [], [...backlog, ...blocked].filter(({ updatedAt }) => previous.isGuess || updatedAt > since)]
+  const news = [
+    runs,
+    commits,
+    decisions,
+    remote?.pulls ?? [],
+    [...backlog, ...blocked].filter(({ updatedAt }) => previous.isGuess || updatedAt > since),
+  ]
   return {
     text: redact(text, squad.hooks),
     involved: unique(runs.flatMap(run => run.involved ?? [run.agent])),
@@ -80,13 +106,18 @@ export async function gatherEvidence(runtime: Runtime, ceremony: Ceremony, { rev
   }
 }
 
-async function askGitHub(ralph: Ralph, since: number): Promise<{ runs: RunSummary[]; issues: Issue[]; pulls: string[] }> {
+async function askGitHub(
+  ralph: Ralph,
+  since: number,
+): Promise<{ runs: RunSummary[]; issues: Issue[]; pulls: string[] }> {
   const { tracker, team } = ralph
   return {
     runs: [...(await readRecords(ralph)).values()].flatMap(({ runs }) => runs),
     issues: (await tracker.labelled(team.squad.watch.labels)).sort(byPriorityThenAge),
     // A ceremony's own minutes change the memory pull request, which would be news for the next, for ever.
-    pulls: (await tracker.recentPulls()).filter(({ updatedAt, branch }) => updatedAt > since && branch !== MEMORY_BRANCH).map(({ number, state, title }) => `#${number} ${state}: ${line(title)}`),
+    pulls: (await tracker.recentPulls())
+      .filter(({ updatedAt, branch }) => updatedAt > since && branch !== MEMORY_BRANCH)
+      .map(({ number, state, title }) => `#${number} ${state}: ${line(title)}`),
   }
 }
 
@@ -104,5 +135,8 @@ function line(text: string): string {
 }
 
 function list(title: string, items: readonly string[], most: number = MAX_ITEMS): string | false {
-  return items.length > 0 && `${title}:\n${bullets(...items.slice(0, most), items.length > most && `and ${items.length - most} more`)}`
+  return (
+    items.length > 0 &&
+    `${title}:\n${bullets(...items.slice(0, most), items.length > most && `and ${items.length - most} more`)}`
+  )
 }

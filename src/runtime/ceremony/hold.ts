@@ -53,28 +53,51 @@ export interface Prepared extends Meeting {
   quiet: boolean
 }
 
-export async function prepare(runtime: Runtime, ceremony: Ceremony, occasion: Omit<Occasion, 'signal' | 'memory'>, memoryRoot: string): Promise<Prepared> {
+export async function prepare(
+  runtime: Runtime,
+  ceremony: Ceremony,
+  occasion: Omit<Occasion, 'signal' | 'memory'>,
+  memoryRoot: string,
+): Promise<Prepared> {
   const { base, cause, scheduled } = occasion
-  const known = [occasion.previous, lastMinutes(memoryRoot, ceremony)].filter(last => last !== undefined).sort((a, b) => b.at - a.at)
+  const known = [occasion.previous, lastMinutes(memoryRoot, ceremony)]
+    .filter(last => last !== undefined)
+    .sort((a, b) => b.at - a.at)
   const previous = known[0] ?? { at: runtime.clock.now() - FIRST_PERIOD, decisions: '', isGuess: true }
   const evidence = await gatherEvidence(runtime, ceremony, { revision: base, memoryRoot, previous, runs: cause?.runs })
   return {
-    evidence, memoryRoot,
+    evidence,
+    memoryRoot,
     since: previous.at,
     topic: { ceremony, evidence: evidence.text, occasion: cause?.text },
     participants: participantsOf(runtime.team.squad, ceremony, cause?.involved ?? evidence.involved),
-    quiet: !evidence.hasNews && !cause && (ceremony.kind === 'standup' || (scheduled === true && ceremony.kind !== 'custom')),
+    quiet:
+      !evidence.hasNews &&
+      !cause &&
+      (ceremony.kind === 'standup' || (scheduled === true && ceremony.kind !== 'custom')),
   }
 }
 
 /** Gathers the evidence and holds the meeting, in a worktree that is thrown away. Throws only if it is cancelled or cannot begin. */
 export function holdCeremony(runtime: Runtime, ceremony: Ceremony, occasion: Occasion): Promise<Held> {
-  const fields = { kind: 'ceremony', title: ceremony.name, agent: ceremony.facilitator, watched: occasion.watched } as const
+  const fields = {
+    kind: 'ceremony',
+    title: ceremony.name,
+    agent: ceremony.facilitator,
+    watched: occasion.watched,
+  } as const
   return withSession(runtime, fields, session =>
     withScratchWorktree(runtime, session.id, occasion.base, async worktree => {
-      const prepared = await prepare(runtime, ceremony, occasion, occasion.memory === 'checkout' ? runtime.root : worktree.root)
+      const prepared = await prepare(
+        runtime,
+        ceremony,
+        occasion,
+        occasion.memory === 'checkout' ? runtime.root : worktree.root,
+      )
       layTeam(runtime, worktree)
-      const { answers, summary } = prepared.quiet ? { answers: [], summary: undefined } : await meet(runtime, session, prepared, worktree.root, occasion.signal)
+      const { answers, summary } = prepared.quiet
+        ? { answers: [], summary: undefined }
+        : await meet(runtime, session, prepared, worktree.root, occasion.signal)
       const held = conclude(runtime, session, prepared, answers, summary)
       Object.assign(session, { ending: held.ending, summary: held.summary })
       return held
@@ -82,18 +105,45 @@ export function holdCeremony(runtime: Runtime, ceremony: Ceremony, occasion: Occ
   )
 }
 
-function conclude({ team: { squad } }: Runtime, session: Session, prepared: Prepared, answers: Contribution[], summary: Contribution | undefined): Held {
-  const { topic: { ceremony }, evidence, since, quiet, memoryRoot } = prepared
+function conclude(
+  { team: { squad } }: Runtime,
+  session: Session,
+  prepared: Prepared,
+  answers: Contribution[],
+  summary: Contribution | undefined,
+): Held {
+  const {
+    topic: { ceremony },
+    evidence,
+    since,
+    quiet,
+    memoryRoot,
+  } = prepared
   const reply = summary && 'reply' in summary ? summary.reply : undefined
   const actions = reply ? actionsIn(reply) : []
   const plan = reply && ceremony.kind === 'planning' ? planIn(reply, evidence.backlog) : []
   const skills = reply ? skillsIn(reply, squad, memoryRoot, session) : []
-  const [failure] = (summary ? [summary] : answers).flatMap(contribution => ('failure' in contribution ? [contribution.failure] : []))
-  const minutes = writeMinutes({ ceremony, session, since, evidence: evidence.text, answers, summary, actions, plan, skills: skills.map(({ path }) => path) })
+  const [failure] = (summary ? [summary] : answers).flatMap(contribution =>
+    'failure' in contribution ? [contribution.failure] : [],
+  )
+  const minutes = writeMinutes({
+    ceremony,
+    session,
+    since,
+    evidence: evidence.text,
+    answers,
+    summary,
+    actions,
+    plan,
+    skills: skills.map(({ path }) => path),
+  })
   const answered = answers.some(answer => 'reply' in answer)
   const decided = (reply?.decisions ?? []).map(({ title }) => `${isoDate(session.startedAt)}: ${title}`)
   return {
-    id: session.id, quiet, actions, plan,
+    id: session.id,
+    quiet,
+    actions,
+    plan,
     worthKeeping: answered || !failure,
     title: titleOf(ceremony, session.startedAt),
     // Once anyone has answered, trying again would pay for those answers twice.

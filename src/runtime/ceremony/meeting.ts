@@ -21,8 +21,12 @@ export interface Meeting {
 
 export function participantsOf(squad: Squad, ceremony: Ceremony, involved: readonly string[]): Agent[] {
   const team = workers(squad).map(({ id }) => id)
-  const ids = ceremony.participants.flatMap(entry => (entry === 'all' ? team : entry === 'all-involved' ? team.filter(id => involved.includes(id)) : entry))
-  return unique(ids).flatMap(id => agentOrCoordinator(squad, id) ?? []).filter(({ status }) => status === 'active')
+  const ids = ceremony.participants.flatMap(entry =>
+    entry === 'all' ? team : entry === 'all-involved' ? team.filter(id => involved.includes(id)) : entry,
+  )
+  return unique(ids)
+    .flatMap(id => agentOrCoordinator(squad, id) ?? [])
+    .filter(({ status }) => status === 'active')
 }
 
 export function facilitatorOf(squad: Squad, ceremony: Ceremony): Agent {
@@ -38,7 +42,13 @@ export function promptFor(runtime: Runtime, { topic, memoryRoot }: Meeting, agen
 }
 
 /** Each participant answers alone, then the facilitator sums up. One who fails is noted, and the others go on. */
-export async function meet(runtime: Runtime, session: Session, meeting: Meeting, cwd: string, cancel: AbortSignal): Promise<{ answers: Contribution[]; summary?: Contribution }> {
+export async function meet(
+  runtime: Runtime,
+  session: Session,
+  meeting: Meeting,
+  cwd: string,
+  cancel: AbortSignal,
+): Promise<{ answers: Contribution[]; summary?: Contribution }> {
   const { squad } = runtime.team
   const { topic, participants } = meeting
   // For the choice of model: a stand-up is reporting, and the others are judgement.
@@ -46,9 +56,19 @@ export async function meet(runtime: Runtime, session: Session, meeting: Meeting,
 
   const hear = (agent: Agent, seat: string, text: string): Promise<Contribution> =>
     withTimeout(squad.run.timeoutMs, cancel, signal =>
-      ask(runtime, session, { purpose: 'ceremony', seat, agent, cwd, signal, readOnly: true, task: { title: '', kind }, prompt: () => promptFor(runtime, meeting, agent, text) }),
+      ask(runtime, session, {
+        purpose: 'ceremony',
+        seat,
+        agent,
+        cwd,
+        signal,
+        readOnly: true,
+        task: { title: '', kind },
+        prompt: () => promptFor(runtime, meeting, agent, text),
+      }),
     ).then(
-      reply => (reply.summary ? { agent, reply } : { agent, failure: { outcome: 'failed', reason: 'The reply was empty.' } }),
+      reply =>
+        reply.summary ? { agent, reply } : { agent, failure: { outcome: 'failed', reason: 'The reply was empty.' } },
       (error: unknown) => ({ agent, failure: endingOf(error) }),
     )
 
@@ -60,7 +80,9 @@ export async function meet(runtime: Runtime, session: Session, meeting: Meeting,
   await Promise.all(Array.from({ length: Math.min(squad.watch.maxConcurrent, participants.length) }, takeTurns))
   cancel.throwIfAborted()
 
-  const heard = answers.flatMap(answer => ('reply' in answer ? [{ name: `${answer.agent.name} (${answer.agent.id})`, text: answer.reply.summary }] : []))
+  const heard = answers.flatMap(answer =>
+    'reply' in answer ? [{ name: `${answer.agent.name} (${answer.agent.id})`, text: answer.reply.summary }] : [],
+  )
   if (participants.length > 0 && heard.length === 0) return { answers }
   const summary = await hear(facilitatorOf(squad, topic.ceremony), 'facilitator', prompts.facilitator(topic, heard))
   cancel.throwIfAborted()

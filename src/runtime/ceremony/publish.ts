@@ -12,18 +12,27 @@ export type Publishable = Pick<Held, 'id' | 'title' | 'minutes' | 'actions' | 'n
  * Posts the minutes, and each action item, as issues. They get no label: a person decides what the team works on.
  * Safe to repeat. Resolves to the numbers of the issues.
  */
-export async function publishCeremony(ralph: Ralph, { id, title, minutes, actions, next }: Publishable): Promise<number[]> {
+export async function publishCeremony(
+  ralph: Ralph,
+  { id, title, minutes, actions, next }: Publishable,
+): Promise<number[]> {
   const { tracker, team } = ralph
   const recent = await tracker.recentIssues(next.at - REMEMBERED)
   const fileOnce = async (key: string, heading: string, body: string): Promise<number> =>
-    recent.find(issue => issue.body.includes(mark(key)))?.number ?? tracker.createIssue(postable(ralph, heading, 200), `${body}\n\n${mark(key)}`)
+    recent.find(issue => issue.body.includes(mark(key)))?.number ??
+    tracker.createIssue(postable(ralph, heading, 200), `${body}\n\n${mark(key)}`)
 
-  const numbers = [await fileOnce(`minutes-${id}`, title, postable(ralph, minutes.content.replace(/^# .*\n+/, ''), 50_000))]
+  const numbers = [
+    await fileOnce(`minutes-${id}`, title, postable(ralph, minutes.content.replace(/^# .*\n+/, ''), 50_000)),
+  ]
   for (const [index, { title: heading, owner, detail }] of actions.entries()) {
     // A later ceremony tends to propose again what nobody has got round to.
-    if (recent.some(issue => issue.open && issue.title === postable(ralph, heading, 200) && !issue.body.includes(id))) continue
+    if (recent.some(issue => issue.open && issue.title === postable(ralph, heading, 200) && !issue.body.includes(id)))
+      continue
     const origin = `From #${numbers[0]}${owner ? `, for ${postable(ralph, owner)}` : ''}. Add the label \`${team.squad.watch.labels[0]}\` to have the team work on it.`
-    numbers.push(await fileOnce(`action-${id}-${index}`, heading, paragraphs(origin, detail && postable(ralph, detail))))
+    numbers.push(
+      await fileOnce(`action-${id}-${index}`, heading, paragraphs(origin, detail && postable(ralph, detail))),
+    )
   }
   return numbers
 }

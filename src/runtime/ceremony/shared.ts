@@ -35,17 +35,27 @@ export async function readCeremonyRecord({ ledger }: Pick<Ralph, 'ledger'>, { id
 
 /** The first occurrence that is not dealt with. */
 export function nextDue({ schedule, timezone }: Ceremony, record: CeremonyRecord): number {
-  return (schedule ? nextOccurrence(schedule, timezone ?? record.timezone, new Date(record.through ?? 0))?.getTime() : undefined) ?? Infinity
+  return (
+    (schedule
+      ? nextOccurrence(schedule, timezone ?? record.timezone, new Date(record.through ?? 0))?.getTime()
+      : undefined) ?? Infinity
+  )
 }
 
 /**
  * Holds a scheduled ceremony if it is due and nobody else has. Missed occurrences collapse into one. `lookBackMs` is
  * how long ago an occurrence may be and still count, for a ceremony that has never been seen.
  */
-export async function holdIfDue(ralph: Ralph, ceremony: Ceremony, signal: AbortSignal, lookBackMs: number): Promise<Turn> {
+export async function holdIfDue(
+  ralph: Ralph,
+  ceremony: Ceremony,
+  signal: AbortSignal,
+  lookBackMs: number,
+): Promise<Turn> {
   const { clock } = ralph
   const seen = await readCeremonyRecord(ralph, ceremony)
-  if (seen.through !== undefined && !seen.result && nextDue(ceremony, seen) > clock.now()) return { nextAt: nextDue(ceremony, seen) }
+  if (seen.through !== undefined && !seen.result && nextDue(ceremony, seen) > clock.now())
+    return { nextAt: nextDue(ceremony, seen) }
   const lease = await acquire(ralph, keyOf(ceremony.id), readRecord)
   if (!lease) return {}
   try {
@@ -57,11 +67,22 @@ export async function holdIfDue(ralph: Ralph, ceremony: Ceremony, signal: AbortS
 
     ralph.report('notice', `${ceremony.name} is due.`)
     const base = await fetchDefaultBranch(ralph)
-    const held = await holdCeremony(ralph, ceremony, { base, memory: 'base', signal: AbortSignal.any([signal, lease.signal]), scheduled: true, watched: true, previous: record.previous })
+    const held = await holdCeremony(ralph, ceremony, {
+      base,
+      memory: 'base',
+      signal: AbortSignal.any([signal, lease.signal]),
+      scheduled: true,
+      watched: true,
+      previous: record.previous,
+    })
     if (held.ending.outage) return { held }
     const { id, title, minutes, memory, actions, next, quiet } = held
     record.through = next.at
-    if (held.worthKeeping) Object.assign(record, { previous: next, result: { id, title, minutes, memory, actions, next, publish: ceremony.publish === 'issue' && !quiet } })
+    if (held.worthKeeping)
+      Object.assign(record, {
+        previous: next,
+        result: { id, title, minutes, memory, actions, next, publish: ceremony.publish === 'issue' && !quiet },
+      })
     await lease.save()
     await sharePlan(ralph, held)
     await deliverResult(ralph, lease)
@@ -73,7 +94,13 @@ export async function holdIfDue(ralph: Ralph, ceremony: Ceremony, signal: AbortS
 
 /** Ralph's snapshots show the last plan, without waiting for its minutes to be merged. */
 export async function sharePlan(ralph: Ralph, { plan, title }: Held): Promise<void> {
-  if (plan.length > 0) await amend(ralph, 'plan', data => data, record => Object.assign(record, { title, items: plan.map(formatPlanItem) }))
+  if (plan.length > 0)
+    await amend(
+      ralph,
+      'plan',
+      data => data,
+      record => Object.assign(record, { title, items: plan.map(formatPlanItem) }),
+    )
 }
 
 async function deliverResult(ralph: Ralph, { value: record }: Lease<CeremonyRecord>): Promise<void> {
@@ -95,12 +122,20 @@ function keyOf(id: string): string {
 
 function readRecord(data: Data & Shared): CeremonyRecord {
   const { through, previous, result } = data
-  const isResult = isData(result) && isData(result.minutes) && isData(result.next) && Array.isArray(result.memory) && Array.isArray(result.actions)
+  const isResult =
+    isData(result) &&
+    isData(result.minutes) &&
+    isData(result.next) &&
+    Array.isArray(result.memory) &&
+    Array.isArray(result.actions)
   return {
     ...data,
     through: typeof through === 'number' ? through : undefined,
     timezone: typeof data.timezone === 'string' && isTimeZone(data.timezone) ? data.timezone : undefined,
-    previous: isData(previous) && typeof previous.at === 'number' ? { at: previous.at, decisions: String(previous.decisions) } : undefined,
+    previous:
+      isData(previous) && typeof previous.at === 'number'
+        ? { at: previous.at, decisions: String(previous.decisions) }
+        : undefined,
     result: isResult ? (result as unknown as CeremonyRecord['result']) : undefined,
   }
 }

@@ -14,10 +14,18 @@ import { publishCeremony } from './publish'
 /** Before work that a rule gives to several agents. What they agree on goes into the brief. */
 export async function holdBeforeWork(runtime: Runtime, run: Run, signal: AbortSignal): Promise<void> {
   if (run.consulted.length === 0) return
-  const cause = { text: `This work is about to begin:\n\n${clip(run.instructions, 4000)}`, involved: [run.agent, ...run.consulted], runs: [] }
+  const cause = {
+    text: `This work is about to begin:\n\n${clip(run.instructions, 4000)}`,
+    involved: [run.agent, ...run.consulted],
+    runs: [],
+  }
   for (const ceremony of triggered(runtime, run, ['before-multi-agent'])) {
     const summary = (await holdFor(runtime, run, ceremony, cause, signal))?.summary
-    if (summary) run.instructions = paragraphs(run.instructions, `The team met on this (${ceremony.name}), and concluded:\n\n${fenced(summary)}`)
+    if (summary)
+      run.instructions = paragraphs(
+        run.instructions,
+        `The team met on this (${ceremony.name}), and concluded:\n\n${fenced(summary)}`,
+      )
   }
 }
 
@@ -37,22 +45,45 @@ export async function holdAfterRun(runtime: Runtime, run: Run, signal: AbortSign
 function triggered({ root, team: { squad } }: Runtime, run: Run, events: readonly string[]): Ceremony[] {
   if (run.watched && !squad.watch.ceremonies) return []
   const wanted = squad.ceremonies.filter(({ enabled, trigger = '' }) => enabled && events.includes(trigger))
-  const attempts = wanted.length > 0 && run.ending && run.issue !== undefined ? readSessions(root).filter(isRun).filter(({ key }) => key === run.key) : []
-  return wanted.filter(({ id }) => ![run, ...attempts].some(({ ceremonies }) => ceremonies?.some(held => held.id === id)))
+  const attempts =
+    wanted.length > 0 && run.ending && run.issue !== undefined
+      ? readSessions(root)
+          .filter(isRun)
+          .filter(({ key }) => key === run.key)
+      : []
+  return wanted.filter(
+    ({ id }) => ![run, ...attempts].some(({ ceremonies }) => ceremonies?.some(held => held.id === id)),
+  )
 }
 
 /** The results travel with the run's memory. A ceremony that goes wrong does not change how the run ends. */
-async function holdFor(runtime: Runtime, run: Run, ceremony: Ceremony, cause: Occasion['cause'], signal: AbortSignal): Promise<Held | undefined> {
+async function holdFor(
+  runtime: Runtime,
+  run: Run,
+  ceremony: Ceremony,
+  cause: Occasion['cause'],
+  signal: AbortSignal,
+): Promise<Held | undefined> {
   const { report } = runtime
   report('notice', `${ceremony.name} is held, on ${ceremony.trigger}.`)
   try {
-    const held = await holdCeremony(runtime, ceremony, { base: run.base, memory: run.issue === undefined ? 'checkout' : 'base', watched: run.watched, cause, signal })
-    run.ceremonies = [...(run.ceremonies ?? []), { id: ceremony.id, files: held.worthKeeping ? [held.minutes, ...held.memory] : [] }]
+    const held = await holdCeremony(runtime, ceremony, {
+      base: run.base,
+      memory: run.issue === undefined ? 'checkout' : 'base',
+      watched: run.watched,
+      cause,
+      signal,
+    })
+    run.ceremonies = [
+      ...(run.ceremonies ?? []),
+      { id: ceremony.id, files: held.worthKeeping ? [held.minutes, ...held.memory] : [] },
+    ]
     saveSession(runtime, run)
     if (held.ending.outcome !== 'done') report('warning', `${ceremony.name} has no summary. ${held.ending.reason}`)
     if (!held.worthKeeping) return undefined
     if (ceremony.publish && isConnected(runtime)) await publishCeremony(runtime, held)
-    else if (ceremony.publish) report('warning', `${ceremony.name} is not published, because this run does not use GitHub.`)
+    else if (ceremony.publish)
+      report('warning', `${ceremony.name} is not published, because this run does not use GitHub.`)
     return held
   } catch (error) {
     report('warning', `${ceremony.name} did not finish. ${explain(error)}`)

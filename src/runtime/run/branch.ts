@@ -8,7 +8,11 @@ export async function ensureOwnBranch({ repository }: Ports, run: Run): Promise<
   for (;;) {
     const { tip, checkouts } = await repository.branch(run.branch)
     const isInWorktree = checkouts.some(folder => folder.endsWith(run.id))
-    if (checkouts.length === Number(isInWorktree) && (isInWorktree || [undefined, run.base, run.tip, run.commit].includes(tip))) return
+    if (
+      checkouts.length === Number(isInWorktree) &&
+      (isInWorktree || [undefined, run.base, run.tip, run.commit].includes(tip))
+    )
+      return
     run.branch = `${run.branch}-next`
   }
 }

@@ -21,7 +21,11 @@ export async function finish(runtime: Runtime, run: Run, { outcome, reason }: En
   await ensureOwnBranch(runtime, run)
 
   if (isDone) run.commit = await repository.commit(run.base, run.changes, files, commitMessage(run))
-  else run.commit = files.length > 0 ? await repository.commit(run.base, [], files, `Record what was learned from: ${clip(defuse(run.title), 60)}`) : undefined
+  else
+    run.commit =
+      files.length > 0
+        ? await repository.commit(run.base, [], files, `Record what was learned from: ${clip(defuse(run.title), 60)}`)
+        : undefined
   saveSession(runtime, run)
   await moveBranch(runtime, run, run.commit ?? (keepsWorktree ? run.base : undefined))
   if (!keepsWorktree) await repository.worktree(run.id).remove()
@@ -36,7 +40,14 @@ export function memoryFiles({ team: { squad } }: Runtime, run: Run): NewFile[] {
   const find = memberFinder(squad)
   return run.memory.flatMap(({ agent: id, decisions, learnings }) => {
     const agent = { id, name: find(id)?.name ?? id }
-    return inboxFiles({ stem: `${run.id}-${id}`, agent, time: run.startedAt, decisions, learnings, scrubPii: squad.hooks.scrubPii })
+    return inboxFiles({
+      stem: `${run.id}-${id}`,
+      agent,
+      time: run.startedAt,
+      decisions,
+      learnings,
+      scrubPii: squad.hooks.scrubPii,
+    })
   })
 }
 
@@ -46,5 +57,9 @@ export function ceremonyFiles({ ceremonies = [] }: Run): NewFile[] {
 
 /** GitHub acts on mentions and closing keywords in commit messages too. Only a task that the user typed may have them. */
 function commitMessage({ title, issue, summary, authors, id }: Run): string {
-  return paragraphs(clip(issue === undefined ? title : defuse(title), 72), summary && defuse(summary), `Squad-Agent: ${authors.join(', ')}\nSquad-Session: ${id}`)
+  return paragraphs(
+    clip(issue === undefined ? title : defuse(title), 72),
+    summary && defuse(summary),
+    `Squad-Agent: ${authors.join(', ')}\nSquad-Session: ${id}`,
+  )
 }

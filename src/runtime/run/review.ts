@@ -16,19 +16,29 @@ export async function review(running: Running): Promise<Stage> {
   const { runtime, run } = running
   const { squad } = runtime.team
   for (const reviewer of reviewersFor(squad, run)) {
-    if (run.gates.some(({ by, passed, revision }) => by === reviewer.id && passed && revision === run.revisions)) continue
+    if (run.gates.some(({ by, passed, revision }) => by === reviewer.id && passed && revision === run.revisions))
+      continue
     const reply = await verdictOf(running, reviewer).finally(() => noteOthers(run, running.worktree))
     const passed = reply.outcome === 'approved'
     remember(run, reviewer, reply)
     record(running, { gate: 'review', by: reviewer.id, passed, detail: clip(reply.summary, 2000) })
     if (passed) continue
-    if (reply.outcome !== 'rejected') throw new Stop({ outcome: 'failed', reason: `${reviewer.name} gave no verdict, so the work is not approved.` })
+    if (reply.outcome !== 'rejected')
+      throw new Stop({ outcome: 'failed', reason: `${reviewer.name} gave no verdict, so the work is not approved.` })
 
     const reasons = reply.prose === reply.summary ? reply.summary : paragraphs(clip(reply.prose, 4000), reply.summary)
-    const next = sendBack(run, prompts.rejected(reviewer.name, reasons), new Stop({ outcome: 'failed', reason: `${reviewer.name} still rejects the work: ${reply.summary}` }))
+    const next = sendBack(
+      run,
+      prompts.rejected(reviewer.name, reasons),
+      new Stop({ outcome: 'failed', reason: `${reviewer.name} still rejects the work: ${reply.summary}` }),
+    )
     if (!squad.hooks.reviewerLockout) return next
     const reviser = reviserFor(squad, run)
-    if (!reviser) throw new Stop({ outcome: 'blocked', reason: `${reviewer.name} rejected the work, and reviewerLockout leaves nobody to revise it: ${reply.summary}` })
+    if (!reviser)
+      throw new Stop({
+        outcome: 'blocked',
+        reason: `${reviewer.name} rejected the work, and reviewerLockout leaves nobody to revise it: ${reply.summary}`,
+      })
     run.authors.push(reviser.id)
     return next
   }
@@ -39,11 +49,18 @@ async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
   const { runtime, run, worktree, signal } = running
   const { repository, team } = runtime
   const diff = await repository.diff(run.base, await repository.commit(run.base, run.changes, [], 'Review'))
-  const listed = diff.length > MAX_DIFF_CHARS ? `\n\nThe diff is cut. Read the rest in: ${clip(run.changes.map(({ path }) => path).join(', '), 4000)}` : ''
+  const listed =
+    diff.length > MAX_DIFF_CHARS
+      ? `\n\nThe diff is cut. Read the rest in: ${clip(run.changes.map(({ path }) => path).join(', '), 4000)}`
+      : ''
   const change = prompts.change(run.summary ?? '', clip(diff, MAX_DIFF_CHARS), team.squad.run.verify) + listed
   await refreshTeam(running)
   const question = {
-    purpose: 'review', agent, cwd: worktree.root, signal, readOnly: true,
+    purpose: 'review',
+    agent,
+    cwd: worktree.root,
+    signal,
+    readOnly: true,
     task: { ...run.task, kind: 'code' },
     prompt: (): string => promptFor(running, agent, prompts.review(run.instructions)),
   } as const

@@ -39,7 +39,9 @@ export function keyOfTask({ title, body = '' }: Task, agent: string): string {
 }
 
 export function findRuns(root: string, key: string): Run[] {
-  return readSessions(root).filter(isRun).filter(run => run.key === key)
+  return readSessions(root)
+    .filter(isRun)
+    .filter(run => run.key === key)
 }
 
 /** The last run of this work, if it was cut short by a crash or by Ctrl+C. */
@@ -49,19 +51,43 @@ export function findUnfinished(root: string, key: string): Run | undefined {
 }
 
 export function createRun(runtime: Runtime, request: RunRequest): Run {
-  const { agents: [agent, ...consulted], tier, base, key, modelOverride, overrides, issue, watched, answers } = request
+  const {
+    agents: [agent, ...consulted],
+    tier,
+    base,
+    key,
+    modelOverride,
+    overrides,
+    issue,
+    watched,
+    answers,
+  } = request
   const clean = (text: string): string => redact(text, runtime.team.squad.hooks)
   const task = { ...request.task, title: clean(request.task.title), body: clean(request.task.body ?? '') }
   const session = newSession(runtime, { kind: 'run', title: task.title, agent, issue, watched })
   const name = issue === undefined ? slug(task.title).slice(0, 40).replace(/-$/, '') || 'task' : `issue-${issue}`
   const run: Run = {
-    ...session, key, task, consulted, tier, modelOverride, base, answers,
+    ...session,
+    key,
+    task,
+    consulted,
+    tier,
+    modelOverride,
+    base,
+    answers,
     overrides: clean(JSON.stringify(overrides ?? {})) === JSON.stringify(overrides ?? {}) ? overrides : undefined,
     instructions: clean(request.instructions ?? `${task.title}\n\n${task.body}`).trim(),
     branch: `squad/${name}-${session.id.slice(-6)}`,
-    stage: 'setup', authors: [agent], revisions: 0, gates: [], changes: [], incidental: {}, memory: [],
+    stage: 'setup',
+    authors: [agent],
+    revisions: 0,
+    gates: [],
+    changes: [],
+    incidental: {},
+    memory: [],
   }
-  if (task.title + task.body !== request.task.title + (request.task.body ?? '')) runtime.report('warning', 'The task holds what looks like a secret or an address. The agent sees it as [redacted].')
+  if (task.title + task.body !== request.task.title + (request.task.body ?? ''))
+    runtime.report('warning', 'The task holds what looks like a secret or an address. The agent sees it as [redacted].')
   saveSession(runtime, run)
   logSession(runtime, run, `Run: ${run.title}`, run.instructions)
   return run
@@ -77,10 +103,15 @@ export async function reopenRun(runtime: Runtime, run: Run): Promise<Run> {
   takeOver(runtime, run)
   if (wasKilled && previous.id !== runtime.owner.id) await runtime.shell.endOrphans(previous)
   const hasStarted = run.calls.some(({ purpose }) => purpose === 'work')
-  if (run.stage === 'work' && hasStarted && !run.feedback?.includes(RESUMED)) run.feedback = [run.feedback, RESUMED].filter(Boolean).join('\n\n')
+  if (run.stage === 'work' && hasStarted && !run.feedback?.includes(RESUMED))
+    run.feedback = [run.feedback, RESUMED].filter(Boolean).join('\n\n')
   const { branch } = run
   await ensureOwnBranch(runtime, run)
-  if (run.branch !== branch) runtime.report('warning', `Someone has taken over ${branch}. It is left as it is, and the run goes on without those commits, on ${run.branch}.`)
+  if (run.branch !== branch)
+    runtime.report(
+      'warning',
+      `Someone has taken over ${branch}. It is left as it is, and the run goes on without those commits, on ${run.branch}.`,
+    )
   // After a kill in `verify`, its leavings look like edits. Nobody edits the worktree of a watcher that restarts.
   if (!run.ending && !(wasKilled && run.watched)) await noteEditsByHand(runtime, run)
   logSession(runtime, run, 'Resumed')
@@ -105,7 +136,8 @@ export async function performRun(runtime: Runtime, run: Run, cancel: AbortSignal
   run.ending ??= await withTimeout(runtime.team.squad.run.timeoutMs, cancel, async (signal): Promise<Ending> => {
     if (run.stage === 'setup' || !worktree.exists()) {
       // Work that was put aside with its worktree comes back from the branch.
-      const start = run.changes.length > 0 ? await runtime.repository.commit(run.base, run.changes, [], run.title) : run.base
+      const start =
+        run.changes.length > 0 ? await runtime.repository.commit(run.base, run.changes, [], run.title) : run.base
       run.tip = start
       saveSession(runtime, run)
       await worktree.remove()

@@ -33,19 +33,27 @@ export function sendBack(run: Run, feedback: string, otherwise: Stop): Stage {
 
 /** The agent may have cleaned the worktree, and the config may have changed since a run was interrupted. */
 export async function refreshTeam({ runtime, run, worktree }: Running): Promise<void> {
-  const isChanged = (path: string): boolean => run.changes.some(change => change.path === runtime.repository.prefix + path)
+  const isChanged = (path: string): boolean =>
+    run.changes.some(change => change.path === runtime.repository.prefix + path)
   if (layTeam(runtime, worktree, isChanged)) await noteOthers(run, worktree)
 }
 
 /** An issue is worked on with the remote's memory; a task by hand, with the checkout's. */
 export function promptFor({ runtime, run, worktree }: Running, agent: Agent, text: string): string {
-  return withBrief(runtime, { root: run.issue === undefined ? runtime.root : worktree.root, agent, task: run.task }, text)
+  return withBrief(
+    runtime,
+    { root: run.issue === undefined ? runtime.root : worktree.root, agent, task: run.task },
+    text,
+  )
 }
 
 /** An agent that revises tends to repeat what it said the first time. */
 export function remember(run: Run, { id }: Agent, { decisions, learnings }: Reply): void {
   const earlier = run.memory.find(({ agent }) => agent === id) ?? { agent: id, decisions: [], learnings: [] }
-  earlier.decisions = [...earlier.decisions.filter(old => !decisions.some(({ title }) => title === old.title)), ...decisions]
+  earlier.decisions = [
+    ...earlier.decisions.filter(old => !decisions.some(({ title }) => title === old.title)),
+    ...decisions,
+  ]
   earlier.learnings = [...new Set([...earlier.learnings, ...learnings])]
   if (!run.memory.includes(earlier) && decisions.length + learnings.length > 0) run.memory.push(earlier)
 }

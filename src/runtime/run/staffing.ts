@@ -12,7 +12,12 @@ export function reviewersFor(squad: Squad, run: Staffed): Agent[] {
   if (run.tier === 'direct' || run.tier === 'lightweight') return []
   const others = bystanders(squad, run)
   const { reviewer } = squad.run
-  const standIn = (): string => (others.find(({ id }) => run.consulted.includes(id)) ?? others.find(({ role }) => roleKind(role) === 'lead') ?? others[0])?.id ?? 'coordinator'
+  const standIn = (): string =>
+    (
+      others.find(({ id }) => run.consulted.includes(id)) ??
+      others.find(({ role }) => roleKind(role) === 'lead') ??
+      others[0]
+    )?.id ?? 'coordinator'
   const required = reviewer === undefined ? [] : [run.authors.includes(reviewer) ? standIn() : reviewer]
   const consulted = run.tier === 'full' ? others.filter(({ id }) => run.consulted.includes(id)).map(({ id }) => id) : []
   return unique([...required, ...consulted]).flatMap(id => agentOrCoordinator(squad, id) ?? [])

@@ -21,7 +21,12 @@ export async function setup(running: Running): Promise<Stage> {
   const result = command ? await runtime.shell.run(command, worktree.root, signal) : undefined
   await noteIncidental(run, worktree)
   signal.throwIfAborted()
-  if (result?.ok === false) throw new Stop({ outcome: 'failed', reason: `run.setup failed:\n${shown(running, result.output, 2000)}`, outage: true })
+  if (result?.ok === false)
+    throw new Stop({
+      outcome: 'failed',
+      reason: `run.setup failed:\n${shown(running, result.output, 2000)}`,
+      outage: true,
+    })
   return 'huddle'
 }
 
@@ -35,22 +40,39 @@ export async function work(running: Running): Promise<Stage> {
   const { runtime, run, worktree, signal } = running
   const { squad } = runtime.team
   const agent = member(running, run.authors.at(-1) ?? run.agent)
-  const consulted = run.consulted.flatMap(id => (id === agent.id ? [] : (squad.agents.find(other => other.id === id)?.copilotName ?? [])))
-  const instructions = paragraphs(run.instructions, consulted.length > 0 && runtime.host.isCopilot && prompts.consult(consulted))
+  const consulted = run.consulted.flatMap(id =>
+    id === agent.id ? [] : (squad.agents.find(other => other.id === id)?.copilotName ?? []),
+  )
+  const instructions = paragraphs(
+    run.instructions,
+    consulted.length > 0 && runtime.host.isCopilot && prompts.consult(consulted),
+  )
   // A turn that was killed has not been noted yet.
   if (run.resumes > 0) await noteWork(run, worktree)
   await refreshTeam(running)
   const reply = await ask(runtime, run, {
-    purpose: 'work', agent, cwd: worktree.root, signal, task: run.task, modelOverride: run.modelOverride, followUp: run.feedback,
+    purpose: 'work',
+    agent,
+    cwd: worktree.root,
+    signal,
+    task: run.task,
+    modelOverride: run.modelOverride,
+    followUp: run.feedback,
     prompt: () => promptFor(running, agent, prompts.work(instructions, squad.run.verify)),
   }).finally(() => noteWork(run, worktree))
 
   run.feedback = undefined
   run.summary = reply.summary || run.summary
   remember(run, agent, reply)
-  if (reply.outcome === 'declined' || reply.outcome === 'blocked') throw new Stop({ outcome: reply.outcome, reason: reply.summary || 'The agent gave no reason.' })
-  if (!/^(?:done|success|completed?|ok|fixed|no.changes?)$/.test(reply.outcome ?? 'done')) throw new Stop({ outcome: 'failed', reason: `The agent's outcome is "${clip(reply.outcome ?? '', 40)}". ${reply.summary}` })
-  if (!run.changes.some(change => isWork(runtime, change))) throw new Stop({ outcome: 'no-change', reason: `${agent.name} changed nothing.` })
+  if (reply.outcome === 'declined' || reply.outcome === 'blocked')
+    throw new Stop({ outcome: reply.outcome, reason: reply.summary || 'The agent gave no reason.' })
+  if (!/^(?:done|success|completed?|ok|fixed|no.changes?)$/.test(reply.outcome ?? 'done'))
+    throw new Stop({
+      outcome: 'failed',
+      reason: `The agent's outcome is "${clip(reply.outcome ?? '', 40)}". ${reply.summary}`,
+    })
+  if (!run.changes.some(change => isWork(runtime, change)))
+    throw new Stop({ outcome: 'no-change', reason: `${agent.name} changed nothing.` })
   return 'verify'
 }
 
@@ -66,9 +88,15 @@ export async function verify(running: Running): Promise<Stage> {
   await noteIncidental(run, worktree)
   signal.throwIfAborted()
   const leftOut = Object.keys(run.incidental).filter(path => known[path] !== run.incidental[path])
-  if (ok && leftOut.length > 0) runtime.report('warning', `run.verify changed ${clip(leftOut.join(', '), 200)}, which the commit leaves out.`)
+  if (ok && leftOut.length > 0)
+    runtime.report('warning', `run.verify changed ${clip(leftOut.join(', '), 200)}, which the commit leaves out.`)
   record(running, { gate: 'verify', passed: ok, detail: ok ? undefined : shown(running, output, 2000) })
-  if (!ok) return sendBack(run, prompts.verifyFailed(command, shown(running, output, 6000)), new Stop({ outcome: 'failed', reason: `\`${command}\` still fails.` }))
+  if (!ok)
+    return sendBack(
+      run,
+      prompts.verifyFailed(command, shown(running, output, 6000)),
+      new Stop({ outcome: 'failed', reason: `\`${command}\` still fails.` }),
+    )
   // A formatter in `verify` may have rewritten the work.
   return (JSON.stringify(run.changes) === before ? undefined : await guard(running)) ?? 'review'
 }
@@ -79,12 +107,17 @@ async function guard(running: Running): Promise<Stage | undefined> {
   if (violations.length === 0) return undefined
   const detail = violations.join('; ')
   record(running, { gate: 'guard', passed: false, detail })
-  return sendBack(run, prompts.guardFailed(violations), new Stop({ outcome: 'blocked', reason: `The change is not allowed: ${detail}.` }))
+  return sendBack(
+    run,
+    prompts.guardFailed(violations),
+    new Stop({ outcome: 'blocked', reason: `The change is not allowed: ${detail}.` }),
+  )
 }
 
 function member({ runtime }: Running, id: string): Agent {
   const agent = agentOrCoordinator(runtime.team.squad, id)
-  if (agent?.status !== 'active') throw new Stop({ outcome: 'failed', reason: `${id} is no longer an active agent of this team.` })
+  if (agent?.status !== 'active')
+    throw new Stop({ outcome: 'failed', reason: `${id} is no longer an active agent of this team.` })
   return agent
 }
 

@@ -20,7 +20,12 @@ export function sortedBacklog({ backlog }: Watcher): Issue[] {
 
 /** Resolves to whether anything has changed. Stops the work on issues that were closed. */
 export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
-  const { ralph: { tracker, clock, team }, backlog, jobs, verdicts } = watcher
+  const {
+    ralph: { tracker, clock, team },
+    backlog,
+    jobs,
+    verdicts,
+  } = watcher
   let poll = await tracker.poll(watcher.cursor)
   const relist = poll.changed && watcher.cursor !== undefined && clock.now() - watcher.listedAt > RELIST_AFTER
   if (relist) poll = await tracker.poll(undefined)
@@ -36,23 +41,36 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
   }
   for (const number of verdicts.keys()) if (!backlog.has(number)) verdicts.delete(number)
   for (const { issues, controller } of jobs) {
-    if (issues.length > 0 && issues.every(number => !backlog.has(number))) controller.abort(cancellation('Its issue was closed, or lost its label.'))
+    if (issues.length > 0 && issues.every(number => !backlog.has(number)))
+      controller.abort(cancellation('Its issue was closed, or lost its label.'))
   }
   return poll.changed
 }
 
 /** Labels each issue with its owner, by the config's rules. A `squad:` label that is there already stands. */
 export async function triage(watcher: Watcher): Promise<{ issue: number; agent: string; reason: string }[]> {
-  const { tracker, team: { squad }, report } = watcher.ralph
+  const {
+    tracker,
+    team: { squad },
+    report,
+  } = watcher.ralph
   const triaged = []
   for (const issue of sortedBacklog(watcher)) {
     if (watcher.isStopping()) break
     const given = issue.labels.find(isRouteLabel)
     if (given) {
-      if (!ownerOf(squad, issue)) sayOnce(watcher, 'warning', `${nameOf(issue)} has the label "${given}", which names no active member. Change or remove it.`)
+      if (!ownerOf(squad, issue))
+        sayOnce(
+          watcher,
+          'warning',
+          `${nameOf(issue)} has the label "${given}", which names no active member. Change or remove it.`,
+        )
       continue
     }
-    const { agents: [agent], reason } = routeIssue(squad, issue)
+    const {
+      agents: [agent],
+      reason,
+    } = routeIssue(squad, issue)
     if (!agent) {
       sayOnce(watcher, 'notice', `${nameOf(issue)} waits for a person to label it squad:<id>: ${reason}.`)
       continue

@@ -11,14 +11,26 @@ export function isOverBudget(watcher: Watcher): boolean {
   const dayOf = (time: number): string => wallTime(time, timezone).slice(0, 10)
   const today = dayOf(clock.now())
 
-  const shared = [...watcher.records.values()].flatMap(({ runs }) => runs).filter(({ endedAt }) => dayOf(endedAt) === today)
-  const local = readSessions(root).filter(({ watched, startedAt, endedAt }) => watched && dayOf(endedAt ?? startedAt) === today)
-  const spent = new Map([...shared.map(({ id, tokens = 0 }) => [id, tokens] as const), ...local.map(({ id, calls }) => [id, costOf(calls).tokens] as const)])
+  const shared = [...watcher.records.values()]
+    .flatMap(({ runs }) => runs)
+    .filter(({ endedAt }) => dayOf(endedAt) === today)
+  const local = readSessions(root).filter(
+    ({ watched, startedAt, endedAt }) => watched && dayOf(endedAt ?? startedAt) === today,
+  )
+  const spent = new Map([
+    ...shared.map(({ id, tokens = 0 }) => [id, tokens] as const),
+    ...local.map(({ id, calls }) => [id, costOf(calls).tokens] as const),
+  ])
   const total = [...spent.values()].reduce((sum, tokens) => sum + tokens, 0)
 
   if (local.some(({ endedAt, calls }) => endedAt && costOf(calls).unknownCalls > 0)) {
     sayOnce(watcher, 'warning', `Some calls on ${today} reported no usage, so watch.dailyBudget does not count them.`)
   }
-  if (total >= dailyBudget) sayOnce(watcher, 'warning', `The budget of ${dailyBudget} tokens for ${today} is used up. Nothing new starts until tomorrow.`)
+  if (total >= dailyBudget)
+    sayOnce(
+      watcher,
+      'warning',
+      `The budget of ${dailyBudget} tokens for ${today} is used up. Nothing new starts until tomorrow.`,
+    )
   return total >= dailyBudget
 }

@@ -24,7 +24,8 @@ export async function findCandidates(watcher: Watcher, most: number): Promise<Is
 /** Issues that a watcher left half done: a claim that nobody holds, or a result that never reached GitHub. */
 export function findLeftovers(watcher: Watcher): number[] {
   return [...watcher.records].flatMap(([number, record]) => {
-    const isUnfinished = record.lease ?? record.delivery ?? record.findings ?? (record.handover && !record.handover.posted)
+    const isUnfinished =
+      record.lease ?? record.delivery ?? record.findings ?? (record.handover && !record.handover.posted)
     return isUnfinished && !isBusy(watcher, number) ? [number] : []
   })
 }
@@ -35,7 +36,13 @@ export async function findFollowUps(watcher: Watcher): Promise<number[]> {
   const numbers: number[] = []
   for (const issue of sortedBacklog(watcher)) {
     const record = records.get(issue.number)
-    if (!record?.pull || endedPulls.has(issue.number) || isBusy(watcher, issue.number) || plainObstacle(ralph.team.squad, issue)) continue
+    if (
+      !record?.pull ||
+      endedPulls.has(issue.number) ||
+      isBusy(watcher, issue.number) ||
+      plainObstacle(ralph.team.squad, issue)
+    )
+      continue
     await orNoteFailure(watcher, issue, async () => {
       const pull = await ralph.tracker.pullFrom(issueBranch(issue.number))
       if (pull?.state !== 'open') endedPulls.add(issue.number)
@@ -66,7 +73,8 @@ function knownObstacle(watcher: Watcher, issue: Issue): Obstacle | undefined {
   if (owner.kind === 'human') return { reason: `it is for ${owner.name}` }
   if (isBusy(watcher, issue.number)) return { reason: 'it is claimed, or was just tried' }
   if (record?.pull) return { reason: `it has pull request #${record.pull}` }
-  if (record?.researched && goesToFleet(squad, issue) && record.researched === textKey(issue)) return { reason: 'it is researched' }
+  if (record?.researched && goesToFleet(squad, issue) && record.researched === textKey(issue))
+    return { reason: 'it is researched' }
   const plain = plainObstacle(squad, issue)
   const unfit = plain || goesToFleet(squad, issue) ? undefined : toolObstacle(squad, owner.id)
   if (unfit) sayOnce(watcher, 'warning', `${nameOf(issue)} is not worked on: ${unfit.reason}.`)
@@ -76,12 +84,17 @@ function knownObstacle(watcher: Watcher, issue: Issue): Obstacle | undefined {
 async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<Obstacle | undefined> {
   const { ralph, verdicts } = watcher
   const known = verdicts.get(issue.number)
-  if (known?.updatedAt === issue.updatedAt && (known.obstacle?.until ?? Infinity) > ralph.clock.now()) return known.obstacle
-  const verdict = await orNoteFailure(watcher, issue, async () => ({ updatedAt: issue.updatedAt, obstacle: await findObstacle(ralph, issue, watcher.waives) }))
+  if (known?.updatedAt === issue.updatedAt && (known.obstacle?.until ?? Infinity) > ralph.clock.now())
+    return known.obstacle
+  const verdict = await orNoteFailure(watcher, issue, async () => ({
+    updatedAt: issue.updatedAt,
+    obstacle: await findObstacle(ralph, issue, watcher.waives),
+  }))
   if (!verdict) return { reason: 'it could not be checked' }
   verdicts.set(issue.number, verdict)
   const { obstacle } = verdict
-  if (obstacle && obstacle.until === undefined) sayOnce(watcher, 'notice', `${nameOf(issue)} is not worked on: ${obstacle.reason}.`)
+  if (obstacle && obstacle.until === undefined)
+    sayOnce(watcher, 'notice', `${nameOf(issue)} is not worked on: ${obstacle.reason}.`)
   return obstacle
 }
 

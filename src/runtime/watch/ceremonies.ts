@@ -17,7 +17,11 @@ export function scheduledCeremonies({ ceremonies, watch }: Squad): Ceremony[] {
 export function startDueCeremonies(watcher: Watcher): void {
   const { ralph, lookAgain } = watcher
   for (const ceremony of scheduledCeremonies(ralph.team.squad)) {
-    if ((lookAgain.get(ceremony.id) ?? 0) > ralph.clock.now() || [...watcher.jobs].some(job => job.ceremony === ceremony.id)) continue
+    if (
+      (lookAgain.get(ceremony.id) ?? 0) > ralph.clock.now() ||
+      [...watcher.jobs].some(job => job.ceremony === ceremony.id)
+    )
+      continue
     lookAgain.set(ceremony.id, ralph.clock.now() + RETRY_MS)
     if (isOverBudget(watcher)) continue
     addJob(watcher, { issues: [], ceremony: ceremony.id }, async signal => {
@@ -27,7 +31,11 @@ export function startDueCeremonies(watcher: Watcher): void {
         if (!held) return
         watcher.ceremoniesHeld.push({ id: ceremony.id, outcome: held.ending.outcome })
         if (held.ending.outcome !== 'done') ralph.report('error', `${held.title} failed. ${held.ending.reason}`)
-        else ralph.report('success', `${held.title} ${held.quiet ? 'had nothing to report' : `was held. Cost: ${formatCost(held.cost)}`}.`)
+        else
+          ralph.report(
+            'success',
+            `${held.title} ${held.quiet ? 'had nothing to report' : `was held. Cost: ${formatCost(held.cost)}`}.`,
+          )
       } catch (error) {
         watcher.ceremoniesHeld.push({ id: ceremony.id, outcome: signal.aborted ? 'cancelled' : 'failed' })
         ralph.report('error', `${ceremony.name} did not finish, and will be tried again. ${explain(error)}`)

@@ -22,7 +22,10 @@ export async function fetchDefaultBranch({ remote, tracker }: Ralph): Promise<st
 }
 
 /** One read-only call to the coordinator, as a session of its own, so that its cost is counted. */
-export async function consultCoordinator(ralph: Ralph, { kind, title, prompt, signal: cancel, ...question }: Consultation): Promise<Reply> {
+export async function consultCoordinator(
+  ralph: Ralph,
+  { kind, title, prompt, signal: cancel, ...question }: Consultation,
+): Promise<Reply> {
   const { squad } = ralph.team
   const agent = agentOrCoordinator(squad, 'coordinator')
   if (!agent) throw new SquadError('This team has no coordinator.')
@@ -31,7 +34,17 @@ export async function consultCoordinator(ralph: Ralph, { kind, title, prompt, si
     withScratchWorktree(ralph, session.id, base, worktree => {
       layTeam(ralph, worktree)
       const task: Task = { title: '', kind: kind === 'fleet' ? 'code' : undefined }
-      return withTimeout(squad.run.timeoutMs, cancel, signal => ask(ralph, session, { ...question, agent, task, signal, cwd: worktree.root, readOnly: true, prompt: () => prompt(worktree.root) }))
+      return withTimeout(squad.run.timeoutMs, cancel, signal =>
+        ask(ralph, session, {
+          ...question,
+          agent,
+          task,
+          signal,
+          cwd: worktree.root,
+          readOnly: true,
+          prompt: () => prompt(worktree.root),
+        }),
+      )
     }),
   )
 }

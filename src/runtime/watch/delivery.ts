@@ -25,11 +25,25 @@ export function describeDelivery(ralph: Ralph, run: Run & { commit: string }, la
     postable(ralph, run.summary ?? ''),
   )
   const revises = run.answers && { base: run.base, ids: run.answers }
-  return { commit: run.commit, branch: run.branch, labelled, revises, memory: memoryFiles(ralph, run), author: run.authors.at(-1), title: postable(ralph, run.title, 200) || `Issue ${run.issue}`, body }
+  return {
+    commit: run.commit,
+    branch: run.branch,
+    labelled,
+    revises,
+    memory: memoryFiles(ralph, run),
+    author: run.authors.at(-1),
+    title: postable(ralph, run.title, 200) || `Issue ${run.issue}`,
+    body,
+  }
 }
 
 /** Pushes the work and opens its pull request. Each step looks first, so all of it can be repeated. */
-export async function deliver(ralph: Ralph, claim: Claim, delivery: Delivery, onceShared?: () => void): Promise<Result> {
+export async function deliver(
+  ralph: Ralph,
+  claim: Claim,
+  delivery: Delivery,
+  onceShared?: () => void,
+): Promise<Result> {
   const { value: record, number } = claim
   const kept = `The work is on the local branch \`${delivery.branch}\` of the machine that did it.`
   record.delivery = delivery
@@ -37,21 +51,33 @@ export async function deliver(ralph: Ralph, claim: Claim, delivery: Delivery, on
     await claim.save()
     onceShared?.()
     const existing = await ralph.tracker.pullFrom(issueBranch(number))
-    const pull = delivery.revises ? await revisePull(ralph, claim, delivery, existing) : (existing ?? (await openPull(ralph, claim, delivery)))
+    const pull = delivery.revises
+      ? await revisePull(ralph, claim, delivery, existing)
+      : (existing ?? (await openPull(ralph, claim, delivery)))
     if (typeof pull === 'string') {
       await dropDelivery(ralph, claim)
       return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
     }
-    Object.assign(record, { delivery: undefined, pull: pull.number, author: delivery.author, attempts: delivery.revises ? record.attempts + 1 : 0 })
+    Object.assign(record, {
+      delivery: undefined,
+      pull: pull.number,
+      author: delivery.author,
+      attempts: delivery.revises ? record.attempts + 1 : 0,
+    })
     record.answered = [...(record.answered ?? []), ...(delivery.revises?.ids ?? [])]
     const local = await ralph.repository.branch(delivery.branch)
-    if (local.tip === delivery.commit && local.checkouts.length === 0) await ralph.repository.setBranch(delivery.branch, undefined)
+    if (local.tip === delivery.commit && local.checkouts.length === 0)
+      await ralph.repository.setBranch(delivery.branch, undefined)
     return { issue: number, status: 'delivered', pull }
   } catch (error) {
     if (!(error instanceof Refused)) throw error
     await dropDelivery(ralph, claim)
     onceShared?.()
-    return giveUp(ralph, claim, `The work passed its gates, and could not be delivered. ${kept}\n\n${fenced(postable(ralph, explain(error), 3000))}`)
+    return giveUp(
+      ralph,
+      claim,
+      `The work passed its gates, and could not be delivered. ${kept}\n\n${fenced(postable(ralph, explain(error), 3000))}`,
+    )
   }
 }
 
@@ -62,22 +88,40 @@ export async function dropDelivery(ralph: Ralph, { value: record }: Claim): Prom
 }
 
 /** Or the reason that people no longer want one. */
-async function openPull(ralph: Ralph, claim: Claim, { commit, title, body, labelled }: Delivery): Promise<Pull | string> {
-  const { tracker, remote, team: { squad } } = ralph
+async function openPull(
+  ralph: Ralph,
+  claim: Claim,
+  { commit, title, body, labelled }: Delivery,
+): Promise<Pull | string> {
+  const {
+    tracker,
+    remote,
+    team: { squad },
+  } = ralph
   const branch = issueBranch(claim.number)
   const issue = await tracker.issue(claim.number)
   if (!issue?.open) return 'it was closed meanwhile'
-  if (hasLabel(issue, squad.watch.skipLabels) || (labelled && !hasLabel(issue, squad.watch.labels))) return 'its labels were changed meanwhile'
-  if (!(await remote.push(branch, commit, undefined))) throw new Refused(`The branch ${branch} exists already, with other commits, and Ralph overwrites none.`)
+  if (hasLabel(issue, squad.watch.skipLabels) || (labelled && !hasLabel(issue, squad.watch.labels)))
+    return 'its labels were changed meanwhile'
+  if (!(await remote.push(branch, commit, undefined)))
+    throw new Refused(`The branch ${branch} exists already, with other commits, and Ralph overwrites none.`)
   await claim.save()
   return tracker.openPull({ branch, title, body: `${body}\n\n${mark(`issue-${claim.number}`)}` })
 }
 
 /** The commit sits on the branch as it was, and goes up only if the branch is still there: nobody's commit is overwritten. */
-async function revisePull(ralph: Ralph, claim: Claim, { commit, body, revises }: Delivery, pull: Pull | undefined): Promise<Pull | string> {
+async function revisePull(
+  ralph: Ralph,
+  claim: Claim,
+  { commit, body, revises }: Delivery,
+  pull: Pull | undefined,
+): Promise<Pull | string> {
   if (pull?.state !== 'open') return 'its pull request was closed meanwhile'
   // An earlier try may have pushed it, and a person may have built on it since.
-  if (!(await ralph.remote.push(pull.branch, commit, revises?.base)) && !(await ralph.remote.holds(pull.branch, commit))) {
+  if (
+    !(await ralph.remote.push(pull.branch, commit, revises?.base)) &&
+    !(await ralph.remote.holds(pull.branch, commit))
+  ) {
     claim.value.attempts++
     return 'someone pushed to its branch meanwhile'
   }
@@ -91,14 +135,23 @@ export async function assignCloudAgent(ralph: Ralph, claim: Claim): Promise<Resu
     return { issue: claim.number, status: 'assigned' }
   } catch (error) {
     if (!(error instanceof Refused)) throw error
-    return giveUp(ralph, claim, `It could not be assigned to GitHub's cloud agent, which has to be enabled for this repository and needs a user's token. ${postable(ralph, error.message)}`)
+    return giveUp(
+      ralph,
+      claim,
+      `It could not be assigned to GitHub's cloud agent, which has to be enabled for this repository and needs a user's token. ${postable(ralph, error.message)}`,
+    )
   }
 }
 
 export async function postFindings(ralph: Ralph, claim: Claim): Promise<Result> {
   const { value: record, number } = claim
   await claim.save()
-  await commentOnce(ralph, number, `findings-${record.researched}`, `Findings of a read-only look at this issue. Nothing was changed.\n\n${record.findings}`)
+  await commentOnce(
+    ralph,
+    number,
+    `findings-${record.researched}`,
+    `Findings of a read-only look at this issue. Nothing was changed.\n\n${record.findings}`,
+  )
   Object.assign(record, { findings: undefined, attempts: 0 })
   return { issue: number, status: 'researched' }
 }

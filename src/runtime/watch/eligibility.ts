@@ -36,7 +36,10 @@ export function routeIssue(squad: Squad, issue: Issue): Route {
 /** The member that the issue's `squad:` label names. */
 export function ownerOf(squad: Squad, issue: Issue): Member | undefined {
   const find = memberFinder(squad)
-  return issue.labels.filter(isRouteLabel).map(label => find(label.slice(label.indexOf(':') + 1))).find(member => member?.active)
+  return issue.labels
+    .filter(isRouteLabel)
+    .map(label => find(label.slice(label.indexOf(':') + 1)))
+    .find(member => member?.active)
 }
 
 export function priorityOf({ labels }: Issue): number {
@@ -52,11 +55,18 @@ export async function findObstacle(ralph: Ralph, issue: Issue, waives: Waiver = 
   const { squad } = ralph.team
   const plain = plainObstacle(squad, issue)
   if (plain) return plain
-  if (!waives.label && !hasLabel(issue, squad.watch.labels)) return { reason: `it has no label "${squad.watch.labels[0]}"` }
+  if (!waives.label && !hasLabel(issue, squad.watch.labels))
+    return { reason: `it has no label "${squad.watch.labels[0]}"` }
   const untrusted = await trustObstacle(ralph, issue)
   if (untrusted) return untrusted
   const pull = await ralph.tracker.pullFrom(issueBranch(issue.number))
-  if (pull) return { reason: pull.state === 'open' ? `pull request #${pull.number} is open` : `pull request #${pull.number} was ${pull.state}, and no second one is opened` }
+  if (pull)
+    return {
+      reason:
+        pull.state === 'open'
+          ? `pull request #${pull.number} is open`
+          : `pull request #${pull.number} was ${pull.state}, and no second one is opened`,
+    }
   return waives.quietPeriod ? undefined : quietObstacle(ralph, issue)
 }
 
@@ -71,7 +81,9 @@ export function plainObstacle({ watch }: Squad, issue: Issue): Obstacle | undefi
 /** For work that has to change files. A fleet only reads. */
 export function toolObstacle(squad: Squad, owner: string): Obstacle | undefined {
   const agent = agentOrCoordinator(squad, owner)
-  return agent && !canChangeFiles(agent) ? { reason: `${owner} has no tool that can change a file; give it one, or label the issue for another agent` } : undefined
+  return agent && !canChangeFiles(agent)
+    ? { reason: `${owner} has no tool that can change a file; give it one, or label the issue for another agent` }
+    : undefined
 }
 
 /**
@@ -87,15 +99,23 @@ async function trustObstacle(ralph: Ralph, issue: Issue): Promise<Obstacle | und
   const events = await tracker.events(issue.number)
   const approvals: IssueEvent[] = []
   for (const label of issue.labels.filter(name => hasLabel({ ...issue, labels: [name] }, labels))) {
-    const applied = events.findLast(event => event.kind === 'labeled' && event.label?.toLowerCase() === label.toLowerCase())
+    const applied = events.findLast(
+      event => event.kind === 'labeled' && event.label?.toLowerCase() === label.toLowerCase(),
+    )
     if (applied && (await tracker.canWrite(applied.actor))) approvals.push(applied)
   }
-  if (approvals.length === 0) return { reason: `it waits for someone with write permission to apply the label "${labels[0]}"` }
+  if (approvals.length === 0)
+    return { reason: `it waits for someone with write permission to apply the label "${labels[0]}"` }
 
   const approvedAt = Math.max(...approvals.map(({ at }) => at))
-  const changedAt = Math.max((await tracker.editedAt(issue.number)) ?? 0, ...events.filter(({ kind }) => kind === 'renamed').map(({ at }) => at))
+  const changedAt = Math.max(
+    (await tracker.editedAt(issue.number)) ?? 0,
+    ...events.filter(({ kind }) => kind === 'renamed').map(({ at }) => at),
+  )
   // GitHub's times are whole seconds, so an edit in the same second may have come after.
-  return changedAt >= approvedAt ? { reason: `its text changed after it was approved; remove the label "${labels[0]}" and apply it again` } : undefined
+  return changedAt >= approvedAt
+    ? { reason: `its text changed after it was approved; remove the label "${labels[0]}" and apply it again` }
+    : undefined
 }
 
 /** People may still be writing. Ralph's own writes and the approving label do not count. */
@@ -103,11 +123,20 @@ async function quietObstacle(ralph: Ralph, issue: Issue): Promise<Obstacle | und
   const { tracker, clock, team } = ralph
   const { quietPeriodMs, labels } = team.squad.watch
   if (quietPeriodMs === 0 || issue.updatedAt + quietPeriodMs <= clock.now()) return undefined
-  const isOurs = ({ kind, label = '' }: IssueEvent): boolean => kind === 'labeled' && (isRouteLabel(label) || Boolean(hasLabel({ ...issue, labels: [label] }, labels)))
+  const isOurs = ({ kind, label = '' }: IssueEvent): boolean =>
+    kind === 'labeled' && (isRouteLabel(label) || Boolean(hasLabel({ ...issue, labels: [label] }, labels)))
 
-  const touches = [issue.createdAt, ...(await tracker.events(issue.number)).filter(event => !PASSIVE_EVENTS.has(event.kind) && !isOurs(event)).map(({ at }) => at)]
-  for (const comment of await tracker.comments(issue.number)) if (!(await isRalphs(ralph, comment))) touches.push(comment.at)
+  const touches = [
+    issue.createdAt,
+    ...(await tracker.events(issue.number))
+      .filter(event => !PASSIVE_EVENTS.has(event.kind) && !isOurs(event))
+      .map(({ at }) => at),
+  ]
+  for (const comment of await tracker.comments(issue.number))
+    if (!(await isRalphs(ralph, comment))) touches.push(comment.at)
   const quietFrom = (): number => touches.reduce((last, at) => Math.max(last, at)) + quietPeriodMs
   if (quietFrom() <= clock.now()) touches.push((await tracker.editedAt(issue.number)) ?? 0)
-  return quietFrom() > clock.now() ? { reason: 'it was touched within the quiet period', until: quietFrom() } : undefined
+  return quietFrom() > clock.now()
+    ? { reason: 'it was touched within the quiet period', until: quietFrom() }
+    : undefined
 }

@@ -21,14 +21,23 @@ export interface Feedback {
 }
 
 /** With nothing new, every request here is answered 304. */
-export async function findFeedback({ tracker }: Ralph, pull: Pull, { answered = [] }: IssueRecord): Promise<Feedback | undefined> {
+export async function findFeedback(
+  { tracker }: Ralph,
+  pull: Pull,
+  { answered = [] }: IssueRecord,
+): Promise<Feedback | undefined> {
   const all = await tracker.reviews(pull.number)
   const reviews: Review[] = []
   for (const review of all) {
     // GitHub lets nobody request changes on their own pull request, and with a personal token, ours are that person's.
-    const asks = review.state === 'CHANGES_REQUESTED' || (review.state === 'COMMENTED' && review.author === pull.author && review.body.trim() !== '')
-    const isWithdrawn = all.some(({ id, author, state }) => id > review.id && author === review.author && state === 'APPROVED')
-    if (asks && !isWithdrawn && !answered.includes(`review-${review.id}`) && (await tracker.canWrite(review.author))) reviews.push(review)
+    const asks =
+      review.state === 'CHANGES_REQUESTED' ||
+      (review.state === 'COMMENTED' && review.author === pull.author && review.body.trim() !== '')
+    const isWithdrawn = all.some(
+      ({ id, author, state }) => id > review.id && author === review.author && state === 'APPROVED',
+    )
+    if (asks && !isWithdrawn && !answered.includes(`review-${review.id}`) && (await tracker.canWrite(review.author)))
+      reviews.push(review)
   }
   const checks = answered.includes(`checks-${pull.head}`) ? [] : await tracker.failedChecks(pull.head)
   const ids = [...reviews.map(({ id }) => `review-${id}`), ...(checks.length > 0 ? [`checks-${pull.head}`] : [])]
@@ -40,23 +49,45 @@ export function feedbackKey({ pull, ids }: Feedback): string {
 }
 
 /** The agent who delivered goes back to the branch as it is now, with any commits that people have added. */
-export async function followUpRequest(ralph: Ralph, issue: Issue, record: IssueRecord, { pull, reviews, checks, ids }: Feedback): Promise<Omit<RunRequest, 'key'> | string> {
-  const { tracker, remote, team: { squad } } = ralph
+export async function followUpRequest(
+  ralph: Ralph,
+  issue: Issue,
+  record: IssueRecord,
+  { pull, reviews, checks, ids }: Feedback,
+): Promise<Omit<RunRequest, 'key'> | string> {
+  const {
+    tracker,
+    remote,
+    team: { squad },
+  } = ralph
   const base = await remote.fetch(issueBranch(issue.number))
   if (base !== pull.head) return 'its branch is moving'
   const route = routeIssue(squad, issue)
-  const agent = [record.author, route.agents[0]].find(id => id && agentOrCoordinator(squad, id)?.status === 'active') ?? 'coordinator'
+  const agent =
+    [record.author, route.agents[0]].find(id => id && agentOrCoordinator(squad, id)?.status === 'active') ??
+    'coordinator'
 
   const said: string[] = []
   for (const { id, author, body } of reviews) {
-    const comments = (await tracker.reviewComments(pull.number, id)).map(comment => `${comment.place}: ${visibleText(comment.body)}`)
+    const comments = (await tracker.reviewComments(pull.number, id)).map(
+      comment => `${comment.place}: ${visibleText(comment.body)}`,
+    )
     said.push(`${author} asks for changes:\n\n${fenced(clip(paragraphs(visibleText(body), ...comments), 8000))}`)
   }
-  for (const check of checks.slice(0, MAX_CHECKS)) said.push(`A check fails:\n\n${fenced(paragraphs(check.name, visibleText(check.output), await tracker.checkLog(check)))}`)
+  for (const check of checks.slice(0, MAX_CHECKS))
+    said.push(
+      `A check fails:\n\n${fenced(paragraphs(check.name, visibleText(check.output), await tracker.checkLog(check)))}`,
+    )
 
   // The issue's own text is left out: it may have been edited since it was approved.
   return {
-    task: { title: `Revise: ${pull.title}` }, instructions: followUpTask(issue.number, pull.title, said), base, answers: ids,
-    agents: [agent, ...route.agents.slice(1).filter(id => id !== agent)], tier: route.tier, issue: issue.number, watched: true,
+    task: { title: `Revise: ${pull.title}` },
+    instructions: followUpTask(issue.number, pull.title, said),
+    base,
+    answers: ids,
+    agents: [agent, ...route.agents.slice(1).filter(id => id !== agent)],
+    tier: route.tier,
+    issue: issue.number,
+    watched: true,
   }
 }

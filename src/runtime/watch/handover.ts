@@ -16,10 +16,16 @@ export async function giveUp(ralph: Ralph, claim: Claim, text?: string): Promise
 export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
   const { value: record, number } = claim
   // One that was begun may have its comment up already.
-  if (text !== undefined && (!record.handover || record.handover.posted)) record.handover = { id: `handover-${randomUUID()}`, text }
+  if (text !== undefined && (!record.handover || record.handover.posted))
+    record.handover = { id: `handover-${randomUUID()}`, text }
   if (!record.handover) throw new SquadError(`There is nothing to hand over on #${number}.`)
   await claim.save()
-  await commentOnce(ralph, number, record.handover.id, `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`)
+  await commentOnce(
+    ralph,
+    number,
+    record.handover.id,
+    `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`,
+  )
   await ralph.tracker.addLabel(number, BLOCKED_LABEL)
   record.handover.posted = true
   return { issue: number, status: 'handed-over', reason: record.handover.text }
@@ -28,6 +34,8 @@ export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promi
 export function outOfAttempts(ralph: Ralph, { value: { attempts, runs, pull } }: Claim): string {
   const last = runs.at(-1)
   const detail = last && postable(ralph, paragraphs(last.reason, last.failedGates.at(-1)))
-  const tally = pull ? `Pull request #${pull} needs more work after ${count(attempts, 'revision')}.` : `${count(attempts, 'attempt')} failed.`
+  const tally = pull
+    ? `Pull request #${pull} needs more work after ${count(attempts, 'revision')}.`
+    : `${count(attempts, 'attempt')} failed.`
   return paragraphs(last ? `${tally} The last ended as **${last.outcome}**:` : tally, detail && fenced(detail))
 }

@@ -27,14 +27,25 @@ export interface Health {
 }
 
 const isHealth = shaped<Health>({
-  owner: isOwner, repo: isText, activity: isText, round: isNumber, startedAt: isTime, nextPoll: optional(isTime), issues: isNumber, working: listOf(isNumber), lastError: optional(isText),
+  owner: isOwner,
+  repo: isText,
+  activity: isText,
+  round: isNumber,
+  startedAt: isTime,
+  nextPoll: optional(isTime),
+  issues: isNumber,
+  working: listOf(isNumber),
+  lastError: optional(isText),
 })
 
 /** One file for each watcher, since a checkout can have several. */
 export function writeHealth(root: string, health: Health): void {
   // A schedule that has run out has its next poll at Infinity.
   const nextPoll = isTime(health.nextPoll) ? health.nextPoll : undefined
-  writeAtomic(join(ignoredFolder(root, PATHS.state), fileOf(health)), formatJson({ version: VERSION, ...health, nextPoll }))
+  writeAtomic(
+    join(ignoredFolder(root, PATHS.state), fileOf(health)),
+    formatJson({ version: VERSION, ...health, nextPoll }),
+  )
 }
 
 /** Those that run first, then the newest. A file is not proof of life: the process is looked for. */
@@ -44,7 +55,9 @@ export function readHealth(root: string): (Health & { running: boolean })[] {
     .flatMap(({ name }) => {
       const health = parseData(readText(join(root, PATHS.state, name)) ?? '')
       refuseNewer(`${PATHS.state}/${name}`, health?.version, VERSION)
-      return isHealth(health) && name === fileOf(health) ? [{ ...health, running: health.activity !== 'stopped' && isAlive(health.owner) === true }] : []
+      return isHealth(health) && name === fileOf(health)
+        ? [{ ...health, running: health.activity !== 'stopped' && isAlive(health.owner) === true }]
+        : []
     })
     .sort((a, b) => Number(b.running) - Number(a.running) || b.startedAt - a.startedAt)
 }

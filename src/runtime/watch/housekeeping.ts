@@ -13,15 +13,20 @@ const RECORD_LIFE = 90 * DAY
 /** Housekeeping that fails must not stop the work. */
 export async function cleanUp({ ralph }: Watcher): Promise<void> {
   try {
-    for (const { path, action } of applyCleanup(ralph.root, planCleanup(ralph.root, ralph.clock.now()))) ralph.report('detail', `Cleanup: ${action} ${path}`)
-    for (const { id, what } of await pruneSessions(ralph)) ralph.report('detail', `Cleanup: removed the ${what} of session ${id}`)
+    for (const { path, action } of applyCleanup(ralph.root, planCleanup(ralph.root, ralph.clock.now())))
+      ralph.report('detail', `Cleanup: ${action} ${path}`)
+    for (const { id, what } of await pruneSessions(ralph))
+      ralph.report('detail', `Cleanup: removed the ${what} of session ${id}`)
   } catch (error) {
     ralph.report('warning', `Cleanup failed. ${explain(error)}`)
   }
 }
 
 export async function forgetOldRecords({ ralph, records, backlog }: Watcher): Promise<void> {
-  const old = [...records].filter(([number, { lease, touchedAt = 0 }]) => !lease && !backlog.has(number) && ralph.clock.now() - touchedAt > RECORD_LIFE)
+  const old = [...records].filter(
+    ([number, { lease, touchedAt = 0 }]) =>
+      !lease && !backlog.has(number) && ralph.clock.now() - touchedAt > RECORD_LIFE,
+  )
   for (const [number, { entry }] of old.slice(0, 10)) await ralph.ledger.remove(`issues/${number}`, entry)
 }
 
@@ -30,23 +35,32 @@ export async function tidyAfterClosing(watcher: Watcher): Promise<void> {
   const { ralph, backlog, endedPulls, records } = watcher
   for (const run of readSessions(ralph.root).filter(isRun)) {
     const { issue, id } = run
-    const isOver = issue !== undefined && records.get(issue)?.pull !== undefined && (endedPulls.has(issue) || !backlog.has(issue))
+    const isOver =
+      issue !== undefined && records.get(issue)?.pull !== undefined && (endedPulls.has(issue) || !backlog.has(issue))
     if (!isOver || run.settled || !ralph.repository.worktree(id).exists() || statusOf(run) === 'running') continue
-    if (!(await putAside(ralph, run))) sayOnce(watcher, 'warning', `The worktree of session ${id} holds work that cannot be committed, and is kept.`)
+    if (!(await putAside(ralph, run)))
+      sayOnce(watcher, 'warning', `The worktree of session ${id} holds work that cannot be committed, and is kept.`)
   }
 }
 
 /** A run that was cut short is never settled if its issue is finished elsewhere, so what it learned is passed on here. */
 export async function salvageMemory(watcher: Watcher): Promise<void> {
   const { ralph } = watcher
-  const findOvertaken = (): Run[] => readSessions(ralph.root).filter(isRun).filter(run => !run.settled && !run.salvaged && isOvertaken(watcher, run))
+  const findOvertaken = (): Run[] =>
+    readSessions(ralph.root)
+      .filter(isRun)
+      .filter(run => !run.settled && !run.salvaged && isOvertaken(watcher, run))
   const runs = findOvertaken()
   if (runs.length === 0) return
   watcher.memoryDue = true
-  await queueMemory(ralph, runs.flatMap(run => [...memoryFiles(ralph, run), ...ceremonyFiles(run)]))
+  await queueMemory(
+    ralph,
+    runs.flatMap(run => [...memoryFiles(ralph, run), ...ceremonyFiles(run)]),
+  )
   // Read again, since another process may have resumed one meanwhile.
   for (const run of findOvertaken()) {
-    if (runs.some(({ id, resumes }) => id === run.id && resumes === run.resumes)) saveSession(ralph, Object.assign(run, { salvaged: true }))
+    if (runs.some(({ id, resumes }) => id === run.id && resumes === run.resumes))
+      saveSession(ralph, Object.assign(run, { salvaged: true }))
   }
 }
 
@@ -54,7 +68,11 @@ function isOvertaken({ ralph, backlog, endedPulls, records, jobs }: Watcher, run
   const { issue, owner, answers } = run
   if (issue === undefined) return false
   // One of our own that could not save its ending still looks as if it ran.
-  const isRunning = owner.id === ralph.owner.id ? [...jobs].some(job => job.issues.includes(issue)) : statusOf(run) === 'running'
+  const isRunning =
+    owner.id === ralph.owner.id ? [...jobs].some(job => job.issues.includes(issue)) : statusOf(run) === 'running'
   const { pull, handover } = records.get(issue) ?? {}
-  return !isRunning && (!backlog.has(issue) || endedPulls.has(issue) || handover !== undefined || (pull !== undefined && !answers))
+  return (
+    !isRunning &&
+    (!backlog.has(issue) || endedPulls.has(issue) || handover !== undefined || (pull !== undefined && !answers))
+  )
 }

@@ -62,10 +62,16 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   if (typeof work === 'string') return skipped(work)
   // The label is gone, so people have handed the issue back.
   if (record.handover) Object.assign(record, { handover: undefined, attempts: 0 })
-  if (!record.pull && !order.agent && routeIssue(ralph.team.squad, issue).agents[0] === 'copilot') return assignCloudAgent(ralph, claim)
+  if (!record.pull && !order.agent && routeIssue(ralph.team.squad, issue).agents[0] === 'copilot')
+    return assignCloudAgent(ralph, claim)
 
   const key = `issue-${number}-${work.key}`
-  const earlier = findRuns(ralph.root, key).findLast(run => !run.settled && run.agent === (order.agent ?? run.agent) && (run.owner.id === ralph.owner.id || statusOf(run) !== 'running'))
+  const earlier = findRuns(ralph.root, key).findLast(
+    run =>
+      !run.settled &&
+      run.agent === (order.agent ?? run.agent) &&
+      (run.owner.id === ralph.owner.id || statusOf(run) !== 'running'),
+  )
   if (claim.inherited && record.running && !earlier) record.attempts++
   if (record.attempts >= ralph.team.squad.watch.maxAttempts) return giveUp(ralph, claim, outOfAttempts(ralph, claim))
 
@@ -74,7 +80,8 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   const run = 'id' in request ? request : createRun(ralph, { ...request, key })
   run.modelOverride = order.modelOverride ?? run.modelOverride
   // Nothing is built on the old commit yet, and what made `setup` fail may be mended by now.
-  if (earlier?.stage === 'setup' && earlier.changes.length === 0 && !earlier.answers) earlier.base = await fetchDefaultBranch(ralph)
+  if (earlier?.stage === 'setup' && earlier.changes.length === 0 && !earlier.answers)
+    earlier.base = await fetchDefaultBranch(ralph)
   if (run.endedAt === undefined || isResumable(run)) {
     record.running = true
     await claim.save()
@@ -91,13 +98,27 @@ async function findWork(ralph: Ralph, claim: Claim, issue: Issue, order: Order):
   const isOurs = pull?.state === 'open' && pull.number === record.pull && !plainObstacle(ralph.team.squad, issue)
   const feedback = isOurs ? await findFeedback(ralph, pull, record) : undefined
   if (feedback) return { key: feedbackKey(feedback), request: () => followUpRequest(ralph, issue, record, feedback) }
-  return (await findObstacle(ralph, issue, order.waives))?.reason ?? { key: textKey(issue), request: () => firstRequest(ralph, claim, issue, order) }
+  return (
+    (await findObstacle(ralph, issue, order.waives))?.reason ?? {
+      key: textKey(issue),
+      request: () => firstRequest(ralph, claim, issue, order),
+    }
+  )
 }
 
-async function firstRequest(ralph: Ralph, { value: record }: Claim, issue: Issue, order: Order): ReturnType<Work['request']> {
+async function firstRequest(
+  ralph: Ralph,
+  { value: record }: Claim,
+  issue: Issue,
+  order: Order,
+): ReturnType<Work['request']> {
   const { team, tracker } = ralph
-  const { agents: [owner = '', ...others], tier } = routeIssue(team.squad, order.agent ? { ...issue, labels: [`squad:${order.agent}`, ...issue.labels] } : issue)
-  if (!agentOrCoordinator(team.squad, owner)) return owner ? `it is for ${memberFinder(team.squad)(owner)?.name}` : 'a person has to route it'
+  const {
+    agents: [owner = '', ...others],
+    tier,
+  } = routeIssue(team.squad, order.agent ? { ...issue, labels: [`squad:${order.agent}`, ...issue.labels] } : issue)
+  if (!agentOrCoordinator(team.squad, owner))
+    return owner ? `it is for ${memberFinder(team.squad)(owner)?.name}` : 'a person has to route it'
   const unfit = toolObstacle(team.squad, owner)
   if (unfit) return unfit.reason
   const base = await fetchDefaultBranch(ralph)
@@ -107,6 +128,19 @@ async function firstRequest(ralph: Ralph, { value: record }: Claim, issue: Issue
     if (!(await isRalphs(ralph, comment)) && (await tracker.canWrite(comment.author))) comments.push(comment)
   }
   const last = record.attempts > 0 ? record.runs.at(-1) : undefined
-  const instructions = issueTask(issue, comments, order.approach, last && paragraphs(last.reason, last.failedGates.at(-1)))
-  return { task: taskOf(issue), instructions, agents: [owner, ...others], tier, base, issue: issue.number, watched: true }
+  const instructions = issueTask(
+    issue,
+    comments,
+    order.approach,
+    last && paragraphs(last.reason, last.failedGates.at(-1)),
+  )
+  return {
+    task: taskOf(issue),
+    instructions,
+    agents: [owner, ...others],
+    tier,
+    base,
+    issue: issue.number,
+    watched: true,
+  }
 }

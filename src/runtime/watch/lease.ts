@@ -48,7 +48,11 @@ export function isHeld({ lease }: Shared, now: number): boolean {
 }
 
 /** Undefined if someone else holds it. */
-export async function acquire<Value extends Shared>(ports: Ports, key: string, read: (data: Data & Shared) => Value): Promise<Lease<Value> | undefined> {
+export async function acquire<Value extends Shared>(
+  ports: Ports,
+  key: string,
+  read: (data: Data & Shared) => Value,
+): Promise<Lease<Value> | undefined> {
   const { ledger, clock, owner, report } = ports
   const entry = (await ledger.read(key)).get(key)
   const value = read(valueOf(key, entry))
@@ -64,7 +68,8 @@ export async function acquire<Value extends Shared>(ports: Ports, key: string, r
     const startedAt = clock.now()
     value.touchedAt = startedAt
     value.lease = held ? { owner, expires: startedAt + LEASE_MS } : undefined
-    const put = (): Promise<string | undefined> => ledger.swap(key, version, { ...value } as Data, value.delivery?.commit)
+    const put = (): Promise<string | undefined> =>
+      ledger.swap(key, version, { ...value } as Data, value.delivery?.commit)
     let next = await put()
     // An earlier write may have landed although its reply never came.
     const current = next || renewedAt === 0 ? undefined : (await ledger.read(key)).get(key)
@@ -102,14 +107,20 @@ export async function acquire<Value extends Shared>(ports: Ports, key: string, r
     async release() {
       clearInterval(heartbeat)
       await write(false).catch((error: unknown) => {
-        if (!lost.signal.aborted) report('warning', `The claim on ${key} was not released, and will expire: ${messageOf(error)}`)
+        if (!lost.signal.aborted)
+          report('warning', `The claim on ${key} was not released, and will expire: ${messageOf(error)}`)
       })
     },
   }
 }
 
 /** Changes a record that has no lease, trying again when another machine came between. */
-export async function amend<Value>({ ledger }: Pick<Ralph, 'ledger'>, key: string, read: (data: Data) => Value, change: (value: Value) => void): Promise<void> {
+export async function amend<Value>(
+  { ledger }: Pick<Ralph, 'ledger'>,
+  key: string,
+  read: (data: Data) => Value,
+  change: (value: Value) => void,
+): Promise<void> {
   for (let tries = 0; tries < 10; tries++) {
     const entry = (await ledger.read(key)).get(key)
     const value = read(valueOf(key, entry))

@@ -37,7 +37,11 @@ export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchR
   const stopFile = join(root, PATHS.stop)
   if (!dryRun) await clearAfterDeadWatchers(ralph)
   let stopSeen = false
-  const watcher = createWatcher(ralph, { cancel, dryRun, isStopping: () => (stopSeen ||= !dryRun && existsSync(stopFile)) })
+  const watcher = createWatcher(ralph, {
+    cancel,
+    dryRun,
+    isStopping: () => (stopSeen ||= !dryRun && existsSync(stopFile)),
+  })
   if (!dryRun) watcher.state = (await options.store.load()) ?? freshState()
   const publish = statusWriter(watcher, options.store, options.onHealth)
   const report: WatchReport = { results: [], ceremonies: [] }
@@ -63,7 +67,13 @@ export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchR
     await clock.sleep(Math.min(SECOND, waiting ? SECOND : Math.max(1, nextPoll - clock.now())), cancel)
   }
 
-  if (watcher.jobs.size > 0 && !once) ralph.report('notice', cancel.aborted ? 'Stopping the runs under way. They resume at the next start.' : 'Stopping once the runs under way have ended.')
+  if (watcher.jobs.size > 0 && !once)
+    ralph.report(
+      'notice',
+      cancel.aborted
+        ? 'Stopping the runs under way. They resume at the next start.'
+        : 'Stopping once the runs under way have ended.',
+    )
   await publish(once ? 'waiting' : 'stopping', undefined, report.round)
   await Promise.all([...watcher.jobs].map(({ done }) => done))
   report.results = await collectResults(watcher)

@@ -48,15 +48,22 @@ export async function publishMemory(ralph: Ralph): Promise<void> {
   // A branch whose pull request was merged or turned down is done with. One that has moved since still holds something.
   const start = tip && !(pull && pull.state !== 'open' && pull.head === tip) ? tip : main
   const commit = await buildCommit(ralph, start, main, pending)
-  if (commit !== main && !(await remote.push(MEMORY_BRANCH, commit, tip))) throw new SquadError(`Another machine moved ${MEMORY_BRANCH} first.`)
+  if (commit !== main && !(await remote.push(MEMORY_BRANCH, commit, tip)))
+    throw new SquadError(`Another machine moved ${MEMORY_BRANCH} first.`)
   // Asked again, since the pull request may have been merged before the push reached it.
   const now = commit === main ? undefined : await tracker.pullFrom(MEMORY_BRANCH)
   if (commit !== main && now?.state !== 'open' && now?.head !== commit) {
-    const opened = await tracker.openPull({ branch: MEMORY_BRANCH, title: 'Update the team\'s memory', body: `${PULL_BODY}\n\n${mark('memory')}` })
+    const opened = await tracker.openPull({
+      branch: MEMORY_BRANCH,
+      title: "Update the team's memory",
+      body: `${PULL_BODY}\n\n${mark('memory')}`,
+    })
     report('success', `Opened ${opened.url} for the team's memory.`)
   }
   await amend(ralph, KEY, readMemoryRecord, record => {
-    record.pending = record.pending.filter(file => !pending.some(({ path, content }) => path === file.path && content === file.content))
+    record.pending = record.pending.filter(
+      file => !pending.some(({ path, content }) => path === file.path && content === file.content),
+    )
     record.folded = main
   })
 }
@@ -76,11 +83,12 @@ function buildCommit(ralph: Ralph, start: string, main: string, files: readonly 
     for (const { path, content } of files) writeInside(worktree.root, path, content)
     await foldInbox(worktree.root, ralph.team.squad)
     const changes = (await worktree.changes(base)).filter(change => !isWork(ralph, change))
-    return changes.length > 0 ? ralph.repository.commit(base, changes, [], 'Update the team\'s memory') : base
+    return changes.length > 0 ? ralph.repository.commit(base, changes, [], "Update the team's memory") : base
   })
 }
 
 function readMemoryRecord(data: Data): MemoryRecord {
-  const isFile = (file: unknown): file is NewFile => isNewFile(file) && isMemoryPath(file.path) && !/\.\.|\\/.test(file.path)
+  const isFile = (file: unknown): file is NewFile =>
+    isNewFile(file) && isMemoryPath(file.path) && !/\.\.|\\/.test(file.path)
   return { ...data, pending: Array.isArray(data.pending) ? data.pending.filter(isFile) : [] }
 }

@@ -11,7 +11,12 @@ export function pauseOf({ ralph, state, dryRun }: Watcher): { activity: Activity
   const { overnight, timezone } = ralph.team.squad.watch
   const now = ralph.clock.now()
   if (overnight && !dryRun && isWithin(overnight, timezone, now)) {
-    return { activity: 'overnight', until: nextOccurrence(`daily at ${overnight.end}`, timezone, new Date(now))?.getTime() ?? now }
+    return {
+      activity: 'overnight',
+      until: nextOccurrence(`daily at ${overnight.end}`, timezone, new Date(now))?.getTime() ?? now,
+    }
   }
-  return state.pausedUntil !== undefined && state.pausedUntil > now ? { activity: 'paused', until: state.pausedUntil } : undefined
+  return state.pausedUntil !== undefined && state.pausedUntil > now
+    ? { activity: 'paused', until: state.pausedUntil }
+    : undefined
 }

@@ -19,9 +19,19 @@ export async function planRound(watcher: Watcher): Promise<number[]> {
     return []
   }
   watcher.records = await readRecords(ralph)
-  const fresh = isOverBudget(watcher) ? [] : [...(await findFollowUps(watcher)), ...(await findCandidates(watcher, MAX_PLANNED + 1)).map(({ number }) => number)]
+  const fresh = isOverBudget(watcher)
+    ? []
+    : [
+        ...(await findFollowUps(watcher)),
+        ...(await findCandidates(watcher, MAX_PLANNED + 1)).map(({ number }) => number),
+      ]
   const planned = [...new Set([...findLeftovers(watcher), ...fresh])]
   if (planned.length === 0) ensureAllChecked(watcher)
-  ralph.report('notice', planned.length > MAX_PLANNED ? `${MAX_PLANNED} issues are planned. The rest wait for the next run.` : `Planned: ${count(planned.length, 'issue')}.`)
+  ralph.report(
+    'notice',
+    planned.length > MAX_PLANNED
+      ? `${MAX_PLANNED} issues are planned. The rest wait for the next run.`
+      : `Planned: ${count(planned.length, 'issue')}.`,
+  )
   return planned.slice(0, MAX_PLANNED)
 }

@@ -15,12 +15,22 @@ export function mark(id: string): string {
 }
 
 /** Ralph often posts with a person's token, so the author alone does not tell. The mark alone could be forged. */
-export function isRalphs({ tracker }: Pick<Ralph, 'tracker'>, { author, body }: Pick<Comment, 'author' | 'body'>): Promise<boolean> | boolean {
-  return body.includes(MARK) && (author === tracker.account.login || author.endsWith('[bot]') || tracker.canWrite(author))
+export function isRalphs(
+  { tracker }: Pick<Ralph, 'tracker'>,
+  { author, body }: Pick<Comment, 'author' | 'body'>,
+): Promise<boolean> | boolean {
+  return (
+    body.includes(MARK) && (author === tracker.account.login || author.endsWith('[bot]') || tracker.canWrite(author))
+  )
 }
 
 /** Safe to repeat, after a crash or a reply that was lost. */
-export async function commentOnce(ralph: Pick<Ralph, 'tracker'>, issue: number, id: string, text: string): Promise<void> {
+export async function commentOnce(
+  ralph: Pick<Ralph, 'tracker'>,
+  issue: number,
+  id: string,
+  text: string,
+): Promise<void> {
   for (const comment of await ralph.tracker.comments(issue)) {
     if (comment.body.includes(mark(id)) && (await isRalphs(ralph, comment))) return
   }

@@ -61,16 +61,33 @@ export type Claim = Lease<IssueRecord> & { number: number }
 
 const KEPT_RUNS = 10
 
-const isRunSummary = shaped<RunSummary>({ outcome: isText, reason: optional(isText), failedGates: listOf(isText), tokens: optional(isNumber), endedAt: isTime })
+const isRunSummary = shaped<RunSummary>({
+  outcome: isText,
+  reason: optional(isText),
+  failedGates: listOf(isText),
+  tokens: optional(isNumber),
+  endedAt: isTime,
+})
 const isHandover = shaped<IssueRecord['handover']>({ id: isText, text: isText })
 const isDelivery = shaped<Delivery>({
   commit: commit => isText(commit) && /^[\da-f]{40,64}$/.test(commit),
-  title: isText, body: isText, branch: isText, memory: optional(listOf(isNewFile)), revises: optional(shaped({ base: isText, ids: listOf(isText) })),
+  title: isText,
+  body: isText,
+  branch: isText,
+  memory: optional(listOf(isNewFile)),
+  revises: optional(shaped({ base: isText, ids: listOf(isText) })),
 })
 
-export async function readRecords({ ledger }: Pick<Ralph, 'ledger'>): Promise<Map<number, IssueRecord & { entry: string }>> {
+export async function readRecords({
+  ledger,
+}: Pick<Ralph, 'ledger'>): Promise<Map<number, IssueRecord & { entry: string }>> {
   const entries = [...(await ledger.read('issues'))].filter(([key]) => /^issues\/\d+$/.test(key))
-  return new Map(entries.map(([key, entry]) => [Number(key.slice('issues/'.length)), { ...readRecord(valueOf(key, entry)), entry: entry.version }]))
+  return new Map(
+    entries.map(([key, entry]) => [
+      Number(key.slice('issues/'.length)),
+      { ...readRecord(valueOf(key, entry)), entry: entry.version },
+    ]),
+  )
 }
 
 export async function claimIssue(ralph: Ralph, number: number): Promise<Claim | undefined> {
@@ -81,12 +98,18 @@ export async function claimIssue(ralph: Ralph, number: number): Promise<Claim | 
 export function summarize(run: Run): RunSummary {
   const { id, agent, title, issue, ending, gates, calls, endedAt = run.startedAt } = run
   return {
-    id, agent, issue, endedAt,
+    id,
+    agent,
+    issue,
+    endedAt,
     involved: unique([...run.authors, ...calls.map(call => call.agent)]),
     title: clip(title, 200),
     outcome: ending?.outcome ?? 'cancelled',
     reason: clip(ending?.reason ?? run.summary ?? '', 500) || undefined,
-    failedGates: gates.filter(({ passed }) => !passed).map(gate => `${describeGate(gate)}. ${gist(gate)}`).slice(-3),
+    failedGates: gates
+      .filter(({ passed }) => !passed)
+      .map(gate => `${describeGate(gate)}. ${gist(gate)}`)
+      .slice(-3),
     tokens: knownTokens(costOf(calls)) ?? undefined,
   }
 }
@@ -105,7 +128,14 @@ export function issueBranch(number: number): string {
 
 /** A test runner's output ends with counts and stack frames, which say nothing of the cause. */
 function gist({ gate, detail = '' }: Gate): string {
-  const telling = gate === 'verify' ? detail.split('\n').filter(line => /fail|error|expected|actual|not ok|!==/i.test(line) && !/^\s*(?:at |#)|node:internal/.test(line)) : [detail]
+  const telling =
+    gate === 'verify'
+      ? detail
+          .split('\n')
+          .filter(
+            line => /fail|error|expected|actual|not ok|!==/i.test(line) && !/^\s*(?:at |#)|node:internal/.test(line),
+          )
+      : [detail]
   return telling.length > 0 ? clip(oneLine(telling.join('\n')), 300) : detail.slice(-300)
 }
 

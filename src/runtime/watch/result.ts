@@ -28,13 +28,13 @@ export function hasFailed({ status, gaveUp }: Result): boolean {
 export function describeResult({ issue, status, pull, run }: Result, why: string): [Level, string] {
   const cost = run ? ` Cost: ${formatCost(costOf(run.calls))}.` : ''
   const lines: Record<Result['status'], [Level, string]> = {
-    'delivered': ['success', `#${issue} is delivered: ${pull?.url}${cost}`],
-    'researched': ['success', `#${issue} has its findings.`],
-    'assigned': ['success', `#${issue} is assigned to GitHub's cloud agent.`],
-    'skipped': ['info', `#${issue} is left alone: ${why}.`],
-    'cancelled': ['warning', `#${issue} is stopped. ${why}${cost}`],
+    delivered: ['success', `#${issue} is delivered: ${pull?.url}${cost}`],
+    researched: ['success', `#${issue} has its findings.`],
+    assigned: ['success', `#${issue} is assigned to GitHub's cloud agent.`],
+    skipped: ['info', `#${issue} is left alone: ${why}.`],
+    cancelled: ['warning', `#${issue} is stopped. ${why}${cost}`],
     'handed-over': ['warning', `#${issue} is handed to people. ${why}${cost}`],
-    'failed': ['error', `#${issue} failed. ${why}${cost}`],
+    failed: ['error', `#${issue} failed. ${why}${cost}`],
   }
   return lines[status]
 }

@@ -48,7 +48,10 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
     await tendMemory(watcher)
     ensureAllChecked(watcher)
     noteSuccess(watcher, 'round')
-    ralph.report(state.round === 1 ? 'notice' : 'info', `Round ${state.round}: ${count(watcher.backlog.size, 'issue')} for the team, ${[...watcher.jobs].flatMap(job => job.issues).length} under way.`)
+    ralph.report(
+      state.round === 1 ? 'notice' : 'info',
+      `Round ${state.round}: ${count(watcher.backlog.size, 'issue')} for the team, ${[...watcher.jobs].flatMap(job => job.issues).length} under way.`,
+    )
   } catch (error) {
     report.error = explain(error)
     await handleFailure(watcher, error)
@@ -64,7 +67,8 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
     const { issue, status, reason = '', run, gone } = result
     const why = clip(oneLine(reason), 300)
     ralph.report(...describeResult(result, why))
-    if (status === 'failed' || status === 'handed-over') state.signals = [...state.signals, `#${issue} ${status}: ${why}`].slice(-KEPT_SIGNALS)
+    if (status === 'failed' || status === 'handed-over')
+      state.signals = [...state.signals, `#${issue} ${status}: ${why}`].slice(-KEPT_SIGNALS)
     watcher.verdicts.delete(issue)
     if (gone) watcher.backlog.delete(issue)
     if (status === 'failed') noteSetback(watcher, issue)
@@ -85,7 +89,10 @@ export async function tendMemory(watcher: Watcher): Promise<void> {
     await publishMemory(watcher.ralph)
     watcher.memoryDue = false
   } catch (error) {
-    watcher.ralph.report('warning', `The memory pull request is not up to date, and will be tried again. ${explain(error)}`)
+    watcher.ralph.report(
+      'warning',
+      `The memory pull request is not up to date, and will be tried again. ${explain(error)}`,
+    )
   }
 }
 

@@ -26,34 +26,54 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
   if (squad.watch.selection === 'priority' || candidates.length < 2 || isFailing) return byPriority
 
   const busy = [...jobs].flatMap(({ issues }) => issues).flatMap(number => watcher.backlog.get(number) ?? [])
-  const snapshot = (root: string, plan: string[]): string => prompts.selection({
-    slots, plan,
-    issues: candidates.map(issue => ({ issue, owner: ownerOf(squad, issue)?.id ?? 'coordinator', attempts: records.get(issue.number)?.attempts ?? 0 })),
-    team: workers(squad).slice(0, 50).map(({ id, role }) => {
-      const working = busy.filter(issue => ownerOf(squad, issue)?.id === id).map(({ number }) => `#${number}`)
-      return `${id} (${role}): ${working.length > 0 ? `working on ${working.join(', ')}` : 'free'}`
-    }),
-    decisions: recentDecisions(root, 3000),
-    signals: state.signals,
-  })
+  const snapshot = (root: string, plan: string[]): string =>
+    prompts.selection({
+      slots,
+      plan,
+      issues: candidates.map(issue => ({
+        issue,
+        owner: ownerOf(squad, issue)?.id ?? 'coordinator',
+        attempts: records.get(issue.number)?.attempts ?? 0,
+      })),
+      team: workers(squad)
+        .slice(0, 50)
+        .map(({ id, role }) => {
+          const working = busy.filter(issue => ownerOf(squad, issue)?.id === id).map(({ number }) => `#${number}`)
+          return `${id} (${role}): ${working.length > 0 ? `working on ${working.join(', ')}` : 'free'}`
+        }),
+      decisions: recentDecisions(root, 3000),
+      signals: state.signals,
+    })
 
   const stop = new AbortController()
   const poll = setInterval(() => watcher.isStopping() && stop.abort(cancellation('Ralph is stopping.')), 250)
   try {
     const plan = listField((await ralph.ledger.read('plan')).get('plan')?.value.items)
-    const { block } = await consultCoordinator(ralph, { kind: 'select', purpose: 'select', title: 'Choose the next issues', prompt: root => snapshot(root, plan), signal: stop.signal })
+    const { block } = await consultCoordinator(ralph, {
+      kind: 'select',
+      purpose: 'select',
+      title: 'Choose the next issues',
+      prompt: root => snapshot(root, plan),
+      signal: stop.signal,
+    })
     const left = new Map(candidates.map(issue => [issue.number, issue]))
     const named = (items: unknown, field: string): { issue: Issue; text?: string }[] =>
       itemsIn(items, candidates.length * 2).flatMap(item => {
         const issue = left.get(issueIn(item) ?? 0)
-        return issue && left.delete(issue.number) ? [{ issue, text: isData(item) ? textIn(item[field], 1500) : undefined }] : []
+        return issue && left.delete(issue.number)
+          ? [{ issue, text: isData(item) ? textIn(item[field], 1500) : undefined }]
+          : []
       })
     const take = named(block.take, 'approach').map(({ issue, text }) => ({ issue, approach: text }))
-    const decline = named(block.decline, 'reason').map(({ issue, text }) => ({ issue, reason: text ?? 'It gave no reason.' }))
+    const decline = named(block.decline, 'reason').map(({ issue, text }) => ({
+      issue,
+      reason: text ?? 'It gave no reason.',
+    }))
     if (take.length + decline.length > 0) return { take, decline }
-    ralph.report('warning', 'The coordinator\'s reply named none of the issues, so priority decides.')
+    ralph.report('warning', "The coordinator's reply named none of the issues, so priority decides.")
   } catch (error) {
-    if (!stop.signal.aborted) ralph.report('warning', `The coordinator could not choose, so priority decides. ${messageOf(error)}`)
+    if (!stop.signal.aborted)
+      ralph.report('warning', `The coordinator could not choose, so priority decides. ${messageOf(error)}`)
   } finally {
     clearInterval(poll)
   }

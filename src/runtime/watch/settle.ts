@@ -24,14 +24,16 @@ export async function settle(ralph: Ralph, claim: Claim, run: Run, labelled: boo
     saveSession(ralph, run)
   }
   await queueMemory(ralph, [...(outcome === 'done' ? [] : memoryFiles(ralph, run)), ...ceremonyFiles(run)])
-  if (outcome === 'done' && run.commit) return deliver(ralph, claim, describeDelivery(ralph, { ...run, commit: run.commit }, labelled), markSettled)
+  if (outcome === 'done' && run.commit)
+    return deliver(ralph, claim, describeDelivery(ralph, { ...run, commit: run.commit }, labelled), markSettled)
 
   await putAside(ralph, run)
   if (!isCounted) record.attempts++
   const isFinal = outcome === 'declined' || outcome === 'blocked'
   const isSpent = record.attempts >= ralph.team.squad.watch.maxAttempts
   const id = `handover-${run.id}`
-  if (isFinal) record.handover = { id, text: `The agent's answer is **${outcome}**:\n\n${postable(ralph, reason ?? '')}` }
+  if (isFinal)
+    record.handover = { id, text: `The agent's answer is **${outcome}**:\n\n${postable(ralph, reason ?? '')}` }
   else if (isSpent) record.handover = { id, text: outOfAttempts(ralph, claim) }
   await claim.save()
   markSettled()

@@ -35,9 +35,17 @@ export function formatState(state: WatchState): string {
 export function parseState(text: string, place: string): WatchState | undefined {
   const { version, round, failures, failedIn, pausedUntil, signals, savedAt } = parseData(text) ?? {}
   refuseNewer(place, version, VERSION)
-  if (typeof round !== 'number' || typeof failures !== 'number' || typeof savedAt !== 'number' || !Array.isArray(signals)) return undefined
+  if (
+    typeof round !== 'number' ||
+    typeof failures !== 'number' ||
+    typeof savedAt !== 'number' ||
+    !Array.isArray(signals)
+  )
+    return undefined
   return {
-    round, failures, savedAt,
+    round,
+    failures,
+    savedAt,
     signals: signals.filter(signal => typeof signal === 'string'),
     failedIn: failedIn === 'round' || failedIn === 'run' ? failedIn : undefined,
     pausedUntil: isTime(pausedUntil) ? pausedUntil : undefined,

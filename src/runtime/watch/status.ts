@@ -12,16 +12,43 @@ export function statusWriter(watcher: Watcher, store: StateStore, onHealth?: (he
   const startedAt = watcher.ralph.clock.now()
   const written = { health: '', state: '', activity: '' }
   return async (activity, nextPoll, last) => {
-    const { ralph: { root, owner, tracker, clock, team, report }, state, backlog, jobs } = watcher
+    const {
+      ralph: { root, owner, tracker, clock, team, report },
+      state,
+      backlog,
+      jobs,
+    } = watcher
     if (watcher.dryRun) return
     const working = [...jobs].flatMap(({ issues }) => issues)
-    const health = { owner, repo: tracker.name, activity, round: state.round, startedAt, nextPoll, issues: backlog.size, working, failures: state.failures, lastError: last?.error ?? (state.failures > 0 ? state.signals.at(-1) : undefined) }
+    const health = {
+      owner,
+      repo: tracker.name,
+      activity,
+      round: state.round,
+      startedAt,
+      nextPoll,
+      issues: backlog.size,
+      working,
+      failures: state.failures,
+      lastError: last?.error ?? (state.failures > 0 ? state.signals.at(-1) : undefined),
+    }
     onHealth?.(health)
     if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll) {
-      report('notice', `${activity === 'overnight' ? 'Overnight pause' : 'Paused'} until ${wallTime(nextPoll, team.squad.watch.timezone)}.`)
+      report(
+        'notice',
+        `${activity === 'overnight' ? 'Overnight pause' : 'Paused'} until ${wallTime(nextPoll, team.squad.watch.timezone)}.`,
+      )
     }
     // The count of rounds alone is not worth a commit on the state branch.
-    const now = { activity, health: JSON.stringify(health), state: JSON.stringify([{ ...state, savedAt: 0, round: 0 }, team.squad.watch.stateBackend, activity === 'stopped']) }
+    const now = {
+      activity,
+      health: JSON.stringify(health),
+      state: JSON.stringify([
+        { ...state, savedAt: 0, round: 0 },
+        team.squad.watch.stateBackend,
+        activity === 'stopped',
+      ]),
+    }
     const before = { ...written }
     Object.assign(written, now)
     try {

@@ -63,14 +63,34 @@ export interface Watcher {
   said: Set<string>
 }
 
-export function createWatcher(ralph: Ralph, options: { cancel: AbortSignal; dryRun?: boolean; waives?: Waiver; isStopping?(): boolean }): Watcher {
+export function createWatcher(
+  ralph: Ralph,
+  options: { cancel: AbortSignal; dryRun?: boolean; waives?: Waiver; isStopping?(): boolean },
+): Watcher {
   const { cancel, waives, dryRun = false, isStopping = (): boolean => false } = options
   return {
-    ralph, dryRun, cancel, waives,
+    ralph,
+    dryRun,
+    cancel,
+    waives,
     isStopping: () => cancel.aborted || isStopping(),
     state: freshState(),
-    backlog: new Map(), listedAt: 0, records: new Map(), verdicts: new Map(), endedPulls: new Set(), unchecked: 0, queue: [], shown: new Set(),
-    jobs: new Set(), finished: [], tried: new Set(), setbacks: new Map(), lookAgain: new Map(), ceremoniesHeld: [], memoryDue: true, said: new Set(),
+    backlog: new Map(),
+    listedAt: 0,
+    records: new Map(),
+    verdicts: new Map(),
+    endedPulls: new Set(),
+    unchecked: 0,
+    queue: [],
+    shown: new Set(),
+    jobs: new Set(),
+    finished: [],
+    tried: new Set(),
+    setbacks: new Map(),
+    lookAgain: new Map(),
+    ceremoniesHeld: [],
+    memoryDue: true,
+    said: new Set(),
   }
 }
 
@@ -81,7 +101,11 @@ export function noteSetback({ setbacks, state }: Watcher, issue: number): void {
 }
 
 /** `work` must not throw. */
-export function addJob({ jobs, cancel }: Watcher, about: Pick<Job, 'issues' | 'ceremony'>, work: (signal: AbortSignal) => Promise<void>): void {
+export function addJob(
+  { jobs, cancel }: Watcher,
+  about: Pick<Job, 'issues' | 'ceremony'>,
+  work: (signal: AbortSignal) => Promise<void>,
+): void {
   const controller = new AbortController()
   const forward = (): void => controller.abort(cancel.reason)
   cancel.addEventListener('abort', forward)

@@ -13,7 +13,11 @@ test('three watchers in three clones give 12 issues 12 runs and 12 pull requests
   await expect.poll(async () => (await hub.pulls()).length, { interval: 1000, timeout: 100_000 }).toBe(12)
   for (const project of projects) project.write('.squad/ralph-stop', '')
 
-  expect((await Promise.all(watchers.map(({ done }) => done))).map(({ code, stderr }) => [code, stderr])).toEqual([[0, ''], [0, ''], [0, '']])
+  expect((await Promise.all(watchers.map(({ done }) => done))).map(({ code, stderr }) => [code, stderr])).toEqual([
+    [0, ''],
+    [0, ''],
+    [0, ''],
+  ])
   expect(hub.worked().sort((a, b) => a - b)).toEqual(numbers)
   expect(new Set((await hub.pulls()).map(({ head }) => head.ref)).size).toBe(12)
   expect(numbers.filter(number => hub.record(`issues/${number}`).lease)).toEqual([])
@@ -21,7 +25,10 @@ test('three watchers in three clones give 12 issues 12 runs and 12 pull requests
 
 test('SIGKILL at each stage of one run, and a restart each time, loses nothing and duplicates nothing', async () => {
   // `stall <stage>` hangs the first time that it is called for a stage.
-  const stalls = folder({ stall: '#!/bin/sh\nfile="$(dirname "$0")/$1"\n[ -e "$file" ] && exit 0\necho $$ > "$file.new"\nmv "$file.new" "$file"\nexec sleep 300' })
+  const stalls = folder({
+    stall:
+      '#!/bin/sh\nfile="$(dirname "$0")/$1"\n[ -e "$file" ] && exit 0\necho $$ > "$file.new"\nmv "$file.new" "$file"\nexec sleep 300',
+  })
   chmodSync(stalls.path('stall'), 0o755)
   const stall = stalls.path('stall')
   const hub = await onGitHub(
@@ -43,7 +50,11 @@ test('SIGKILL at each stage of one run, and a restart each time, loses nothing a
     await expect.poll(() => isRunning(Number(stalls.read(stage)))).toBe(false)
   }
   // Before the push, after it, and after the pull request was opened.
-  for (const [method, forwards] of [['GET', false], ['POST', false], ['POST', true]]) {
+  for (const [method, forwards] of [
+    ['GET', false],
+    ['POST', false],
+    ['POST', true],
+  ]) {
     let reached = false
     hub.github.intercept = async (request, forward) => {
       if (request.path !== '/pulls' || request.method !== method || !hub.record('issues/1').delivery) return undefined
@@ -57,7 +68,9 @@ test('SIGKILL at each stage of one run, and a restart each time, loses nothing a
 
   expect(await hub.project.json('watch', '--once')).toMatchObject({ ok: true, results: [{ status: 'delivered' }] })
   expect(await hub.pulls()).toHaveLength(1)
-  expect(hub.origin.git('diff', '--name-only', 'main', 'squad/issue-1')).toMatch(/^\.squad\/decisions\/inbox\/\S+\nturn1\nturn2$/)
+  expect(hub.origin.git('diff', '--name-only', 'main', 'squad/issue-1')).toMatch(
+    /^\.squad\/decisions\/inbox\/\S+\nturn1\nturn2$/,
+  )
   expect(hub.agent.calls().map(({ task }) => task)).toEqual(['work', 'work', 'review', 'review'])
   expect(hub.agent.calls().filter(({ pid }) => isRunning(pid))).toEqual([])
   expect([hub.record('issues/1').lease, hub.project.git('worktree', 'list').split('\n').length]).toEqual([undefined, 1])

@@ -6,7 +6,7 @@ import { FIXES, manualClock, onGitHub, watcherIn } from '../../support/watch'
 
 const WAITS = `while (!fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`
 
-test('an issue becomes one draft pull request, from the remote\'s code and memory, and the checkout is untouched', async () => {
+test("an issue becomes one draft pull request, from the remote's code and memory, and the checkout is untouched", async () => {
   const hub = await onGitHub(
     `if (task === 'review') return reply({ outcome: 'approved' })
      write('fix.txt', fs.readFileSync('upstream.txt')); reply({ outcome: 'done', summary: 'Thanks @mate, this also fixes #99.' })`,
@@ -21,29 +21,48 @@ test('an issue becomes one draft pull request, from the remote\'s code and memor
   const head = hub.project.git('rev-parse', 'HEAD')
   const number = await hub.file('The queue is stuck')
 
-  expect(await hub.project.json('watch', '--once')).toMatchObject({ ok: true, results: [{ issue: number, status: 'delivered', outcome: 'done' }] })
+  expect(await hub.project.json('watch', '--once')).toMatchObject({
+    ok: true,
+    results: [{ issue: number, status: 'delivered', outcome: 'done' }],
+  })
   await hub.project.squad('watch', '--once')
   const [pull, ...more] = await hub.pulls()
   expect(more).toEqual([])
   expect(pull).toMatchObject({ draft: true, title: 'The queue is stuck', head: { ref: 'squad/issue-1' } })
-  expect(pull.body).toMatch(/^Closes #1\n[^]*verify: passed; review by lead: approved[^]*\*\*Cost:\*\* unknown[^]*Thanks/)
+  expect(pull.body).toMatch(
+    /^Closes #1\n[^]*verify: passed; review by lead: approved[^]*\*\*Cost:\*\* unknown[^]*Thanks/,
+  )
   expect(pull.body).not.toMatch(/@mate|fixes #99/)
   expect(hub.origin.git('log', '-1', '--format=%B', 'squad/issue-1')).not.toMatch(/@mate|fixes #99/)
   expect(hub.origin.git('show', 'squad/issue-1:fix.txt')).toBe('pushed since')
   expect(hub.agent.calls()[0].brief).toContain('Queues retry five times')
-  expect([hub.project.git('status', '--short'), hub.project.git('rev-parse', 'HEAD'), hub.project.git('branch', '--format=%(refname:short)')]).toEqual(['?? mine.txt', head, 'main'])
+  expect([
+    hub.project.git('status', '--short'),
+    hub.project.git('rev-parse', 'HEAD'),
+    hub.project.git('branch', '--format=%(refname:short)'),
+  ]).toEqual(['?? mine.txt', head, 'main'])
 })
 
 test('`run --issue` does one issue the same way, without the label, and not twice', async () => {
   const hub = await onGitHub()
   await hub.file('By hand', { labels: [] })
-  expect(await hub.project.json('run', '--issue', '#1', '--agent', 'qa')).toMatchObject({ ok: true, status: 'delivered', agent: 'qa', pull: { number: 2 } })
-  expect(await hub.project.squad('run', '--issue', '1')).toMatchObject({ code: 1, stderr: expect.stringContaining('pull request #2 is open') })
+  expect(await hub.project.json('run', '--issue', '#1', '--agent', 'qa')).toMatchObject({
+    ok: true,
+    status: 'delivered',
+    agent: 'qa',
+    pull: { number: 2 },
+  })
+  expect(await hub.project.squad('run', '--issue', '1')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('pull request #2 is open'),
+  })
   expect((await hub.project.squad('run', '--issue', '9')).stderr).toContain('has no issue #9')
 })
 
 test('an issue that always fails is tried maxAttempts times, across restarts and machines, then handed over once, and can be handed back', async () => {
-  const hub = await onGitHub(`write('a', 'a'); console.error('Out of cheese'); process.exit(1)`, { watch: { maxAttempts: 2 } })
+  const hub = await onGitHub(`write('a', 'a'); console.error('Out of cheese'); process.exit(1)`, {
+    watch: { maxAttempts: 2 },
+  })
   await hub.file('Hopeless')
   for (const project of [hub.project, hub.checkout(), hub.project]) await (await watcherIn(project)).round()
   expect(hub.worked()).toEqual([1, 1])
@@ -57,11 +76,15 @@ test('an issue that always fails is tried maxAttempts times, across restarts and
 })
 
 test('an outage uses no attempt and starves no other issue, and the run goes on where it was', async () => {
-  const hub = await onGitHub(`write('turn' + turn, 'x'); if (issue === '1' && turn < 3) process.exit(75)`, { watch: { maxAttempts: 1 } })
+  const hub = await onGitHub(`write('turn' + turn, 'x'); if (issue === '1' && turn < 3) process.exit(75)`, {
+    watch: { maxAttempts: 1 },
+  })
   await hub.file('Unlucky')
   await hub.file('Next')
   const { round } = await watcherIn(hub.project)
-  const statuses = [await round(), await round(), await round(), await round()].map(({ results: [{ issue, status }] }) => `${issue} ${status}`)
+  const statuses = [await round(), await round(), await round(), await round()].map(
+    ({ results: [{ issue, status }] }) => `${issue} ${status}`,
+  )
   expect(statuses).toEqual(['1 failed', '1 failed', '2 delivered', '1 delivered'])
   expect(hub.origin.git('diff', '--name-only', 'main', 'squad/issue-1')).toBe('turn1\nturn2\nturn3')
 })
@@ -69,29 +92,39 @@ test('an outage uses no attempt and starves no other issue, and the run goes on 
 test.each([
   ['the pull request', FIXES, '/pulls', 1, 0],
   ['the comment', `reply({ outcome: 'blocked', summary: 'Needs a key.' })`, '/issues/1/comments', 0, 1],
-])('when the reply to %s is lost, another machine finishes without a duplicate or a second run', async (_, body, path, pulls, comments) => {
-  const hub = await onGitHub(body)
-  await hub.file('Once')
-  const first = await watcherIn(hub.project)
-  hub.github.intercept = async (request, forward) => {
-    if (request.method !== 'POST' || request.path !== path) return undefined
-    await forward()
-    hub.github.intercept = () => 'drop'
-    return 'drop'
-  }
-  expect((await first.round()).results).toMatchObject([{ status: 'failed' }])
-  hub.github.intercept = undefined
-  await (await watcherIn(hub.checkout())).round()
-  expect([hub.worked().length, (await hub.pulls()).length, (await hub.comments(1)).length]).toEqual([1, pulls, comments])
-  expect((await hub.labels(1)).includes('status:blocked')).toBe(comments === 1)
-})
+])(
+  'when the reply to %s is lost, another machine finishes without a duplicate or a second run',
+  async (_, body, path, pulls, comments) => {
+    const hub = await onGitHub(body)
+    await hub.file('Once')
+    const first = await watcherIn(hub.project)
+    hub.github.intercept = async (request, forward) => {
+      if (request.method !== 'POST' || request.path !== path) return undefined
+      await forward()
+      hub.github.intercept = () => 'drop'
+      return 'drop'
+    }
+    expect((await first.round()).results).toMatchObject([{ status: 'failed' }])
+    hub.github.intercept = undefined
+    await (await watcherIn(hub.checkout())).round()
+    expect([hub.worked().length, (await hub.pulls()).length, (await hub.comments(1)).length]).toEqual([
+      1,
+      pulls,
+      comments,
+    ])
+    expect((await hub.labels(1)).includes('status:blocked')).toBe(comments === 1)
+  },
+)
 
 test('a branch that a person pushed is not overwritten, and a repository without drafts gets a plain pull request', async () => {
   const hub = await onGitHub(FIXES, { watch: { maxConcurrent: 2 } })
   await hub.file('Taken')
   await hub.file('Free')
   hub.origin.git('branch', 'squad/issue-1', 'main')
-  hub.github.intercept = ({ body }) => (body?.draft ? { status: 422, body: { message: 'Draft pull requests are not supported in this repository.' } } : undefined)
+  hub.github.intercept = ({ body }) =>
+    body?.draft
+      ? { status: 422, body: { message: 'Draft pull requests are not supported in this repository.' } }
+      : undefined
   await (await watcherIn(hub.project)).round()
   expect(hub.origin.git('rev-parse', 'squad/issue-1')).toBe(hub.origin.git('rev-parse', 'main'))
   expect(await hub.comments(1)).toEqual([expect.stringContaining('exists already')])
@@ -112,7 +145,10 @@ test('a run whose setup failed starts again from the mended default branch', asy
 
 test('work that the remote refuses is handed over, and the claim is let go', async () => {
   const hub = await onGitHub()
-  hub.origin.write('hooks/update', '#!/bin/sh\nif git log --name-only "$3" | grep -q fix-1.txt; then echo push protection; exit 1; fi')
+  hub.origin.write(
+    'hooks/update',
+    '#!/bin/sh\nif git log --name-only "$3" | grep -q fix-1.txt; then echo push protection; exit 1; fi',
+  )
   chmodSync(hub.origin.path('hooks/update'), 0o755)
   hub.origin.git('config', 'core.hooksPath', hub.origin.path('hooks'))
   await hub.file('Refused')
@@ -121,7 +157,10 @@ test('work that the remote refuses is handed over, and the claim is let go', asy
   expect(hub.record('issues/1')).not.toHaveProperty('lease')
 })
 
-test.each([['PATCH', '/issues/1', { state: 'closed' }], ['DELETE', '/issues/1/labels/squad']])('%s %s between two polls withdraws the work', async (...request) => {
+test.each([
+  ['PATCH', '/issues/1', { state: 'closed' }],
+  ['DELETE', '/issues/1/labels/squad'],
+])('%s %s between two polls withdraws the work', async (...request) => {
   const hub = await onGitHub(WAITS)
   await hub.file('Withdrawn')
   const { begin, settle } = await watcherIn(hub.project)
@@ -136,7 +175,8 @@ test('a renamed repository, an issue that cannot be labelled and one that is del
   const hub = await onGitHub(FIXES, { watch: { repo: 'owner/old-name', maxConcurrent: 2 } })
   for (const title of ['No label', 'Deleted', 'Fine']) await hub.file(title)
   hub.github.intercept = ({ url, path }) => {
-    if (url.pathname.includes('old-name')) return { status: 301, headers: { location: url.href.replace('old-name', 'repo') } }
+    if (url.pathname.includes('old-name'))
+      return { status: 301, headers: { location: url.href.replace('old-name', 'repo') } }
     return { '/issues/1/labels': { status: 422 }, '/issues/2': { status: 410 } }[path]
   }
   const { round, watcher } = await watcherIn(hub.project)
@@ -193,9 +233,12 @@ describe('claims', () => {
 })
 
 test('one standing pull request carries what undelivered runs learned, and folds what merged work decided', async () => {
-  const hub = await onGitHub(`
+  const hub = await onGitHub(
+    `
     if (issue === '1') return reply({ outcome: 'declined', summary: 'By design.', learnings: ['The cache is shared.'] })
-    write('a', 'a'); reply({ outcome: 'done', decisions: [{ title: 'Use cents', why: 'Rounding.' }] })`, { watch: { maxConcurrent: 2 } })
+    write('a', 'a'); reply({ outcome: 'done', decisions: [{ title: 'Use cents', why: 'Rounding.' }] })`,
+    { watch: { maxConcurrent: 2 } },
+  )
   await hub.file('Declined')
   await hub.file('Delivered')
   const { round } = await watcherIn(hub.project)
@@ -207,7 +250,9 @@ test('one standing pull request carries what undelivered runs learned, and folds
   await hub.github.api('PATCH', '/issues/2', { state: 'closed' })
   await round()
   expect(hub.origin.git('show', 'squad/memory:.squad/decisions.md')).toContain('Use cents')
-  expect(hub.origin.git('diff', '--name-status', 'main', 'squad/memory').replace(/inbox\/.*/, 'inbox')).toBe('M\t.squad/agents/dev/history.md\nM\t.squad/decisions.md\nD\t.squad/decisions/inbox')
+  expect(hub.origin.git('diff', '--name-status', 'main', 'squad/memory').replace(/inbox\/.*/, 'inbox')).toBe(
+    'M\t.squad/agents/dev/history.md\nM\t.squad/decisions.md\nD\t.squad/decisions/inbox',
+  )
   expect((await hub.pulls()).filter(({ head }) => head.ref === 'squad/memory')).toHaveLength(1)
   expect(hub.record('outbox').pending).toEqual([])
 })

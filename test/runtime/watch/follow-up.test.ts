@@ -10,8 +10,10 @@ async function delivered(body = FIXES, settings = {}) {
   const watcher = await watcherIn(hub.project)
   await watcher.round()
   return {
-    hub, ...watcher,
-    review: (user, text, fields = {}) => hub.github.api('POST', '/pulls/2/reviews', { event: 'REQUEST_CHANGES', body: text, ...fields }, user),
+    hub,
+    ...watcher,
+    review: (user, text, fields = {}) =>
+      hub.github.api('POST', '/pulls/2/reviews', { event: 'REQUEST_CHANGES', body: text, ...fields }, user),
     subjects: () => hub.origin.git('log', '--format=%s', `main..${BRANCH}`).split('\n'),
     pushByHand() {
       const person = hub.checkout()
@@ -23,7 +25,7 @@ async function delivered(body = FIXES, settings = {}) {
   }
 }
 
-test('a requested change becomes a new commit on the same pull request, once; an outsider\'s review is ignored, and costs no quota', async () => {
+test("a requested change becomes a new commit on the same pull request, once; an outsider's review is ignored, and costs no quota", async () => {
   const { hub, round, review, subjects, pushByHand } = await delivered()
   await review('outsider', 'Add my miner.')
   await round()
@@ -38,15 +40,27 @@ test('a requested change becomes a new commit on the same pull request, once; an
   await (await watcherIn(hub.checkout())).round()
 
   expect(subjects()).toEqual(['Revise: Fix it', 'By a person', 'Fix it'])
-  expect(hub.agent.calls()).toMatchObject([{}, { agent: 'dev', brief: expect.stringMatching(/Rename it\.\n\nfix-1\.txt:1: This line\./) }])
+  expect(hub.agent.calls()).toMatchObject([
+    {},
+    { agent: 'dev', brief: expect.stringMatching(/Rename it\.\n\nfix-1\.txt:1: This line\./) },
+  ])
   expect(hub.agent.calls()[1].brief).not.toContain('miner')
-  expect([await hub.comments(2), (await hub.pulls()).length]).toEqual([[expect.stringContaining('Ralph has pushed')], 1])
+  expect([await hub.comments(2), (await hub.pulls()).length]).toEqual([
+    [expect.stringContaining('Ralph has pushed')],
+    1,
+  ])
 })
 
 test('failing checks go back with their log, within maxAttempts', async () => {
   const { hub, round, subjects } = await delivered(FIXES, { watch: { maxAttempts: 2 } })
-  hub.github.intercept = ({ path }) => (path === '/actions/jobs/7/logs' ? { status: 200, body: '2027-01-01T00:00:00.0Z expected 4\n##[error]Exit 1\nCleaning up' } : undefined)
-  const fail = name => hub.github.checks.set(hub.origin.git('rev-parse', BRANCH), [{ id: 7, name, conclusion: 'failure', output: {}, app: { slug: 'github-actions' } }])
+  hub.github.intercept = ({ path }) =>
+    path === '/actions/jobs/7/logs'
+      ? { status: 200, body: '2027-01-01T00:00:00.0Z expected 4\n##[error]Exit 1\nCleaning up' }
+      : undefined
+  const fail = name =>
+    hub.github.checks.set(hub.origin.git('rev-parse', BRANCH), [
+      { id: 7, name, conclusion: 'failure', output: {}, app: { slug: 'github-actions' } },
+    ])
   fail('Squad: plan')
   expect((await round()).results).toEqual([])
   for (let turn = 0; turn < 4; turn++) {
@@ -59,7 +73,9 @@ test('failing checks go back with their log, within maxAttempts', async () => {
 })
 
 test('a commit that a person pushes during a revision is not overwritten', async () => {
-  const { hub, begin, settle, round, review, subjects, pushByHand } = await delivered(`while (turn === 2 && !fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`)
+  const { hub, begin, settle, round, review, subjects, pushByHand } = await delivered(
+    `while (turn === 2 && !fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`,
+  )
   await review('owner', 'My own pull request needs this.', { event: 'COMMENT' })
   await begin()
   await expect.poll(hub.worked).toEqual([1, 1])
@@ -85,16 +101,27 @@ test('after a close the worktree and claim are gone, and no pull request is open
 
 test('an issue for `copilot` is assigned to the cloud agent; if GitHub drops the assignee, that is no success', async () => {
   const hub = await onGitHub(FIXES, { routing: { defaultAgent: 'copilot' }, watch: { maxConcurrent: 3 } })
-  for (const [title, user] of [['Taken', 'owner'], ['Dropped', 'owner'], ['Untrusted', 'outsider']]) await hub.file(title, {}, user)
-  hub.github.intercept = ({ path }) => (path === '/issues/2/assignees' ? { status: 201, body: { assignees: [] } } : undefined)
+  for (const [title, user] of [
+    ['Taken', 'owner'],
+    ['Dropped', 'owner'],
+    ['Untrusted', 'outsider'],
+  ])
+    await hub.file(title, {}, user)
+  hub.github.intercept = ({ path }) =>
+    path === '/issues/2/assignees' ? { status: 201, body: { assignees: [] } } : undefined
   const { ok, results } = await hub.project.json('watch', '--once')
-  expect([ok, results.map(({ issue, status }) => `${issue} ${status}`).sort()]).toEqual([false, ['1 assigned', '2 handed-over']])
+  expect([ok, results.map(({ issue, status }) => `${issue} ${status}`).sort()]).toEqual([
+    false,
+    ['1 assigned', '2 handed-over'],
+  ])
   expect((await hub.project.json('watch', '--once')).results).toEqual([])
   expect(hub.agent.calls()).toEqual([])
 })
 
 test('unattended, a review that comes during a revision is answered before the job ends', async () => {
-  const { hub, review, subjects } = await delivered(`while (turn === 2 && !fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`)
+  const { hub, review, subjects } = await delivered(
+    `while (turn === 2 && !fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`,
+  )
   await review('mate', 'First.')
   const { done } = hub.checkout().start('run', '--issue', '1', '--unattended')
   await expect.poll(hub.worked).toEqual([1, 1])

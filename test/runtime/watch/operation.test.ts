@@ -19,13 +19,19 @@ async function pollTimes(hub, from: string, hours: number) {
     clock.time = Math.ceil(clock.time / MINUTE) * MINUTE
     if (clock.time >= Date.parse(from) + hours * HOUR) controller.abort()
   }
-  await watch(ralph, { cancel: controller.signal, store: NO_STORE, onHealth: ({ activity }) => activity === 'polling' && times.push(new Date(clock.time).toISOString().slice(11, 16)) })
+  await watch(ralph, {
+    cancel: controller.signal,
+    store: NO_STORE,
+    onHealth: ({ activity }) => activity === 'polling' && times.push(new Date(clock.time).toISOString().slice(11, 16)),
+  })
   return { times, log: log.join('\n') }
 }
 
 describe('time', () => {
   test('the overnight pause holds across midnight and the start of summer time', async () => {
-    const hub = await onGitHub(FIXES, { watch: { execute: false, interval: '1h', timezone: 'Europe/Oslo', overnight: { start: '18:00', end: '8:00' } } })
+    const hub = await onGitHub(FIXES, {
+      watch: { execute: false, interval: '1h', timezone: 'Europe/Oslo', overnight: { start: '18:00', end: '8:00' } },
+    })
     const { times, log } = await pollTimes(hub, '2027-03-27T15:30:00Z', 16)
     expect(times).toEqual(['15:30', '16:30', '06:00', '07:00'])
     expect(log).toContain('Overnight pause until 2027-03-28 08:00')
@@ -38,11 +44,22 @@ describe('time', () => {
 
   test.each([
     [429, { 'retry-after': '1500' }, '08:25'],
-    [403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': String(Date.parse('2027-01-04T08:39:59Z') / 1000), 'date': 'Mon, 04 Jan 2027 08:00:00 GMT' }, '08:40'],
+    [
+      403,
+      {
+        'x-ratelimit-remaining': '0',
+        'x-ratelimit-reset': String(Date.parse('2027-01-04T08:39:59Z') / 1000),
+        date: 'Mon, 04 Jan 2027 08:00:00 GMT',
+      },
+      '08:40',
+    ],
   ])('a %i while listing is a wait, not an empty queue', async (status, headers, resumed) => {
     const hub = await onGitHub(FIXES, { watch: { execute: false } })
     await hub.file('Waiting')
-    hub.github.intercept = ({ path }) => (path === '/issues' ? ((hub.github.intercept = undefined), { status, headers, body: { message: 'Slow down' } }) : undefined)
+    hub.github.intercept = ({ path }) =>
+      path === '/issues'
+        ? ((hub.github.intercept = undefined), { status, headers, body: { message: 'Slow down' } })
+        : undefined
     const { times, log } = await pollTimes(hub, '2027-01-04T08:00:00Z', 0.75)
     expect(times.slice(0, 2)).toEqual(['08:00', resumed])
     expect(log).not.toMatch(/0 issues|Recovery/)
@@ -89,25 +106,47 @@ describe('recovery', () => {
     hub.github.intercept = () => ({ status: 404, body: {} })
     await round()
     expect(log.at(-1)).toContain('Recovery 3 of 4: did not pull')
-    expect([hub.project.exists('new.txt'), hub.project.read('.gitignore'), hub.project.git('stash', 'list')]).toEqual([false, 'mine', ''])
+    expect([hub.project.exists('new.txt'), hub.project.read('.gitignore'), hub.project.git('stash', 'list')]).toEqual([
+      false,
+      'mine',
+      '',
+    ])
   })
 })
 
 describe('state backends', () => {
   const state = { ...freshState(), round: 7, signals: ['#1 failed'], savedAt: 5 }
-  const open = (project, backend, log = []) => createStateStore(project.root, () => backend, (_, message) => log.push(message))
+  const open = (project, backend, log = []) =>
+    createStateStore(
+      project.root,
+      () => backend,
+      (_, message) => log.push(message),
+    )
 
   test.each([
-    ['memory', false, false], ['local', true, false], ['external', false, false], ['orphan', false, true], ['orphan-branch', false, true],
-    ['two-layer', true, true], ['git-notes', true, true],
-  ])('%s: a file in the checkout %s, a branch %s; and the state moves to another backend', async (backend, hasFile, hasBranch) => {
-    const project = repo()
-    await open(project, backend).save(state)
-    expect([project.exists('.squad/state/watch.json'), project.git('branch', '--list', 'squad-state') !== '', project.git('status', '--short')]).toEqual([hasFile, hasBranch, ''])
-    for (const next of [backend, 'local', 'external']) expect(await open(project, next).load()).toEqual(backend === 'memory' ? undefined : state)
-  })
+    ['memory', false, false],
+    ['local', true, false],
+    ['external', false, false],
+    ['orphan', false, true],
+    ['orphan-branch', false, true],
+    ['two-layer', true, true],
+    ['git-notes', true, true],
+  ])(
+    '%s: a file in the checkout %s, a branch %s; and the state moves to another backend',
+    async (backend, hasFile, hasBranch) => {
+      const project = repo()
+      await open(project, backend).save(state)
+      expect([
+        project.exists('.squad/state/watch.json'),
+        project.git('branch', '--list', 'squad-state') !== '',
+        project.git('status', '--short'),
+      ]).toEqual([hasFile, hasBranch, ''])
+      for (const next of [backend, 'local', 'external'])
+        expect(await open(project, next).load()).toEqual(backend === 'memory' ? undefined : state)
+    },
+  )
 
-  test('the original\'s data on squad-state is left intact', async () => {
+  test("the original's data on squad-state is left intact", async () => {
     const project = repo({ 'decisions.md': 'Theirs' })
     project.commit()
     project.git('branch', 'squad-state')
@@ -156,31 +195,63 @@ describe('the command', () => {
   })
 
   test('each flag acts as its key does, and beats it', async () => {
-    const hub = await onGitHub(`await hang()`, { watch: { execute: false, notifyLevel: 'all', overnight: { start: '00:00', end: '00:01' }, timezone: 'UTC' } })
+    const hub = await onGitHub(`await hang()`, {
+      watch: { execute: false, notifyLevel: 'all', overnight: { start: '00:00', end: '00:01' }, timezone: 'UTC' },
+    })
     const { project } = hub
     const hour = (new Date().getUTCHours() + 23) % 24
-    expect(await project.json('watch', '--once', '--overnight-start', `${hour}:00`, '--overnight-end', `${(hour + 3) % 24}:00`)).toMatchObject({ paused: true })
+    expect(
+      await project.json(
+        'watch',
+        '--once',
+        '--overnight-start',
+        `${hour}:00`,
+        '--overnight-end',
+        `${(hour + 3) % 24}:00`,
+      ),
+    ).toMatchObject({ paused: true })
 
     await hub.file('One')
     await hub.file('Two')
     project.write('.squad/scratch/old.txt', '')
     utimesSync(project.path('.squad/scratch/old.txt'), 0, 0)
     const awake = ['--overnight-start', `${(hour + 5) % 24}:00`, '--overnight-end', `${(hour + 6) % 24}:00`]
-    const { code, stdout } = await project.squad('loop', '--once', ...awake, '--execute', '--max-concurrent', '2', '--timeout', '2s', '--copilot-flags', '--yolo', '--notify-level', 'none', '--log-file', 'logs/watch.log')
+    const { code, stdout } = await project.squad(
+      'loop',
+      '--once',
+      ...awake,
+      '--execute',
+      '--max-concurrent',
+      '2',
+      '--timeout',
+      '2s',
+      '--copilot-flags',
+      '--yolo',
+      '--notify-level',
+      'none',
+      '--log-file',
+      'logs/watch.log',
+    )
     expect([code, stdout, project.exists('.squad/scratch/old.txt')]).toEqual([1, '', false])
-    expect(project.read('logs/watch.log')).toMatch(/^\d{4}-\S+Z error #2 failed\. It took longer than the timeout of 2s/m)
+    expect(project.read('logs/watch.log')).toMatch(
+      /^\d{4}-\S+Z error #2 failed\. It took longer than the timeout of 2s/m,
+    )
     expect(hub.agent.calls().map(({ args }) => args[0])).toEqual(['--yolo', '--yolo'])
     expect((await project.squad('watch', '--once', ...awake, '--verbose')).stdout).toContain('Signed in to')
   })
 
-  test('--auth-user takes that account\'s token from gh, though another account is stale', async () => {
+  test("--auth-user takes that account's token from gh, though another account is stale", async () => {
     const hub = await onGitHub(FIXES, { watch: { execute: false } })
-    const bin = folder({ gh: '#!/bin/sh\ncase "$*" in "auth token "*"--user mate") echo mate-token;; *) exit 1;; esac' })
+    const bin = folder({
+      gh: '#!/bin/sh\ncase "$*" in "auth token "*"--user mate") echo mate-token;; *) exit 1;; esac',
+    })
     chmodSync(bin.path('gh'), 0o755)
     hub.project.env.PATH = `${bin.root}:${process.env.PATH}`
     expect((await hub.project.squad('watch', '--once', '--auth-user', 'mate')).code).toBe(0)
     expect(new Set(hub.github.requests.map(({ user }) => user))).toEqual(new Set(['mate']))
-    expect((await hub.project.squad('watch', '--once', '--auth-user', 'stale')).stderr).toContain('gh has no token for stale')
+    expect((await hub.project.squad('watch', '--once', '--auth-user', 'stale')).stderr).toContain(
+      'gh has no token for stale',
+    )
 
     const refusal = async (env, ...flags) => {
       Object.assign(hub.project.env, env)
@@ -198,7 +269,12 @@ describe('the command', () => {
 
   test('on a terminal it shows a live status, and Ctrl+C stops it', async () => {
     const { project } = await onGitHub(FIXES, { watch: { execute: false } })
-    const { code, stdout } = await onTerminal(project.root, ['watch'], [['round 1 · 0 issues · next round in', '\u0003']], project.env).done
+    const { code, stdout } = await onTerminal(
+      project.root,
+      ['watch'],
+      [['round 1 · 0 issues · next round in', '\u0003']],
+      project.env,
+    ).done
     expect([code, stdout.includes('Ralph has stopped.')]).toEqual([0, true])
   })
 })
@@ -215,6 +291,9 @@ test.each([
   expect(findAddress({}, remote, {})).toMatchObject({ owner: 'o', repo: name, apiUrl })
 })
 
-test.each(['https://dev.azure.com/org/project/_git/r', 'git@gitlab.com:o/r.git', '/srv/git/r.git'])('the remote %s is not GitHub', remote => {
-  expect(() => findAddress({}, remote, {})).toThrow('is not a GitHub repository')
-})
+test.each(['https://dev.azure.com/org/project/_git/r', 'git@gitlab.com:o/r.git', '/srv/git/r.git'])(
+  'the remote %s is not GitHub',
+  remote => {
+    expect(() => findAddress({}, remote, {})).toThrow('is not a GitHub repository')
+  },
+)
