@@ -31,3 +31,25 @@ export type {
   TeamConfig,
 } from './config/types'
 export type { WatchConfig } from './config/watch-types'
+// A preset that is compiled with declarations has to be able to name these.
+export type {
+  BuiltInId,
+  CapabilityLevel,
+  CeremonyEvent,
+  CeremonyKind,
+  Confidence,
+  DispatchMode,
+  Effort,
+  Fallback,
+  McpType,
+  ModelTier,
+  NotifyLevel,
+  OverflowStrategy,
+  ParticipantGroup,
+  PublishTarget,
+  RuleTier,
+  Selection,
+  SkillSource,
+  StateBackend,
+  Status,
+} from './model/vocabulary'
