@@ -5,7 +5,7 @@ import { count } from '../model/text'
 import type { Change } from '../output/plan'
 import type { BuildOptions, BuildResult } from '../project/build'
 import { reportProblems } from './failure'
-import { CHANGE_MARKS, indent, log, paint, print } from './print'
+import { CHANGE_MARKS, indent, log, paint, print, printExcerpt } from './print'
 
 const MAX_LISTED = 40
 const MAX_DIFF_LINES = 24
@@ -18,8 +18,10 @@ export async function reportBuild(result: BuildResult, options: ReportOptions): 
   const { changes, moves, refused, squad } = result
   reportProblems(result.warnings)
   if (refused.length > 0) {
-    for (const change of refused)
-      log.error(`${explainRefusal(change, squad.configFile)}\n${indent(await diffOf(change, options.verbose), 4)}\n`)
+    for (const change of refused) {
+      log.error(explainRefusal(change, squad.configFile))
+      printExcerpt(indent(await diffOf(change, options.verbose), 4))
+    }
     log.error(
       `Nothing was written. \`squad build --force\` backs up ${refused.length === 1 ? 'this file' : 'these files'} to ${PATHS.backup} and goes ahead.`,
     )

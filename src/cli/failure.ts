@@ -2,7 +2,7 @@ import { inspect } from 'node:util'
 import { ConfigError, describeProblem, formatPlace, type Problem } from '../config/problems'
 import { codeOf, messageOf, SquadError } from '../model/errors'
 import { count } from '../model/text'
-import { indent, log, paint, printJson } from './print'
+import { indent, log, paint, printExcerpt, printJson } from './print'
 
 const MAX_SHOWN = 50
 
@@ -35,10 +35,10 @@ export function reportProblems(problems: readonly Problem[]): void {
       ? problems.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'))
       : problems
   for (const problem of worstFirst.slice(0, MAX_SHOWN)) {
-    const frame = problem.frame ? `\n${paint('dim', indent(problem.frame))}` : ''
     log[problem.severity === 'error' ? 'error' : 'warn'](
-      `${paint('bold', formatPlace(problem))}\n${indent(describeProblem(problem))}${frame}\n`,
+      `${paint('bold', formatPlace(problem))}\n${indent(describeProblem(problem))}`,
     )
+    printExcerpt(problem.frame && paint('dim', indent(problem.frame)))
   }
   if (problems.length > MAX_SHOWN) log.warn(`…and ${problems.length - MAX_SHOWN} more. --json lists them all.`)
 }

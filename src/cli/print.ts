@@ -1,6 +1,7 @@
 import { createConsola } from 'consola/core'
 import { colors as ansi, stripAnsi } from 'consola/utils'
 import { formatJson } from '../model/data'
+import { wrap } from './wrap'
 
 const { env, stdout, stderr } = process
 
@@ -27,8 +28,10 @@ export const log = createConsola({
   throttle: 0,
   reporters: [
     {
-      log: ({ type, level, args }) =>
-        void (level < 2 ? stderr : stdout).write(`${MARKS[type] ?? ''}${args.join(' ')}\n`),
+      log({ type, level, args }) {
+        const stream = level < 2 ? stderr : stdout
+        stream.write(`${wrap(`${MARKS[type] ?? ''}${args.join(' ')}`, stream.columns)}\n`)
+      },
     },
   ],
 })
@@ -42,6 +45,11 @@ stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 export function print(text: string = ''): void {
   stdout.write(`${text}\n`)
+}
+
+/** A code frame or a diff under a message, with its lines as they are. */
+export function printExcerpt(text: string | undefined): void {
+  stderr.write(text ? `${text}\n\n` : '\n')
 }
 
 /** From here on, whatever a config or a command prints goes to stderr, and stdout is for `printJson` alone. */

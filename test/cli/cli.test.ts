@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { COMMANDS } from '../../src/cli/commands'
-import { builtRepo, config, folder, repo } from '../support/repo'
+import { wrap } from '../../src/cli/wrap'
+import { builtRepo, config, folder, onTerminal, repo } from '../support/repo'
 
 const TEAM = `{
   agents: { api: { role: 'Backend', name: 'Kim' }, qa: { role: 'Tester', model: 'gpt-5.4' } },
@@ -36,6 +37,23 @@ test.each([
   const project = repo({ 'squad.config.ts': config(TEAM) })
   expect(await project.squad(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) })
   expect(project.list('.')).toEqual(['.git', 'squad.config.ts'])
+})
+
+test('a terminal gets messages broken between words, and a pipe gets them whole', async () => {
+  const project = await builtRepo(TEAM)
+  const longLine = 'word '.repeat(30).trim()
+  project.write('.squad/team.md', `${longLine}\n`)
+  const piped = (await project.squad('build')).stderr
+  const shown = (await onTerminal(project.root, ['build'], [], { NO_COLOR: '1' }).done).stdout
+  const tooLong = (text: string) => text.split(/\r?\n/).filter(line => line.length > 80 && !/^ {4}/.test(line))
+  expect(tooLong(piped)).not.toEqual([])
+  expect(tooLong(shown)).toEqual([])
+  expect(shown).toContain(longLine)
+  expect(shown.trim().split(/\s+/)).toEqual(piped.trim().split(/\s+/))
+})
+
+test('a command in a message is never broken', () => {
+  expect(wrap('Run `squad build --force` now', 12)).toBe('Run\n  `squad build --force`\n  now')
 })
 
 test('with --json, stdout holds one value even when the config prints, fails or leaves a timer', async () => {
