@@ -54,6 +54,9 @@ export default defineBuildConfig({
             export const parse = (...args) => createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file})).parse(...args)`
         },
       })
+      const { onwarn } = options
+      // A library's unused import is nothing that whoever packs this can mend.
+      options.onwarn = (warning, warn) => warning.code === 'UNUSED_EXTERNAL_IMPORT' || onwarn?.(warning, warn)
       options.plugins.push(license({ thirdParty: { output: 'dist/THIRD-PARTY-LICENSES.txt' } }))
     },
     'rollup:dts:options'(_context, options) {

@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
+  // @actions/workflow-parser ships source maps without their sources, which is a warning for each file.
+  logLevel: 'error',
   test: {
     include: ['test/**/*.test.ts'],
     // It imports JSON in a way that only a bundler understands.

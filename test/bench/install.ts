@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { cpSync, lstatSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { lstatSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { CHECKOUT, createRepo, type Workspace } from './workspace'
 
@@ -19,14 +19,12 @@ export function benchInstall(workspace: Workspace): void {
   })
 }
 
-/** Packs a copy without scripts, because `prepare` would rebuild `dist` in the middle of the benchmark. */
 function pack({ folder }: Workspace): string {
-  const copy = join(folder, 'package')
-  const manifest = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8')) as { files: string[] }
-  for (const path of [...manifest.files, 'README.md', 'LICENSE'])
-    cpSync(join(CHECKOUT, path), join(copy, path), { recursive: true })
-  writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, scripts: undefined }))
-  return join(copy, execFileSync('npm', ['pack', '--silent'], { cwd: copy, encoding: 'utf8' }).trim())
+  const output = execFileSync('npm', ['pack', '--silent', '--pack-destination', folder], {
+    cwd: CHECKOUT,
+    encoding: 'utf8',
+  })
+  return join(folder, output.trim().split('\n').at(-1))
 }
 
 function sizeOf(project: string): { packages: number; MiB: number } {
