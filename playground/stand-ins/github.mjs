@@ -96,12 +96,14 @@ export async function startGitHub(origin) {
       return { status: 201, body: realIssue(await get(`/issues/${number}`)) }
     }
     // `emulate` checks a review's comments against a diff that it does not have.
-    if (/^GET \/pulls\/\d+\/reviews\/\d+\/comments/.test(route))
-      return { status: 200, body: state.reviewComments.get(Number(route.split('/')[4])) ?? [] }
+    if (/^GET \/pulls\/\d+\/comments/.test(route)) return { status: 200, body: state.reviewComments.get(number) ?? [] }
     const { comments, ...review } = route.endsWith('/reviews') && body ? body : {}
 
     const answer = await forward(comments ? { ...request, body: review } : request)
-    if (comments) state.reviewComments.set(answer.body.id, comments)
+    if (comments) {
+      const added = comments.map(comment => ({ ...comment, pull_request_review_id: answer.body.id }))
+      state.reviewComments.set(number, [...(state.reviewComments.get(number) ?? []), ...added])
+    }
     if (route.startsWith('GET /collaborators/') && answer.status === 404)
       return { status: 200, body: { permission: 'read', role_name: 'read' } }
     if (answer.status >= 400) return answer

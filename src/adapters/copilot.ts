@@ -10,6 +10,7 @@ import { tokenVariables } from './tokens'
 
 const READ_TOOLS = ['view', 'grep', 'rg', 'glob', 'skill', 'task_complete']
 const FLEET_TOOLS = ['task', 'read_agent', 'list_agents', 'sql', 'update_todo']
+const EFFORT_REFUSED = /reasoning[ _-]effort/i
 
 interface Transcript {
   reply: string
@@ -19,7 +20,15 @@ interface Transcript {
   aborted: boolean
 }
 
-export async function invokeCopilot(
+export async function invokeCopilot(launch: Launch, call: AgentCall): Promise<AgentAnswer> {
+  const answer = await invokeOnce(launch, call)
+  // A model without levels of effort refuses the flag, and a chain may hold both kinds.
+  if (!call.agent.reasoningEffort || !EFFORT_REFUSED.test(answer.failure?.message ?? '')) return answer
+  call.onProgress(`the model has no reasoning effort "${call.agent.reasoningEffort}", and goes on with its own`)
+  return invokeOnce(launch, { ...call, agent: { ...call.agent, reasoningEffort: undefined } })
+}
+
+async function invokeOnce(
   { owner, command, flags, env: inherited, telemetry, scratch }: Launch,
   call: AgentCall,
 ): Promise<AgentAnswer> {
@@ -37,7 +46,15 @@ export async function invokeCopilot(
     input: call.prompt,
     onLine: line => follow(transcript, parseData(line) ?? {}, call.onProgress),
   })
-  return { reply: transcript.reply, tokens: tokensIn(usageFile), failure: failureOf(transcript, result) }
+  const failure = failureOf(transcript, result)
+  if (failure?.kind === 'sign-in') failure.message = `${explainToken(env)}${failure.message}`
+  return { reply: transcript.reply, tokens: tokensIn(usageFile), failure }
+}
+
+/** `copilot login` cannot help while one of these is set. */
+function explainToken(env: NodeJS.ProcessEnv): string {
+  const name = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'].find(variable => env[variable])
+  return name ? `It takes ${name} before your login, and that token needs the permission Copilot Requests. ` : ''
 }
 
 function argumentsFor(call: AgentCall, flags: readonly string[], usageFile: string, secrets: string[]): string[] {
@@ -88,9 +105,11 @@ function failureOf({ error, finished, aborted }: Transcript, { code, stderr }: P
   if (error?.errorType === 'authentication' || status === 401) return { kind: 'sign-in', message }
   if (error?.errorType === 'rate_limit' || error?.errorType === 'quota' || status === 429 || status === 402)
     return { kind: 'rate-limit', message }
+  if (EFFORT_REFUSED.test(message)) return { kind: 'error', message }
   if (status === 404 || /\bmodel\b.{0,80}\b(?:not (?:found|supported|available|enabled)|unavailable)/i.test(message))
     return { kind: 'model', message }
-  if (!error && /no authentication|not (?:logged|signed) in/i.test(message)) return { kind: 'sign-in', message }
+  if (status === 403 || (!error && /no authentication|not (?:logged|signed) in/i.test(message)))
+    return { kind: 'sign-in', message }
   // With no event at all, it refused its flags or did not start.
   const isOutage = error
     ? status >= 500 || (Number.isNaN(status) && /connect|network|timed? ?out|fetch failed/i.test(message))

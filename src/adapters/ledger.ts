@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { parseData } from '../model/data'
+import { parseData, type Data } from '../model/data'
 import { SquadError } from '../model/errors'
-import type { Ledger, LedgerEntry } from '../runtime/watch/ports'
+import { WorkflowsRefused, type Ledger, type LedgerEntry } from '../runtime/watch/ports'
 import { anonymous, createGit } from './git'
 import type { Origin } from './remote'
 
@@ -40,6 +40,24 @@ export function createLedger(root: string, origin: Origin): Ledger {
     return entries
   }
 
+  async function write(
+    key: string,
+    version: string | undefined,
+    value: Data,
+    carry?: string,
+  ): Promise<string | undefined> {
+    emptyTree ??= await git(['mktree'], { input: '' })
+    const json = JSON.stringify(value)
+    // Two pushes of one and the same commit would both succeed, so no two may be alike.
+    const commit = await git(['commit-tree', '--no-gpg-sign', emptyTree, ...(carry ? ['-p', carry] : [])], {
+      env: anonymous(),
+      input: `${key} ${randomUUID()}\n\n${json}\n`,
+    })
+    if (!(await origin.swap(PREFIX + key, commit, version))) return undefined
+    seen.set(PREFIX + key, { commit, json })
+    return commit
+  }
+
   return {
     async read(key) {
       // A ref can move or go between listing and fetching it.
@@ -52,16 +70,12 @@ export function createLedger(root: string, origin: Origin): Ledger {
       throw new SquadError(`${PREFIX}${key} kept changing on the remote.`)
     },
     async swap(key, version, value, carry) {
-      emptyTree ??= await git(['mktree'], { input: '' })
-      const json = JSON.stringify(value)
-      // Two pushes of one and the same commit would both succeed, so no two may be alike.
-      const commit = await git(['commit-tree', '--no-gpg-sign', emptyTree, ...(carry ? ['-p', carry] : [])], {
-        env: anonymous(),
-        input: `${key} ${randomUUID()}\n\n${json}\n`,
-      })
-      if (!(await origin.swap(PREFIX + key, commit, version))) return undefined
-      seen.set(PREFIX + key, { commit, json })
-      return commit
+      if (!carry || (await git.maybe(['cat-file', '-e', carry])) === undefined) return write(key, version, value)
+      await origin.uploadLargeFiles(carry)
+      // The entry matters more than the copy of the commit.
+      return write(key, version, value, carry).catch((error: unknown) =>
+        error instanceof WorkflowsRefused ? write(key, version, value) : Promise.reject(error),
+      )
     },
     async remove(key, version) {
       if (await origin.swap(PREFIX + key, '', version)) seen.delete(PREFIX + key)

@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
+import { listFolder } from '../io/files'
 import { messageOf, SquadError } from '../model/errors'
-import { Refused, type Remote } from '../runtime/watch/ports'
+import { Refused, WorkflowsRefused, type Remote } from '../runtime/watch/ports'
 import { createGit, identity } from './git'
 
 /** git, for commands that talk to `origin`. */
@@ -12,6 +13,8 @@ export interface Origin {
   list(...patterns: string[]): Promise<Map<string, string>>
   /** Makes sure that these commits are here. No ref of the checkout moves. */
   download(refs: Map<string, string>): Promise<void>
+  /** Sends a commit's Git LFS files, as the hook that we skip would before a push. */
+  uploadLargeFiles(commit: string): Promise<void>
   /** A compare-and-swap. An empty `commit` deletes the ref. */
   swap(ref: string, commit: string, expected: string | undefined): Promise<boolean>
 }
@@ -48,6 +51,11 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
           `${missing.join('\n')}\n`,
         )
     },
+    async uploadLargeFiles(commit) {
+      const store = resolve(root, await local(['rev-parse', '--git-common-dir']), 'lfs/objects')
+      if (listFolder(store).length > 0 && (await local.maybe(['lfs', 'ls-files', '--name-only', commit])))
+        await git(['lfs', 'push', 'origin', commit])
+    },
     async swap(ref, commit, expected) {
       try {
         await git([
@@ -65,7 +73,8 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
         const now = (await list(ref)).get(ref)
         if ((now ?? '') === commit) return true
         if (now !== expected || /cannot lock ref|failed to update ref|stale info/.test(String(error))) return false
-        throw /\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error))
+        if (/refusing to allow .* workflow/.test(String(error))) throw new WorkflowsRefused(messageOf(error))
+        throw /bad object|\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error))
           ? new Refused(messageOf(error))
           : error
       }
@@ -87,7 +96,10 @@ export function createRemote(root: string, origin: Origin): Remote {
       const tip = await fetch(branch)
       return tip !== undefined && (await local.maybe(['merge-base', '--is-ancestor', commit, tip])) !== undefined
     },
-    push: (branch, commit, expected) => origin.swap(`refs/heads/${branch}`, commit, expected),
+    async push(branch, commit, expected) {
+      await origin.uploadLargeFiles(commit)
+      return origin.swap(`refs/heads/${branch}`, commit, expected)
+    },
     async pull() {
       if (await local(['status', '--porcelain', '--untracked-files=no']))
         return 'did not pull, because the checkout has uncommitted changes'

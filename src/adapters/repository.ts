@@ -3,6 +3,7 @@ import { copyFileSync, existsSync, mkdirSync, statSync, utimesSync } from 'node:
 import { rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
+import { gitVersionFault } from '../io/git'
 import { SquadError } from '../model/errors'
 import { PATHS } from '../model/paths'
 import { slug } from '../model/text'
@@ -24,6 +25,8 @@ export function stateHome(root: string): string {
 
 export async function openRepository(root: string): Promise<Repository> {
   for (const name of GIT_LOCATION_VARIABLES) delete process.env[name]
+  const fault = gitVersionFault()
+  if (fault) throw new SquadError(fault.message, fault.fix)
   const git = createGit(root)
   const prefix = await git(['rev-parse', '--show-prefix']).catch((error: unknown) => {
     throw /not a git repository/.test(String(error))

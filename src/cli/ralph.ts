@@ -1,6 +1,6 @@
 import { createAgentHost } from '../adapters/agent-host'
 import { findAddress } from '../adapters/github/address'
-import { findToken, gitCredentials } from '../adapters/github/token'
+import { copilotCredentials, findToken, gitCredentials } from '../adapters/github/token'
 import { createTracker } from '../adapters/github/tracker'
 import { createLedger } from '../adapters/ledger'
 import { createRemote, openOrigin } from '../adapters/remote'
@@ -37,10 +37,14 @@ export async function connect(
   const runtime = await createRuntime(team, report, NO_HOST)
   // Not `git remote get-url`, which applies `insteadOf` and so may name a mirror.
   const address = findAddress(watch, askGit(root, ['config', '--get', 'remote.origin.url'])?.trim(), env)
-  const tracker = createTracker(address, () => findToken(address.host, watch.authUser, env))
+  const tracker = createTracker(
+    address,
+    () => findToken(address, watch.authUser, env),
+    message => report('warning', message),
+  )
   const origin = openOrigin(root, () => gitCredentials(address.host, tracker.token(), env))
   const ports = { ...runtime, tracker, remote: createRemote(root, origin), ledger: createLedger(root, origin) }
-  const agentEnv = (): NodeJS.ProcessEnv => (watch.authUser ? { COPILOT_GITHUB_TOKEN: tracker.token() } : {})
+  const agentEnv = (): NodeJS.ProcessEnv => (watch.authUser ? copilotCredentials(address.host, tracker.token()) : {})
   const withTeam = (next: LoadedTeam): Ralph => ({
     ...ports,
     team: next,

@@ -145,7 +145,7 @@ function worthPlanning(labels: readonly string[]): string {
     `(github.event.pull_request.head.repo.full_name == github.repository && ${isOurs('pull_request.head.ref')} && github.event.review.state != 'approved')`,
     `(github.event.workflow_run.head_repository.full_name == github.repository && github.event.workflow_run.name != 'Squad' && ${hasFailed('workflow_run')})`,
     `(${isOurs('check_suite.head_branch')} && ${hasFailed('check_suite')})`,
-    `(github.event.state == 'failure' && contains(join(github.event.branches.*.name), ${literal(ISSUE_BRANCH_PREFIX)}))`,
+    `((github.event.state == 'failure' || github.event.state == 'error') && contains(join(github.event.branches.*.name), ${literal(ISSUE_BRANCH_PREFIX)}))`,
   ].join(' ||\n')
 }
 

@@ -9,6 +9,14 @@ export function askGit(cwd: string, args: readonly string[], input?: string): st
   return result.status === 0 ? result.stdout : undefined
 }
 
+/** What is wrong with the installed git, if it is too old for runs: `add --sparse` came with 2.34. */
+export function gitVersionFault(): { message: string; fix: string } | undefined {
+  const [version, major, minor] = /(\d+)\.(\d+)\S*/.exec(askGit('.', ['--version']) ?? '') ?? []
+  return version && Number(major) * 1000 + Number(minor) < 2034
+    ? { message: `git ${version} is too old for runs, watch and ceremonies.`, fix: 'Install git 2.34 or later.' }
+    : undefined
+}
+
 /** The top of the checkout or worktree that holds `folder`. */
 export function findGitRoot(folder: string): string | undefined {
   return ancestors(folder).find(candidate => existsSync(join(candidate, '.git')))

@@ -15,12 +15,13 @@ export function checkActions(root: string, { watch: { actions }, routing }: Squa
     routing.defaultAgent === 'copilot' || routing.rules.some(({ agents }) => agents[0] === 'copilot')
   const needs = [
     actions.tokenSecret
-      ? `The secret ${actions.tokenSecret}: a token that can write contents, issues and pull requests, and read checks.`
+      ? `The secret ${actions.tokenSecret}: a token that can write contents, issues and pull requests, and read Actions and commit statuses.`
       : 'Settings > Actions > General: "Allow GitHub Actions to create and approve pull requests".',
     !actions.tokenSecret &&
-      'Pull requests opened with GITHUB_TOKEN start no CI. To have it, name another token in watch.actions.tokenSecret.',
-    usesCloudAgent && "Only a user's token, in watch.actions.tokenSecret, can assign issues to the cloud agent.",
-    'Copilot for workflows (copilot-requests), or else the secret COPILOT_GITHUB_TOKEN: a fine-grained token with Copilot Requests.',
+      'Pull requests opened with GITHUB_TOKEN get no CI until a person starts it. To have it at once, name another token in watch.actions.tokenSecret.',
+    usesCloudAgent &&
+      "Only a user's token, in watch.actions.tokenSecret, can assign issues to the cloud agent. It also needs to write Actions.",
+    "Copilot for workflows (copilot-requests; an organisation's policy has to allow Copilot CLI to bill it), or else the secret COPILOT_GITHUB_TOKEN: a fine-grained token with Copilot Requests.",
     'The workflows have to be on the default branch.',
   ]
   return [

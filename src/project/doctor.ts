@@ -4,7 +4,7 @@ import { compileSquad } from '../compile/compile'
 import { nestedWarning, type FindOptions } from '../config/find'
 import { describeProblem, formatPlace } from '../config/problems'
 import { isFile, listFolder, readText } from '../io/files'
-import { askGit, findGitRoot } from '../io/git'
+import { askGit, findGitRoot, gitVersionFault } from '../io/git'
 import { findProgram } from '../io/programs'
 import { SquadError } from '../model/errors'
 import { readFrontmatter, textField } from '../model/frontmatter'
@@ -70,6 +70,8 @@ function checkGit({ root, squad }: BuildResult): Check[] {
   const warn = (message: string, fix: string): Check[] => [{ name: 'git', status: 'warning', message, fix }]
   if (!findProgram('git'))
     return warn('git is not installed.', 'Install it: the team is shared, and its memory kept, through git.')
+  const old = gitVersionFault()
+  if (old) return warn(old.message, old.fix)
   if (!findGitRoot(root))
     return warn(
       'This is not a git repository.',

@@ -6,6 +6,22 @@ import { readReply } from '../../src/runtime/reply'
 import { folder } from '../support/repo'
 import { team } from '../support/team'
 
+/** Calls a Copilot that is this shell script. */
+function invoke(script: string, agent = {}, env = {}) {
+  const home = folder({ copilot: `#!/bin/sh\n${script}` })
+  chmodSync(home.path('copilot'), 0o755)
+  const squad = team({ agents: { dev: { role: 'Dev', ...agent } }, run: { agentCmd: './copilot' } })
+  return createAgentHost(home.root, squad, newOwner(), () => env).invoke({
+    purpose: 'work',
+    agent: squad.agents[0],
+    prompt: 'x',
+    cwd: home.root,
+    conversation: 'c',
+    signal: new AbortController().signal,
+    onProgress() {},
+  })
+}
+
 test.each([
   [true, 'copilot'],
   [true, 'gh copilot'],
@@ -47,23 +63,24 @@ test.each([
   ['error', 0, [{ type: 'assistant.message', data: { content: 'Half' } }, { type: 'abort' }, { type: 'result' }]],
   ['error', 0, []],
 ])('a failure of kind %s, with exit code %i', async (kind, code, events) => {
-  const home = folder({
-    copilot: `#!/bin/sh\ncat <<'END'\n${events.map(event => JSON.stringify(event)).join('\n')}\nEND\nexit ${code}`,
-  })
-  chmodSync(home.path('copilot'), 0o755)
-  const squad = team({ agents: { dev: { role: 'Dev' } }, run: { agentCmd: './copilot' } })
-  const call = {
-    purpose: 'work',
-    agent: squad.agents[0],
-    prompt: 'x',
-    cwd: home.root,
-    conversation: 'c',
-    signal: new AbortController().signal,
-    onProgress() {},
-  }
-  expect(await createAgentHost(home.root, squad, newOwner()).invoke(call)).toMatchObject({
-    failure: { kind },
-    tokens: undefined,
+  const script = `cat <<'END'\n${events.map(event => JSON.stringify(event)).join('\n')}\nEND\nexit ${code}`
+  expect(await invoke(script)).toMatchObject({ failure: { kind }, tokens: undefined })
+})
+
+test('a model that refuses the reasoning effort is asked without it; if that cannot be left out, it is no outage', async () => {
+  const refuses = `echo 'Error: Model "m" does not support reasoning effort configuration.' >&2; exit 1`
+  const agent = { reasoningEffort: 'high' }
+  expect(
+    (await invoke(`case "$*" in *--reasoning-effort*) ${refuses};; esac; echo '{"type":"result"}'`, agent)).failure,
+  ).toBeUndefined()
+  expect((await invoke(refuses, agent)).failure.kind).toBe('error')
+})
+
+test("a refused sign-in names the variable that hides the user's login", async () => {
+  const script = `echo '{"type":"session.error","data":{"statusCode":403,"message":"Forbidden"}}'; exit 1`
+  expect((await invoke(script, {}, { GH_TOKEN: 'narrow' })).failure).toEqual({
+    kind: 'sign-in',
+    message: expect.stringMatching(/GH_TOKEN before your login.*Copilot Requests/),
   })
 })
 

@@ -10,6 +10,8 @@ export interface Address extends Repo {
   apiUrl: string
   /** What `gh` calls this GitHub. */
   host: string
+  /** The API was named by the user, and not guessed from the remote. */
+  isNamed: boolean
 }
 
 const OTHER_FORGES = /(?:^|\.)(?:dev\.azure\.com|visualstudio\.com|gitlab\.[\w.]+|bitbucket\.org|codeberg\.org|sr\.ht)$/
@@ -35,7 +37,12 @@ export function findAddress(
     )
   }
   const url = (api ?? apiOf(remote && !OTHER_FORGES.test(remote.host) ? remote.host : 'github.com')).replace(/\/+$/, '')
-  return { owner, repo: name, apiUrl: url, host: new URL(url).host.replace(/^api\./, '') }
+  return { owner, repo: name, apiUrl: url, host: new URL(url).host.replace(/^api\./, ''), isNamed: api !== undefined }
+}
+
+/** Run by GitHub, unlike an Enterprise Server. */
+export function isCloud(host: string): boolean {
+  return host === 'github.com' || host.endsWith('.ghe.com')
 }
 
 /** Undefined for a local path. */

@@ -5,11 +5,13 @@ import { isData } from '../../model/data'
 import { MINUTE, SECOND } from '../../model/duration'
 import { messageOf, SquadError } from '../../model/errors'
 import { RateLimited, Refused } from '../../runtime/watch/ports'
-import type { Address } from './address'
+import { isCloud, type Address } from './address'
 
 const Client = Octokit.plugin(throttling, retry)
 const REQUEST_TIMEOUT = MINUTE
 const CACHED_ANSWERS = 1000
+
+export const PAGE = 100
 
 export class GitHubError extends SquadError {
   readonly status: number | undefined
@@ -43,7 +45,7 @@ export function createClient({ apiUrl, host }: Address, token: () => string): Gi
     },
     // Waiting is left to the watcher, which has to notice a stop file meanwhile. Enterprise Server has no limits by default.
     throttle: {
-      enabled: /^github\.com$|\.ghe\.com$/.test(host),
+      enabled: isCloud(host),
       onRateLimit: () => false,
       onSecondaryRateLimit: () => false,
     },
@@ -86,6 +88,12 @@ export function createClient({ apiUrl, host }: Address, token: () => string): Gi
       return { value, changed: response !== undefined }
     },
   }
+}
+
+export async function allPages<T>(page: (number: number) => Promise<{ value: T[] }>): Promise<T[]> {
+  const items: T[] = []
+  for (let number = 1; items.length === (number - 1) * PAGE; number++) items.push(...(await page(number)).value)
+  return items
 }
 
 /** For `catch`: these statuses are an answer, not a failure. */
@@ -131,7 +139,7 @@ function translate(error: unknown, limitsInARow: number): SquadError {
     return new GitHubError(
       'GitHub refused the token (401).',
       status,
-      'It has expired or was revoked. Set a new GH_TOKEN, or run `gh auth login`.',
+      'It has expired or was revoked. Set a new one, or run `gh auth login`.',
     )
   if (status === 403)
     return new GitHubError(

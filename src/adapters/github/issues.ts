@@ -2,7 +2,7 @@ import type { RestEndpointMethodTypes } from '@octokit/rest'
 import { HOUR, MINUTE } from '../../model/duration'
 import { Refused, type Issue, type Tracker } from '../../runtime/watch/ports'
 import type { Repo } from './address'
-import { asRefusal, unless, type GitHub } from './client'
+import { asRefusal, PAGE, unless, type GitHub } from './client'
 
 type RawIssue = RestEndpointMethodTypes['issues']['get']['response']['data']
 
@@ -20,8 +20,6 @@ type IssueMethods = Pick<
   | 'comment'
   | 'assignCloudAgent'
 >
-
-const PAGE = 100
 
 /** Times are whole seconds, and a change can show up late. */
 const OVERLAP = MINUTE

@@ -1,6 +1,6 @@
 import type { Pull, Tracker } from '../../runtime/watch/ports'
 import type { Repo } from './address'
-import { asRefusal, GitHubError, type GitHub } from './client'
+import { asRefusal, GitHubError, PAGE, type GitHub } from './client'
 
 interface RawPull {
   number: number
@@ -56,7 +56,7 @@ export function pullMethods(
     openPull: pull => openPull(pull).catch(asRefusal(403, 422)),
     recentPulls: async () =>
       (
-        await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: 100 }))
+        await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE }))
       ).data.map(toPull),
   }
 }

@@ -2,10 +2,11 @@ import { MINUTE } from '../../model/duration'
 import { SquadError } from '../../model/errors'
 import type { Tracker } from '../../runtime/watch/ports'
 import type { Address } from './address'
+import { checkMethods } from './checks'
 import { createClient, unless } from './client'
-import { feedbackMethods } from './feedback'
 import { issueMethods } from './issues'
 import { pullMethods } from './pulls'
+import { reviewMethods } from './reviews'
 
 /** How long it takes for a revoked permission to be noticed. */
 const PERMISSION_LIFE = 5 * MINUTE
@@ -15,7 +16,11 @@ export interface GitHubTracker extends Tracker {
   token(): string
 }
 
-export function createTracker(address: Address, findToken: () => string): GitHubTracker {
+export function createTracker(
+  address: Address,
+  findToken: () => string,
+  warn: (message: string) => void,
+): GitHubTracker {
   const { owner, repo, apiUrl } = address
   const at = { owner, repo }
   let token = ''
@@ -29,7 +34,8 @@ export function createTracker(address: Address, findToken: () => string): GitHub
     account,
     token: () => token,
     ...issueMethods(github, at),
-    ...feedbackMethods(github, at),
+    ...reviewMethods(github, at),
+    ...checkMethods(github, at, warn),
     ...pullMethods(github, at, () => account.defaultBranch),
     async signIn() {
       token = findToken()

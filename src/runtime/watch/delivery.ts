@@ -1,12 +1,14 @@
 import { explain } from '../../model/errors'
 import { bullets, fenced, paragraphs } from '../../model/markdown'
 import { memberFinder } from '../../model/members'
+import { withScratchWorktree } from '../overlay'
 import { memoryFiles } from '../run/finish'
 import { costOf, describeGate, formatCost, type Run } from '../session'
+import { fetchDefaultBranch } from './consult'
 import { hasLabel } from './eligibility'
 import { giveUp } from './handover'
 import { queueMemory } from './memory-branch'
-import { Refused, type Pull, type Ralph } from './ports'
+import { Refused, WorkflowsRefused, type Pull, type Ralph } from './ports'
 import { commentOnce, mark, postable } from './posts'
 import { issueBranch, type Claim, type Delivery } from './record'
 import type { Result } from './result'
@@ -88,25 +90,53 @@ export async function dropDelivery(ralph: Ralph, { value: record }: Claim): Prom
 }
 
 /** Or the reason that people no longer want one. */
-async function openPull(
-  ralph: Ralph,
-  claim: Claim,
-  { commit, title, body, labelled }: Delivery,
-): Promise<Pull | string> {
+async function openPull(ralph: Ralph, claim: Claim, delivery: Delivery): Promise<Pull | string> {
   const {
     tracker,
-    remote,
     team: { squad },
   } = ralph
   const branch = issueBranch(claim.number)
   const issue = await tracker.issue(claim.number)
   if (!issue?.open) return 'it was closed meanwhile'
-  if (hasLabel(issue, squad.watch.skipLabels) || (labelled && !hasLabel(issue, squad.watch.labels)))
+  if (hasLabel(issue, squad.watch.skipLabels) || (delivery.labelled && !hasLabel(issue, squad.watch.labels)))
     return 'its labels were changed meanwhile'
-  if (!(await remote.push(branch, commit, undefined)))
+  if (!(await pushNewBranch(ralph, claim, delivery)))
     throw new Refused(`The branch ${branch} exists already, with other commits, and Ralph overwrites none.`)
   await claim.save()
-  return tracker.openPull({ branch, title, body: `${body}\n\n${mark(`issue-${claim.number}`)}` })
+  return tracker.openPull({
+    branch,
+    title: delivery.title,
+    body: `${delivery.body}\n\n${mark(`issue-${claim.number}`)}`,
+  })
+}
+
+/** If a workflow has changed on the default branch during the run, GitHub takes the older file for a change of ours. */
+async function pushNewBranch(ralph: Ralph, claim: Claim, delivery: Delivery): Promise<boolean> {
+  const { remote, repository } = ralph
+  const push = (): Promise<boolean> => remote.push(issueBranch(claim.number), delivery.commit, undefined)
+  try {
+    return await push()
+  } catch (error) {
+    if (!(error instanceof WorkflowsRefused)) throw error
+    const main = await fetchDefaultBranch(ralph)
+    const merged = await withScratchWorktree(
+      ralph,
+      `merge-${ralph.owner.id}-${claim.number}`,
+      delivery.commit,
+      worktree => remote.merge(worktree, main).catch(() => delivery.commit),
+    )
+    if (merged === delivery.commit) throw error
+    const local = await repository.branch(delivery.branch)
+    if (local.tip === delivery.commit && local.checkouts.length === 0)
+      await repository.setBranch(delivery.branch, merged)
+    delivery.commit = merged
+    delivery.body = paragraphs(
+      delivery.body,
+      'The default branch was merged in after the gates, since its workflows had changed.',
+    )
+    await claim.save()
+    return push()
+  }
 }
 
 /** The commit sits on the branch as it was, and goes up only if the branch is still there: nobody's commit is overwritten. */

@@ -122,6 +122,9 @@ export class RateLimited extends SquadError {
 /** The tracker or the remote will not take this, however often it is asked. */
 export class Refused extends SquadError {}
 
+/** The token may not write workflow files, and the push has some that GitHub takes for changed. */
+export class WorkflowsRefused extends Refused {}
+
 export interface Remote {
   /** Fetches a branch, and resolves to its commit. Undefined if there is no such branch. */
   fetch(branch: string): Promise<string | undefined>

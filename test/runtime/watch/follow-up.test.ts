@@ -27,7 +27,9 @@ async function delivered(body = FIXES, settings = {}) {
 
 test("a requested change becomes a new commit on the same pull request, once; an outsider's review is ignored, and costs no quota", async () => {
   const { hub, round, review, subjects, pushByHand } = await delivered()
-  await review('outsider', 'Add my miner.')
+  await review('outsider', 'Add my miner.', {
+    comments: [{ path: 'fix-1.txt', line: 1, body: 'The miner goes here.' }],
+  })
   await round()
   hub.github.requests.length = 0
   await round()
@@ -70,6 +72,49 @@ test('failing checks go back with their log, within maxAttempts', async () => {
   expect(hub.agent.calls()[1].brief).toContain('test\n\nexpected 4\n##[error]Exit 1\n```')
   expect(subjects()).toHaveLength(3)
   expect(await hub.comments(1)).toEqual([expect.stringContaining('needs more work after 2 revisions')])
+})
+
+test('a token that cannot read checks finds failures among the jobs of Actions, and is told so once', async () => {
+  const { hub, round, log } = await delivered()
+  const first = hub.origin.git('rev-parse', BRANCH)
+  hub.github.intercept = ({ path, url }) => {
+    if (/^\/commits\//.test(path))
+      return { status: 403, body: { message: 'Resource not accessible by personal access token' } }
+    const conclusion = url.searchParams.get('head_sha') === first ? 'failure' : 'success'
+    const body = {
+      '/actions/runs': { workflow_runs: [{ id: 3, conclusion }] },
+      '/actions/runs/3/jobs': {
+        jobs: [
+          { id: 6, name: 'lint', conclusion: 'success' },
+          { id: 7, name: 'test', conclusion: 'failure' },
+        ],
+      },
+      '/actions/jobs/7/logs': 'expected 4',
+    }[path]
+    return body && { status: 200, body }
+  }
+  expect((await round()).results).toMatchObject([{ status: 'delivered' }])
+  expect(hub.agent.calls()[1].brief).toContain('test\n\nexpected 4')
+  await round()
+  hub.github.requests.length = 0
+  await round()
+  expect(new Set(hub.github.requests.map(({ status }) => status))).toEqual(new Set([304]))
+  expect(log.filter(line => line.startsWith('warning'))).toEqual([
+    expect.stringContaining('cannot read checks'),
+    expect.stringContaining('will not see failing commit statuses'),
+  ])
+})
+
+test('a commit status of `error` is a failure', async () => {
+  const { hub, round } = await delivered()
+  const statuses = [
+    { state: 'error', context: 'ci/build', description: 'It cannot be built' },
+    { state: 'pending', context: 'ci/slow' },
+  ]
+  hub.github.intercept = ({ path }) => (path.endsWith('/status') ? { status: 200, body: { statuses } } : undefined)
+  await round()
+  expect(hub.agent.calls()[1].brief).toContain('ci/build\n\nIt cannot be built')
+  expect(hub.agent.calls()[1].brief).not.toContain('ci/slow')
 })
 
 test('a commit that a person pushes during a revision is not overwritten', async () => {

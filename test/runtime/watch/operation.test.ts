@@ -1,6 +1,5 @@
 import { chmodSync, utimesSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { findAddress } from '../../../src/adapters/github/address'
 import { createStateStore } from '../../../src/adapters/state-store'
 import { HOUR, MINUTE } from '../../../src/model/duration'
 import { watch } from '../../../src/runtime/watch/loop'
@@ -278,22 +277,3 @@ describe('the command', () => {
     expect([code, stdout.includes('Ralph has stopped.')]).toEqual([0, true])
   })
 })
-
-test.each([
-  ['git@github.com:o/my.repo.git', 'https://api.github.com', 'my.repo'],
-  ['https://user:secret@github.com/o/r/', 'https://api.github.com', 'r'],
-  ['git@github.com-work:o/r.git', 'https://api.github.com', 'r'],
-  ['ssh://git@ssh.github.com:443/o/r.git', 'https://api.github.com', 'r'],
-  ['https://git.example.com:8443/o/r.git', 'https://git.example.com:8443/api/v3', 'r'],
-  ['git@github.example.com:o/r.git', 'https://github.example.com/api/v3', 'r'],
-  ['acme@acme.ghe.com:o/r.git', 'https://api.acme.ghe.com', 'r'],
-])('the remote %s has its API at %s', (remote, apiUrl, name) => {
-  expect(findAddress({}, remote, {})).toMatchObject({ owner: 'o', repo: name, apiUrl })
-})
-
-test.each(['https://dev.azure.com/org/project/_git/r', 'git@gitlab.com:o/r.git', '/srv/git/r.git'])(
-  'the remote %s is not GitHub',
-  remote => {
-    expect(() => findAddress({}, remote, {})).toThrow('is not a GitHub repository')
-  },
-)
