@@ -13,11 +13,21 @@ export {
   defineTelemetry,
 } from './config/define'
 export type { Preset, SquadConfig } from './config/define'
-export type { BudgetConfig, HooksConfig, MemoryConfig, RunConfig, TelemetryConfig } from './config/run-types'
+export type {
+  BudgetConfig,
+  Duration,
+  HooksConfig,
+  MemoryConfig,
+  NapConfig,
+  RunConfig,
+  TelemetryConfig,
+} from './config/run-types'
 export type {
   AgentConfig,
+  CapabilityConfig,
   CastingConfig,
   CeremonyConfig,
+  CharacterConfig,
   CoordinatorConfig,
   DefaultsConfig,
   HumanConfig,
@@ -28,9 +38,10 @@ export type {
   RoutingConfig,
   RuleConfig,
   SkillConfig,
+  SkillToolConfig,
   TeamConfig,
 } from './config/types'
-export type { WatchConfig } from './config/watch-types'
+export type { ActionsConfig, OvernightConfig, WatchConfig } from './config/watch-types'
 // A preset that is compiled with declarations has to be able to name these.
 export type {
   BuiltInId,

@@ -108,8 +108,14 @@ export function createShell(owner: Owner): Shell {
         signal,
         env: { CI: 'true', ...withoutTokens(process.env) },
       })
+      const [program] = /^[\w.-]+(?=\s|$)/.exec(command.trim()) ?? []
       return {
         ok: code === 0,
+        missing:
+          code === 127 &&
+          (output.includes(`: ${program}: not found`) || output.includes(`: ${program}: command not found`))
+            ? program
+            : undefined,
         output:
           output.trim() || `It printed nothing, and ended with ${code === null ? 'a signal' : `exit code ${code}`}.`,
       }

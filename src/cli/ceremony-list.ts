@@ -32,7 +32,7 @@ export async function listCeremonies(team: LoadedTeam, json: boolean | undefined
       lastRun: iso(last),
       nextRun: iso(next),
     }))
-    printJson({ ceremonies })
+    printJson({ ok: true, ceremonies })
     return true
   }
   if (rows.length === 0)

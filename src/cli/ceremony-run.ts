@@ -90,6 +90,7 @@ function show({ ending, quiet, minutes, summary, actions, plan, cost }: Held, { 
       actions,
       plan,
       tokens,
+      unknownCalls: cost.unknownCalls,
       minutes: minutes.content,
       ...more,
     })

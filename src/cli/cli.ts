@@ -4,7 +4,7 @@ import { description, version } from '../../package.json'
 import { own } from '../model/data'
 import { nearest } from '../model/text'
 import { UsageError, type Runnable } from './command'
-import { ALIASES, COMMANDS } from './commands'
+import { ALIASES, COMMANDS, REPLACEMENTS } from './commands'
 import { reportFailure } from './failure'
 import { hasColor, print, reserveStdout } from './print'
 
@@ -27,7 +27,8 @@ export async function runCli(argv: string[]): Promise<number> {
       const meant = nearest(word, Object.keys(COMMANDS))
       throw new UsageError(
         `Unknown command "${word}".`,
-        meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.',
+        own(REPLACEMENTS, word) ??
+          (meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.'),
       )
     }
     if (name === 'watch') await keepHeapSmall()
@@ -73,7 +74,7 @@ async function showHelp(definition: Runnable['definition']): Promise<number> {
   print(
     (hasColor ? usage : stripAnsi(usage))
       .replace(/ +$/gm, '')
-      .replace(/^USAGE squad [\w|]{30,}$/m, 'USAGE squad <command>')
+      .replace(Object.keys(COMMANDS).join('|'), '<command>')
       .trimEnd(),
   )
   return 0

@@ -30,3 +30,12 @@ export const COMMANDS: Record<string, Entry> = {
 }
 
 export const ALIASES: Record<string, string> = { triage: 'watch', loop: 'watch' }
+
+/** For those who type a command of the original Squad. */
+export const REPLACEMENTS: Record<string, string> = {
+  status: 'Use `squad doctor`, or `squad watch --health` for a watcher.',
+  hire: 'Add to `agents` in the config, then run `squad build`.',
+  upgrade: 'Install the new squadkit, then run `squad build`.',
+  cost: 'Use `squad sessions`.',
+  version: 'Use `squad --version`.',
+}

@@ -3,7 +3,7 @@ import type { Outcome } from '../migrate/install'
 import type { Note } from '../migrate/notes'
 import { readSkills } from '../memory/skills'
 import { count } from '../model/text'
-import { CHANGE_MARKS, indent, log, paint, print, printTable } from './print'
+import { CHANGE_MARKS, indent, log, paint, print, printProse, printTable } from './print'
 
 export function printOutcome(
   { root, squad, written, changes, notes, backup }: Outcome,
@@ -40,7 +40,7 @@ export function printNotes(notes: readonly Note[]): void {
   if (notes.length === 0) return
   print(paint('bold', 'Needs a look:'))
   for (const { about, message } of notes)
-    print(indent(`${paint('yellow', '!')} ${paint('bold', printable(about))}\n${indent(printable(message))}`))
+    printProse(indent(`${paint('yellow', '!')} ${paint('bold', printable(about))}\n${indent(printable(message))}`))
   print()
 }
 

@@ -39,12 +39,19 @@ export const log = createConsola({
 const writeStdout = stdout.write.bind(stdout)
 
 // A reader that has seen enough, as `head` does, is no failure.
-stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error
-})
+for (const stream of [stdout, stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error
+  })
+}
 
 export function print(text: string = ''): void {
   stdout.write(`${text}\n`)
+}
+
+/** Sentences, which a terminal gets broken between words. */
+export function printProse(text: string): void {
+  print(wrap(text, stdout.columns))
 }
 
 /** A code frame or a diff under a message, with its lines as they are. */

@@ -13,6 +13,7 @@ import { cancellation } from '../runtime/stop'
 import { UsageError } from './command'
 import { reportProblems } from './failure'
 import { log, paint } from './print'
+import { wrap } from './wrap'
 
 export const RUN_ARGS = {
   'agent-cmd': { type: 'string', valueHint: 'command', description: "The agent's program, in place of Copilot" },
@@ -81,7 +82,9 @@ export function progress({ verbose }: RunFlags, stream: 'stdout' | 'stderr' = 's
     if (level === 'warning') log.warn(message)
     else if (level === 'error') log.error(message)
     else if (level !== 'detail' || verbose)
-      process[stream].write(`${level === 'detail' || level === 'info' ? paint('dim', message) : message}\n`)
+      process[stream].write(
+        `${wrap(level === 'detail' || level === 'info' ? paint('dim', message) : message, process[stream].columns)}\n`,
+      )
   }
 }
 

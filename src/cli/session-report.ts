@@ -4,7 +4,9 @@ import { count } from '../model/text'
 import type { Repository } from '../runtime/ports'
 import { costOf, describeGate, formatCost, isRun, knownTokens, type Session } from '../runtime/session'
 import { statusOf } from '../runtime/session-store'
-import { columns, indent, paint, print } from './print'
+import { columns, indent, paint, print, printProse } from './print'
+
+const VERIFY_LINES = 20
 
 /** A session as `--json` shows it. `tokens` is null where no usage was reported. */
 export function sessionAsJson(session: Session, repository?: Repository): object {
@@ -56,7 +58,12 @@ export function printSession(session: Session, repository?: Repository): void {
       : `only what was learned${run?.ceremonies ? ', and minutes' : ''}`
 
   print(`\n${paint('bold', paintStatus(session))}: ${title}`)
-  for (const text of new Set([ending?.reason, summary])) if (text) print(`\n${indent(text)}`)
+  for (const text of new Set([ending?.reason, summary])) if (text) printProse(`\n${indent(text)}`)
+  const lastGate = run?.gates.at(-1)
+  if (status === 'failed' && lastGate?.gate === 'verify' && lastGate.detail)
+    print(
+      `\n  The end of what verify printed:\n${paint('dim', indent(lastGate.detail.split('\n').slice(-VERIFY_LINES).join('\n'), 4))}`,
+    )
   const rows = Object.entries({
     Agent: run?.authors.join(', then ') ?? session.agent,
     Branch: run?.commit && `${run.branch} (${run.commit.slice(0, 7)}, ${holds})`,
@@ -68,7 +75,11 @@ export function printSession(session: Session, repository?: Repository): void {
     Work: worktree?.exists() && worktree.root,
     Log: `${PATHS.log}/${id}.md`,
     Resume:
-      run && run.issue === undefined && status !== 'done' && status !== 'running' && `squad sessions resume ${id}`,
+      run &&
+      !run.settled &&
+      status !== 'done' &&
+      status !== 'running' &&
+      (run.issue === undefined ? `squad sessions resume ${id}` : `squad run --issue ${run.issue}`),
   })
-  print(`\n${indent(columns(rows.flatMap(([label, value]) => (value ? [[paint('dim', label), value]] : []))))}`)
+  printProse(`\n${indent(columns(rows.flatMap(([label, value]) => (value ? [[paint('dim', label), value]] : []))))}`)
 }

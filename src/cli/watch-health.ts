@@ -8,6 +8,7 @@ export function printHealth(root: string, json: boolean | undefined): void {
   const live = health?.running ? health : undefined
   if (json) {
     printJson({
+      ok: true,
       running: live !== undefined,
       pid: health?.owner.pid ?? null,
       round: health?.round ?? 0,

@@ -8,7 +8,7 @@ import type { Squad } from '../model/squad'
 import { clip, count } from '../model/text'
 import type { Level, Report } from '../runtime/ports'
 import type { Health } from '../runtime/watch/health'
-import { log, paint, print } from './print'
+import { log, paint, printProse } from './print'
 
 export interface WatchLog {
   report: Report
@@ -64,7 +64,7 @@ export function createWatchLog(
       if (status) redraw('')
       if (level === 'warning') log.warn(line)
       else if (level === 'error' || level === 'success') log[level](line)
-      else print(`  ${line}`)
+      else printProse(`  ${line}`)
       if (status) redraw(status)
     },
     showStatus(health) {

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { dirname, isAbsolute, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { loadConfig } from 'c12'
 import { createJiti, type Jiti } from 'jiti'
 import * as squadkit from '../index'
-import { isFile } from '../io/files'
-import { isData } from '../model/data'
+import { isFile, readText } from '../io/files'
+import { isData, isText, parseData } from '../model/data'
 import { SquadError } from '../model/errors'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
 import { cacheFolder } from './cache'
@@ -56,6 +56,12 @@ export function createImporter(configFile: string): Importer {
     return config
   }
 
+  function resolveFile(specifier: string, from: string): string | undefined {
+    const url = jiti.esmResolve(specifier, { parentURL: pathToFileURL(from), try: true })
+    const file = url?.startsWith('file:') ? fileURLToPath(url) : undefined
+    return file && isFile(file) ? file : undefined
+  }
+
   return {
     async load(file) {
       if (statSync(file).size > LIMITS.fileBytes) {
@@ -78,9 +84,11 @@ export function createImporter(configFile: string): Importer {
     },
     isDialect: file => dialects.has(resolve(file)) || importsOriginal(file),
     resolve(specifier, from) {
-      const url = jiti.esmResolve(specifier, { parentURL: pathToFileURL(from), try: true })
-      const file = url?.startsWith('file:') ? fileURLToPath(url) : undefined
-      return file && isFile(file) ? file : undefined
+      const manifest = resolve(dirname(from), specifier, 'package.json')
+      const isFolder = (specifier.startsWith('.') || isAbsolute(specifier)) && isFile(manifest)
+      // `exports` is read only for a package's name, by which the package can import itself.
+      const { name, exports } = (isFolder && parseData(readText(manifest) ?? '')) || {}
+      return (exports && isText(name) ? resolveFile(name, manifest) : undefined) ?? resolveFile(specifier, from)
     },
   }
 }

@@ -1,9 +1,10 @@
-import { isAbsolute } from 'node:path'
+import { basename, isAbsolute } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { isFile, readText, relativePath } from '../io/files'
 import { messageOf, SquadError } from '../model/errors'
 import { redact } from '../model/secrets'
-import { oneLine } from '../model/text'
+import { oneLine, suggest } from '../model/text'
+import { BUILT_IN_PRESETS } from '../presets/built-in'
 import { ConfigError } from './problems'
 
 interface Place {
@@ -48,7 +49,9 @@ function explain(error: unknown, file: string): { place?: Place; message: string
     const hint =
       specifier.startsWith('.') || isAbsolute(specifier)
         ? 'Check the path.'
-        : 'Check the name, and install the package.'
+        : specifier.startsWith('squadkit/presets/')
+          ? suggest(basename(specifier), Object.keys(BUILT_IN_PRESETS))
+          : 'Check the name, and install the package.'
     return {
       place: importPlace(importer, specifier) ?? importPlace(file, specifier),
       message: `cannot import "${specifier}".`,

@@ -52,6 +52,13 @@ export function mergeLayers(layers: readonly [Layer, ...Layer[]]): Merged {
       rule,
       origin: { layer, path: ['routing', 'rules', index] },
     }))
+    if (layer === layers[0])
+      findings.push(
+        ...strayDisablings(
+          layer,
+          rules.flatMap(({ rule }) => rule.id ?? []),
+        ),
+      )
     const replaced = new Set(ownRules.map(({ rule }) => rule.id))
     const inherited = rules
       .filter(({ rule }) => rule.id === undefined || !replaced.has(rule.id))
@@ -114,6 +121,22 @@ function removals(layer: Layer, inherited: MergedConfig, findings: SourceFinding
     }
   }
   return removed
+}
+
+/** A rule with no agents of its own is there only to switch off a preset's. */
+function strayDisablings({ config, source }: Layer, inherited: readonly string[]): SourceFinding[] {
+  return (config.routing?.rules ?? []).flatMap(({ id, enabled, agents }, index) =>
+    id !== undefined && enabled === false && !agents && !inherited.includes(id)
+      ? [
+          {
+            source,
+            path: ['routing', 'rules', index, 'id'],
+            message: `no preset has a rule "${id}", so there is nothing to switch off.`,
+            hint: suggest(id, inherited) ?? 'Delete the rule.',
+          },
+        ]
+      : [],
+  )
 }
 
 /** Takes removed members and skills out of the lists that presets put them in. */

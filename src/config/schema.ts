@@ -1,4 +1,5 @@
 import { isData, isText } from '../model/data'
+import { misspeltTier } from '../model/models'
 import { alternatives, canMatch } from '../model/phrases'
 import { nearest } from '../model/text'
 import {
@@ -9,7 +10,6 @@ import {
   EFFORTS,
   FALLBACKS,
   MCP_TYPES,
-  MODEL_TIERS,
   OVERFLOW_STRATEGIES,
   PARTICIPANT_GROUPS,
   PUBLISH_TARGETS,
@@ -81,10 +81,8 @@ const modelId = refine(line, id =>
 )
 
 const modelName = refine(modelId, name => {
-  const meant = /^[a-z]+$/i.test(name) ? nearest(name, [...MODEL_TIERS, 'auto']) : undefined
-  return meant && meant !== name
-    ? [`${describe(name)} is neither a tier nor a model id.`, `Did you mean "${meant}"?`]
-    : undefined
+  const meant = misspeltTier(name)
+  return meant ? [`${describe(name)} is neither a tier nor a model id.`, `Did you mean "${meant}"?`] : undefined
 })
 
 const fallbackModel = refine(modelName, name =>

@@ -239,7 +239,7 @@ function reportStaleModels({ agents = {}, defaults }: LayerConfig, report: Repor
     const users = pins.filter(([, pin]) => preferredOf(pin) === model).map(([id]) => id)
     report(
       'model',
-      `Copilot no longer lists "${model}", which is set for ${some(users)}. Choose a current id, or a tier such as 'premium'.`,
+      `Copilot lists no model "${model}", which is set for ${some(users)}. Choose a current id, or a tier such as 'premium'.`,
     )
   }
 }

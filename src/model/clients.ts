@@ -38,25 +38,25 @@ export function clientSupport(squad: Squad): ClientSupport[] {
       `limited; without it, ${inline}`,
       inline,
     ],
-    'model tiers': [
+    modelTiers: [
       'chosen for each task',
       "no: the session's model",
       "no: the session's model",
       "no: the session's model",
     ],
-    'pinned models': pinned && [
+    pinnedModels: pinned && [
       `yes (${pinned})`,
       'if the editor knows the id',
       'if the editor knows the id',
       'when that member is chosen',
     ],
-    'tool limits': limited && [
+    toolLimits: limited && [
       `enforced (${limited})`,
       'when the member is started by name',
       'when that member is chosen',
       'when that member is chosen',
     ],
-    'MCP servers': served && [
+    mcpServers: served && [
       `started (${served})`,
       'no: set them up in the editor',
       'no: set them up in the editor',

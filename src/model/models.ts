@@ -1,7 +1,7 @@
 import { findPhrase, toWords } from './phrases'
 import { roleKind } from './roles'
 import type { Agent, Squad, Task } from './squad'
-import { unique } from './text'
+import { nearest, unique } from './text'
 import { isOneOf, MODEL_TIERS, type ModelTier } from './vocabulary'
 
 export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
@@ -57,6 +57,12 @@ export function chooseModel(
 /** The model id that the user gave for this agent, if they gave one. */
 export function pinnedModel({ model }: Agent): string | undefined {
   return isModelId(model.preferred) ? model.preferred : undefined
+}
+
+/** The tier that a word was probably meant to be, if it is none. */
+export function misspeltTier(name: string): string | undefined {
+  const meant = /^[a-z]+$/i.test(name) ? nearest(name, [...MODEL_TIERS, 'auto']) : undefined
+  return meant === name ? undefined : meant
 }
 
 export function isModelId(model: string): boolean {

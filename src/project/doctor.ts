@@ -128,7 +128,9 @@ function checkOtherAgents({ root, squad }: BuildResult): Check[] {
 
 function checkAgentCommand({ root, squad }: BuildResult): Check[] {
   const [program] = squad.run.agentCmd ?? []
-  if (!program || findProgram(program, root)) return []
+  if (!program) return []
+  if (findProgram(program, root))
+    return [{ name: 'run', status: 'ok', message: `Runs use "${program}", which is there. It was not started.` }]
   return [
     {
       name: 'run',

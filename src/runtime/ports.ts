@@ -64,8 +64,8 @@ export interface AgentAnswer {
 }
 
 export interface Shell {
-  /** Runs one of the user's own commands. `output` is the end of what it printed. */
-  run(command: string, cwd: string, signal: AbortSignal): Promise<{ ok: boolean; output: string }>
+  /** Runs one of the user's own commands. `output` is the end of what it printed; `missing`, its program if that is not installed. */
+  run(command: string, cwd: string, signal: AbortSignal): Promise<{ ok: boolean; output: string; missing?: string }>
   /** Ends whatever a dead squad process left running. */
   endOrphans(owner: Owner): Promise<void>
 }

@@ -29,6 +29,8 @@ test('--help on any command fits 80 columns and writes nothing, in the project o
 test.each([
   [['build', '--chek'], 'Did you mean --check?'],
   [['biuld'], 'Did you mean `squad build`?'],
+  [['cost'], 'Use `squad sessions`.'],
+  [['run', 'Fix it', '--model', 'premum'], 'Did you mean "premium"?'],
   [['build', 'now'], 'Unexpected argument "now"'],
   [['build', '--check=false'], 'takes no value'],
   [['build', '--cwd', '--check'], '--cwd needs a value'],
@@ -92,6 +94,7 @@ describe('finding the project', () => {
 test('route gives the agents, the reason, the skills (learned ones too) and the model', async () => {
   const project = repo({ 'squad.config.ts': config(TEAM), '.squad/skills/invoice-rules/SKILL.md': '# Invoices' })
   expect(await project.json('route', 'The invoices endpoint returns 500')).toEqual({
+    ok: true,
     agents: ['api', 'qa'],
     reason: 'the title matches "endpoint"',
     tier: 'standard',

@@ -76,6 +76,7 @@ test('commands that start agents', async () => {
     ['sessions'],
     ['run', '--issue', '1'],
     ['watch', '--dry-run'],
+    ['watch', '--plan', '--dry-run'],
     ['watch', '--once'],
     ['watch', '--health'],
     ['ceremony', 'run', 'retro', '--dry-run'],

@@ -75,6 +75,12 @@ describe('merging', () => {
     ])
   })
 
+  test('switching off a rule that no preset has is an error', () => {
+    expect(resolve([{ routing: { rules: [{ id: 'desing', enabled: false }] } }, base]).errors).toEqual([
+      expect.stringMatching(/no preset has a rule "desing".*Did you mean "design"/),
+    ])
+  })
+
   test('property: each field comes from the strongest layer that sets it, above any removal', () => {
     const fields = fc.record(
       { role: fc.constantFrom('A', 'B'), voice: fc.constantFrom('dry', 'warm'), owns: fc.subarray(['x', 'y']) },
@@ -193,6 +199,31 @@ describe('loading', () => {
       'squad.config.ts': config(`{ extends: ${entries} }`),
     })
     expect(await project.squad('build')).toMatchObject({ code: 1, stderr: expect.stringContaining(message) })
+  })
+
+  test('a package in a folder is found by its exports, and init writes its path as relative', async () => {
+    const project = repo({
+      'ops/package.json': JSON.stringify({ name: 'ops-preset', type: 'module', exports: './dist/team.js' }),
+      'ops/dist/team.js': preset(`{ agents: { ops: { role: 'DevOps' } } }`),
+    })
+    expect((await project.squad('init', '--preset', project.path('ops'))).code).toBe(0)
+    expect(project.read('squad.config.ts')).toContain("'./ops'")
+    expect(project.exists('.github/agents/ops.agent.md')).toBe(true)
+  })
+
+  test('a misspelt import of a built-in preset gets a suggestion, and a list with commas a warning', async () => {
+    const project = repo({
+      'squad.config.ts': `import web from 'squadkit/presets/webapp'\nexport default { extends: [web] }`,
+    })
+    expect((await project.squad('build')).stderr).toContain('Did you mean "web-app"?')
+    project.write(
+      'squad.config.ts',
+      config(`{ agents: { a: { role: 'Dev' } }, routing: { rules: [{ pattern: 'bug, crash', agents: ['a'] }] } }`),
+    )
+    expect(await project.squad('build')).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('Separate alternatives with `|`'),
+    })
   })
 
   test('neither an rc file nor NODE_ENV changes a config', async () => {

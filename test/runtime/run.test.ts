@@ -94,6 +94,21 @@ describe('gates', () => {
     expect(folder({}, run.worktree).read('a.txt')).toBe('turn 3')
   })
 
+  test('a failed run shows the end of what verify printed', async () => {
+    const { project } = await repoWithAgent(`write('a', 'turn ' + turn)`, {
+      run: { verify: 'echo "expected $((2 + 2))"; false' },
+    })
+    expect((await project.squad('run', 'Fix it')).stdout).toMatch(/what verify printed:\n +expected 4\n/)
+  })
+
+  test('a verify command that is not installed costs no revision, and the run resumes at verify', async () => {
+    const { project, agent } = await repoWithAgent(`write('a', 'x')`, { run: { verify: 'pytestt -q' } })
+    const failed = await project.json('run', 'Fix it')
+    expect(failed.reason).toContain('"pytestt", which is not installed')
+    project.edit('squad.config.ts', 'pytestt -q', 'test -f a')
+    expect([(await project.json('sessions', 'resume', failed.id)).outcome, agent.calls().length]).toEqual(['done', 1])
+  })
+
   test("a rejection goes back to the author, and a reviewer's edits are not delivered", async () => {
     const { project, agent } = await repoWithAgent(verdicts('rejected', 'approved'), { run: { reviewer: 'lead' } })
     const run = await project.json('run', 'Do it')
@@ -354,4 +369,11 @@ test.each([
     stderr: expect.stringContaining(message),
   })
   expect([agent.calls(), project.exists('.squad/sessions')]).toEqual([[], false])
+})
+
+test('a reader that closes both pipes early does not end the run', async () => {
+  const { project } = await repoWithAgent(`write('a', 'x')`)
+  const { child, done } = project.start('run', 'Fix it', '--json')
+  for (const stream of [child.stdout, child.stderr]) stream.destroy()
+  expect([(await done).code, (await project.json('sessions', 'show')).outcome]).toEqual([0, 'done'])
 })

@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdtempSync, realpathSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
@@ -6,5 +7,5 @@ import { join } from 'node:path'
 export default function setup({ provide }) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'squadkit-test-')))
   provide('scratch', scratch)
-  return () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 })
+  return () => rm(scratch, { recursive: true, force: true, maxRetries: 5 })
 }

@@ -11,7 +11,7 @@ export default command({
     const { squad } = await useProject(args)
     const rows = castRows(squad)
     if (args.json) {
-      printJson({ agents: Object.fromEntries(rows.map(({ id, ...row }) => [id, row])) })
+      printJson({ ok: true, agents: Object.fromEntries(rows.map(({ id, ...row }) => [id, row])) })
       return true
     }
     printCast(squad)

@@ -31,7 +31,7 @@ export default command({
     // The line break that ends the output counts too.
     const maxChars = squad.memory.contextChars - 1
     const brief = buildBrief({ root, squad, agent, task: readTask(args.task), maxChars })
-    if (args.json) printJson({ agent: agent.id, chars: brief.text.length, ...brief })
+    if (args.json) printJson({ ok: true, agent: agent.id, chars: brief.text.length, ...brief })
     else print(brief.text)
     return true
   },

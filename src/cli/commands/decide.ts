@@ -45,7 +45,8 @@ export default command({
     if (meant)
       log.warn(`"${author}" is not on the team, and was recorded as written. The nearest member is "${meant}".`)
     const redacted = entry.includes(REDACTED)
-    if (args.json) printJson({ path, entry, member: member?.id ?? null, replaces: replaced ?? null, redacted })
+    if (args.json)
+      printJson({ ok: true, path, entry, member: member?.id ?? null, replaces: replaced ?? null, redacted })
     else
       log.success(
         `Recorded in ${path}${replaced ? `, replacing "${replaced}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`,

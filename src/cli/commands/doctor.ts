@@ -1,7 +1,7 @@
 import { clientSupport } from '../../model/clients'
 import { examine } from '../../project/doctor'
 import { command, JSON_ARG } from '../command'
-import { columns, indent, paint, print, printJson } from '../print'
+import { columns, indent, paint, print, printJson, printProse } from '../print'
 
 const MARKS = { ok: paint('green', '✔'), warning: paint('yellow', '!'), fault: paint('red', '✖') }
 
@@ -15,11 +15,20 @@ export default command({
       printJson({ ok, checks, clients })
       return ok
     }
-    for (const { status, message, fix } of checks) print(`${MARKS[status]} ${message}${fix ? `\n${indent(fix)}` : ''}`)
+    for (const { status, message, fix } of checks)
+      printProse(`${MARKS[status]} ${message}${fix ? `\n${indent(fix)}` : ''}`)
     for (const { client, tested, features } of clients) {
       print(`\n${paint('bold', client)}${tested ? '' : paint('dim', ' (from its documentation; not tested)')}`)
-      print(indent(columns(Object.entries(features).map(([feature, support]) => [paint('dim', feature), support]))))
+      print(
+        indent(
+          columns(Object.entries(features).map(([feature, support]) => [paint('dim', labelOf(feature)), support])),
+        ),
+      )
     }
     return ok
   },
 })
+
+function labelOf(feature: string): string {
+  return feature.replace(/[A-Z]/g, letter => ` ${letter.toLowerCase()}`).replace('mcp', 'MCP')
+}

@@ -1,5 +1,5 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { isAbsolute, join, resolve } from 'node:path'
 import { refuseMarkdownTeam } from '../../config/dialect/detect'
 import { CONFIG_FILE, configIn, findRoot, startFolder } from '../../config/find'
 import { createImporter } from '../../config/importer'
@@ -85,9 +85,10 @@ function checkedPreset(preset: string, root: string, cwd: string): string {
   const short = preset.replace(/^squadkit\/presets\//, '')
   if (own<unknown>(BUILT_IN_PRESETS, short)) return short
   const config = join(root, CONFIG_FILE)
-  const specifier = preset.startsWith('.')
-    ? `./${relativePath(root, join(cwd, preset))}`.replace(/^\.\/(?=\.\.\/)/, '')
-    : preset
+  const specifier =
+    preset.startsWith('.') || isAbsolute(preset)
+      ? `./${relativePath(root, resolve(cwd, preset))}`.replace(/^\.\/(?=\.\.\/)/, '')
+      : preset
   if (createImporter(config).resolve(specifier, config)) return specifier
   throw new UsageError(
     `There is no preset "${preset}".`,

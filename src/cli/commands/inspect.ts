@@ -13,6 +13,7 @@ export default command({
     const { layers, values } = traceValues(draft)
     if (args.json) {
       printJson({
+        ok: true,
         ...asConfig(squad),
         layers,
         sources: Object.fromEntries(values.map(({ key, layer }) => [key, layer])),

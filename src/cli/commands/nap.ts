@@ -21,11 +21,12 @@ export default command({
     const sessions = findGitRoot(root)
       ? await pruneSessions({ root, repository: await openRepository(root), clock: systemClock }, dryRun)
       : []
-    if (args.json) printJson({ dryRun, ...report, sessions })
+    const ok = report.refused.length === 0
+    if (args.json) printJson({ ok, dryRun, ...report, sessions })
     else printReport(report, sessions, dryRun)
     for (const { path, reason } of report.kept) log.warn(`${path} stays in the inbox. ${reason}`)
     for (const { path, reason } of report.refused) log.error(`${path} cannot be trimmed: ${reason}`)
-    return report.refused.length === 0
+    return ok
   },
 })
 

@@ -17,7 +17,7 @@ export default command({
       throw new UsageError(`--limit cannot be "${limit}".`, 'Give a whole number from 1 up.')
     const { root, squad } = await useProject(args)
     const { total, results } = recall(root, squad, query, Number(limit))
-    if (args.json) printJson({ total, results })
+    if (args.json) printJson({ ok: true, total, results })
     else if (total === 0) print('Nothing in the decisions, histories, minutes or logs matches.')
     else
       print(

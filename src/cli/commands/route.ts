@@ -22,7 +22,14 @@ export default command({
       readSkills(root, squad),
     )
     if (args.json) {
-      printJson({ agents, reason, tier, skills: skills.map(({ skill }) => skill.id), model: model?.chain[0] ?? null })
+      printJson({
+        ok: true,
+        agents,
+        reason,
+        tier,
+        skills: skills.map(({ skill }) => skill.id),
+        model: model?.chain[0] ?? null,
+      })
       return true
     }
     const find = memberFinder(squad)

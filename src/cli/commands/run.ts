@@ -2,6 +2,7 @@ import { askGit } from '../../io/git'
 import { readTask } from '../../model/assignment'
 import { SquadError } from '../../model/errors'
 import { memberFinder } from '../../model/members'
+import { misspeltTier } from '../../model/models'
 import { createRun, findRuns, findUnfinished, keyOfTask, reopenRun } from '../../runtime/run/run'
 import { statusOf } from '../../runtime/session-store'
 import { command, JSON_ARG, UsageError } from '../command'
@@ -19,6 +20,8 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
+    const meant = args.model && misspeltTier(args.model)
+    if (meant) throw new UsageError(`"${args.model}" is neither a tier nor a model id.`, `Did you mean "${meant}"?`)
     if (args.issue !== undefined) {
       if (args.task !== undefined) throw new UsageError('Give a task or --issue, not both.')
       return (await import('../issue-run')).runIssue({ ...args, issue: args.issue })

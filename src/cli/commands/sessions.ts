@@ -39,7 +39,7 @@ export default command({
         pick(sessions, id, 'There are no sessions yet.'),
         findGitRoot(root) ? await openRepository(root) : undefined,
       ]
-      if (args.json) printJson(sessionAsJson(session, repository))
+      if (args.json) printJson({ ok: true, ...sessionAsJson(session, repository) })
       else printSession(session, repository)
       return true
     }
@@ -87,7 +87,11 @@ function list(sessions: Session[], { json, verbose }: { json?: boolean; verbose?
   })
   if (json) {
     const totals = agents.map(({ id, outcomes, cost }) => [id, { outcomes, ...cost, tokens: knownTokens(cost) }])
-    printJson({ sessions: sessions.map(session => sessionAsJson(session)), agents: Object.fromEntries(totals) })
+    printJson({
+      ok: true,
+      sessions: sessions.map(session => sessionAsJson(session)),
+      agents: Object.fromEntries(totals),
+    })
   } else if (sessions.length === 0) print('There are no sessions yet. Start one with `squad run "<task>"`.')
   else {
     const shown = verbose ? sessions : sessions.slice(-MAX_LISTED)
@@ -109,7 +113,7 @@ function list(sessions: Session[], { json, verbose }: { json?: boolean; verbose?
         id,
         formatCost(cost),
         Object.entries(outcomes)
-          .map(([outcome, times]) => `${times} ${outcome}`)
+          .map(([outcome, times]) => `${times} ${outcome.replace('-', ' ')}`)
           .join(', '),
       ]),
     )

@@ -44,7 +44,7 @@ export default command({
     if (args.plan) return plan(args, withFlags)
     if (json && !once && !dryRun)
       throw new UsageError(
-        '--json needs --once, --dry-run or --health.',
+        '--json needs --once, --dry-run, --plan or --health.',
         'For a record of a watcher that goes on, use --log-file.',
       )
 
@@ -106,12 +106,11 @@ async function plan(flags: WatchFlags, withFlags: (team: LoadedTeam) => LoadedTe
   if (stray) throw new UsageError(`--plan and --${stray} cannot be used together.`)
   reserveStdout()
   const { ralph } = await connect(withFlags(await useTeam(flags)), progress(flags), () => false)
-  printJson(
-    await planRound(
-      createWatcher(ralph, { cancel: onInterrupt(), dryRun: Boolean(flags['dry-run']), waives: { quietPeriod: true } }),
-    ),
-    'one line',
+  const issues = await planRound(
+    createWatcher(ralph, { cancel: onInterrupt(), dryRun: Boolean(flags['dry-run']), waives: { quietPeriod: true } }),
   )
+  if (flags.json) printJson({ ok: true, issues })
+  else printJson(issues, 'one line')
   return true
 }
 

@@ -72,6 +72,10 @@ function resolveRule({ report }: Context, lookup: Lookup, rule: RuleConfig, inde
   } = rule
   if (pattern === undefined && labels.length + paths.length === 0)
     report(path, 'can match nothing.', 'Give it a `pattern`, `labels` or `paths`.')
+  if (typeof pattern === 'string' && pattern.includes(',') && !pattern.includes('|'))
+    report([...path, 'pattern'], 'is matched as one phrase, commas and all.', 'Separate alternatives with `|`.', {
+      warning: true,
+    })
   if (!agents) report([...path, 'agents'], 'is missing.', 'Name the agent who gets this work.')
   const ids = (agents ?? []).flatMap((reference, seat) => lookup(reference, [...path, 'agents', seat])?.id ?? [])
   return { id, pattern, labels: [...labels], paths: [...paths], agents: unique(ids), priority, tier, description }

@@ -84,9 +84,16 @@ export async function verify(running: Running): Promise<Stage> {
   runtime.report('info', `Verifying: ${command}`)
   const before = JSON.stringify(run.changes)
   const known = { ...run.incidental }
-  const { ok, output } = await runtime.shell.run(command, worktree.root, signal)
+  const { ok, output, missing } = await runtime.shell.run(command, worktree.root, signal)
   await noteIncidental(run, worktree)
   signal.throwIfAborted()
+  // No revision could mend that.
+  if (missing)
+    throw new Stop({
+      outcome: 'failed',
+      reason: `run.verify starts "${missing}", which is not installed. Install it or correct the command, then resume.`,
+      outage: true,
+    })
   const leftOut = Object.keys(run.incidental).filter(path => known[path] !== run.incidental[path])
   if (ok && leftOut.length > 0)
     runtime.report('warning', `run.verify changed ${clip(leftOut.join(', '), 200)}, which the commit leaves out.`)

@@ -1,4 +1,5 @@
 import { explain, SquadError } from '../../model/errors'
+import { wallTime } from '../../model/schedule'
 import { count } from '../../model/text'
 import { nameOf, sortedBacklog } from './backlog'
 import { findObstacle, ownerOf, plainObstacle, toolObstacle, type Obstacle } from './eligibility'
@@ -93,8 +94,13 @@ async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<Obstacle
   if (!verdict) return { reason: 'it could not be checked' }
   verdicts.set(issue.number, verdict)
   const { obstacle } = verdict
-  if (obstacle && obstacle.until === undefined)
-    sayOnce(watcher, 'notice', `${nameOf(issue)} is not worked on: ${obstacle.reason}.`)
+  const until = obstacle?.until && wallTime(obstacle.until, ralph.team.squad.watch.timezone)
+  if (obstacle)
+    sayOnce(
+      watcher,
+      'notice',
+      `${nameOf(issue)} is not worked on${until ? ` before ${until}` : ''}: ${obstacle.reason}.`,
+    )
   return obstacle
 }
 

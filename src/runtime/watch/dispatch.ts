@@ -12,7 +12,7 @@ import { postable } from './posts'
 import { claimIssue, type Claim } from './record'
 import type { Result } from './result'
 import { selectIssues } from './selection'
-import { addJob, type Taken, type Watcher } from './watcher'
+import { addJob, type Job, type Taken, type Watcher } from './watcher'
 
 /** How many issues the coordinator is shown, at least. */
 const SNAPSHOT_ISSUES = 10
@@ -21,7 +21,9 @@ const SNAPSHOT_ISSUES = 10
 export async function dispatch(watcher: Watcher): Promise<void> {
   const { squad } = watcher.ralph.team
   const freeSlots = (): number =>
-    watcher.isStopping() ? 0 : squad.watch.maxConcurrent - [...watcher.jobs].filter(({ ceremony }) => !ceremony).length
+    watcher.isStopping()
+      ? 0
+      : squad.watch.maxConcurrent - [...watcher.jobs].filter(({ ceremony, tidyOnly }) => !ceremony && !tidyOnly).length
   const overBudget = isOverBudget(watcher)
 
   const followUps = overBudget ? [] : await findFollowUps(watcher)
@@ -30,7 +32,9 @@ export async function dispatch(watcher: Watcher): Promise<void> {
     const tidyOnly = overBudget || !issue || (goesToFleet(squad, issue) && !followUps.includes(number))
     const [claim] = freeSlots() > 0 ? await claimAll(watcher, [number]) : []
     if (claim)
-      startJob(watcher, [number], async (ralph, signal) => [await workIssue(ralph, claim, { signal, tidyOnly })])
+      startJob(watcher, { issues: [number], tidyOnly }, async (ralph, signal) => [
+        await workIssue(ralph, claim, { signal, tidyOnly }),
+      ])
   }
   if (overBudget || freeSlots() <= 0) return
 
@@ -45,7 +49,7 @@ export async function dispatch(watcher: Watcher): Promise<void> {
           )
         : []
     const numbers = claims.map(({ number }) => number)
-    if (claims.length > 0) startJob(watcher, numbers, (ralph, signal) => workFleet(ralph, claims, signal))
+    if (claims.length > 0) startJob(watcher, { issues: numbers }, (ralph, signal) => workFleet(ralph, claims, signal))
   }
   if (research[0] && research[0] === candidates[0]) await startFleet()
 
@@ -64,7 +68,9 @@ export async function dispatch(watcher: Watcher): Promise<void> {
     } = taken
     const [claim] = await claimAll(watcher, [number])
     if (claim)
-      startJob(watcher, [number], async (ralph, signal) => [await workIssue(ralph, claim, { signal, approach })])
+      startJob(watcher, { issues: [number] }, async (ralph, signal) => [
+        await workIssue(ralph, claim, { signal, approach }),
+      ])
   }
   if (research[0] && research[0] !== candidates[0]) await startFleet()
 }
@@ -124,7 +130,7 @@ async function claimAll(watcher: Watcher, numbers: readonly number[]): Promise<C
 
 function startJob(
   watcher: Watcher,
-  issues: number[],
+  { issues, tidyOnly }: Pick<Job, 'issues' | 'tidyOnly'>,
   work: (ralph: Ralph, signal: AbortSignal) => Promise<Result[]>,
 ): void {
   const { ralph, backlog, finished, state } = watcher
@@ -132,7 +138,7 @@ function startJob(
     ralph.report(level, `${issues.map(number => `#${number}`).join(' ')} ${message}`)
   for (const issue of issues.flatMap(number => backlog.get(number) ?? []))
     ralph.report('notice', `${nameOf(issue)} is claimed.`)
-  addJob(watcher, { issues }, async signal => {
+  addJob(watcher, { issues, tidyOnly }, async signal => {
     try {
       finished.push(...(await work({ ...ralph, report }, signal)))
     } catch (error) {

@@ -137,6 +137,6 @@ async function quietObstacle(ralph: Ralph, issue: Issue): Promise<Obstacle | und
   const quietFrom = (): number => touches.reduce((last, at) => Math.max(last, at)) + quietPeriodMs
   if (quietFrom() <= clock.now()) touches.push((await tracker.editedAt(issue.number)) ?? 0)
   return quietFrom() > clock.now()
-    ? { reason: 'it was touched within the quiet period', until: quietFrom() }
+    ? { reason: 'it has not been left alone for watch.quietPeriod yet', until: quietFrom() }
     : undefined
 }

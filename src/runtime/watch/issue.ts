@@ -58,7 +58,9 @@ async function advance(ralph: Ralph, claim: Claim, order: Order): Promise<Result
   if (record.handover && !record.handover.posted) return handOver(ralph, claim)
   if (record.findings) return postFindings(ralph, claim)
 
-  const work = order.tidyOnly ? 'no new work may start on it now' : await findWork(ralph, claim, issue, order)
+  const work = order.tidyOnly
+    ? 'what was left half done is tidied, and no run may start on it now'
+    : await findWork(ralph, claim, issue, order)
   if (typeof work === 'string') return skipped(work)
   // The label is gone, so people have handed the issue back.
   if (record.handover) Object.assign(record, { handover: undefined, attempts: 0 })

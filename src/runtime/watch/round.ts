@@ -65,7 +65,8 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
   const results = watcher.finished.splice(0)
   for (const result of results) {
     const { issue, status, reason = '', run, gone } = result
-    const why = clip(oneLine(reason), 300)
+    // The reason of a handover is its comment, in Markdown.
+    const why = clip(oneLine(reason.replace(/^`{3,}\w*$|\*\*/gm, '')), 300)
     ralph.report(...describeResult(result, why))
     if (status === 'failed' || status === 'handed-over')
       state.signals = [...state.signals, `#${issue} ${status}: ${why}`].slice(-KEPT_SIGNALS)

@@ -13,8 +13,10 @@ export interface Taken {
 /** Work under way, beside the rounds. */
 export interface Job {
   issues: number[]
-  /** The id of the ceremony that it holds. Such a job takes no slot from the runs. */
+  /** The id of the ceremony that it holds. */
   ceremony?: string
+  /** It only finishes what was left half done. Like a ceremony, it takes no slot from the runs. */
+  tidyOnly?: boolean
   controller: AbortController
   done: Promise<void>
 }
@@ -103,7 +105,7 @@ export function noteSetback({ setbacks, state }: Watcher, issue: number): void {
 /** `work` must not throw. */
 export function addJob(
   { jobs, cancel }: Watcher,
-  about: Pick<Job, 'issues' | 'ceremony'>,
+  about: Pick<Job, 'issues' | 'ceremony' | 'tidyOnly'>,
   work: (signal: AbortSignal) => Promise<void>,
 ): void {
   const controller = new AbortController()

@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { isRunning } from '../../support/agent'
 import { folder } from '../../support/repo'
-import { onGitHub } from '../../support/watch'
+import { FIXES, onGitHub } from '../../support/watch'
 
 test('three watchers in three clones give 12 issues 12 runs and 12 pull requests', async () => {
   const hub = await onGitHub()
@@ -74,4 +74,18 @@ test('SIGKILL at each stage of one run, and a restart each time, loses nothing a
   expect(hub.agent.calls().map(({ task }) => task)).toEqual(['work', 'work', 'review', 'review'])
   expect(hub.agent.calls().filter(({ pid }) => isRunning(pid))).toEqual([])
   expect([hub.record('issues/1').lease, hub.project.git('worktree', 'list').split('\n').length]).toEqual([undefined, 1])
+})
+
+test('tidying after a killed run of an unlabelled issue takes no slot from the round', async () => {
+  const hub = await onGitHub(`if (issue === '1') await hang(); ${FIXES}`)
+  await hub.file('By hand', { labels: [] })
+  const { child, done } = hub.project.start('run', '--issue', '1')
+  await expect.poll(hub.worked).toEqual([1])
+  child.kill('SIGKILL')
+  await done
+  await hub.file('Labelled')
+  expect((await hub.project.json('watch', '--once')).results).toMatchObject([
+    { issue: 1, status: 'skipped' },
+    { issue: 2, status: 'delivered' },
+  ])
 })

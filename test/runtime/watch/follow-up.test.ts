@@ -78,7 +78,7 @@ test('a token that cannot read checks finds failures among the jobs of Actions, 
   const { hub, round, log } = await delivered()
   const first = hub.origin.git('rev-parse', BRANCH)
   hub.github.intercept = ({ path, url }) => {
-    if (/^\/commits\//.test(path))
+    if (path.startsWith('/commits/'))
       return { status: 403, body: { message: 'Resource not accessible by personal access token' } }
     const conclusion = url.searchParams.get('head_sha') === first ? 'failure' : 'success'
     const body = {

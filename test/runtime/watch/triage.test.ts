@@ -97,9 +97,12 @@ test("an issue waits out the quiet period, which Ralph's label and the approving
       if (item.number || item.event === 'opened') item.created_at = hourAgo
     return answer
   }
-  const { round, clock } = await watcherIn(hub.project)
+  const { round, clock, log } = await watcherIn(hub.project)
   await round()
   expect(hub.worked()).toEqual([quiet])
+  expect(log).toContainEqual(
+    expect.stringMatching(/^notice: #2 .* is not worked on before .*\d\d:\d\d: .*watch\.quietPeriod/),
+  )
   clock.time += 31 * MINUTE
   await round()
   expect(hub.worked()).toEqual([quiet, discussed])
