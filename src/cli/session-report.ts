@@ -81,5 +81,5 @@ export function printSession(session: Session, repository?: Repository): void {
       status !== 'running' &&
       (run.issue === undefined ? `squad sessions resume ${id}` : `squad run --issue ${run.issue}`),
   })
-  printProse(`\n${indent(columns(rows.flatMap(([label, value]) => (value ? [[paint('dim', label), value]] : []))))}`)
+  print(`\n${indent(columns(rows.flatMap(([label, value]) => (value ? [[paint('dim', label), value]] : []))))}`)
 }
