@@ -74,7 +74,9 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
         if ((now ?? '') === commit) return true
         if (now !== expected || /cannot lock ref|failed to update ref|stale info/.test(String(error))) return false
         if (/refusing to allow .* workflow/.test(String(error))) throw new WorkflowsRefused(messageOf(error))
-        throw /bad object|\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error))
+        if (commit && String(error).includes(`bad object ${commit}`))
+          throw new Refused(`The commit ${commit} is not on this machine.`)
+        throw /\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error))
           ? new Refused(messageOf(error))
           : error
       }

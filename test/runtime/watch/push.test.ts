@@ -1,7 +1,8 @@
 import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { findProgram } from '../../../src/io/programs'
 import { listFiles } from '../../../src/io/files'
+import { findProgram } from '../../../src/io/programs'
+import { Refused } from '../../../src/runtime/watch/ports'
 import { FIXES, onGitHub, watcherIn } from '../../support/watch'
 
 const WORKFLOW = '.github/workflows/ci.yml'
@@ -47,6 +48,13 @@ test('if the default branch also conflicts with it, people are told where the wo
   const [comment] = await hub.comments(1)
   expect([await hub.pulls(), comment]).toEqual([[], expect.stringContaining('refusing to allow')])
   expect(hub.project.git('show', `${/local branch `(.+?)`/.exec(comment)[1]}:fix-1.txt`)).toBe('turn 1')
+})
+
+test('a commit that only another machine has is refused, and not tried for ever', async () => {
+  const { ralph } = await watcherIn((await onGitHub()).project)
+  const commit = '1'.repeat(40)
+  expect(await ralph.ledger.swap('issues/1', undefined, {}, commit)).toBeDefined()
+  await expect(ralph.remote.push('squad/issue-1', commit, undefined)).rejects.toBeInstanceOf(Refused)
 })
 
 test.skipIf(!findProgram('git-lfs'))('a file in Git LFS goes up with its pointer', async () => {
