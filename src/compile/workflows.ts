@@ -4,7 +4,7 @@ import { MINUTE } from '../model/duration'
 import type { CompiledFile } from '../model/files'
 import { notice } from '../model/markdown'
 import { workers } from '../model/members'
-import { toCron } from '../model/schedule'
+import { scheduledCeremonies, toCron } from '../model/schedule'
 import { ISSUE_BRANCH_PREFIX, JOB_NAME_PREFIX, type ActionsSettings } from '../model/settings'
 import type { Ceremony, Squad } from '../model/squad'
 import { unique } from '../model/text'
@@ -16,9 +16,9 @@ const LONGEST_HOSTED_JOB = 360
 const READS_CHECKS = { checks: 'read', statuses: 'read' }
 
 export function compileWorkflows(squad: Squad): CompiledFile[] {
-  const { actions, ceremonies } = squad.watch
+  const { actions } = squad.watch
   if (!actions) return []
-  const scheduled = ceremonies ? squad.ceremonies.filter(({ enabled, schedule }) => enabled && schedule) : []
+  const scheduled = scheduledCeremonies(squad)
   const file = (name: string, workflow: Data): CompiledFile => ({
     path: `.github/workflows/${name}.yml`,
     kind: 'generated',

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs'
-import { dirname, isAbsolute, resolve } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { loadConfig } from 'c12'
 import { createJiti, type Jiti } from 'jiti'
 import * as squadkit from '../index'
-import { isFile, readText } from '../io/files'
+import { isFile, isPathSpecifier, readText } from '../io/files'
 import { isData, isText, parseData } from '../model/data'
 import { SquadError } from '../model/errors'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
@@ -85,7 +85,7 @@ export function createImporter(configFile: string): Importer {
     isDialect: file => dialects.has(resolve(file)) || importsOriginal(file),
     resolve(specifier, from) {
       const manifest = resolve(dirname(from), specifier, 'package.json')
-      const isFolder = (specifier.startsWith('.') || isAbsolute(specifier)) && isFile(manifest)
+      const isFolder = isPathSpecifier(specifier) && isFile(manifest)
       // `exports` is read only for a package's name, by which the package can import itself.
       const { name, exports } = (isFolder && parseData(readText(manifest) ?? '')) || {}
       return (exports && isText(name) ? resolveFile(name, manifest) : undefined) ?? resolveFile(specifier, from)

@@ -1,6 +1,6 @@
 import { basename, isAbsolute } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { isFile, readText, relativePath } from '../io/files'
+import { isFile, isPathSpecifier, readText, relativePath } from '../io/files'
 import { messageOf, SquadError } from '../model/errors'
 import { redact } from '../model/secrets'
 import { oneLine, suggest } from '../model/text'
@@ -46,12 +46,11 @@ function explain(error: unknown, file: string): { place?: Place; message: string
   const [, specifier] = /^Cannot find (?:module|package) '(.+?)'/.exec(text) ?? []
   if (specifier) {
     const importer = /(?:Require stack:\n- |imported from )(.+)/.exec(text)?.[1] ?? file
-    const hint =
-      specifier.startsWith('.') || isAbsolute(specifier)
-        ? 'Check the path.'
-        : specifier.startsWith('squadkit/presets/')
-          ? suggest(basename(specifier), Object.keys(BUILT_IN_PRESETS))
-          : 'Check the name, and install the package.'
+    const hint = isPathSpecifier(specifier)
+      ? 'Check the path.'
+      : specifier.startsWith('squadkit/presets/')
+        ? suggest(basename(specifier), Object.keys(BUILT_IN_PRESETS))
+        : 'Check the name, and install the package.'
     return {
       place: importPlace(importer, specifier) ?? importPlace(file, specifier),
       message: `cannot import "${specifier}".`,

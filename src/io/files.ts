@@ -18,6 +18,11 @@ export function listFolder(folder: string): Dirent[] {
   return unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []
 }
 
+/** Whether what is imported is named by its path, and not as a package. */
+export function isPathSpecifier(specifier: string): boolean {
+  return specifier.startsWith('.') || isAbsolute(specifier)
+}
+
 /** Every file below `folder`, as sorted paths from it. Links are not followed. */
 export function listFiles(folder: string): string[] {
   return listFolder(folder)

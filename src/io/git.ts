@@ -9,6 +9,11 @@ export function askGit(cwd: string, args: readonly string[], input?: string): st
   return result.status === 0 ? result.stdout : undefined
 }
 
+/** Those of `paths` that git ignores. */
+export function ignoredAmong(cwd: string, paths: readonly string[]): string[] {
+  return askGit(cwd, ['check-ignore', '--stdin'], paths.join('\n'))?.trim().split('\n') ?? []
+}
+
 /** What is wrong with the installed git, if it is too old for runs: `add --sparse` came with 2.34. */
 export function gitVersionFault(): { message: string; fix: string } | undefined {
   const [version, major, minor] = /(\d+)\.(\d+)\S*/.exec(askGit('.', ['--version']) ?? '') ?? []

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path'
 import { OLD_FOLDER } from '../config/dialect/detect'
 import { CONFIG_FILE } from '../config/find'
 import { isFile, isFolder, listFiles, listFolder, readText, relativePath } from '../io/files'
-import { askGit } from '../io/git'
+import { askGit, ignoredAmong } from '../io/git'
 import { isData } from '../model/data'
 import { agentFilePath, PATHS } from '../model/paths'
 import { count, some } from '../model/text'
@@ -108,9 +108,7 @@ function reportState(root: string, tree: Tree, report: Report): void {
 }
 
 function reportIgnored(root: string, tree: Tree, report: Report): void {
-  const ignored = (paths: readonly string[]): string[] =>
-    askGit(root, ['check-ignore', '--stdin'], paths.join('\n'))?.trim().split('\n') ?? []
-  const unshared = ignored([
+  const unshared = ignoredAmong(root, [
     CONFIG_FILE,
     'squad/charters',
     PATHS.team,
@@ -124,7 +122,7 @@ function reportIgnored(root: string, tree: Tree, report: Report): void {
       '.gitignore',
       `git ignores ${some(unshared)}, so teammates will not get the whole team. \`git check-ignore -v <path>\` names the rule.`,
     )
-  else if (tree.folder === OLD_FOLDER && ignored([`${OLD_FOLDER}/team.md`]).length > 0)
+  else if (tree.folder === OLD_FOLDER && ignoredAmong(root, [`${OLD_FOLDER}/team.md`]).length > 0)
     report(
       '.gitignore',
       `git ignored ${OLD_FOLDER}, and does not ignore ${PATHS.squad}. Read the team's memory before you commit it.`,

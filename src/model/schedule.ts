@@ -1,9 +1,14 @@
 import { Cron } from 'croner'
 import { messageOf } from './errors'
+import type { Ceremony, Squad } from './squad'
 
 const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday']
 const PLAIN =
   /^(?:every )?(hourly|daily|day|weekdays?|weekly|monthly|(?:sun|mon|tues|wednes|thurs|fri|satur)days?)(?: at (\d{1,2}):(\d{2}))?$/
+
+export function scheduledCeremonies({ ceremonies, watch }: Squad): Ceremony[] {
+  return watch.ceremonies ? ceremonies.filter(({ enabled, schedule }) => enabled && schedule) : []
+}
 
 /** A schedule as cron. Plain forms such as `daily` and `fridays at 16:00` mean 09:00 unless they say otherwise. */
 export function toCron(schedule: string): string {

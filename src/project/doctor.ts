@@ -4,7 +4,7 @@ import { compileSquad } from '../compile/compile'
 import { nestedWarning, type FindOptions } from '../config/find'
 import { describeProblem, formatPlace } from '../config/problems'
 import { isFile, listFolder, readText } from '../io/files'
-import { askGit, findGitRoot, gitVersionFault } from '../io/git'
+import { findGitRoot, gitVersionFault, ignoredAmong } from '../io/git'
 import { findProgram } from '../io/programs'
 import { SquadError } from '../model/errors'
 import { readFrontmatter, textField } from '../model/frontmatter'
@@ -78,8 +78,8 @@ function checkGit({ root, squad }: BuildResult): Check[] {
       'Run `git init`: the team is shared, and its memory kept, through git.',
     )
   const shared = [squad.configFile, PATHS.manifest, ...compileSquad(squad).map(({ path }) => path)]
-  const ignored = askGit(root, ['check-ignore', '--stdin'], shared.join('\n'))?.trim().split('\n')
-  if (ignored)
+  const ignored = ignoredAmong(root, shared)
+  if (ignored.length > 0)
     return warn(
       `git ignores ${some(ignored, 3)}`,
       'Teammates will not get these. `git check-ignore -v <path>` names the rule to remove.',

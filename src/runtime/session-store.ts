@@ -9,7 +9,7 @@ import { PATHS } from '../model/paths'
 import { redact } from '../model/secrets'
 import { oneLine } from '../model/text'
 import type { Runtime } from './ports'
-import { SESSION_VERSION, type Outcome, type Session } from './session'
+import { isRun, SESSION_VERSION, type Outcome, type Run, type Session } from './session'
 import { isSession } from './session-shape'
 import { endingOf } from './stop'
 
@@ -75,6 +75,14 @@ export function readSessions(root: string, onDamaged?: (path: string) => void): 
       return []
     })
     .sort((a, b) => a.startedAt - b.startedAt)
+}
+
+export function readRuns(root: string): Run[] {
+  return readSessions(root).filter(isRun)
+}
+
+export function findRuns(root: string, key: string): Run[] {
+  return readRuns(root).filter(run => run.key === key)
 }
 
 export function removeSession(root: string, { id, resumes }: Session): void {

@@ -53,7 +53,7 @@ export function checkMethods(
     const runs = await cached(
       `runs ${head_sha}`,
       headers => actions.listWorkflowRunsForRepo({ ...at, head_sha, per_page: PAGE, headers }),
-      data => data.workflow_runs.filter(({ conclusion }) => hasFailed('', conclusion)).map(({ id }) => id),
+      data => data.workflow_runs.filter(({ conclusion }) => isFailure(conclusion)).map(({ id }) => id),
     )
     const failed: FailedCheck[] = []
     for (const run_id of runs.value) {
@@ -119,5 +119,9 @@ export function checkMethods(
 
 /** Our own jobs show as checks of a pull request whose review started them. */
 function hasFailed(name: string, conclusion: string | null): boolean {
-  return (conclusion === 'failure' || conclusion === 'timed_out') && !name.startsWith(JOB_NAME_PREFIX)
+  return isFailure(conclusion) && !name.startsWith(JOB_NAME_PREFIX)
+}
+
+function isFailure(conclusion: string | null): boolean {
+  return conclusion === 'failure' || conclusion === 'timed_out'
 }

@@ -1,9 +1,9 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
-import { isAbsolute, join, resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { refuseMarkdownTeam } from '../../config/dialect/detect'
 import { CONFIG_FILE, configIn, findRoot, startFolder } from '../../config/find'
 import { createImporter } from '../../config/importer'
-import { relativePath } from '../../io/files'
+import { isPathSpecifier, relativePath } from '../../io/files'
 import { findGitRoot } from '../../io/git'
 import { own } from '../../model/data'
 import { SquadError } from '../../model/errors'
@@ -85,10 +85,9 @@ function checkedPreset(preset: string, root: string, cwd: string): string {
   const short = preset.replace(/^squadkit\/presets\//, '')
   if (own<unknown>(BUILT_IN_PRESETS, short)) return short
   const config = join(root, CONFIG_FILE)
-  const specifier =
-    preset.startsWith('.') || isAbsolute(preset)
-      ? `./${relativePath(root, resolve(cwd, preset))}`.replace(/^\.\/(?=\.\.\/)/, '')
-      : preset
+  const specifier = isPathSpecifier(preset)
+    ? `./${relativePath(root, resolve(cwd, preset))}`.replace(/^\.\/(?=\.\.\/)/, '')
+    : preset
   if (createImporter(config).resolve(specifier, config)) return specifier
   throw new UsageError(
     `There is no preset "${preset}".`,

@@ -2,12 +2,13 @@ import { readDecisions } from '../../memory/read'
 import { isoDate } from '../../model/duration'
 import { bullets, paragraphs, plain } from '../../model/markdown'
 import { redact } from '../../model/secrets'
+import { BLOCKED_LABEL } from '../../model/settings'
 import type { Ceremony } from '../../model/squad'
 import { clip, count, oneLine, unique } from '../../model/text'
 import { visibleTitle } from '../../model/untrusted'
 import type { Runtime } from '../ports'
-import { formatCost, isRun } from '../session'
-import { readSessions } from '../session-store'
+import { formatCost } from '../session'
+import { readRuns } from '../session-store'
 import { byPriorityThenAge, hasLabel } from '../watch/eligibility'
 import { MEMORY_BRANCH } from '../watch/memory-branch'
 import { isConnected, type Issue, type Ralph } from '../watch/ports'
@@ -58,8 +59,7 @@ export async function gatherEvidence(
   } = runtime
   const since = previous.at
   const remote = isConnected(runtime) ? await askGitHub(runtime, since) : undefined
-  const local = readSessions(root)
-    .filter(isRun)
+  const local = readRuns(root)
     .filter(({ endedAt }) => endedAt !== undefined)
     .map(summarize)
   const runs = [...new Map([...(remote?.runs ?? []), ...local, ...latest].map(run => [run.id, run])).values()]
@@ -72,7 +72,7 @@ export async function gatherEvidence(
   const decisions = recent.filter(
     title => ![title, plain(title)].some(text => previous.decisions.includes(text.replace(/^\d{4}-\S+ /, ''))),
   )
-  const blocked = (remote?.issues ?? []).filter(issue => hasLabel(issue, ['blocked', 'status:blocked']))
+  const blocked = (remote?.issues ?? []).filter(issue => hasLabel(issue, ['blocked', BLOCKED_LABEL]))
   const backlog =
     ceremony.kind === 'planning' ? (remote?.issues ?? []).filter(issue => !hasLabel(issue, squad.watch.skipLabels)) : []
   const tokens = runs.reduce((sum, run) => sum + (run.tokens ?? 0), 0)

@@ -4,8 +4,8 @@ import type { Ceremony } from '../../model/squad'
 import { clip } from '../../model/text'
 import type { CeremonyEvent } from '../../model/vocabulary'
 import type { Runtime } from '../ports'
-import { isRun, type Run } from '../session'
-import { readSessions, saveSession } from '../session-store'
+import type { Run } from '../session'
+import { findRuns, saveSession } from '../session-store'
 import { isConnected } from '../watch/ports'
 import { summarize } from '../watch/record'
 import { holdCeremony, type Held, type Occasion } from './hold'
@@ -45,12 +45,7 @@ export async function holdAfterRun(runtime: Runtime, run: Run, signal: AbortSign
 function triggered({ root, team: { squad } }: Runtime, run: Run, events: readonly string[]): Ceremony[] {
   if (run.watched && !squad.watch.ceremonies) return []
   const wanted = squad.ceremonies.filter(({ enabled, trigger = '' }) => enabled && events.includes(trigger))
-  const attempts =
-    wanted.length > 0 && run.ending && run.issue !== undefined
-      ? readSessions(root)
-          .filter(isRun)
-          .filter(({ key }) => key === run.key)
-      : []
+  const attempts = wanted.length > 0 && run.ending && run.issue !== undefined ? findRuns(root, run.key) : []
   return wanted.filter(
     ({ id }) => ![run, ...attempts].some(({ ceremonies }) => ceremonies?.some(held => held.id === id)),
   )

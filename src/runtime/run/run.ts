@@ -6,8 +6,8 @@ import type { RuleTier } from '../../model/vocabulary'
 import { holdAfterRun } from '../ceremony/triggers'
 import type { Runtime } from '../ports'
 import { RESUMED } from '../prompts'
-import { isRun, type Ending, type Run, type Stage } from '../session'
-import { logSession, newSession, readSessions, saveSession, statusOf, takeOver } from '../session-store'
+import { type Ending, type Run, type Stage } from '../session'
+import { findRuns, logSession, newSession, saveSession, statusOf, takeOver } from '../session-store'
 import { endingOf, withTimeout } from '../stop'
 import { ensureOwnBranch } from './branch'
 import { finish } from './finish'
@@ -36,12 +36,6 @@ const STEPS: Record<Exclude<Stage, 'commit'>, Step> = { setup, huddle, work, ver
 
 export function keyOfTask({ title, body = '' }: Task, agent: string): string {
   return `task-${createHash('sha256').update(`${agent}\n${title}\n${body}`).digest('hex').slice(0, 16)}`
-}
-
-export function findRuns(root: string, key: string): Run[] {
-  return readSessions(root)
-    .filter(isRun)
-    .filter(run => run.key === key)
 }
 
 /** The last run of this work, if it was cut short by a crash or by Ctrl+C. */

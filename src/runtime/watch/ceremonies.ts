@@ -1,6 +1,6 @@
 import { MINUTE } from '../../model/duration'
 import { explain } from '../../model/errors'
-import type { Ceremony, Squad } from '../../model/squad'
+import { scheduledCeremonies } from '../../model/schedule'
 import { holdIfDue } from '../ceremony/shared'
 import { formatCost } from '../session'
 import { isOverBudget } from './budget'
@@ -8,10 +8,6 @@ import { addJob, type Watcher } from './watcher'
 
 /** How soon to look again after a failure, or at a ceremony that another watcher holds. */
 const RETRY_MS = 10 * MINUTE
-
-export function scheduledCeremonies({ ceremonies, watch }: Squad): Ceremony[] {
-  return watch.ceremonies ? ceremonies.filter(({ enabled, schedule }) => enabled && schedule) : []
-}
 
 /** Starts the ceremonies that may be due, beside the runs. Between occurrences it asks nobody. */
 export function startDueCeremonies(watcher: Watcher): void {

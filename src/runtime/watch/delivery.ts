@@ -67,9 +67,7 @@ export async function deliver(
       attempts: delivery.revises ? record.attempts + 1 : 0,
     })
     record.answered = [...(record.answered ?? []), ...(delivery.revises?.ids ?? [])]
-    const local = await ralph.repository.branch(delivery.branch)
-    if (local.tip === delivery.commit && local.checkouts.length === 0)
-      await ralph.repository.setBranch(delivery.branch, undefined)
+    await moveLocalBranch(ralph, delivery, undefined)
     return { issue: number, status: 'delivered', pull }
   } catch (error) {
     if (!(error instanceof Refused)) throw error
@@ -112,7 +110,7 @@ async function openPull(ralph: Ralph, claim: Claim, delivery: Delivery): Promise
 
 /** If a workflow has changed on the default branch during the run, GitHub takes the older file for a change of ours. */
 async function pushNewBranch(ralph: Ralph, claim: Claim, delivery: Delivery): Promise<boolean> {
-  const { remote, repository } = ralph
+  const { remote } = ralph
   const push = (): Promise<boolean> => remote.push(issueBranch(claim.number), delivery.commit, undefined)
   try {
     return await push()
@@ -126,9 +124,7 @@ async function pushNewBranch(ralph: Ralph, claim: Claim, delivery: Delivery): Pr
       worktree => remote.merge(worktree, main).catch(() => delivery.commit),
     )
     if (merged === delivery.commit) throw error
-    const local = await repository.branch(delivery.branch)
-    if (local.tip === delivery.commit && local.checkouts.length === 0)
-      await repository.setBranch(delivery.branch, merged)
+    await moveLocalBranch(ralph, delivery, merged)
     delivery.commit = merged
     delivery.body = paragraphs(
       delivery.body,
@@ -137,6 +133,16 @@ async function pushNewBranch(ralph: Ralph, claim: Claim, delivery: Delivery): Pr
     await claim.save()
     return push()
   }
+}
+
+/** Moves the run's branch, or with no commit deletes it, unless a person has taken it over. */
+async function moveLocalBranch(
+  { repository }: Ralph,
+  { branch, commit }: Delivery,
+  to: string | undefined,
+): Promise<void> {
+  const { tip, checkouts } = await repository.branch(branch)
+  if (tip === commit && checkouts.length === 0) await repository.setBranch(branch, to)
 }
 
 /** The commit sits on the branch as it was, and goes up only if the branch is still there: nobody's commit is overwritten. */

@@ -3,8 +3,8 @@ import { DAY } from '../../model/duration'
 import { explain } from '../../model/errors'
 import { pruneSessions, putAside } from '../prune'
 import { ceremonyFiles, memoryFiles } from '../run/finish'
-import { isRun, type Run } from '../session'
-import { readSessions, saveSession, statusOf } from '../session-store'
+import type { Run } from '../session'
+import { readRuns, saveSession, statusOf } from '../session-store'
 import { queueMemory } from './memory-branch'
 import { sayOnce, type Watcher } from './watcher'
 
@@ -33,7 +33,7 @@ export async function forgetOldRecords({ ralph, records, backlog }: Watcher): Pr
 /** A run that was cut short has nothing to go back to once its pull request is merged or closed, or its issue withdrawn. */
 export async function tidyAfterClosing(watcher: Watcher): Promise<void> {
   const { ralph, backlog, endedPulls, records } = watcher
-  for (const run of readSessions(ralph.root).filter(isRun)) {
+  for (const run of readRuns(ralph.root)) {
     const { issue, id } = run
     const isOver =
       issue !== undefined && records.get(issue)?.pull !== undefined && (endedPulls.has(issue) || !backlog.has(issue))
@@ -47,9 +47,7 @@ export async function tidyAfterClosing(watcher: Watcher): Promise<void> {
 export async function salvageMemory(watcher: Watcher): Promise<void> {
   const { ralph } = watcher
   const findOvertaken = (): Run[] =>
-    readSessions(ralph.root)
-      .filter(isRun)
-      .filter(run => !run.settled && !run.salvaged && isOvertaken(watcher, run))
+    readRuns(ralph.root).filter(run => !run.settled && !run.salvaged && isOvertaken(watcher, run))
   const runs = findOvertaken()
   if (runs.length === 0) return
   watcher.memoryDue = true
