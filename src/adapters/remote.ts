@@ -26,6 +26,8 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
     const lines = (await git(['ls-remote', 'origin', ...patterns])).split('\n').filter(Boolean)
     return new Map(lines.map(line => [line.slice(line.indexOf('\t') + 1), line.slice(0, line.indexOf('\t'))]))
   }
+  /** A delivery sends the same commit with each write of its claim, and again with its branch. */
+  let uploaded: string | undefined
   return {
     git,
     list,
@@ -52,9 +54,11 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
         )
     },
     async uploadLargeFiles(commit) {
+      if (commit === uploaded) return
       const store = resolve(root, await local(['rev-parse', '--git-common-dir']), 'lfs/objects')
       if (listFolder(store).length > 0 && (await local.maybe(['lfs', 'ls-files', '--name-only', commit])))
         await git(['lfs', 'push', 'origin', commit])
+      uploaded = commit
     },
     async swap(ref, commit, expected) {
       try {

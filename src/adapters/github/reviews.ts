@@ -18,15 +18,14 @@ export function reviewMethods(
         ),
       ),
     // The list of one review's comments leaves out their line numbers.
-    reviewComments: (pull_number, review) =>
+    reviewComments: pull_number =>
       send(() =>
         octokit.paginate(pulls.listReviewComments, { ...at, pull_number, per_page: PAGE }, ({ data }) =>
-          data
-            .filter(({ pull_request_review_id }) => pull_request_review_id === review)
-            .map(({ path, line, original_line, body }) => ({
-              place: [path, line ?? original_line].filter(Boolean).join(':'),
-              body,
-            })),
+          data.map(({ pull_request_review_id, path, line, original_line, body }) => ({
+            review: pull_request_review_id,
+            place: [path, line ?? original_line].filter(Boolean).join(':'),
+            body,
+          })),
         ),
       ),
   }

@@ -67,11 +67,12 @@ export async function followUpRequest(
     [record.author, route.agents[0]].find(id => id && agentOrCoordinator(squad, id)?.status === 'active') ??
     'coordinator'
 
+  const inline = reviews.length > 0 ? await tracker.reviewComments(pull.number) : []
   const said: string[] = []
   for (const { id, author, body } of reviews) {
-    const comments = (await tracker.reviewComments(pull.number, id)).map(
-      comment => `${comment.place}: ${visibleText(comment.body)}`,
-    )
+    const comments = inline
+      .filter(({ review }) => review === id)
+      .map(comment => `${comment.place}: ${visibleText(comment.body)}`)
     said.push(`${author} asks for changes:\n\n${fenced(clip(paragraphs(visibleText(body), ...comments), 8000))}`)
   }
   for (const check of checks.slice(0, MAX_CHECKS))

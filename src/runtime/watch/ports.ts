@@ -101,7 +101,7 @@ export interface Tracker {
   /** As a draft, where the repository has drafts. */
   openPull(pull: { branch: string; title: string; body: string }): Promise<Pull>
   reviews(pull: number): Promise<Review[]>
-  reviewComments(pull: number, review: number): Promise<{ place: string; body: string }[]>
+  reviewComments(pull: number): Promise<{ review: number | null; place: string; body: string }[]>
   failedChecks(commit: string): Promise<FailedCheck[]>
   /** The part of its log that shows the failure. Empty if it has none. */
   checkLog(check: FailedCheck): Promise<string>
