@@ -243,3 +243,18 @@ test('Ralph in a chat looks for the labels that watch does', () => {
   const files = compiled({ agents: { dev: { role: 'Developer' } }, watch: { labels: ['agents', 'ai ready'] } })
   expect(files['.github/agents/ralph.agent.md']).toContain('labelled `agents` or `ai ready`,')
 })
+
+test("a skill's domain, confidence, source, roles and tools are in its frontmatter", () => {
+  const about = {
+    domain: 'billing',
+    confidence: 'medium',
+    source: 'observed',
+    roles: ['Backend'],
+    tools: [{ name: 'psql' }],
+  }
+  const files = compiled({
+    agents: { api: { role: 'Backend' } },
+    skills: { sql: { description: 'Queries', content: 'x', ...about } },
+  })
+  expect(frontmatter(files['.github/skills/sql/SKILL.md'])).toMatchObject(about)
+})

@@ -3,7 +3,8 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { nap } from '../../src/memory/nap'
 import { recall } from '../../src/memory/recall'
-import { folder, repo, start } from '../support/repo'
+import { DAY } from '../../src/model/duration'
+import { config, folder, repo, start } from '../support/repo'
 import { team } from '../support/team'
 import { ARCHIVE, INBOX, LOG, NOW, oldDecisions } from './logs'
 
@@ -116,4 +117,22 @@ test('a log is not trimmed into an archive that git ignores', async () => {
     { path: LOG, reason: expect.stringContaining('git ignores') },
   ])
   expect([project.read(LOG), project.list(ARCHIVE)]).toEqual([oldDecisions(50), []])
+})
+
+test("the config's thresholds and --deep decide what the command archives", async () => {
+  const recent = `### ${new Date(Date.now() - 10 * DAY).toISOString().slice(0, 10)}: Ten days old\nYes\n`
+  const files = { [LOG]: `${recent}\n### Newest\nYes\n`, [HISTORY]: oldDecisions(12) }
+  const archived = async (thresholds: object, ...flags: string[]) => {
+    const project = repo({
+      'squad.config.ts': config(JSON.stringify({ agents: { api: { role: 'Backend' } }, memory: { nap: thresholds } })),
+      ...files,
+    })
+    const report = await project.json('nap', ...flags)
+    return Object.fromEntries(report.archived.map(({ path, entries }) => [path, entries]))
+  }
+  expect(await archived({ decisionsDays: 5, historyEntries: 10 })).toEqual({})
+  expect(await archived({ decisionsBytes: 0, historyBytes: 0, historyEntries: 10 })).toEqual({ [HISTORY]: 2 })
+  expect(
+    await archived({ decisionsBytes: 0, decisionsDays: 5, historyBytes: 0, historyEntries: 10 }, '--deep'),
+  ).toEqual({ [LOG]: 1, [HISTORY]: 6 })
 })

@@ -377,3 +377,18 @@ test('a reader that closes both pipes early does not end the run', async () => {
   for (const stream of [child.stdout, child.stderr]) stream.destroy()
   expect([(await done).code, (await project.json('sessions', 'show')).outcome]).toEqual([0, 'done'])
 })
+
+test('run.copilotFlags reach the agent, and memory.contextChars bounds its prompt', async () => {
+  const log = Array.from({ length: 200 }, (_, index) => `### 2026-01-01: Rule ${index}\n${'word '.repeat(40)}\n`).join(
+    '\n',
+  )
+  const { project, agent } = await repoWithAgent(
+    `write('a', 'a')`,
+    { run: { copilotFlags: '--yolo' }, memory: { contextChars: 3000 } },
+    { '.squad/decisions.md': log },
+  )
+  await project.squad('run', 'Do it')
+  const [{ args, brief }] = agent.calls()
+  expect([args[0], brief]).toEqual(['--yolo', expect.stringContaining('Rule 199')])
+  expect(brief.length).toBeLessThanOrEqual(3000)
+})

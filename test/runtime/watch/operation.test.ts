@@ -239,6 +239,15 @@ describe('the command', () => {
     expect((await project.squad('watch', '--once', ...awake, '--verbose')).stdout).toContain('Signed in to')
   })
 
+  test('watch.stateBackend, logFile and verbose act without their flags', async () => {
+    const { project } = await onGitHub(FIXES, {
+      watch: { execute: false, stateBackend: 'local', logFile: 'watch.log', verbose: true },
+    })
+    expect((await project.squad('watch', '--once')).stdout).toContain('Signed in to')
+    expect(project.read('watch.log')).toContain('Signed in to')
+    expect(JSON.parse(project.read('.squad/state/watch.json')).round).toBe(1)
+  })
+
   test("--auth-user takes that account's token from gh, though another account is stale", async () => {
     const hub = await onGitHub(FIXES, { watch: { execute: false } })
     const bin = folder({
