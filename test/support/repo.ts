@@ -105,8 +105,15 @@ export function start(
 }
 
 /** Runs the built CLI on a real terminal, and types each answer once its question is on the screen. */
-export function onTerminal(cwd: string, args: string[], answers: [question: string, keys: string][], env = {}) {
-  const command = `stty cols 80 rows 40; ${[process.execPath, CLI, ...args].map(word => `'${word}'`).join(' ')}`
+export function onTerminal(
+  cwd: string,
+  args: string[],
+  answers: [question: string, keys: string][],
+  env = {},
+  launcher = [process.execPath, CLI],
+) {
+  // Without `exec`, dash stays as the parent, dies of a Ctrl+C itself, and hides the CLI's exit code.
+  const command = `stty cols 80 rows 40; exec ${[...launcher, ...args].map(word => `'${word}'`).join(' ')}`
   const flags =
     process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null']
   const session = start('script', flags, { cwd, env: { TERM: 'xterm', ...env }, keepInput: true })
