@@ -38,10 +38,10 @@ export const log = createConsola({
 
 const writeStdout = stdout.write.bind(stdout)
 
-// A reader that has seen enough, as `head` does, is no failure.
+// A reader that has seen enough, as `head` does, is no failure. Nor is a closed terminal: its runs must still be saved.
 for (const stream of [stdout, stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error
+    if (error.code !== 'EPIPE' && !(error.code === 'EIO' && stream.isTTY)) throw error
   })
 }
 

@@ -88,13 +88,19 @@ export function progress({ verbose }: RunFlags, stream: 'stdout' | 'stderr' = 's
   }
 }
 
-/** Aborts on Ctrl+C, `kill` or a closed terminal. A second one ends the process at once. */
+/** One Ctrl+C or hang-up can arrive twice: from the terminal, and again from npm or the shell, which pass it on. */
+const SIGNAL_ECHO_MS = 1000
+
+/** Aborts on Ctrl+C, `kill` or a closed terminal. Another one, after the time for an echo, ends the process at once. */
 export function onInterrupt(): AbortSignal {
   const controller = new AbortController()
+  let firstAt: number | undefined
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(name, () =>
-      controller.signal.aborted ? process.exit(1) : controller.abort(cancellation(`It was stopped by ${name}.`)),
-    )
+    process.on(name, () => {
+      firstAt ??= performance.now()
+      if (performance.now() - firstAt > SIGNAL_ECHO_MS) process.exit(1)
+      controller.abort(cancellation(`It was stopped by ${name}.`))
+    })
   }
   return controller.signal
 }
