@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process'
+import { execFile, type ExecFileException } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { devNull, tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -25,6 +25,14 @@ export const GIT_LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FI
 /** Another git in the same repository has a lock, or is halfway through adding a worktree. */
 const BUSY = /\.lock': File exists|cannot lock ref '[^']*': is at|failed to read .*commondir|bad object worktrees\//
 
+/** These wait for a server, which may be the very thing that someone wants to stop. */
+const REMOTE_COMMANDS = ['fetch', 'ls-remote', 'pull', 'push']
+
+/** Ctrl+C and a hang-up reach git too, since it shares our terminal for ssh and gpg. They are meant for us. */
+function wasHitByTerminal({ signal }: ExecFileException, args: readonly string[]): boolean {
+  return (signal === 'SIGINT' || signal === 'SIGHUP') && !args.some(word => REMOTE_COMMANDS.includes(word))
+}
+
 /** The user's hooks are for the user's own commits and checkouts, and nobody is there to answer a prompt. */
 export function createGit(cwd: string): Git {
   const once = (args: readonly string[], { input, env }: GitOptions): Promise<string> =>
@@ -39,6 +47,7 @@ export function createGit(cwd: string): Git {
       const settings = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.quotePath=false', '-c', 'maintenance.auto=false']
       execFile('git', [...settings, ...args], options, (error, stdout, stderr) => {
         if (!error) resolve(stdout.replace(/\n$/, ''))
+        else if (wasHitByTerminal(error, args)) resolve(once(args, { input, env }))
         else if (codeOf(error) === 'ENOENT')
           reject(
             new SquadError(

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { isRunning } from '../support/agent'
-import { CLI, onTerminal } from '../support/repo'
+import { isRunning, repoWithAgent } from '../support/agent'
+import { CLI, folder, onTerminal } from '../support/repo'
 import { onGitHub } from '../support/watch'
 
 const CTRL_C = '\u0003'
@@ -45,4 +45,37 @@ test('a later signal ends a stop that hangs', async () => {
   const presses = setInterval(() => isRunning(pid) && process.kill(pid, 'SIGINT'), 200)
   const { code, stdout } = await terminal.done.finally(() => clearInterval(presses))
   expect([code, stdout.includes('Stopping the runs'), stdout.includes('Ralph has stopped.')]).toEqual([1, true, false])
+})
+
+/** As a terminal does, sends SIGINT to the CLI and to git at once: at the first git command that matches the pattern. */
+function interruptGit(project, pattern: string) {
+  const bin = folder({
+    git: `#!/bin/sh
+      PATH='${process.env.PATH}'
+      case "$*" in *${pattern}*) mkdir "$0.pressed" 2>/dev/null && kill -INT $PPID $$;; esac
+      exec git "$@"`,
+  })
+  chmodSync(bin.path('git'), 0o755)
+  project.env.PATH = `${bin.root}:${process.env.PATH}`
+  return bin
+}
+
+test.each([
+  ['worktree add', 'cancelled'],
+  ['write-tree', 'cancelled'],
+  ['update-ref', 'done'],
+])('a Ctrl+C that also reaches `git %s` is no failure of the run', async (step, outcome) => {
+  const { project } = await repoWithAgent(`write('a.txt', 'new')`)
+  const bin = interruptGit(project, step.replace(' ', '?'))
+  const run = await project.json('run', 'Do it')
+  expect([bin.exists('git.pressed'), run.outcome]).toEqual([true, outcome])
+})
+
+test('a call to the remote that Ctrl+C has ended is not started again, and costs no attempt', async () => {
+  const hub = await onGitHub()
+  await hub.file('Waiting')
+  interruptGit(hub.project, 'ls-remote*refs/heads/main')
+  expect((await hub.project.squad('watch', '--once')).output).toContain('git ls-remote failed')
+  expect(hub.worked()).toEqual([])
+  expect([hub.record('issues/1').attempts, hub.record('issues/1').lease]).toEqual([0, undefined])
 })

@@ -116,7 +116,7 @@ export function onTerminal(
   const command = `stty cols 80 rows 40; exec ${[...launcher, ...args].map(word => `'${word}'`).join(' ')}`
   const flags =
     process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null']
-  const session = start('script', flags, { cwd, env: { TERM: 'xterm', ...env }, keepInput: true })
+  const session = start('script', flags, { cwd, env: { TERM: 'xterm', SHELL: '/bin/sh', ...env }, keepInput: true })
   session.child.stdout.on('data', () => {
     if (answers[0] && session.seen.stdout.includes(answers[0][0])) session.child.stdin.write(answers.shift()[1])
   })
