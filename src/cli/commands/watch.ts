@@ -58,8 +58,9 @@ export default command({
       ({ squad }) => !dryRun && (squad.watch.execute || scheduledCeremonies(squad).length > 0),
     )
     const adopt = (next: LoadedTeam): Ralph => {
-      const adopted = withTeam(withFlags(next))
-      team = withFlags(next)
+      const flagged = withFlags(next)
+      const adopted = withTeam(flagged)
+      team = flagged
       return adopted
     }
     report('notice', greeting(team.squad, ralph.tracker.name, once || dryRun))
