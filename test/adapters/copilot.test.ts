@@ -1,15 +1,13 @@
-import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { createAgentHost, isCopilotCommand } from '../../src/adapters/agent-host'
 import { newOwner } from '../../src/io/owner'
 import { readReply } from '../../src/runtime/reply'
-import { folder } from '../support/repo'
+import { program } from '../support/repo'
 import { team } from '../support/team'
 
 /** Calls a Copilot that is this shell script. */
 function invoke(script: string, agent = {}, env = {}) {
-  const home = folder({ copilot: `#!/bin/sh\n${script}` })
-  chmodSync(home.path('copilot'), 0o755)
+  const home = program('copilot', `#!/bin/sh\n${script}`)
   const squad = team({ agents: { dev: { role: 'Dev', ...agent } }, run: { agentCmd: './copilot' } })
   return createAgentHost(home.root, squad, newOwner(), () => env).invoke({
     purpose: 'work',

@@ -1,9 +1,8 @@
-import { chmodSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { COMMANDS } from '../../src/cli/commands'
 import { wrap } from '../../src/cli/wrap'
 import { findProgram } from '../../src/io/programs'
-import { builtRepo, config, folder, onTerminal, repo } from '../support/repo'
+import { builtRepo, config, folder, onTerminal, program, repo } from '../support/repo'
 
 const TEAM = `{
   agents: { api: { role: 'Backend', name: 'Kim' }, qa: { role: 'Tester', model: 'gpt-5.4' } },
@@ -169,10 +168,10 @@ test.each(['process.exit(0)', 'await new Promise(() => {})'])(
 
 test('a git that is too old is named by doctor, and before a run begins', async () => {
   const project = await builtRepo(TEAM)
-  const bin = folder({
-    git: `#!/bin/sh\n[ "$1" = --version ] && echo 'git version 2.30.2' && exit\nexec '${findProgram('git')}' "$@"`,
-  })
-  chmodSync(bin.path('git'), 0o755)
+  const bin = program(
+    'git',
+    `#!/bin/sh\n[ "$1" = --version ] && echo 'git version 2.30.2' && exit\nexec '${findProgram('git')}' "$@"`,
+  )
   project.env.PATH = bin.root
   expect((await project.squad('doctor')).output).toContain('git 2.30.2 is too old')
   expect(await project.squad('run', 'Fix the endpoint')).toMatchObject({

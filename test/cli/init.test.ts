@@ -1,8 +1,7 @@
-import { chmodSync } from 'node:fs'
 import { delimiter, dirname } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { COPILOT } from '../support/copilot'
-import { builtRepo, folder, onTerminal, repo } from '../support/repo'
+import { builtRepo, folder, onTerminal, putOnPath, repo } from '../support/repo'
 
 describe('init', () => {
   test.each([
@@ -147,9 +146,7 @@ describe('doctor', () => {
 
   test('finds a Copilot that does not start', async () => {
     const project = await healthy()
-    const bin = folder({ copilot: '#!/bin/sh\nexit 3' })
-    chmodSync(bin.path('copilot'), 0o755)
-    project.env.PATH = bin.root + delimiter + process.env.PATH
+    putOnPath(project, 'copilot', '#!/bin/sh\nexit 3')
     expect(statuses(await project.json('doctor'))).toEqual(['copilot fault'])
   })
 })

@@ -1,7 +1,6 @@
-import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { isRunning, repoWithAgent } from '../support/agent'
-import { CLI, folder, onTerminal } from '../support/repo'
+import { CLI, onTerminal, putOnPath } from '../support/repo'
 import { onGitHub } from '../support/watch'
 
 const CTRL_C = '\u0003'
@@ -40,8 +39,7 @@ test('a later signal ends a stop that hangs', async () => {
   const { hub, terminal } = await atWork()
   // Freeing the claim is a push, which this hook holds up for as long as the watcher lives.
   const { pid } = hub.record('issues/1').lease.owner
-  hub.origin.write('hooks/pre-receive', `#!/bin/sh\nwhile kill -0 ${pid}; do sleep 0.1; done\nexit 1\n`)
-  chmodSync(hub.origin.path('hooks/pre-receive'), 0o755)
+  hub.origin.writeProgram('hooks/pre-receive', `#!/bin/sh\nwhile kill -0 ${pid}; do sleep 0.1; done\nexit 1\n`)
   const presses = setInterval(() => isRunning(pid) && process.kill(pid, 'SIGINT'), 200)
   const { code, stdout } = await terminal.done.finally(() => clearInterval(presses))
   expect([code, stdout.includes('Stopping the runs'), stdout.includes('Ralph has stopped.')]).toEqual([1, true, false])
@@ -49,15 +47,14 @@ test('a later signal ends a stop that hangs', async () => {
 
 /** As a terminal does, sends SIGINT to the CLI and to git at once: at the first git command that matches the pattern. */
 function interruptGit(project, pattern: string) {
-  const bin = folder({
-    git: `#!/bin/sh
+  return putOnPath(
+    project,
+    'git',
+    `#!/bin/sh
       PATH='${process.env.PATH}'
       case "$*" in *${pattern}*) mkdir "$0.pressed" 2>/dev/null && kill -INT $PPID $$;; esac
       exec git "$@"`,
-  })
-  chmodSync(bin.path('git'), 0o755)
-  project.env.PATH = `${bin.root}:${process.env.PATH}`
-  return bin
+  )
 }
 
 test.each([

@@ -1,8 +1,7 @@
 import { convertWorkflowTemplate, NoOperationTraceWriter, parseWorkflow } from '@actions/workflow-parser'
-import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { builtRepo, CLI, folder, start } from '../support/repo'
+import { builtRepo, CLI, folder, program, start } from '../support/repo'
 import { compiled, resolve } from '../support/team'
 import { FIXES, onGitHub } from '../support/watch'
 
@@ -124,8 +123,7 @@ async function runJob(hub, job, values = {}) {
 }
 
 function onActions(settings = {}) {
-  const bin = folder({ squad: `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"` })
-  chmodSync(bin.path('squad'), 0o755)
+  const bin = program('squad', `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"`)
   const install = `mkdir -p node_modules/.bin && cp ${bin.path('squad')} node_modules/.bin`
   return onGitHub(FIXES, { ...settings, watch: { actions: { install }, ...settings.watch } })
 }

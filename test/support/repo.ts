@@ -1,7 +1,17 @@
 import { execFileSync, spawn } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
 
 export const PACKAGE_ROOT = join(import.meta.dirname, '../..')
@@ -44,6 +54,11 @@ export function folder(files: Record<string, string | Uint8Array> = {}, root = m
       mkdirSync(dirname(join(root, path)), { recursive: true })
       writeFileSync(join(root, path), content)
     },
+    /** Writes a file that can be run. */
+    writeProgram(path: string, content: string) {
+      self.write(path, content)
+      chmodSync(self.path(path), 0o755)
+    },
     edit(path: string, from: string | RegExp, to: string) {
       const before = self.read(path)
       const after = before.replace(from, () => to)
@@ -79,6 +94,20 @@ export function folder(files: Record<string, string | Uint8Array> = {}, root = m
   }
   for (const [path, content] of Object.entries(files)) self.write(path, content)
   return self
+}
+
+/** A folder with one program in it. */
+export function program(name: string, content: string) {
+  const bin = folder()
+  bin.writeProgram(name, content)
+  return bin
+}
+
+/** Has the project's commands find this program before any other of its name. */
+export function putOnPath(project: Repo, name: string, content: string) {
+  const bin = program(name, content)
+  project.env.PATH = bin.root + delimiter + process.env.PATH
+  return bin
 }
 
 /** A child process that is stopped when the test ends. */

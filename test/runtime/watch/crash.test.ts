@@ -1,7 +1,6 @@
-import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { isRunning } from '../../support/agent'
-import { folder } from '../../support/repo'
+import { program } from '../../support/repo'
 import { FIXES, onGitHub } from '../../support/watch'
 
 test('three watchers in three clones give 12 issues 12 runs and 12 pull requests', async () => {
@@ -25,11 +24,10 @@ test('three watchers in three clones give 12 issues 12 runs and 12 pull requests
 
 test('SIGKILL at each stage of one run, and a restart each time, loses nothing and duplicates nothing', async () => {
   // `stall <stage>` hangs the first time that it is called for a stage.
-  const stalls = folder({
-    stall:
-      '#!/bin/sh\nfile="$(dirname "$0")/$1"\n[ -e "$file" ] && exit 0\necho $$ > "$file.new"\nmv "$file.new" "$file"\nexec sleep 300',
-  })
-  chmodSync(stalls.path('stall'), 0o755)
+  const stalls = program(
+    'stall',
+    '#!/bin/sh\nfile="$(dirname "$0")/$1"\n[ -e "$file" ] && exit 0\necho $$ > "$file.new"\nmv "$file.new" "$file"\nexec sleep 300',
+  )
   const stall = stalls.path('stall')
   const hub = await onGitHub(
     `if (task === 'work') write('turn' + turn, 'x')

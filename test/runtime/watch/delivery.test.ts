@@ -1,4 +1,3 @@
-import { chmodSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { LEASE_MS } from '../../../src/runtime/watch/lease'
 import { isRunning } from '../../support/agent'
@@ -145,11 +144,10 @@ test('a run whose setup failed starts again from the mended default branch', asy
 
 test('work that the remote refuses is handed over, and the claim is let go', async () => {
   const hub = await onGitHub()
-  hub.origin.write(
+  hub.origin.writeProgram(
     'hooks/update',
     '#!/bin/sh\nif git log --name-only "$3" | grep -q fix-1.txt; then echo push protection; exit 1; fi',
   )
-  chmodSync(hub.origin.path('hooks/update'), 0o755)
   hub.origin.git('config', 'core.hooksPath', hub.origin.path('hooks'))
   await hub.file('Refused')
   expect(await hub.project.json('watch', '--once')).toMatchObject({ ok: false, results: [{ status: 'handed-over' }] })

@@ -1,10 +1,10 @@
-import { chmodSync, utimesSync } from 'node:fs'
+import { utimesSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { createStateStore } from '../../../src/adapters/state-store'
 import { HOUR, MINUTE } from '../../../src/model/duration'
 import { watch } from '../../../src/runtime/watch/loop'
 import { freshState } from '../../../src/runtime/watch/state'
-import { folder, onTerminal, repo } from '../../support/repo'
+import { onTerminal, putOnPath, repo } from '../../support/repo'
 import { FIXES, manualClock, onGitHub, watcherIn } from '../../support/watch'
 
 const NO_STORE = { load: async () => undefined, save: async () => {} }
@@ -250,11 +250,11 @@ describe('the command', () => {
 
   test("--auth-user takes that account's token from gh, though another account is stale", async () => {
     const hub = await onGitHub(FIXES, { watch: { execute: false } })
-    const bin = folder({
-      gh: '#!/bin/sh\ncase "$*" in "auth token "*"--user mate") echo mate-token;; *) exit 1;; esac',
-    })
-    chmodSync(bin.path('gh'), 0o755)
-    hub.project.env.PATH = `${bin.root}:${process.env.PATH}`
+    putOnPath(
+      hub.project,
+      'gh',
+      '#!/bin/sh\ncase "$*" in "auth token "*"--user mate") echo mate-token;; *) exit 1;; esac',
+    )
     expect((await hub.project.squad('watch', '--once', '--auth-user', 'mate')).code).toBe(0)
     expect(new Set(hub.github.requests.map(({ user }) => user))).toEqual(new Set(['mate']))
     expect((await hub.project.squad('watch', '--once', '--auth-user', 'stale')).stderr).toContain(

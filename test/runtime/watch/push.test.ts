@@ -1,4 +1,3 @@
-import { chmodSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { listFiles } from '../../../src/io/files'
 import { findProgram } from '../../../src/io/programs'
@@ -21,8 +20,7 @@ done
 async function overtaken(files = {}) {
   const waits = `while (!fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`
   const hub = await onGitHub(waits, {}, { [WORKFLOW]: 'on: push\n' })
-  hub.origin.write('hooks/pre-receive', REFUSES_OTHER_WORKFLOWS)
-  chmodSync(hub.origin.path('hooks/pre-receive'), 0o755)
+  hub.origin.writeProgram('hooks/pre-receive', REFUSES_OTHER_WORKFLOWS)
   await hub.file('Fix it')
   const { begin, settle } = await watcherIn(hub.project)
   await begin()
