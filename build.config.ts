@@ -15,8 +15,8 @@ export default defineBuildConfig({
     'src/presets/minimal',
     'src/presets/web-app',
     { input: 'src/cli/main', name: 'cli' },
-    { input: 'src/project/load-worker', name: 'load-worker' },
-    { input: 'src/adapters/reaper', name: 'reaper' },
+    { input: 'src/project/thread-main', name: 'load-worker' },
+    { input: 'src/adapters/process/reaper', name: 'reaper' },
   ],
   declaration: 'node16',
   // c12 would import giget to download presets, which we switch off.

@@ -1,6 +1,17 @@
 import { defineConfig } from 'vitest/config'
 
+/** Modules that `test/compatibility/` imports by the path that they had in a release. Those tests are never edited. */
+const MOVED = {
+  'runtime/ceremony/shared': 'runtime/ledger/ceremony-record',
+  'runtime/unavailable': 'runtime/agent/refused-models',
+  'runtime/watch/memory-branch': 'runtime/ledger/memory-branch',
+  'runtime/watch/record': 'runtime/ledger/issue-record',
+}
+
 export default defineConfig({
+  resolve: {
+    alias: Object.entries(MOVED).map(([from, to]) => ({ find: `../../src/${from}`, replacement: `/src/${to}` })),
+  },
   // @actions/workflow-parser ships source maps without their sources, which is a warning for each file.
   logLevel: 'error',
   test: {

@@ -1,7 +1,7 @@
 export { compileSquad as compile } from './compile/compile'
 export { ConfigError } from './config/problems'
 export type { Problem } from './config/problems'
-export { SquadError } from './model/errors'
+export { SquadError } from './text/errors'
 export type { CompiledFile } from './model/files'
 export { routeTask as route } from './model/routing'
 export type { Route } from './model/routing'

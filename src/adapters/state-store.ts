@@ -4,10 +4,10 @@ import { readText, writeAtomic } from '../io/files'
 import { PATHS } from '../model/paths'
 import type { StateBackend } from '../model/vocabulary'
 import type { Report } from '../runtime/ports'
-import { ignoredFolder } from '../runtime/session-store'
+import { ignoredFolder } from '../runtime/session/store'
 import { formatState, parseState, type StateStore, type WatchState } from '../runtime/watch/state'
-import { anonymous, createGit, withIndex } from './git'
-import { stateHome } from './repository'
+import { anonymous, createGit, withIndex } from './git/git'
+import { stateHome } from './git/repository'
 
 /** The original Squad keeps its own data on this branch, so ours is one more file there, and the rest is kept. */
 const BRANCH = 'squad-state'

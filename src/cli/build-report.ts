@@ -1,9 +1,9 @@
-import { nestedWarning } from '../config/find'
+import { nestedWarning } from '../config/load/find'
 import { workers } from '../model/members'
 import { PATHS } from '../model/paths'
-import { count } from '../model/text'
 import type { Change } from '../output/plan'
 import type { BuildOptions, BuildResult } from '../project/build'
+import { count } from '../text/strings'
 import { reportProblems } from './failure'
 import { CHANGE_MARKS, indent, log, paint, print, printExcerpt } from './print'
 

@@ -3,7 +3,7 @@ import type { Ceremony } from '../model/squad'
 import { CEREMONY_EVENTS, isOneOf } from '../model/vocabulary'
 import type { LoadedTeam } from '../project/team'
 import { lastMinutes } from '../runtime/ceremony/minutes'
-import { nextDue, readCeremonyRecord, type CeremonyRecord } from '../runtime/ceremony/shared'
+import { nextDue, readCeremonyRecord, type CeremonyRecord } from '../runtime/ledger/ceremony-record'
 import { columns, indent, paint, print, printJson } from './print'
 import { connectIfPossible } from './ralph'
 

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util'
 import { defineCommand, type ArgsDef, type CommandDef, type ParsedArgs } from 'citty'
-import { SquadError } from '../model/errors'
-import { nearest } from '../model/text'
+import { SquadError } from '../text/errors'
+import { nearest } from '../text/strings'
 
 /** A wrong call: exit code 2, and nothing is written. */
 export class UsageError extends SquadError {}

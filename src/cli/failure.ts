@@ -1,7 +1,7 @@
 import { inspect } from 'node:util'
 import { ConfigError, describeProblem, formatPlace, type Problem } from '../config/problems'
-import { codeOf, messageOf, SquadError } from '../model/errors'
-import { count } from '../model/text'
+import { codeOf, messageOf, SquadError } from '../text/errors'
+import { count } from '../text/strings'
 import { indent, log, paint, printExcerpt, printJson } from './print'
 
 const MAX_SHOWN = 50

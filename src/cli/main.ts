@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import module from 'node:module'
-import { cacheFolder } from '../config/cache'
+import { cacheFolder } from '../config/load/cache'
 import { runCli } from './cli'
 import { flush, log } from './print'
 

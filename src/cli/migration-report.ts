@@ -1,8 +1,8 @@
-import { CONFIG_FILE } from '../config/find'
+import { CONFIG_FILE } from '../config/load/find'
+import { readSkills } from '../memory/skills'
 import type { Outcome } from '../migrate/install'
 import type { Note } from '../migrate/notes'
-import { readSkills } from '../memory/skills'
-import { count } from '../model/text'
+import { count } from '../text/strings'
 import { CHANGE_MARKS, indent, log, paint, print, printProse, printTable } from './print'
 
 export function printOutcome(

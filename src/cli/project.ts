@@ -1,4 +1,4 @@
-import type { FindOptions } from '../config/find'
+import type { FindOptions } from '../config/load/find'
 import { openProject, type OpenProject } from '../project/load'
 import { reportProblems } from './failure'
 

@@ -1,9 +1,9 @@
-import { formatDuration } from '../model/duration'
 import { PATHS } from '../model/paths'
-import { count } from '../model/text'
 import type { Repository } from '../runtime/ports'
-import { costOf, describeGate, formatCost, isRun, knownTokens, type Session } from '../runtime/session'
-import { statusOf } from '../runtime/session-store'
+import { costOf, describeGate, formatCost, isRun, knownTokens, type Session } from '../runtime/session/session'
+import { statusOf } from '../runtime/session/store'
+import { formatDuration } from '../text/duration'
+import { count } from '../text/strings'
 import { columns, indent, paint, print, printProse } from './print'
 
 const VERIFY_LINES = 20

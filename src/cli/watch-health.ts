@@ -1,5 +1,5 @@
-import { formatDuration } from '../model/duration'
 import { readHealth } from '../runtime/watch/health'
+import { formatDuration } from '../text/duration'
 import { indent, print, printJson } from './print'
 import { describeHealth } from './watch-log'
 

@@ -1,13 +1,13 @@
 import { appendFileSync, mkdirSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import { formatDuration } from '../model/duration'
-import { messageOf, SquadError } from '../model/errors'
 import { wallTime } from '../model/schedule'
-import { redact } from '../model/secrets'
 import type { Squad } from '../model/squad'
-import { clip, count } from '../model/text'
 import type { Level, Report } from '../runtime/ports'
 import type { Health } from '../runtime/watch/health'
+import { formatDuration } from '../text/duration'
+import { messageOf, SquadError } from '../text/errors'
+import { redact } from '../text/secrets'
+import { clip, count } from '../text/strings'
 import { log, paint, printProse } from './print'
 
 export interface WatchLog {

@@ -1,8 +1,8 @@
-import type { FindOptions } from '../config/find'
-import { explain } from '../model/errors'
+import type { FindOptions } from '../config/load/find'
 import { loadTeam, type LoadedTeam, type TeamResult } from '../project/team'
+import type { Ralph } from '../runtime/forge'
 import type { Report } from '../runtime/ports'
-import type { Ralph } from '../runtime/watch/ports'
+import { explain } from '../text/errors'
 
 const NEED_RESTART = ['repo', 'apiUrl', 'authUser'] as const
 

@@ -1,12 +1,13 @@
+import { allowsTool, MAX_AGENT_FILE_CHARS } from '../hosts/copilot/facts'
 import { describeAgent, describeProfile, describeProject, introduceAgent } from '../model/charter'
-import { allowsTool, MAX_AGENT_FILE_CHARS } from '../model/copilot'
 import type { CompiledFile } from '../model/files'
-import { writeFrontmatter } from '../model/frontmatter'
-import { bullets, code, document, notice, paragraphs, plain, section } from '../model/markdown'
 import { pinnedModel } from '../model/models'
 import { agentFilePath, charterPath, PATHS, skillPath } from '../model/paths'
 import type { Agent, Squad } from '../model/squad'
-import { clip, unique } from '../model/text'
+import { writeFrontmatter } from '../text/frontmatter'
+import { bullets, code, paragraphs, plain, section } from '../text/markdown'
+import { clip, unique } from '../text/strings'
+import { document, notice } from './notice'
 import { ralph, readMemory, REPORT_MEMORY, SCRIBE, writeMemory } from './prompts'
 
 /** Every description goes into the prompt of any agent that can spawn others. The charter keeps the whole text. */

@@ -1,9 +1,9 @@
-import { formatJson } from '../model/data'
 import type { CompiledFile } from '../model/files'
 import { PATHS } from '../model/paths'
 import { formatRegistry, GENERIC, GIVEN } from '../model/registry'
 import type { Squad } from '../model/squad'
-import { compareText, unique } from '../model/text'
+import { formatJson } from '../text/data'
+import { compareText, unique } from '../text/strings'
 
 /** In the original Squad's formats, without its timestamps. The history is derived from the registry. */
 export function compileCasting({ casting, cast }: Squad): CompiledFile[] {

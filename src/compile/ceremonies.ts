@@ -1,8 +1,9 @@
 import type { CompiledFile } from '../model/files'
-import { cellCode, document, plain, section, table } from '../model/markdown'
 import { PATHS } from '../model/paths'
 import type { Ceremony, Squad } from '../model/squad'
 import { CEREMONY_EVENTS, isOneOf, type CeremonyEvent } from '../model/vocabulary'
+import { cellCode, plain, section, table } from '../text/markdown'
+import { document } from './notice'
 import { HOLDING_A_CEREMONY } from './prompts'
 
 const CONDITIONS: Record<CeremonyEvent, string> = {

@@ -1,10 +1,11 @@
 import type { CompiledFile } from '../model/files'
-import { cellCode, code, document, paragraphs, plain, section, table } from '../model/markdown'
 import { memberFinder, workers } from '../model/members'
 import { PATHS } from '../model/paths'
-import { alternatives } from '../model/phrases'
 import { DEFAULT_PRIORITY } from '../model/routing'
 import type { Rule, Squad } from '../model/squad'
+import { cellCode, code, paragraphs, plain, section, table } from '../text/markdown'
+import { alternatives } from '../text/phrases'
+import { document } from './notice'
 import { ROUTING_ORDER } from './prompts'
 
 const COPILOT_NOTE = "`copilot` is GitHub's cloud agent: ask the user to assign the issue to Copilot."

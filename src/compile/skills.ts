@@ -1,8 +1,8 @@
 import type { CompiledFile } from '../model/files'
-import { writeFrontmatter } from '../model/frontmatter'
-import { notice } from '../model/markdown'
 import { PATHS, skillPath } from '../model/paths'
 import type { Squad } from '../model/squad'
+import { writeFrontmatter } from '../text/frontmatter'
+import { notice } from './notice'
 
 /** Each skill twice: beside the learned ones, and where Copilot looks. */
 export function compileSkills(squad: Squad): CompiledFile[] {

@@ -1,10 +1,11 @@
+import { COORDINATOR_NAME } from '../hosts/copilot/facts'
 import { describeProject } from '../model/charter'
-import { COORDINATOR_NAME } from '../model/copilot'
 import type { CompiledFile } from '../model/files'
-import { code, document, plain, section, table } from '../model/markdown'
 import { charterPath, PATHS } from '../model/paths'
 import type { Squad } from '../model/squad'
-import { titleCase } from '../model/text'
+import { code, plain, section, table } from '../text/markdown'
+import { titleCase } from '../text/strings'
+import { document } from './notice'
 
 /** The headings and first four columns are the ones that the original Squad's tools read. */
 export function compileTeam(squad: Squad): CompiledFile {

@@ -1,7 +1,7 @@
 import * as v from 'valibot'
-import { isData, type Data } from '../model/data'
-import { redact } from '../model/secrets'
-import { clip, count, suggest } from '../model/text'
+import { isData, type Data } from '../text/data'
+import { redact } from '../text/secrets'
+import { clip, count, suggest } from '../text/strings'
 import { LIMITS } from './limits'
 import type { Finding } from './problems'
 

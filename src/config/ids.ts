@@ -1,4 +1,4 @@
-import { slug } from '../model/text'
+import { slug } from '../text/strings'
 import { LIMITS } from './limits'
 import type { Finding } from './problems'
 import type { LayerConfig } from './schema'

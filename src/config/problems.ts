@@ -1,4 +1,4 @@
-import { SquadError } from '../model/errors'
+import { SquadError } from '../text/errors'
 
 /** Keys and indexes that lead to a value in a config. */
 export type ConfigPath = readonly (string | number)[]

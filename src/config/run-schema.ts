@@ -1,5 +1,5 @@
-import { DAY, parseDuration } from '../model/duration'
-import { splitWords } from '../model/words'
+import { splitWords } from '../text/command-line'
+import { DAY, parseDuration } from '../text/duration'
 import {
   anyText,
   describe,

@@ -1,7 +1,4 @@
-import { isData, isText } from '../model/data'
 import { misspeltTier } from '../model/models'
-import { alternatives, canMatch } from '../model/phrases'
-import { nearest } from '../model/text'
 import {
   CAPABILITY_LEVELS,
   CEREMONY_EVENTS,
@@ -17,6 +14,9 @@ import {
   SKILL_SOURCES,
   STATUSES,
 } from '../model/vocabulary'
+import { isData, isText } from '../text/data'
+import { alternatives, canMatch } from '../text/phrases'
+import { nearest } from '../text/strings'
 import {
   anyText,
   choice,

@@ -1,4 +1,4 @@
-import type { KnownModel, ToolAlias } from '../model/copilot'
+import type { KnownModel, ToolAlias } from '../hosts/copilot/facts'
 import type { KnownUniverse } from '../model/universes'
 import type {
   CapabilityLevel,

@@ -1,8 +1,8 @@
-import { isData } from '../model/data'
 import { isRouteLabel } from '../model/routing'
 import { isTimeOfDay, isTimeZone, scheduleProblem } from '../model/schedule'
-import { nearest } from '../model/text'
 import { DISPATCH_MODES, NOTIFY_LEVELS, SELECTIONS, STATE_BACKENDS } from '../model/vocabulary'
+import { isData } from '../text/data'
+import { nearest } from '../text/strings'
 import {
   choice,
   describe,

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync, type Dirent } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
-import { codeOf } from '../model/errors'
-import { decodeText } from '../model/text'
+import { codeOf } from '../text/errors'
+import { decodeText } from '../text/strings'
 
 /** Undefined if there is no such file. Any other failure is thrown. */
 export function readBytes(file: string): Buffer | undefined {

@@ -3,9 +3,9 @@ import { mkdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } fro
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { MINUTE } from '../model/duration'
-import { codeOf, SquadError } from '../model/errors'
-import { slug } from '../model/text'
+import { MINUTE } from '../text/duration'
+import { codeOf, SquadError } from '../text/errors'
+import { slug } from '../text/strings'
 import { listFolder } from './files'
 
 // Not proper-lockfile: it installs signal handlers, its heartbeat stops during synchronous work, and two waiters can

@@ -1,6 +1,6 @@
-import { SquadError } from '../model/errors'
 import { PATHS } from '../model/paths'
-import { oneLine } from '../model/text'
+import { SquadError } from '../text/errors'
+import { oneLine } from '../text/strings'
 import { formatDecision, type Decision, type Signature } from './format'
 import { withMemoryLock } from './places'
 import { readDecisions, type Memory } from './read'

@@ -1,4 +1,4 @@
-import { clip } from '../model/text'
+import { clip } from '../text/strings'
 import { findTerms, type Query } from './search'
 
 const GAP = '\n[…]\n'

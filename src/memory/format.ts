@@ -1,6 +1,6 @@
-import { isoDate } from '../model/duration'
-import { redact } from '../model/secrets'
-import { cleanText, oneLine } from '../model/text'
+import { isoDate } from '../text/duration'
+import { redact } from '../text/secrets'
+import { cleanText, oneLine } from '../text/strings'
 
 export interface Decision {
   title: string

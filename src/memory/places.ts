@@ -3,9 +3,9 @@ import { join } from 'node:path'
 import { isFile, listFiles, listFolder, relativePath } from '../io/files'
 import { followLink } from '../io/links'
 import { withLock } from '../io/lock'
-import { SquadError } from '../model/errors'
 import { agentFolder, historyPath, PATHS } from '../model/paths'
 import type { Agent } from '../model/squad'
+import { SquadError } from '../text/errors'
 
 /** Append-only files with their archives. Paths are from the project root. */
 export interface Shelf {

@@ -1,5 +1,5 @@
 import type { Agent, Squad } from '../model/squad'
-import { compareText } from '../model/text'
+import { compareText } from '../text/strings'
 import { parseEntries } from './entries'
 import { readReplaces } from './format'
 import { findOwner, readInbox, type InboxNote } from './inbox'

@@ -1,4 +1,4 @@
-import { compareText } from '../model/text'
+import { compareText } from '../text/strings'
 import type { Entry } from './entries'
 
 export interface DatedEntry extends Entry {

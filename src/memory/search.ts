@@ -1,6 +1,6 @@
 import MiniSearch from 'minisearch'
-import { toWords } from '../model/phrases'
-import { unique } from '../model/text'
+import { toWords } from '../text/phrases'
+import { unique } from '../text/strings'
 
 export interface Query {
   /** The stems of its words. */

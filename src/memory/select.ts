@@ -1,5 +1,5 @@
-import { redact } from '../model/secrets'
-import { unique } from '../model/text'
+import { redact } from '../text/secrets'
+import { unique } from '../text/strings'
 import { excerpt } from './excerpt'
 import type { Memory } from './read'
 import { search, type Query } from './search'

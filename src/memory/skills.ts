@@ -3,7 +3,7 @@ import { isFile, listFolder, readText } from '../io/files'
 import { PATHS, skillPath } from '../model/paths'
 import { parseSkill } from '../model/skills'
 import type { Skill, Squad } from '../model/squad'
-import { compareText } from '../model/text'
+import { compareText } from '../text/strings'
 
 /** The config's skills, and those that agents have learned. */
 export function readSkills(root: string, squad: Pick<Squad, 'skills'>): Skill[] {

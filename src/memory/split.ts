@@ -1,4 +1,4 @@
-import { decodeText } from '../model/text'
+import { decodeText } from '../text/strings'
 import { byteOrderMark, lineOffsets } from './encoding'
 import { parseEntries, type Entry } from './entries'
 import { newestFirst } from './recency'

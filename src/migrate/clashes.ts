@@ -4,11 +4,11 @@ import { hasOurManifest, isBuiltBySquadkit, ORIGINAL_NOTICE } from '../config/di
 import { isSameSkill } from '../config/dialect/outputs'
 import type { LayerConfig } from '../config/schema'
 import type { AgentConfig } from '../config/types'
+import { RESERVED_AGENT_NAMES } from '../hosts/copilot/facts'
 import { isFile, listFolder, readText } from '../io/files'
-import { RESERVED_AGENT_NAMES } from '../model/copilot'
-import { readFrontmatter, textField } from '../model/frontmatter'
 import { PATHS, skillPath } from '../model/paths'
 import { isOneOf } from '../model/vocabulary'
+import { readFrontmatter, textField } from '../text/frontmatter'
 import type { Report } from './notes'
 
 /** What the project has already, which a migrated team has to fit around. */

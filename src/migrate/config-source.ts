@@ -1,9 +1,9 @@
-import { CONFIG_FILE } from '../config/find'
-import { looksLikePath, mapProse, trimLines } from '../config/prose'
+import { CONFIG_FILE } from '../config/load/find'
+import { looksLikePath, mapProse, trimLines } from '../config/load/prose'
 import type { LayerConfig } from '../config/schema'
-import { isData, own } from '../model/data'
-import { quote } from '../model/source'
-import { cleanText, slug } from '../model/text'
+import { isData, own } from '../text/data'
+import { quote } from '../text/literal'
+import { cleanText, slug } from '../text/strings'
 
 const WIDTH = 120
 

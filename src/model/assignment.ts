@@ -1,9 +1,9 @@
+import { cleanText } from '../text/strings'
 import { findAgent } from './members'
 import { chooseModel, type ModelChoice } from './models'
 import { routeTask, type Route } from './routing'
 import { matchSkills, type SkillMatch } from './skills'
 import type { Skill, Squad, Task } from './squad'
-import { cleanText } from './text'
 
 export interface Assignment extends Route {
   skills: SkillMatch[]

@@ -1,8 +1,8 @@
+import { compareText, titleCase, unique } from '../text/strings'
 import { memberKey } from './members'
 import { GENERIC, GIVEN, type Registry, type RegistryEntry } from './registry'
 import { roleKind } from './roles'
 import type { Casting, Universe } from './squad'
-import { compareText, titleCase, unique } from './text'
 import type { Status } from './vocabulary'
 
 /** Every agent's name, and the names of those who have left. It is the next registry. */

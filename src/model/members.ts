@@ -1,4 +1,4 @@
-import { allowsTool, COORDINATOR_NAME } from './copilot'
+import { allowsTool, COORDINATOR_NAME } from '../hosts/copilot/facts'
 import type { Agent, Squad } from './squad'
 import { BUILT_IN_IDS, isOneOf } from './vocabulary'
 

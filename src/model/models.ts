@@ -1,7 +1,7 @@
-import { findPhrase, toWords } from './phrases'
+import { findPhrase, toWords } from '../text/phrases'
+import { nearest, unique } from '../text/strings'
 import { roleKind } from './roles'
 import type { Agent, Squad, Task } from './squad'
-import { nearest, unique } from './text'
 import { isOneOf, MODEL_TIERS, type ModelTier } from './vocabulary'
 
 export const DEFAULT_TIERS: Record<ModelTier, string[]> = {

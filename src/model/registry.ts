@@ -1,8 +1,8 @@
-import { formatJson, isData, parseData } from './data'
-import { refuseNewer } from './errors'
+import { formatJson, isData, parseData } from '../text/data'
+import { refuseNewer } from '../text/errors'
+import { compareText, slug, unique } from '../text/strings'
 import { memberKey } from './members'
 import { PATHS } from './paths'
-import { compareText, slug, unique } from './text'
 import { isOneOf, STATUSES, type Status } from './vocabulary'
 
 const VERSION = 1

@@ -1,8 +1,8 @@
-import { pathMatcher, pathsIn } from './globs'
+import { pathMatcher, pathsIn } from '../text/globs'
+import { findPhrase, toWords, type Words } from '../text/phrases'
+import { withinTime } from '../text/time-limit'
 import { memberFinder } from './members'
-import { findPhrase, toWords, type Words } from './phrases'
 import type { Rule, Squad, Task } from './squad'
-import { withinTime } from './time-limit'
 import type { RuleTier } from './vocabulary'
 
 export const DEFAULT_PRIORITY = 100

@@ -1,5 +1,5 @@
 import { Cron } from 'croner'
-import { messageOf } from './errors'
+import { messageOf } from '../text/errors'
 import type { Ceremony, Squad } from './squad'
 
 const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday']

@@ -1,7 +1,7 @@
-import { listField, readFrontmatter, textField } from './frontmatter'
-import { hasPhrase, toWords } from './phrases'
+import { listField, readFrontmatter, textField } from '../text/frontmatter'
+import { hasPhrase, toWords } from '../text/phrases'
+import { oneLine, unique } from '../text/strings'
 import type { Agent, Skill, Task } from './squad'
-import { oneLine, unique } from './text'
 
 const APPLIES_FROM = 0.5
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
-import { formatJson, isData, parseData } from '../model/data'
-import { refuseNewer, SquadError } from '../model/errors'
 import { isGeneratedPath, PATHS } from '../model/paths'
-import { compareText } from '../model/text'
+import { formatJson, isData, parseData } from '../text/data'
+import { refuseNewer, SquadError } from '../text/errors'
+import { compareText } from '../text/strings'
 import { isBlockPath } from './block'
 
 const VERSION = 1

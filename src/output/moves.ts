@@ -4,7 +4,7 @@ import { isFolder, listFiles, readBytes, writeAtomic } from '../io/files'
 import { EMPTY_HISTORY } from '../model/files'
 import { agentFolder } from '../model/paths'
 import type { Agent } from '../model/squad'
-import { decodeText } from '../model/text'
+import { decodeText } from '../text/strings'
 import type { Move } from './plan'
 
 /** Everything in the folder of an agent's old id, but for the charter, which is generated. */

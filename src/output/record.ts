@@ -1,10 +1,10 @@
 import { join } from 'node:path'
 import { isFile, readText } from '../io/files'
 import { askGit } from '../io/git'
-import { SquadError } from '../model/errors'
 import { PATHS } from '../model/paths'
 import { parseRegistry, uniteRegistries, type Registry } from '../model/registry'
-import { cleanText } from '../model/text'
+import { SquadError } from '../text/errors'
+import { cleanText } from '../text/strings'
 import { sidesOf } from './conflicts'
 import { parseManifest, type Manifest } from './manifest'
 

@@ -1,5 +1,5 @@
 import { compileSquad } from '../compile/compile'
-import type { FindOptions } from '../config/find'
+import type { FindOptions } from '../config/load/find'
 import type { Squad } from '../model/squad'
 import { applyPlan } from '../output/apply'
 import { planMoves } from '../output/moves'

@@ -1,6 +1,6 @@
 import { refuseMarkdownTeam } from '../config/dialect/detect'
-import { findConfig, type FindOptions } from '../config/find'
-import { loadDraft, type Draft } from '../config/load'
+import { loadDraft, type Draft } from '../config/load/draft'
+import { findConfig, type FindOptions } from '../config/load/find'
 import type { Problem } from '../config/problems'
 import { isBuiltIn } from '../model/members'
 import type { Squad } from '../model/squad'

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LayerConfig } from '../config/schema'
-import { own } from '../model/data'
 import { agentFilePath } from '../model/paths'
-import { quote } from '../model/source'
-import { clip } from '../model/text'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
+import { own } from '../text/data'
+import { quote } from '../text/literal'
+import { clip } from '../text/strings'
 import type { Survey } from './survey'
 
 /** The text of a first `squad.config.ts`. */

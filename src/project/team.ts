@@ -1,12 +1,12 @@
 import { compileSquad } from '../compile/compile'
-import { findConfig, type FindOptions } from '../config/find'
+import { findConfig, type FindOptions } from '../config/load/find'
 import type { Problem } from '../config/problems'
 import { isInside, relativePath } from '../io/files'
-import type { SquadError } from '../model/errors'
 import type { CompiledFile } from '../model/files'
 import type { Squad } from '../model/squad'
-import { filesToTrack, trackInputs, type Inputs } from './follow'
-import { runFresh } from './fresh'
+import type { SquadError } from '../text/errors'
+import { filesToTrack, trackInputs, type Inputs } from './inputs'
+import { runFresh } from './thread'
 
 export interface LoadedTeam {
   root: string

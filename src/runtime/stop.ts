@@ -1,6 +1,6 @@
-import { formatDuration } from '../model/duration'
-import { codeOf, messageOf } from '../model/errors'
-import type { Ending } from './session'
+import { formatDuration } from '../text/duration'
+import { codeOf, messageOf } from '../text/errors'
+import type { Ending } from './session/session'
 
 /** Thrown to end a session with this ending. Also the reason of an abort. */
 export class Stop extends Error {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { createAgentHost, isCopilotCommand } from '../../src/adapters/agent-host'
+import { createAgentHost, isCopilotCommand } from '../../src/hosts/launch'
 import { newOwner } from '../../src/io/owner'
-import { readReply } from '../../src/runtime/reply'
+import { readReply } from '../../src/runtime/agent/reply'
 import { program } from '../support/repo'
 import { team } from '../support/team'
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { findAddress } from '../../src/adapters/github/address'
-import { copilotCredentials, findToken } from '../../src/adapters/github/token'
+import { findAddress } from '../../src/forges/github/address'
+import { copilotCredentials, findToken } from '../../src/forges/github/token'
 
 test.each([
   ['git@github.com:o/my.repo.git', 'https://api.github.com', 'my.repo'],

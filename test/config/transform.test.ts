@@ -1,8 +1,8 @@
 import { inspect } from 'node:util'
 import { createJiti } from 'jiti'
 import { expect, test } from 'vitest'
+import { transform } from '../../src/config/load/transform'
 import { transformLightly } from '../../src/config/transform/light'
-import { transform } from '../../src/config/transform/transform'
 import { folder } from '../support/repo'
 
 const project = folder({

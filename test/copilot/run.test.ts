@@ -3,7 +3,7 @@ import { createServer } from 'node:http'
 import { text as readAll } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
 import { AGENTS, teamFor } from '../support/agent'
-import { bash, copilot, COPILOT, report, scriptModel } from '../support/copilot'
+import { bash, COPILOT, copilot, report, scriptModel } from '../support/copilot'
 import { builtRepo } from '../support/repo'
 
 const withCopilot = (settings = {}) => builtRepo(teamFor({ command: [COPILOT] }, settings))

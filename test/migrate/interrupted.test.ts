@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { importProject } from '../../src/migrate/import'
-import { migrateProject } from '../../src/migrate/migrate'
+import { importProject } from '../../src/migrate/archive/import'
+import { migrateProject } from '../../src/migrate/legacy/migrate'
 import { CLI, folder, start, type Repo } from '../support/repo'
 import { markdownTeam, notesOf, ROSTER } from './teams'
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { migrateProject } from '../../src/migrate/migrate'
+import { migrateProject } from '../../src/migrate/legacy/migrate'
 import { folder } from '../support/repo'
 import { markdownTeam } from './teams'
 

@@ -1,11 +1,11 @@
 import { readFileSync, symlinkSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { migrateProject } from '../../src/migrate/migrate'
+import { migrateProject } from '../../src/migrate/legacy/migrate'
 import { routeTask } from '../../src/model/routing'
 import { buildProject } from '../../src/project/build'
 import { copilot, scriptModel } from '../support/copilot'
 import { config, repo } from '../support/repo'
-import { CHARTER, markdownTeam, MEMORY, NOTICE, notesOf, OLD_CONFIG, ORIGINAL_COORDINATOR, sdkConfig } from './teams'
+import { CHARTER, markdownTeam, MEMORY, notesOf, NOTICE, OLD_CONFIG, ORIGINAL_COORDINATOR, sdkConfig } from './teams'
 
 async function migrated(files) {
   const project = repo(files)

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { hasPhrase, toWords } from '../../src/model/phrases'
 import { routeTask } from '../../src/model/routing'
+import { hasPhrase, toWords } from '../../src/text/phrases'
 import { team } from '../support/team'
 
 const agents = {

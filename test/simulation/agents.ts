@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { MINUTE } from '../../src/model/duration'
 import type { AgentCall } from '../../src/runtime/ports'
+import { MINUTE } from '../../src/text/duration'
 
 /** An issue's title says how its agent will fare. */
 export const TITLES = ['Easy', 'Easy', 'Right the second time', 'Declined', 'Hopeless']

@@ -1,7 +1,7 @@
-import { GitHubError } from '../../src/adapters/github/client'
-import { MINUTE } from '../../src/model/duration'
-import { codeOf, SquadError } from '../../src/model/errors'
-import { RateLimited, Refused } from '../../src/runtime/watch/ports'
+import { GitHubError } from '../../src/forges/github/client'
+import { RateLimited, Refused } from '../../src/runtime/forge'
+import { MINUTE } from '../../src/text/duration'
+import { codeOf, SquadError } from '../../src/text/errors'
 import type { Dice, Scheduler } from './scheduler'
 
 const NETWORK_FAULTS = ['401', '403', '429', '5xx', 'dropped connection']

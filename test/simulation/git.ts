@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listFiles } from '../../src/io/files'
-import type { Data } from '../../src/model/data'
-import { SquadError } from '../../src/model/errors'
+import type { Data } from '../../src/text/data'
+import { SquadError } from '../../src/text/errors'
 
 type Tree = Record<string, string>
 

@@ -1,4 +1,4 @@
-import { Refused, type Comment, type Issue, type Pull } from '../../src/runtime/watch/ports'
+import { Refused, type Comment, type Issue, type Pull } from '../../src/runtime/forge'
 import type { Git } from './git'
 
 export type GitHub = ReturnType<typeof createGitHub>

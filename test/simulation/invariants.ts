@@ -1,5 +1,5 @@
-import { isRun } from '../../src/runtime/session'
-import { readSessions } from '../../src/runtime/session-store'
+import { isRun } from '../../src/runtime/session/session'
+import { readSessions } from '../../src/runtime/session/store'
 import { PASSING, workFile } from './agents'
 import type { World } from './world'
 

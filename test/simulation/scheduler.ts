@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
-import { SECOND } from '../../src/model/duration'
+import { SECOND } from '../../src/text/duration'
 
 export type Scheduler = ReturnType<typeof createScheduler>
 export type Dice = ReturnType<typeof createDice>

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import { MINUTE } from '../../src/model/duration'
 import { watch } from '../../src/runtime/watch/loop'
+import { MINUTE } from '../../src/text/duration'
 import { team } from '../support/team'
 import { agentPorts, TITLES } from './agents'
 import { createFaults } from './faults'

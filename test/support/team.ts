@@ -1,8 +1,8 @@
 import { compileSquad } from '../../src/compile/compile'
-import { readLayer } from '../../src/config/layer'
-import { mergeLayers } from '../../src/config/merge'
+import { readLayer } from '../../src/config/load/layer'
+import { mergeLayers } from '../../src/config/load/merge'
 import { formatPath } from '../../src/config/problems'
-import { resolveSquad } from '../../src/config/resolve/squad'
+import { resolveSquad } from '../../src/config/resolve'
 
 /** Resolves config objects, strongest first, without going through files. */
 export function resolve(configs, registry = []) {

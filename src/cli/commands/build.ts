@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { findConfig } from '../../config/find'
+import { findConfig } from '../../config/load/find'
 import { isInside } from '../../io/files'
 import { buildProject } from '../../project/build'
 import { buildAsJson, reportBuild, type ReportOptions } from '../build-report'
@@ -42,8 +42,8 @@ export default command({
 
 async function buildOnChange(options: ReportOptions): Promise<never> {
   const [{ runFresh }, { filesToTrack, trackInputs, untilChanged }] = await Promise.all([
-    import('../../project/fresh'),
-    import('../../project/follow'),
+    import('../../project/thread'),
+    import('../../project/inputs'),
   ])
   const { root, file } = findConfig(options)
   const isOutput = (path: string): boolean =>

@@ -1,7 +1,7 @@
 import { PATHS } from '../../model/paths'
 import { GENERIC, GIVEN } from '../../model/registry'
-import { command, JSON_ARG } from '../command'
 import { castRows, printCast } from '../cast-report'
+import { command, JSON_ARG } from '../command'
 import { paint, print, printJson } from '../print'
 import { useProject } from '../project'
 

@@ -1,4 +1,4 @@
-import { suggest } from '../../model/text'
+import { suggest } from '../../text/strings'
 import { listCeremonies } from '../ceremony-list'
 import { runCeremony } from '../ceremony-run'
 import { command, JSON_ARG, UsageError } from '../command'

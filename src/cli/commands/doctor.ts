@@ -1,4 +1,4 @@
-import { clientSupport } from '../../model/clients'
+import { clientSupport } from '../../hosts/copilot/clients'
 import { examine } from '../../project/doctor'
 import { command, JSON_ARG } from '../command'
 import { columns, indent, paint, print, printJson, printProse } from '../print'

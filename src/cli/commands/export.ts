@@ -1,6 +1,6 @@
-import { EXPORT_FILE, exportProject } from '../../migrate/export'
+import { EXPORT_FILE, exportProject } from '../../migrate/archive/export'
 import { workers } from '../../model/members'
-import { count } from '../../model/text'
+import { count } from '../../text/strings'
 import { command, JSON_ARG } from '../command'
 import { reportProblems } from '../failure'
 import { printNotes } from '../migration-report'

@@ -1,5 +1,5 @@
-import { CONFIG_FILE } from '../../config/find'
-import { importProject } from '../../migrate/import'
+import { CONFIG_FILE } from '../../config/load/find'
+import { importProject } from '../../migrate/archive/import'
 import { command, JSON_ARG, UsageError } from '../command'
 import { outcomeAsJson, printOutcome } from '../migration-report'
 import { printJson } from '../print'

@@ -1,4 +1,4 @@
-import { migrateProject } from '../../migrate/migrate'
+import { migrateProject } from '../../migrate/legacy/migrate'
 import { command, JSON_ARG } from '../command'
 import { outcomeAsJson, printOutcome } from '../migration-report'
 import { log, printJson } from '../print'

@@ -1,5 +1,5 @@
 import { recall, type Recollection } from '../../memory/recall'
-import { count } from '../../model/text'
+import { count } from '../../text/strings'
 import { command, JSON_ARG, UsageError } from '../command'
 import { indent, paint, print, printJson } from '../print'
 import { useProject } from '../project'

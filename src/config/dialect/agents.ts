@@ -1,9 +1,9 @@
-import { isToolName, RESERVED_AGENT_NAMES } from '../../model/copilot'
-import { isData, type Data } from '../../model/data'
-import { textField } from '../../model/frontmatter'
+import { isToolName, RESERVED_AGENT_NAMES } from '../../hosts/copilot/facts'
 import { isBuiltIn, memberKey } from '../../model/members'
-import { clip, titleCase } from '../../model/text'
 import { isOneOf, PARTICIPANT_GROUPS } from '../../model/vocabulary'
+import { isData, type Data } from '../../text/data'
+import { textField } from '../../text/frontmatter'
+import { clip, titleCase } from '../../text/strings'
 import { LIMITS } from '../limits'
 import { entriesOf, freeId, listOf, proseOf, type Context, type Entry } from './context'
 

@@ -1,13 +1,13 @@
 import { dirname, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { isFile, relativePath } from '../../io/files'
-import { isData, type Data } from '../../model/data'
 import { isGeneratedPath } from '../../model/paths'
-import { slug } from '../../model/text'
+import { isData, type Data } from '../../text/data'
+import { slug } from '../../text/strings'
 import { idFault } from '../ids'
 import { LIMITS } from '../limits'
+import { looksLikePath } from '../load/prose'
 import type { ConfigPath } from '../problems'
-import { looksLikePath } from '../prose'
 
 /** What each part of the translation gets. Paths are those of the config as it was written. */
 export interface Context {

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import { isFile, listFolder, readText } from '../../io/files'
-import { isData, parseData } from '../../model/data'
-import { SquadError } from '../../model/errors'
 import { PATHS } from '../../model/paths'
+import { isData, parseData } from '../../text/data'
+import { SquadError } from '../../text/errors'
 
 // How to tell the original Squad's configs and trees from ours. Every build loads this, so it stays small.
 

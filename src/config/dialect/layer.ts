@@ -1,8 +1,8 @@
-import { readLayer, type Layer } from '../layer'
+import { readLayer, type Layer } from '../load/layer'
+import { readProse } from '../load/prose'
+import type { Source, SourceFinding } from '../load/sources'
 import type { Finding } from '../problems'
-import { readProse } from '../prose'
 import type { LayerConfig } from '../schema'
-import type { Source, SourceFinding } from '../sources'
 import { faultsOf, salvage } from './salvage'
 import { translate } from './translate'
 

@@ -1,5 +1,5 @@
-import { readFrontmatter } from '../../model/frontmatter'
 import { agentFilePath, PATHS } from '../../model/paths'
+import { readFrontmatter } from '../../text/frontmatter'
 import { ORIGINAL_NOTICE } from './detect'
 
 /** The original wrote these itself, with no notice in them. */

@@ -1,5 +1,5 @@
-import { isData, type Data } from '../../model/data'
-import { alternatives } from '../../model/phrases'
+import { isData, type Data } from '../../text/data'
+import { alternatives } from '../../text/phrases'
 import { findingsOf } from '../checks'
 import { layerSchema } from '../schema'
 import { listOf, type Context } from './context'

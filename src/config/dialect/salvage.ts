@@ -1,9 +1,9 @@
-import { isData, own, type Data } from '../../model/data'
+import { isData, own, type Data } from '../../text/data'
 import { findingsOf } from '../checks'
 import { checkIds } from '../ids'
-import { mergeLayers, type MergedConfig } from '../merge'
+import { mergeLayers, type MergedConfig } from '../load/merge'
 import { startsWith, valueAt, type ConfigPath, type Finding } from '../problems'
-import { resolveSquad } from '../resolve/squad'
+import { resolveSquad } from '../resolve'
 import { layerSchema, type LayerConfig } from '../schema'
 
 /** Stands in for a value that was taken out, so that the others keep their numbers until the end. */

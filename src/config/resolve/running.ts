@@ -1,9 +1,9 @@
-import { parseDuration } from '../../model/duration'
 import type { Budget } from '../../model/settings'
 import type { Squad } from '../../model/squad'
-import { splitWords } from '../../model/words'
+import { splitWords } from '../../text/command-line'
+import { parseDuration } from '../../text/duration'
+import type { Context, Lookup } from '../context'
 import type { BudgetConfig } from '../run-types'
-import type { Context, Lookup } from './context'
 
 export function resolveRunning(
   { config, report }: Context,

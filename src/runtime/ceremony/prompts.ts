@@ -1,6 +1,6 @@
-import { fenced, paragraphs, section } from '../../model/markdown'
 import type { Ceremony } from '../../model/squad'
 import type { CeremonyKind } from '../../model/vocabulary'
+import { fenced, paragraphs, section } from '../../text/markdown'
 
 export interface Topic {
   ceremony: Ceremony

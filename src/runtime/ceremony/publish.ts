@@ -1,7 +1,7 @@
-import { DAY } from '../../model/duration'
-import { paragraphs } from '../../model/markdown'
-import type { Ralph } from '../watch/ports'
-import { mark, postable } from '../watch/posts'
+import { DAY } from '../../text/duration'
+import { paragraphs } from '../../text/markdown'
+import type { Ralph } from '../forge'
+import { mark, postable } from '../issue/posts'
 import type { Held } from './hold'
 
 const REMEMBERED = 30 * DAY

@@ -1,5 +1,5 @@
 import type { Runtime } from '../ports'
-import type { Run } from '../session'
+import type { Run } from '../session/session'
 
 type Ports = Pick<Runtime, 'repository'>
 

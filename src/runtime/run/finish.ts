@@ -1,11 +1,11 @@
 import { inboxFiles } from '../../memory/inbox'
-import { paragraphs } from '../../model/markdown'
 import { memberFinder } from '../../model/members'
-import { clip } from '../../model/text'
-import { defuse } from '../../model/untrusted'
+import { paragraphs } from '../../text/markdown'
+import { clip } from '../../text/strings'
+import { defuse } from '../../text/untrusted'
 import type { NewFile, Runtime } from '../ports'
-import { costOf, formatCost, type Ending, type Run } from '../session'
-import { logSession, saveSession } from '../session-store'
+import { costOf, formatCost, type Ending, type Run } from '../session/session'
+import { logSession, saveSession } from '../session/store'
 import { ensureOwnBranch, moveBranch } from './branch'
 
 /**

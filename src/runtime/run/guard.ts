@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
-import { pathMatcher } from '../../model/globs'
 import { isGeneratedPath, isMemoryPath, PATHS } from '../../model/paths'
-import { holdsSecret } from '../../model/secrets'
+import { pathMatcher } from '../../text/globs'
+import { holdsSecret } from '../../text/secrets'
 import { GITLINK, type FileChange, type Runtime } from '../ports'
 
 const MAX_VIOLATIONS = 20

@@ -1,9 +1,9 @@
-import { allowsTool } from '../../model/copilot'
+import { allowsTool } from '../../hosts/copilot/facts'
 import { agentOrCoordinator, workers } from '../../model/members'
 import { roleKind } from '../../model/roles'
 import type { Agent, Squad } from '../../model/squad'
-import { unique } from '../../model/text'
-import type { Run } from '../session'
+import { unique } from '../../text/strings'
+import type { Run } from '../session/session'
 
 type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier'>
 

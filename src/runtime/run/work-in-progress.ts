@@ -1,6 +1,6 @@
-import { own } from '../../model/data'
+import { own } from '../../text/data'
 import type { Worktree } from '../ports'
-import type { Run } from '../session'
+import type { Run } from '../session/session'
 
 // A worktree also holds the team that we laid over it, and whatever `setup` and `verify` leave behind.
 

@@ -1,10 +1,10 @@
-import { HOUR } from '../../model/duration'
 import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model/routing'
-import { clip, oneLine } from '../../model/text'
-import { visibleTitle } from '../../model/untrusted'
+import { HOUR } from '../../text/duration'
+import { clip, oneLine } from '../../text/strings'
+import { visibleTitle } from '../../text/untrusted'
+import { Refused, type Issue } from '../forge'
+import { byPriorityThenAge, hasLabel, ownerOf, routeIssue } from '../issue/labels'
 import { cancellation } from '../stop'
-import { byPriorityThenAge, hasLabel, ownerOf, routeIssue } from './eligibility'
-import { Refused, type Issue } from './ports'
 import { sayOnce, type Watcher } from './watcher'
 
 /** A list of changes never shows a deleted issue, and paging can skip one. A full list now and then mends both. */

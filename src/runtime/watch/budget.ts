@@ -1,6 +1,6 @@
 import { wallTime } from '../../model/schedule'
-import { costOf } from '../session'
-import { readSessions } from '../session-store'
+import { costOf } from '../session/session'
+import { readSessions } from '../session/store'
 import { sayOnce, type Watcher } from './watcher'
 
 /** Counts today's runs on every machine, and this checkout's other calls. A restart does not reset it. */

@@ -1,8 +1,8 @@
-import { MINUTE } from '../../model/duration'
-import { explain } from '../../model/errors'
 import { scheduledCeremonies } from '../../model/schedule'
-import { holdIfDue } from '../ceremony/shared'
-import { formatCost } from '../session'
+import { MINUTE } from '../../text/duration'
+import { explain } from '../../text/errors'
+import { holdIfDue } from '../ceremony/scheduled'
+import { formatCost } from '../session/session'
 import { isOverBudget } from './budget'
 import { addJob, type Watcher } from './watcher'
 

@@ -2,11 +2,11 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFolder, readText, writeAtomic } from '../../io/files'
 import { isAlive, type Owner } from '../../io/owner'
-import { formatJson, isText, parseData } from '../../model/data'
-import { refuseNewer } from '../../model/errors'
 import { PATHS } from '../../model/paths'
-import { ignoredFolder } from '../session-store'
-import { isNumber, isOwner, isTime, listOf, optional, shaped } from '../shape'
+import { formatJson, isText, parseData } from '../../text/data'
+import { refuseNewer } from '../../text/errors'
+import { ignoredFolder } from '../session/store'
+import { isNumber, isOwner, isTime, listOf, optional, shaped } from '../stored'
 
 const VERSION = 1
 

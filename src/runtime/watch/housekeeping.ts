@@ -1,11 +1,11 @@
 import { applyCleanup, planCleanup } from '../../memory/cleanup'
-import { DAY } from '../../model/duration'
-import { explain } from '../../model/errors'
-import { pruneSessions, putAside } from '../prune'
+import { DAY } from '../../text/duration'
+import { explain } from '../../text/errors'
+import { queueMemory } from '../ledger/memory-branch'
 import { ceremonyFiles, memoryFiles } from '../run/finish'
-import type { Run } from '../session'
-import { readRuns, saveSession, statusOf } from '../session-store'
-import { queueMemory } from './memory-branch'
+import { pruneSessions, putAside } from '../session/prune'
+import type { Run } from '../session/session'
+import { readRuns, saveSession, statusOf } from '../session/store'
 import { sayOnce, type Watcher } from './watcher'
 
 const RECORD_LIFE = 90 * DAY

@@ -1,9 +1,9 @@
-import { count } from '../../model/text'
+import { count } from '../../text/strings'
+import { readRecords } from '../ledger/issue-record'
 import { refreshBacklog, triage } from './backlog'
 import { isOverBudget } from './budget'
 import { ensureAllChecked, findCandidates, findFollowUps, findLeftovers } from './candidates'
 import { pauseOf } from './pace'
-import { readRecords } from './record'
 import type { Watcher } from './watcher'
 
 /** The most jobs in a matrix of GitHub Actions. */

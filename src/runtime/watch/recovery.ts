@@ -1,5 +1,5 @@
-import { formatDuration, MINUTE } from '../../model/duration'
-import { explain } from '../../model/errors'
+import { formatDuration, MINUTE } from '../../text/duration'
+import { explain } from '../../text/errors'
 import type { WatchState } from './state'
 import type { Watcher } from './watcher'
 

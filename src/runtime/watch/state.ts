@@ -1,6 +1,6 @@
-import { formatJson, parseData } from '../../model/data'
-import { refuseNewer } from '../../model/errors'
-import { isTime } from '../shape'
+import { formatJson, parseData } from '../../text/data'
+import { refuseNewer } from '../../text/errors'
+import { isTime } from '../stored'
 
 const VERSION = 1
 

@@ -1,5 +1,5 @@
-import { explain } from '../../model/errors'
 import { wallTime } from '../../model/schedule'
+import { explain } from '../../text/errors'
 import { writeHealth, type Activity, type Health } from './health'
 import type { RoundReport } from './round'
 import type { StateStore } from './state'

@@ -1,8 +1,8 @@
-import type { Outcome } from '../session'
-import type { Obstacle, Waiver } from './eligibility'
-import type { Issue, Ralph } from './ports'
-import type { IssueRecord } from './record'
-import type { Result } from './result'
+import type { Issue, Ralph } from '../forge'
+import type { Obstacle, Waiver } from '../issue/labels'
+import type { Result } from '../issue/result'
+import type { IssueRecord } from '../ledger/issue-record'
+import type { Outcome } from '../session/session'
 import { freshState, type WatchState } from './state'
 
 export interface Taken {

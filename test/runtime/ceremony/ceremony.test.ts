@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { HOUR, MINUTE } from '../../../src/model/duration'
 import { nextOccurrence } from '../../../src/model/schedule'
 import { startDueCeremonies } from '../../../src/runtime/watch/ceremonies'
+import { HOUR, MINUTE } from '../../../src/text/duration'
 import { repoWithAgent, teamFor } from '../../support/agent'
 import { bash, COPILOT, report, scriptModel } from '../../support/copilot'
 import { builtRepo } from '../../support/repo'

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { LEASE_MS } from '../../../src/runtime/watch/lease'
+import { LEASE_MS } from '../../../src/runtime/ledger/lease'
 import { isRunning } from '../../support/agent'
 import { FIXES, manualClock, onGitHub, watcherIn } from '../../support/watch'
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { DAY } from '../../../src/model/duration'
+import { DAY } from '../../../src/text/duration'
 import { bash, COPILOT, report, scriptModel } from '../../support/copilot'
 import { FIXES, onGitHub, watcherIn } from '../../support/watch'
 

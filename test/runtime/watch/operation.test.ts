@@ -1,9 +1,9 @@
 import { utimesSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { createStateStore } from '../../../src/adapters/state-store'
-import { HOUR, MINUTE } from '../../../src/model/duration'
 import { watch } from '../../../src/runtime/watch/loop'
 import { freshState } from '../../../src/runtime/watch/state'
+import { HOUR, MINUTE } from '../../../src/text/duration'
 import { onTerminal, putOnPath, repo } from '../../support/repo'
 import { FIXES, manualClock, onGitHub, watcherIn } from '../../support/watch'
 

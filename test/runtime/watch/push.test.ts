@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { listFiles } from '../../../src/io/files'
 import { findProgram } from '../../../src/io/programs'
-import { Refused } from '../../../src/runtime/watch/ports'
+import { Refused } from '../../../src/runtime/forge'
 import { FIXES, onGitHub, watcherIn } from '../../support/watch'
 
 const WORKFLOW = '.github/workflows/ci.yml'

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { MINUTE } from '../../../src/model/duration'
-import { defuse, visibleText } from '../../../src/model/untrusted'
+import { MINUTE } from '../../../src/text/duration'
+import { defuse, visibleText } from '../../../src/text/untrusted'
 import { AGENTS } from '../../support/agent'
 import { FIXES, onGitHub, watcherIn } from '../../support/watch'
 

@@ -1,0 +1,105 @@
+import { execFile, type ExecFileException } from 'node:child_process'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { devNull, tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { MINUTE } from '../../text/duration'
+import { codeOf, SquadError } from '../../text/errors'
+import { redact } from '../../text/secrets'
+
+export interface GitOptions {
+  input?: string
+  env?: NodeJS.ProcessEnv
+}
+
+export interface Git {
+  /** Resolves to stdout without its last newline. Throws with git's own message. */
+  (args: readonly string[], options?: GitOptions): Promise<string>
+  /** For questions where failure means no. */
+  maybe(args: readonly string[], options?: GitOptions): Promise<string | undefined>
+}
+
+/** Set when squad is called from a git hook. They would aim every command at the user's checkout. */
+export const GIT_LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_PREFIX']
+
+/** Another git in the same repository has a lock, or is halfway through adding a worktree. */
+const BUSY = /\.lock': File exists|cannot lock ref '[^']*': is at|failed to read .*commondir|bad object worktrees\//
+
+/** These wait for a server, which may be the very thing that someone wants to stop. */
+const REMOTE_COMMANDS = ['fetch', 'ls-remote', 'pull', 'push']
+
+/** Ctrl+C and a hang-up reach git too, since it shares our terminal for ssh and gpg. They are meant for us. */
+function wasHitByTerminal({ signal }: ExecFileException, args: readonly string[]): boolean {
+  return (signal === 'SIGINT' || signal === 'SIGHUP') && !args.some(word => REMOTE_COMMANDS.includes(word))
+}
+
+/** The user's hooks are for the user's own commits and checkouts, and nobody is there to answer a prompt. */
+export function createGit(cwd: string): Git {
+  const once = (args: readonly string[], { input, env }: GitOptions): Promise<string> =>
+    new Promise((resolve, reject) => {
+      const options = {
+        cwd,
+        maxBuffer: 2 ** 29,
+        timeout: 10 * MINUTE,
+        windowsHide: true,
+        env: { ...process.env, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env },
+      }
+      const settings = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.quotePath=false', '-c', 'maintenance.auto=false']
+      execFile('git', [...settings, ...args], options, (error, stdout, stderr) => {
+        if (!error) resolve(stdout.replace(/\n$/, ''))
+        else if (wasHitByTerminal(error, args)) resolve(once(args, { input, env }))
+        else if (codeOf(error) === 'ENOENT')
+          reject(
+            new SquadError(
+              `git could not be started in ${cwd}.`,
+              'Check that git is installed and the folder is there.',
+            ),
+          )
+        else
+          reject(
+            new SquadError(
+              redact(
+                `git ${args.find(word => /^[a-z-]+$/.test(word) && word !== '-c')} failed: ${(stderr || stdout).trim() || error.message}`,
+              ),
+            ),
+          )
+      })
+        .stdin?.on('error', () => {})
+        .end(input)
+    })
+
+  async function git(args: readonly string[], options: GitOptions = {}): Promise<string> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await once(args, options)
+      } catch (error) {
+        if (tries === 5 || args[0] === 'push' || !BUSY.test(String(error))) throw error
+        await sleep(100 * tries)
+      }
+    }
+  }
+  return Object.assign(git, {
+    maybe: (args: readonly string[], options?: GitOptions) => git(args, options).catch(() => undefined),
+  })
+}
+
+/** The environment for a commit: the user's identity if git has one, else a stand-in, as on a fresh CI runner. */
+export async function identity(git: Git): Promise<NodeJS.ProcessEnv> {
+  if (await git.maybe(['var', 'GIT_COMMITTER_IDENT'])) return {}
+  return anonymous()
+}
+
+export function anonymous(): NodeJS.ProcessEnv {
+  const [name, email] = ['squadkit', 'squadkit@squadkit.invalid']
+  return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email }
+}
+
+/** An index of its own, so that building a commit disturbs no checkout. */
+export async function withIndex<T>(use: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'squadkit-index-'))
+  try {
+    return await use({ GIT_INDEX_FILE: join(folder, 'index') })
+  } finally {
+    rmSync(folder, { recursive: true, force: true })
+  }
+}

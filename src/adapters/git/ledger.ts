@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto'
+import { WorkflowsRefused, type Ledger, type LedgerEntry } from '../../runtime/forge'
+import { parseData, type Data } from '../../text/data'
+import { SquadError } from '../../text/errors'
+import { anonymous, createGit } from './git'
+import type { Origin } from './remote'
+
+const PREFIX = 'refs/squad/'
+
+/**
+ * Each entry is a ref on the remote, to an empty commit whose message holds the JSON. A push with `--force-with-lease`
+ * is a compare-and-swap, which GitHub's API does not offer, and such refs lie outside branch protection.
+ */
+export function createLedger(root: string, origin: Origin): Ledger {
+  const git = createGit(root)
+  /** The JSON last seen for each ref. */
+  const seen = new Map<string, { commit: string; json: string }>()
+  let emptyTree: string | undefined
+
+  async function readOnce(key: string): Promise<Map<string, LedgerEntry> | undefined> {
+    const refs = await origin.list(PREFIX + key, `${PREFIX}${key}/*`)
+    const fresh = new Map([...refs].filter(([ref, commit]) => seen.get(ref)?.commit !== commit))
+    const messages = new Map<string, string>()
+    if (fresh.size > 0) {
+      await origin.download(fresh)
+      const log = await git(
+        ['log', '--no-walk', '--ignore-missing', '--no-show-signature', '--stdin', '-z', '--format=%H %b'],
+        { input: `${[...fresh.values()].join('\n')}\n` },
+      )
+      for (const entry of log.split('\0'))
+        messages.set(entry.slice(0, entry.indexOf(' ')), entry.slice(entry.indexOf(' ') + 1))
+    }
+    const entries = new Map<string, LedgerEntry>()
+    for (const [ref, commit] of refs) {
+      const json = seen.get(ref)?.commit === commit ? seen.get(ref)?.json : messages.get(commit)
+      if (json === undefined) return undefined
+      seen.set(ref, { commit, json })
+      entries.set(ref.slice(PREFIX.length), { version: commit, value: parseData(json) ?? {} })
+    }
+    return entries
+  }
+
+  async function write(
+    key: string,
+    version: string | undefined,
+    value: Data,
+    carry?: string,
+  ): Promise<string | undefined> {
+    emptyTree ??= await git(['mktree'], { input: '' })
+    const json = JSON.stringify(value)
+    // Two pushes of one and the same commit would both succeed, so no two may be alike.
+    const commit = await git(['commit-tree', '--no-gpg-sign', emptyTree, ...(carry ? ['-p', carry] : [])], {
+      env: anonymous(),
+      input: `${key} ${randomUUID()}\n\n${json}\n`,
+    })
+    if (!(await origin.swap(PREFIX + key, commit, version))) return undefined
+    seen.set(PREFIX + key, { commit, json })
+    return commit
+  }
+
+  return {
+    async read(key) {
+      // A ref can move or go between listing and fetching it.
+      for (let tries = 1; tries <= 8; tries++) {
+        const entries = await readOnce(key).catch((error: unknown) =>
+          tries < 3 && /find remote ref/.test(String(error)) ? undefined : Promise.reject(error),
+        )
+        if (entries) return entries
+      }
+      throw new SquadError(`${PREFIX}${key} kept changing on the remote.`)
+    },
+    async swap(key, version, value, carry) {
+      if (!carry || (await git.maybe(['cat-file', '-e', carry])) === undefined) return write(key, version, value)
+      await origin.uploadLargeFiles(carry)
+      // The entry matters more than the copy of the commit.
+      return write(key, version, value, carry).catch((error: unknown) =>
+        error instanceof WorkflowsRefused ? write(key, version, value) : Promise.reject(error),
+      )
+    },
+    async remove(key, version) {
+      if (await origin.swap(PREFIX + key, '', version)) seen.delete(PREFIX + key)
+    },
+  }
+}

@@ -1,0 +1,74 @@
+import { spawnSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { listFolder } from '../../io/files'
+import { attempt, processStatus } from '../../io/owner'
+
+/**
+ * Every process that we start has this variable, and hands it down. Copilot gives each shell a session of its own, and
+ * a daemon loses its parent, so neither the process group nor the tree finds them all.
+ */
+export const TAG = 'SQUAD_PROCESS'
+
+const GRACE_MS = 2000
+
+interface Listed {
+  pid: number
+  parent: number
+  tagged: boolean
+}
+
+/** Ends `leader`, each process whose tag starts with `tag`, and all their descendants: politely, then by force. */
+export async function endProcesses(tag: string, leader?: number): Promise<void> {
+  if (process.platform === 'win32') {
+    if (leader) spawnSync('taskkill', ['/pid', String(leader), '/T', '/F'], { windowsHide: true })
+    return
+  }
+  // One that has cleared its environment is known only through its parent, so it is remembered from pass to pass.
+  let known = new Set(leader ? [leader] : [])
+  const asked = new Set<number>()
+  const started = performance.now()
+  while (performance.now() - started < 3 * GRACE_MS) {
+    known = withDescendants(listProcesses(tag), known)
+    const force = performance.now() - started >= GRACE_MS
+    if (leader && (asked.size === 0 || force)) attempt(() => process.kill(-leader, force ? 'SIGKILL' : 'SIGTERM'))
+    if (known.size === 0) return
+    for (const pid of known)
+      if (force || !asked.has(pid)) attempt(() => process.kill(pid, force ? 'SIGKILL' : 'SIGTERM'))
+    for (const pid of known) asked.add(pid)
+    await sleep(50)
+  }
+}
+
+function withDescendants(processes: Listed[], known: Set<number>): Set<number> {
+  const found = new Set(processes.filter(({ pid, tagged }) => tagged || known.has(pid)).map(({ pid }) => pid))
+  for (const pid of found) for (const child of processes) if (child.parent === pid) found.add(child.pid)
+  found.delete(process.pid)
+  return found
+}
+
+function listProcesses(tag: string): Listed[] {
+  const mark = `${TAG}=${tag}`
+  if (process.platform === 'linux') {
+    return listFolder('/proc').flatMap(({ name }) => {
+      const status = /^\d+$/.test(name) ? processStatus(Number(name)) : undefined
+      if (!status || status.zombie) return []
+      return [
+        {
+          pid: Number(name),
+          parent: status.parent,
+          tagged: attempt(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false,
+        },
+      ]
+    })
+  }
+  const { stdout } = spawnSync('ps', ['axeww', '-o', 'pid=,ppid=,stat=,command='], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  })
+  return [...(stdout ?? '').matchAll(/^\s*(\d+)\s+(\d+)\s+[^Z\s](.*)$/gm)].map(([, pid, parent, rest]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    tagged: rest?.includes(mark) ?? false,
+  }))
+}

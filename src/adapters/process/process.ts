@@ -1,0 +1,143 @@
+import { spawn as spawnPlain } from 'node:child_process'
+import type { Socket } from 'node:net'
+import { createInterface } from 'node:readline'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { stripVTControlCharacters } from 'node:util'
+import spawn from 'cross-spawn'
+import { distFile } from '../../io/dist'
+import type { Owner } from '../../io/owner'
+import type { Shell } from '../../runtime/ports'
+import { messageOf } from '../../text/errors'
+import { endProcesses, TAG } from './process-tree'
+import { withoutTokens } from './tokens'
+
+/** Of each stream, only the end is kept. */
+const MAX_OUTPUT_CHARS = 1_000_000
+
+export interface ProcessRequest {
+  owner: Owner
+  argv: readonly string[]
+  cwd: string
+  env: NodeJS.ProcessEnv
+  signal: AbortSignal
+  input?: string
+  shell?: boolean
+  onLine?(line: string): void
+}
+
+export interface ProcessResult {
+  /** Null if it was killed or did not start. */
+  code: number | null
+  stdout: string
+  stderr: string
+  /** Both, in the order that they came. */
+  output: string
+}
+
+const guarded = new Set<string>()
+let started = 0
+
+/** Runs a program to its end. When that comes, or `signal` aborts, everything that it started is ended too. */
+export async function runProcess({
+  owner,
+  argv: [program = '', ...args],
+  cwd,
+  env,
+  signal,
+  input,
+  shell,
+  onLine,
+}: ProcessRequest): Promise<ProcessResult> {
+  guardAgainstDeath(owner)
+  const tag = `${owner.id}/${++started}/`
+  // In its own group, Ctrl+C reaches only us, and we decide how it ends.
+  const child = spawn(program, args, {
+    cwd,
+    shell,
+    env: { ...env, PWD: cwd, [TAG]: tag },
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  })
+  const seen = { stdout: '', stderr: '', output: '' }
+  const keep = (name: keyof typeof seen, text: string): void => {
+    seen[name] += text
+    if (seen[name].length > 2 * MAX_OUTPUT_CHARS) seen[name] = seen[name].slice(-MAX_OUTPUT_CHARS)
+  }
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name]
+      ?.setEncoding('utf8')
+      .on('data', (text: string) => [name, 'output' as const].forEach(stream => keep(stream, text)))
+  }
+  if (onLine && child.stdout) createInterface({ input: child.stdout }).on('line', onLine)
+  // A program that exits without reading its input is judged by its exit code.
+  child.stdin?.on('error', () => {}).end(input)
+
+  const closed = new Promise(resolve => child.once('close', resolve))
+  let ending: Promise<void> | undefined
+  const end = (): void => void (ending ??= endProcesses(tag, child.pid))
+  signal.addEventListener('abort', end)
+  if (signal.aborted) end()
+  const code = await new Promise<number | null>(resolve => {
+    child.once('exit', resolve).once('error', error => {
+      for (const name of ['stderr', 'output'] as const) keep(name, `${program} did not start: ${messageOf(error)}`)
+      resolve(null)
+    })
+  })
+  signal.removeEventListener('abort', end)
+  if (process.platform !== 'win32') end()
+  await ending
+  // A survivor that we could not find may hold the pipes open for ever.
+  await Promise.race([closed, sleep(2000, undefined, { ref: false })])
+  return {
+    code,
+    stdout: stripVTControlCharacters(seen.stdout),
+    stderr: stripVTControlCharacters(seen.stderr),
+    output: stripVTControlCharacters(seen.output),
+  }
+}
+
+export function createShell(owner: Owner): Shell {
+  return {
+    async run(command, cwd, signal) {
+      // With CI set, test runners neither watch nor ask.
+      const { code, output } = await runProcess({
+        owner,
+        argv: [command],
+        shell: true,
+        cwd,
+        signal,
+        env: { CI: 'true', ...withoutTokens(process.env) },
+      })
+      const [program] = /^[\w.-]+(?=\s|$)/.exec(command.trim()) ?? []
+      return {
+        ok: code === 0,
+        missing:
+          code === 127 &&
+          (output.includes(`: ${program}: not found`) || output.includes(`: ${program}: command not found`))
+            ? program
+            : undefined,
+        output:
+          output.trim() || `It printed nothing, and ended with ${code === null ? 'a signal' : `exit code ${code}`}.`,
+      }
+    },
+    endOrphans: dead => endProcesses(`${dead.id}/`),
+  }
+}
+
+/** A shell that waits on a pipe from us. If the pipe closes, we are dead. On Windows, children die with their parent. */
+function guardAgainstDeath({ id }: Owner): void {
+  if (process.platform === 'win32' || guarded.has(id)) return
+  guarded.add(id)
+  const reaper = spawnPlain(
+    '/bin/sh',
+    ['-c', 'read line; exec "$0" "$@"', process.execPath, distFile('reaper.mjs'), `${id}/`],
+    {
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+      cwd: '/',
+      env: { PATH: process.env.PATH },
+    },
+  )
+  reaper.on('error', () => guarded.delete(id)).unref()
+  ;(reaper.stdin as Socket).unref()
+}

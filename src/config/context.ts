@@ -1,0 +1,45 @@
+import { listMembers, memberFinder, type Member } from '../model/members'
+import type { Squad } from '../model/squad'
+import { suggest } from '../text/strings'
+import type { MergedConfig } from './load/merge'
+import type { ConfigPath, Finding } from './problems'
+
+/** What each resolver gets. A resolver fills in defaults and reports what is wrong; it never throws. */
+export interface Context {
+  config: MergedConfig
+  report(path: ConfigPath, message: string, hint?: string, extra?: Pick<Finding, 'warning' | 'key' | 'secret'>): void
+}
+
+/** The member that a reference means. An unknown one is reported. */
+export type Lookup = (reference: string, path: ConfigPath) => Member | undefined
+
+export function createLookup({ report }: Context, roster: Pick<Squad, 'agents' | 'humans'>): Lookup {
+  const find = memberFinder(roster)
+  const ids = listMembers(roster).map(({ id }) => id)
+  // Comparing with every id is slow in a large team, and only the first problems are shown.
+  let suggestionsLeft = 200
+  return (reference, path) => {
+    const member = find(reference)
+    if (!member)
+      report(
+        path,
+        `nobody on the team is called "${reference}".`,
+        suggestionsLeft-- > 0 ? suggest(reference.replace(/^@/, ''), ids) : undefined,
+      )
+    return member
+  }
+}
+
+/** Reports each value that another, earlier one equals once `keyOf` is applied. */
+export function reportClashes<T>(
+  items: readonly T[],
+  keyOf: (item: T) => string,
+  report: (item: T, first: T) => void,
+): void {
+  const seen = new Map<string, T>()
+  for (const item of items) {
+    const first = seen.get(keyOf(item))
+    if (first === undefined) seen.set(keyOf(item), item)
+    else report(item, first)
+  }
+}

@@ -1,0 +1,101 @@
+import { relativePath } from '../../io/files'
+import type { Registry } from '../../model/registry'
+import type { Squad } from '../../model/squad'
+import { compareText } from '../../text/strings'
+import { ConfigError, formatPath, startsWith, type Finding, type Problem } from '../problems'
+import { resolveSquad } from '../resolve'
+import type { Location } from './find'
+import { createImporter, type Importer } from './importer'
+import { readLayer, type Layer } from './layer'
+import { mergeLayers, type Merged } from './merge'
+import { collectSources, type SourceFinding } from './sources'
+
+/** A config that has been evaluated and merged. Resolving it again, with another registry, runs no user code. */
+export interface Draft {
+  location: Location
+  /** Strongest first. */
+  layers: Layer[]
+  merged: Merged
+  /** Throws a `ConfigError` with every problem, if any of them is an error. */
+  resolve(registry: Registry): Promise<{ squad: Squad; warnings: Problem[] }>
+}
+
+export async function loadDraft(location: Location): Promise<Draft> {
+  const { root, file } = location
+  const importer = createImporter(file)
+  const { sources, findings: unloadable } = await collectSources(location, importer)
+  const read = await Promise.all(
+    sources.map(async source =>
+      source.dialect
+        ? (await import('../dialect/layer')).readDialectLayer(source, root, sources.length === 1)
+        : readLayer(source, root),
+    ),
+  )
+  const layerFindings = read.flatMap(({ findings }) => findings)
+  const [own, ...presets] = read.map(({ layer }) => layer)
+  // Without one of its presets, every reference to that preset's agents would be reported too.
+  if (!own || unloadable.length > 0)
+    throw new ConfigError(await toProblems([...unloadable, ...layerFindings], root, importer))
+
+  const layers = [own, ...presets]
+  const merged = mergeLayers([own, ...presets])
+  const routingIncomplete = layers.some(({ refused }) =>
+    refused.some(([section, , field]) => section === 'routing' || field === 'owns'),
+  )
+
+  /** Nothing, where the cause is a value that was refused and has been reported. */
+  function place(finding: Finding): SourceFinding[] {
+    const { layer, path } = merged.originOf(finding.path)
+    const followsFromRefusal = layer.refused.some(
+      refused => startsWith(path, refused) || (typeof path.at(-1) === 'number' && startsWith(refused, path)),
+    )
+    return followsFromRefusal ? [] : [{ ...finding, source: layer.source, path: layer.toWritten(path) }]
+  }
+
+  async function resolve(registry: Registry): Promise<{ squad: Squad; warnings: Problem[] }> {
+    const { squad, findings } = resolveSquad({
+      config: merged.config,
+      configFile: relativePath(root, file),
+      registry,
+      routingIncomplete,
+    })
+    const lostSection = layers.some(({ refused }) => refused.some(path => path.length === 1 && path[0] === 'agents'))
+    const problems = await toProblems(
+      [...layerFindings, ...merged.findings, ...(lostSection ? [] : findings.flatMap(place))],
+      root,
+      importer,
+    )
+    if (problems.some(({ severity }) => severity === 'error')) throw new ConfigError(problems)
+    return { squad, warnings: problems }
+  }
+
+  return { location, layers, merged, resolve }
+}
+
+/** Enough to fill several screens; a generated config can have thousands of the same. */
+const MAX_FRAMES = 100
+
+async function toProblems(findings: SourceFinding[], root: string, importer: Importer): Promise<Problem[]> {
+  if (findings.length === 0) return []
+  const { createLocator, frameAt } = await import('./locate')
+  const locate = createLocator(importer)
+  const problems = findings.map(({ source, path, message, hint, warning, key, secret }, index): Problem => {
+    const { file, ...position } =
+      index < MAX_FRAMES ? locate(source.file, [...source.prefix, ...path], key) : { file: source.file }
+    return {
+      severity: warning ? 'warning' : 'error',
+      key: formatPath([...source.prefix, ...path]) || undefined,
+      message,
+      hint,
+      file: relativePath(root, file),
+      line: position.line,
+      column: position.column,
+      // A frame for one problem could show the secret that another is about.
+      frame: secret || !findings.some(other => other.secret) ? frameAt(file, position, secret) : undefined,
+    }
+  })
+  const last = Number.MAX_SAFE_INTEGER
+  return problems.sort(
+    (a, b) => compareText(a.file, b.file) || (a.line ?? last) - (b.line ?? last) || (a.column ?? 0) - (b.column ?? 0),
+  )
+}

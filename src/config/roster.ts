@@ -1,0 +1,94 @@
+import { castTeam } from '../model/casting'
+import { isBuiltIn, memberKey } from '../model/members'
+import type { Registry } from '../model/registry'
+import type { Agent, Casting, Human, Squad } from '../model/squad'
+import { BUILT_IN_IDS, PARTICIPANT_GROUPS } from '../model/vocabulary'
+import { count, oneLine, titleCase } from '../text/strings'
+import { createLookup, reportClashes, type Context } from './context'
+import type { ConfigPath } from './problems'
+import { resolveAgents } from './sections/agents'
+
+/** Everyone on the team, named and in roster order. */
+export function resolveRoster(
+  context: Context,
+  casting: Casting,
+  registry: Registry,
+): Pick<Squad, 'agents' | 'humans' | 'cast'> {
+  const uncast = resolveAgents(context)
+  const humans = resolveHumans(context)
+  const reserved = [
+    ...BUILT_IN_IDS,
+    ...[...humans, ...uncast.filter(({ id }) => isBuiltIn(id))].flatMap(({ id, name = id }) => [id, name]),
+  ]
+  const { cast, overflow } = castTeam({
+    parts: uncast.filter(({ id }) => !isBuiltIn(id)),
+    casting,
+    registry: registry.filter(({ id }) => !isBuiltIn(id)),
+    reserved,
+  })
+  if (overflow.length > 0 && casting.overflowStrategy === 'reject') {
+    const message = `is "reject", and no character is left for ${count(overflow.length, 'agent')}: ${overflow.slice(0, 10).join(', ')}.`
+    context.report(
+      ['casting', 'overflowStrategy'],
+      message,
+      'Give them a `name`, raise `capacity`, or use "rotate" or "generic".',
+    )
+  }
+
+  const names = new Map(cast.map(({ id, name }) => [id, name]))
+  const agents = uncast.map((agent): Agent => ({ ...agent, name: agent.name ?? names.get(agent.id) ?? agent.id }))
+  ensureDistinct(context, agents, humans)
+
+  const lookup = createLookup(context, { agents, humans })
+  const order = (context.config.team?.members ?? []).map(
+    (reference, index) => lookup(reference, ['team', 'members', index])?.id,
+  )
+  const seat = ({ id }: { id: string }): number => (order.includes(id) ? order.indexOf(id) : order.length)
+  return { agents: agents.sort((a, b) => seat(a) - seat(b)), humans: humans.sort((a, b) => seat(a) - seat(b)), cast }
+}
+
+function resolveHumans({ config, report }: Context): Human[] {
+  return Object.entries(config.humans).map(([id, { name, role, github }]) => {
+    if (role === undefined) report(['humans', id, 'role'], 'is missing.', "Add one, such as `role: 'Product owner'`.")
+    return { id, name: oneLine(name ?? titleCase(id)), role: oneLine(role ?? ''), github: github?.replace(/^@/, '') }
+  })
+}
+
+interface Handle {
+  word: string
+  /** Who it belongs to, for a message. */
+  owner: string
+  /** Where the config gives it. Left out for built-in words and names from casting. */
+  path?: ConfigPath
+}
+
+/** An id or a name finds a member in any letter case, so no two members can share one. */
+function ensureDistinct({ config, report }: Context, agents: readonly Agent[], humans: readonly Human[]): void {
+  const handlesOf = (section: 'agents' | 'humans', { id, name }: Agent | Human): Handle[] => {
+    const owner = `${section}.${id}`
+    const idHandle = { word: id, owner, path: section === 'agents' && isBuiltIn(id) ? undefined : [section, id] }
+    if (memberKey(name) === memberKey(id)) return [idHandle]
+    return [idHandle, { word: name, owner, path: config[section][id]?.name ? [section, id, 'name'] : undefined }]
+  }
+  const handles: Handle[] = [
+    ...['coordinator', 'copilot', ...PARTICIPANT_GROUPS].map(word => ({ word, owner: 'squadkit itself' })),
+    ...agents.flatMap(agent => handlesOf('agents', agent)),
+    ...humans.flatMap(human => handlesOf('humans', human)),
+  ]
+  reportClashes(
+    handles.toSorted((a, b) => Number(Boolean(a.path)) - Number(Boolean(b.path))),
+    ({ word }) => memberKey(word),
+    (handle, first) => {
+      const hint =
+        first.path || !first.owner.startsWith('agents.')
+          ? 'Choose another.'
+          : `Choose another, or give ${first.owner} a new \`name\`.`
+      report(
+        handle.path ?? handle.owner.split('.'),
+        `"${handle.word}" cannot be told from "${first.word}", which belongs to ${first.owner}.`,
+        hint,
+        { key: handle.path?.length === 2 },
+      )
+    },
+  )
+}

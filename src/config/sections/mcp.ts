@@ -1,0 +1,62 @@
+import type { McpServer } from '../../model/squad'
+import { holdsSecret, isSecretName } from '../../text/secrets'
+import type { Context } from '../context'
+import type { ConfigPath } from '../problems'
+import type { McpServerConfig } from '../types'
+
+export function resolveMcpServers(
+  context: Context,
+  path: ConfigPath,
+  servers: Record<string, McpServerConfig | false>,
+): Record<string, McpServer> {
+  return Object.fromEntries(
+    Object.entries(servers).flatMap(([name, server]) =>
+      server ? [[name, resolveServer(context, [...path, name], server)]] : [],
+    ),
+  )
+}
+
+function resolveServer(context: Context, path: ConfigPath, server: McpServerConfig): McpServer {
+  const type = server.type ?? (server.url ? 'http' : 'local')
+  const remote = type === 'http' || type === 'sse'
+  const needed = remote ? 'url' : 'command'
+  if (!server[needed])
+    context.report([...path, needed], 'is missing.', 'A server needs a `command` to start it, or a `url` to reach it.')
+  for (const key of remote ? (['command', 'args', 'env'] as const) : (['url', 'headers'] as const)) {
+    if (server[key])
+      context.report([...path, key], `has no effect on a server of type "${type}".`, 'Remove it.', { key: true })
+  }
+  ensureNoSecrets(context, path, server)
+  const { command, args = [], env, url, headers, tools = ['*'] } = server
+  return { type, command, args: remote ? undefined : [...args], env, url, headers, tools: [...tools] }
+}
+
+/** The server's settings are written to a file that is committed. */
+function ensureNoSecrets(
+  { report }: Context,
+  path: ConfigPath,
+  { command = '', args = [], env = {}, url = '', headers = {} }: McpServerConfig,
+): void {
+  const check = (at: ConfigPath, value: string | undefined, name: string = ''): void => {
+    if (!value) return
+    const named = [
+      [name, value],
+      ...[...value.matchAll(/(?:^|[?&\s])-*([\w-]+)=([^&\s]*)/g)].map(match => match.slice(1)),
+    ]
+    const isLiteral = ([key = '', text = '']: string[]): boolean =>
+      isSecretName(key) && text !== '' && !/\$\{[^}]+\}|^\$\w+$|^--/.test(text)
+    if (!holdsSecret(value) && !named.some(isLiteral)) return
+    report(
+      [...path, ...at],
+      'holds a secret, which would be committed.',
+      "Write a reference in plain quotes, such as '${MY_TOKEN}', and set that variable.",
+      { secret: true },
+    )
+  }
+  check(['command'], command)
+  check(['url'], url)
+  for (const [index, value] of args.entries())
+    check(['args', index], value, /^--[\w-]+$/.exec(args[index - 1] ?? '')?.[0])
+  for (const [name, value] of Object.entries(env)) check(['env', name], value, name)
+  for (const [name, value] of Object.entries(headers)) check(['headers', name], value, name)
+}

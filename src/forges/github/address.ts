@@ -1,0 +1,65 @@
+import type { WatchSettings } from '../../model/settings'
+import { SquadError } from '../../text/errors'
+
+export interface Repo {
+  owner: string
+  repo: string
+}
+
+export interface Address extends Repo {
+  apiUrl: string
+  /** What `gh` calls this GitHub. */
+  host: string
+  /** The API was named by the user, and not guessed from the remote. */
+  isNamed: boolean
+}
+
+const OTHER_FORGES = /(?:^|\.)(?:dev\.azure\.com|visualstudio\.com|gitlab\.[\w.]+|bitbucket\.org|codeberg\.org|sr\.ht)$/
+
+/** Where the issues are: by the config, the environment, or the remote `origin`. */
+export function findAddress(
+  { repo, apiUrl }: Pick<WatchSettings, 'repo' | 'apiUrl'>,
+  originUrl: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Address {
+  if (!originUrl)
+    throw new SquadError(
+      'This repository has no remote called origin.',
+      'Add one with `git remote add origin <url>`: claims and branches are pushed there.',
+    )
+  const remote = parseRemote(originUrl)
+  const api = apiUrl ?? (env.GITHUB_API_URL || undefined)
+  const [owner, name, ...more] = (repo ?? remote?.path ?? '').split('/')
+  if (!owner || !name || more.length > 0 || (!repo && OTHER_FORGES.test(remote?.host ?? ''))) {
+    throw new SquadError(
+      `The remote origin (${remote ? `${remote.host}/${remote.path}` : originUrl}) is not a GitHub repository.`,
+      'Watch works with GitHub only. If the issues are there, set watch.repo.',
+    )
+  }
+  const url = (api ?? apiOf(remote && !OTHER_FORGES.test(remote.host) ? remote.host : 'github.com')).replace(/\/+$/, '')
+  return { owner, repo: name, apiUrl: url, host: new URL(url).host.replace(/^api\./, ''), isNamed: api !== undefined }
+}
+
+/** Run by GitHub, unlike an Enterprise Server. */
+export function isCloud(host: string): boolean {
+  return host === 'github.com' || host.endsWith('.ghe.com')
+}
+
+/** Undefined for a local path. */
+function parseRemote(url: string): { host: string; path: string } | undefined {
+  const match =
+    /^(https?|ssh|git|git\+ssh):\/\/(?:[^/]*@)?([^/]+)\/(.+)$/.exec(url) ??
+    /^()(?:[^@/]+@)?([^:/\\]{2,}):(?!\/\/)\/?(.+)$/.exec(url)
+  if (!match) return undefined
+  const [, scheme = '', host = '', path = ''] = match
+  return {
+    host: (scheme.startsWith('http') ? host : host.replace(/:\d+$/, '')).toLowerCase(),
+    path: path.replace(/\/+$/, '').replace(/\.git$/, ''),
+  }
+}
+
+function apiOf(host: string): string {
+  // People with two accounts give github.com aliases in their SSH config, such as `github-work` or `github.com-work`.
+  if (/^(?:(?:www|ssh)\.)?github\.com(?:[-_][\w-]+)?$|^[\w-]*github[\w-]*$/.test(host)) return 'https://api.github.com'
+  return host.endsWith('.ghe.com') ? `https://api.${host}` : `https://${host}/api/v3`
+}

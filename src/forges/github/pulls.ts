@@ -1,0 +1,75 @@
+import type { Pull, Tracker } from '../../runtime/forge'
+import type { Repo } from './address'
+import { asRefusal, GitHubError, PAGE, type GitHub } from './client'
+
+interface RawPull {
+  number: number
+  html_url: string
+  title: string
+  state: string
+  merged_at: string | null
+  updated_at: string
+  user: { login: string } | null
+  head: { sha: string; ref: string }
+}
+
+export function pullMethods(
+  { octokit, send, cached }: GitHub,
+  at: Repo,
+  base: () => string,
+): Pick<Tracker, 'pullFrom' | 'recentPulls' | 'openPull'> {
+  const { pulls } = octokit.rest
+
+  async function pullFrom(branch: string): Promise<Pull | undefined> {
+    const newest = (data: RawPull[]): Pull | undefined =>
+      data.map(toPull).sort((a, b) => Number(b.state === 'open') - Number(a.state === 'open') || b.number - a.number)[0]
+    return (
+      await cached(
+        `pulls ${branch}`,
+        headers => pulls.list({ ...at, state: 'all', head: `${at.owner}:${branch}`, headers }),
+        newest,
+      )
+    ).value
+  }
+
+  async function openPull(pull: { branch: string; title: string; body: string }, draft: boolean = true): Promise<Pull> {
+    try {
+      return toPull(
+        (
+          await send(() =>
+            pulls.create({ ...at, head: pull.branch, base: base(), title: pull.title, body: pull.body, draft }),
+          )
+        ).data,
+      )
+    } catch (error) {
+      if (!(error instanceof GitHubError)) throw error
+      if (draft && error.status === 422 && /draft/i.test(error.message)) return openPull(pull, false)
+      // It may be there all the same: the reply was lost, or another machine came first.
+      const opened = await pullFrom(pull.branch)
+      if (opened?.state === 'open') return opened
+      throw error
+    }
+  }
+
+  return {
+    pullFrom,
+    openPull: pull => openPull(pull).catch(asRefusal(403, 422)),
+    recentPulls: async () =>
+      (
+        await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE }))
+      ).data.map(toPull),
+  }
+}
+
+function toPull({ number, html_url, title, state, merged_at, updated_at, user, head }: RawPull): Pull {
+  return {
+    number,
+    title,
+    url: html_url,
+    author: user?.login ?? '',
+    branch: head.ref,
+    head: head.sha,
+    updatedAt: Date.parse(updated_at),
+    state: state === 'open' ? 'open' : merged_at ? 'merged' : 'closed',
+  }
+}

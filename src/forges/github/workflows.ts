@@ -1,0 +1,204 @@
+import { dump } from 'js-yaml'
+import { notice } from '../../compile/notice'
+import type { CompiledFile } from '../../model/files'
+import { workers } from '../../model/members'
+import { scheduledCeremonies, toCron } from '../../model/schedule'
+import { ISSUE_BRANCH_PREFIX, JOB_NAME_PREFIX, type ActionsSettings } from '../../model/settings'
+import type { Ceremony, Squad } from '../../model/squad'
+import type { Data } from '../../text/data'
+import { MINUTE } from '../../text/duration'
+import { unique } from '../../text/strings'
+
+/** For installing, and for delivering once a run's own time is up. */
+const SPARE_MINUTES = 15
+const LONGEST_HOSTED_JOB = 360
+
+const READS_CHECKS = { checks: 'read', statuses: 'read' }
+
+export function compileWorkflows(squad: Squad): CompiledFile[] {
+  const { actions } = squad.watch
+  if (!actions) return []
+  const scheduled = scheduledCeremonies(squad)
+  const file = (name: string, workflow: Data): CompiledFile => ({
+    path: `.github/workflows/${name}.yml`,
+    kind: 'generated',
+    keys: 'watch.actions',
+    content: `# ${notice(squad)}\n${dump(workflow, { lineWidth: -1, noRefs: true, skipInvalid: true, noCompatMode: true })}`,
+  })
+  return [
+    file('squad', issuesWorkflow(squad, actions)),
+    ...(scheduled.length > 0 ? [file('squad-ceremonies', ceremoniesWorkflow(squad, actions, scheduled))] : []),
+  ]
+}
+
+function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
+  const { schedule, timezone, labels } = squad.watch
+  return {
+    name: 'Squad',
+    on: {
+      issues: { types: ['labeled', 'unlabeled', 'unassigned', 'reopened'] },
+      pull_request_review: { types: ['submitted'] },
+      // `check_suite` and `status` report other CI systems, and are not sent for Actions' own checks.
+      check_suite: { types: ['completed'] },
+      status: null,
+      workflow_run: { workflows: ['**'], types: ['completed'], branches: [`${ISSUE_BRANCH_PREFIX}*`] },
+      workflow_dispatch: {},
+      schedule: schedule && [cronEntry(schedule, timezone)],
+    },
+    permissions: {},
+    jobs: {
+      plan: {
+        name: `${JOB_NAME_PREFIX}plan`,
+        if: worthPlanning(labels),
+        'runs-on': actions.runsOn,
+        'timeout-minutes': 2 * SPARE_MINUTES,
+        concurrency: { group: 'squad-plan' },
+        permissions: { contents: 'read', issues: 'write', 'pull-requests': 'read', ...READS_CHECKS },
+        outputs: { issues: expression('steps.plan.outputs.issues') },
+        steps: [
+          ...setupSteps(actions),
+          {
+            id: 'plan',
+            name: 'Triage and plan',
+            env: { GH_TOKEN: expression('github.token') },
+            run: `issues=$(squad watch --plan${configFlag(squad)})\necho "issues=$issues" >> "$GITHUB_OUTPUT"\n`,
+          },
+        ],
+      },
+      work: {
+        name: `${JOB_NAME_PREFIX}issue ${expression('matrix.issue')}`,
+        needs: 'plan',
+        if: "needs.plan.outputs.issues != '[]'",
+        'runs-on': actions.runsOn,
+        // A second run's time is for a review that comes meanwhile, or a ceremony that the first triggers.
+        'timeout-minutes': minutesFor(squad, 2),
+        strategy: {
+          'fail-fast': false,
+          'max-parallel': actions.maxParallel,
+          matrix: { issue: expression('fromJSON(needs.plan.outputs.issues)') },
+        },
+        concurrency: { group: `squad-issue-${expression('matrix.issue')}` },
+        permissions: {
+          contents: 'write',
+          issues: 'write',
+          'pull-requests': 'write',
+          ...READS_CHECKS,
+          actions: 'read',
+          ...copilotPermission(squad),
+        },
+        steps: [
+          ...setupSteps(actions, squad),
+          {
+            name: 'Work on the issue',
+            env: { ISSUE: expression('matrix.issue'), ...tokens(squad, actions) },
+            run: `squad run --issue "$ISSUE" --unattended${configFlag(squad)}`,
+          },
+        ],
+      },
+    },
+  }
+}
+
+function ceremoniesWorkflow(squad: Squad, actions: ActionsSettings, ceremonies: readonly Ceremony[]): Data {
+  const entries = unique(
+    ceremonies.map(({ schedule = '', timezone }) => JSON.stringify(cronEntry(schedule, timezone))),
+  ).map((entry): unknown => JSON.parse(entry))
+  const turns = Math.ceil(workers(squad).length / squad.watch.maxConcurrent) + 1
+  const job = ({ id, schedule = '', publish }: Ceremony): Data => ({
+    name: `${JOB_NAME_PREFIX}${id}`,
+    if: `github.event.schedule == ${literal(toCron(schedule))}`,
+    'runs-on': actions.runsOn,
+    'timeout-minutes': minutesFor(squad, turns),
+    concurrency: { group: `squad-ceremony-${id}` },
+    permissions: {
+      contents: 'write',
+      issues: publish ? 'write' : 'read',
+      'pull-requests': 'write',
+      ...copilotPermission(squad),
+    },
+    steps: [
+      ...setupSteps(actions, squad),
+      {
+        name: 'Hold the ceremony',
+        env: tokens(squad, actions),
+        run: `squad ceremony run ${id} --unattended${configFlag(squad)} >> "$GITHUB_STEP_SUMMARY"`,
+      },
+    ],
+  })
+  return {
+    name: 'Squad ceremonies',
+    on: { schedule: entries },
+    permissions: {},
+    jobs: Object.fromEntries(ceremonies.map(ceremony => [`hold-${ceremony.id}`, job(ceremony)])),
+  }
+}
+
+/** A job that is skipped is not billed. Events about a fork's branch, or about other people's work, start none. */
+function worthPlanning(labels: readonly string[]): string {
+  const isOurs = (branch: string): string => `startsWith(github.event.${branch}, ${literal(ISSUE_BRANCH_PREFIX)})`
+  const hasFailed = (subject: string): string =>
+    `(github.event.${subject}.conclusion == 'failure' || github.event.${subject}.conclusion == 'timed_out')`
+  return [
+    "github.event_name == 'workflow_dispatch'",
+    "github.event_name == 'schedule'",
+    ...labels.map(label => `contains(github.event.issue.labels.*.name, ${literal(label)})`),
+    `(github.event.pull_request.head.repo.full_name == github.repository && ${isOurs('pull_request.head.ref')} && github.event.review.state != 'approved')`,
+    `(github.event.workflow_run.head_repository.full_name == github.repository && github.event.workflow_run.name != 'Squad' && ${hasFailed('workflow_run')})`,
+    `(${isOurs('check_suite.head_branch')} && ${hasFailed('check_suite')})`,
+    `((github.event.state == 'failure' || github.event.state == 'error') && contains(join(github.event.branches.*.name), ${literal(ISSUE_BRANCH_PREFIX)}))`,
+  ].join(' ||\n')
+}
+
+/** Always the default branch, whatever the event: the config is code, and runs with the token. Agents get the history too. */
+function setupSteps({ install }: ActionsSettings, agentsOf?: Squad): Data[] {
+  return [
+    {
+      uses: 'actions/checkout@v5',
+      with: {
+        ref: expression('github.event.repository.default_branch'),
+        'persist-credentials': false,
+        'fetch-depth': agentsOf && 0,
+      },
+    },
+    { uses: 'actions/setup-node@v5', with: { 'node-version': 22, 'package-manager-cache': false } },
+    { name: 'Install squadkit', run: `${install}\necho "$PWD/node_modules/.bin" >> "$GITHUB_PATH"\n` },
+    ...(agentsOf && usesCopilot(agentsOf)
+      ? [{ name: 'Install Copilot CLI', run: 'command -v copilot || npm install --global @github/copilot' }]
+      : []),
+  ]
+}
+
+function tokens(squad: Squad, { tokenSecret }: ActionsSettings): Data {
+  return {
+    GH_TOKEN: expression(tokenSecret ? `secrets.${tokenSecret}` : 'github.token'),
+    COPILOT_GITHUB_TOKEN: usesCopilot(squad) ? expression('secrets.COPILOT_GITHUB_TOKEN || github.token') : undefined,
+  }
+}
+
+function usesCopilot({ run: { agentCmd } }: Squad): boolean {
+  return !agentCmd || agentCmd.some(word => /copilot/i.test(word))
+}
+
+function copilotPermission(squad: Squad): Data {
+  return usesCopilot(squad) ? { 'copilot-requests': 'write' } : {}
+}
+
+function minutesFor({ run }: Squad, turns: number): number {
+  return Math.min(Math.ceil((run.timeoutMs * turns) / MINUTE) + SPARE_MINUTES, LONGEST_HOSTED_JOB)
+}
+
+function cronEntry(schedule: string, timezone: string | undefined): Data {
+  return { cron: toCron(schedule), timezone: timezone === 'UTC' ? undefined : timezone }
+}
+
+function configFlag({ configFile }: Squad): string {
+  return /^squad\.config\.\w+$/.test(configFile) ? '' : ` --config '${configFile.replaceAll("'", String.raw`'\''`)}'`
+}
+
+function expression(code: string): string {
+  return `\${{ ${code} }}`
+}
+
+function literal(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`
+}

@@ -1,0 +1,45 @@
+import { notice } from '../../compile/notice'
+import type { CompiledFile } from '../../model/files'
+import { MEMORY_PATHS, PATHS } from '../../model/paths'
+import type { Squad } from '../../model/squad'
+import { formatJson } from '../../text/data'
+import { globSources } from '../../text/globs'
+import { GUARD_SCRIPT } from './guard-script'
+
+const SCRIPT = '.github/hooks/squad-guard.cjs'
+
+/** A Copilot hook, if the config has anything to guard. */
+export function compileHooks(squad: Squad): CompiledFile[] {
+  const { allowedWritePaths, blockedCommands, maxAskUser } = squad.hooks
+  if (!allowedWritePaths && blockedCommands.length === 0 && maxAskUser === undefined) return []
+  const globs = allowedWritePaths && globSources(allowedWritePaths)
+  const policy = {
+    blockedCommands,
+    maxAskUser,
+    agents: squad.agents.map(({ copilotName }) => copilotName),
+    allowed: globs?.include,
+    excluded: globs?.exclude,
+    memory: [...MEMORY_PATHS.map(({ source }) => source), ...globSources([PATHS.log]).include],
+  }
+  // A hook that fails blocks every tool, so with no Node, or no script, this one does nothing and succeeds.
+  const hook = {
+    type: 'command',
+    bash: `if command -v node >/dev/null 2>&1 && [ -f ${SCRIPT} ]; then node ${SCRIPT}; fi; exit 0`,
+    powershell: `if ((Get-Command node -ErrorAction SilentlyContinue) -and (Test-Path ${SCRIPT})) { $input | node ${SCRIPT} }; exit 0`,
+    timeoutSec: 30,
+  }
+  return [
+    {
+      path: '.github/hooks/squad.json',
+      kind: 'generated',
+      keys: 'hooks',
+      content: formatJson({ version: 1, hooks: { preToolUse: [hook] } }),
+    },
+    {
+      path: SCRIPT,
+      kind: 'generated',
+      keys: 'hooks',
+      content: `// ${notice(squad)}\nconst policy = ${formatJson(policy)}\n${GUARD_SCRIPT}`,
+    },
+  ]
+}

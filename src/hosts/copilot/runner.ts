@@ -1,0 +1,138 @@
+import { join } from 'node:path'
+import { runProcess, type ProcessResult } from '../../adapters/process/process'
+import { tokenVariables } from '../../adapters/process/tokens'
+import { readText } from '../../io/files'
+import type { Telemetry } from '../../model/settings'
+import type { AgentAnswer, AgentCall } from '../../runtime/ports'
+import { isData, parseData, type Data } from '../../text/data'
+import { textField } from '../../text/frontmatter'
+import type { Launch } from '../launch'
+
+const READ_TOOLS = ['view', 'grep', 'rg', 'glob', 'skill', 'task_complete']
+const FLEET_TOOLS = ['task', 'read_agent', 'list_agents', 'sql', 'update_todo']
+const EFFORT_REFUSED = /reasoning[ _-]effort/i
+
+interface Transcript {
+  reply: string
+  error?: Data
+  /** Copilot exits with 0 even when it is interrupted, so only its last event shows that it finished. */
+  finished: boolean
+  aborted: boolean
+}
+
+export async function invokeCopilot(launch: Launch, call: AgentCall): Promise<AgentAnswer> {
+  const answer = await invokeOnce(launch, call)
+  // A model without levels of effort refuses the flag, and a chain may hold both kinds.
+  if (!call.agent.reasoningEffort || !EFFORT_REFUSED.test(answer.failure?.message ?? '')) return answer
+  call.onProgress(`the model has no reasoning effort "${call.agent.reasoningEffort}", and goes on with its own`)
+  return invokeOnce(launch, { ...call, agent: { ...call.agent, reasoningEffort: undefined } })
+}
+
+async function invokeOnce(
+  { owner, command, flags, env: inherited, telemetry, scratch }: Launch,
+  call: AgentCall,
+): Promise<AgentAnswer> {
+  const usageFile = join(scratch, 'usage.json')
+  // Unattended, Copilot runs the repository's hooks only with this variable.
+  const env = { ...inherited, ...telemetryEnv(telemetry), GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: 'true' }
+  const transcript: Transcript = { reply: '', finished: false, aborted: false }
+  const result = await runProcess({
+    owner,
+    env,
+    cwd: call.cwd,
+    signal: call.signal,
+    argv: [...command, ...argumentsFor(call, flags, usageFile, tokenVariables(env))],
+    // `-p` takes text and not a path, and an argument cannot pass 128 KiB.
+    input: call.prompt,
+    onLine: line => follow(transcript, parseData(line) ?? {}, call.onProgress),
+  })
+  const failure = failureOf(transcript, result)
+  if (failure?.kind === 'sign-in') failure.message = `${explainToken(env)}${failure.message}`
+  return { reply: transcript.reply, tokens: tokensIn(usageFile), failure }
+}
+
+/** `copilot login` cannot help while one of these is set. */
+function explainToken(env: NodeJS.ProcessEnv): string {
+  const name = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'].find(variable => env[variable])
+  return name ? `It takes ${name} before your login, and that token needs the permission Copilot Requests. ` : ''
+}
+
+function argumentsFor(call: AgentCall, flags: readonly string[], usageFile: string, secrets: string[]): string[] {
+  // `--agent` is needed on every call: a resumed conversation would drop the agent and its tool limits.
+  const settings = {
+    '--agent': call.agent.copilotName,
+    '--model': call.model,
+    '--reasoning-effort': call.agent.reasoningEffort,
+  }
+  const userSets = (flag: string): boolean => flags.some(word => word === flag || word.startsWith(`${flag}=`))
+  return [
+    ...Object.entries(settings).flatMap(([flag, value]) => (value && !userSets(flag) ? [flag, value] : [])),
+    ...['--allow-all-tools', '--no-ask-user', ...(call.fleet ? ['--fleet'] : [])].filter(flag => !userSets(flag)),
+    '--output-format',
+    'json',
+    '--session-id',
+    call.conversation,
+    '--usage-output-file',
+    usageFile,
+    // Every worktree shares one stash with the user's checkout.
+    '--deny-tool=shell(git stash)',
+    '--deny-tool=shell(git push)',
+    ...(secrets.length > 0 ? [`--secret-env-vars=${secrets.join(',')}`] : []),
+    ...(call.readOnly ? [`--available-tools=${[...READ_TOOLS, ...(call.fleet ? FLEET_TOOLS : [])].join(',')}`] : []),
+    ...flags,
+  ]
+}
+
+function follow(transcript: Transcript, event: Data, onProgress: (line: string) => void): void {
+  const data = isData(event.data) ? event.data : {}
+  if (event.type === 'tool.execution_start') {
+    const { description, path, pattern, command } = isData(data.arguments) ? data.arguments : {}
+    onProgress(`${String(data.toolName)} ${textField(command ?? path ?? pattern ?? description) ?? ''}`)
+  }
+  if (event.agentId) return
+  if (event.type === 'assistant.message') transcript.reply = textField(data.content) ?? transcript.reply
+  // With --autopilot, the last word is the summary of the `task_complete` tool.
+  if (event.type === 'session.task_complete') transcript.reply += `\n\n${textField(data.summary) ?? ''}`
+  if (event.type === 'session.error') transcript.error = data
+  if (event.type === 'abort') transcript.aborted = true
+  if (event.type === 'result') transcript.finished = true
+}
+
+function failureOf({ error, finished, aborted }: Transcript, { code, stderr }: ProcessResult): AgentAnswer['failure'] {
+  if (code === 0 && finished && !aborted) return undefined
+  const message = textField(error?.message) ?? (stderr.trim() || 'Copilot ended before it had finished.')
+  const status = Number(error?.statusCode)
+  if (error?.errorType === 'authentication' || status === 401) return { kind: 'sign-in', message }
+  if (error?.errorType === 'rate_limit' || error?.errorType === 'quota' || status === 429 || status === 402)
+    return { kind: 'rate-limit', message }
+  if (EFFORT_REFUSED.test(message)) return { kind: 'error', message }
+  if (status === 404 || /\bmodel\b.{0,80}\b(?:not (?:found|supported|available|enabled)|unavailable)/i.test(message))
+    return { kind: 'model', message }
+  if (status === 403 || (!error && /no authentication|not (?:logged|signed) in/i.test(message)))
+    return { kind: 'sign-in', message }
+  // With no event at all, it refused its flags or did not start.
+  const isOutage = error
+    ? status >= 500 || (Number.isNaN(status) && /connect|network|timed? ?out|fetch failed/i.test(message))
+    : !finished && !aborted && stderr.trim() !== ''
+  return { kind: isOutage ? 'outage' : 'error', message }
+}
+
+function tokensIn(usageFile: string): number | undefined {
+  const metrics = parseData(readText(usageFile) ?? '')?.modelMetrics
+  if (!isData(metrics)) return undefined
+  const counts = Object.values(metrics).flatMap(model =>
+    isData(model) && isData(model.usage) ? [model.usage.inputTokens, model.usage.outputTokens] : [undefined],
+  )
+  return counts.every(count => typeof count === 'number') ? counts.reduce((sum, count) => sum + count, 0) : undefined
+}
+
+/** Copilot has no sampler, so whole invocations are sampled. */
+function telemetryEnv({ enabled, endpoint, serviceName, sampleRate = 1 }: Telemetry): NodeJS.ProcessEnv {
+  if (!enabled) return {}
+  if (Math.random() >= sampleRate) return { COPILOT_OTEL_ENABLED: undefined, OTEL_EXPORTER_OTLP_ENDPOINT: undefined }
+  return {
+    COPILOT_OTEL_ENABLED: 'true',
+    ...(endpoint && { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint }),
+    ...(serviceName && { OTEL_SERVICE_NAME: serviceName }),
+  }
+}

@@ -1,0 +1,105 @@
+import type { AgentConfig, CastingConfig } from '../../config/types'
+import { isBuiltIn, memberKey } from '../../model/members'
+import { GENERIC, GIVEN, parseRegistry, type Registry } from '../../model/registry'
+import { builtInUniverses } from '../../model/universes'
+import { isData, type Data } from '../../text/data'
+import { listField } from '../../text/frontmatter'
+import { oneLine, some, unique } from '../../text/strings'
+import type { Report } from '../notes'
+import { isSame } from './members'
+import { openJson, type Tree } from './tree'
+
+/** The original's `version` counts its own formats, so it is not held against ours. */
+export function readRegistry(tree: Tree): Registry {
+  const json = openJson(tree, 'casting/registry.json') ?? openJson(tree, 'casting-registry.json')
+  const data: Data = isData(json) ? { ...json, version: undefined } : { agents: json }
+  const universe = typeof data.universe === 'string' ? data.universe : GIVEN
+  return (parseRegistry(JSON.stringify(data)) ?? []).map(entry =>
+    entry.universe === GIVEN ? { ...entry, universe } : entry,
+  )
+}
+
+/** The registry under the agents' ids. Those who are not on the team stay in it, so that their names are not reused. */
+export function alignRegistry(
+  registry: Registry,
+  agents: Readonly<Record<string, AgentConfig>>,
+  report: Report,
+): Registry {
+  const members = Object.entries(agents)
+  const aligned = registry
+    .map(entry => {
+      const [id = entry.id] =
+        members.find(([other]) => isSame(other, entry.id)) ??
+        members.find(([, { name }]) => isSame(name, entry.name)) ??
+        []
+      return { ...entry, id, universe: knownUniverse(entry.universe) ?? oneLine(entry.universe).normalize() }
+    })
+    .filter(
+      ({ id }, index, all) => id && !isBuiltIn(id.toLowerCase()) && all.findIndex(other => other.id === id) === index,
+    )
+  const absent = aligned
+    .filter(({ id, status }) => status === 'active' && !Object.hasOwn(agents, id))
+    .map(({ name }) => name)
+  if (absent.length > 0)
+    report('casting', `Only the casting registry knows ${some(absent)}. Such names are kept there, as retired.`)
+  return aligned
+}
+
+/** The team's own universes come first. One that squadkit does not know is declared, with the names that it gave. */
+export function toCasting(
+  policy: unknown,
+  configured: CastingConfig = {},
+  cast: Registry,
+  report: Report,
+): CastingConfig {
+  const data = isData(policy) ? policy : {}
+  const inUse = unique(cast.map(({ universe }) => universe)).filter(
+    universe => ![GIVEN, GENERIC, 'none', 'n-a', ''].includes(memberKey(universe)),
+  )
+  const custom = inUse.filter(universe => !knownUniverse(universe))
+  const listed = [...(configured.allowlistUniverses ?? listField(data.allowlist_universes))]
+  const universes = {
+    ...Object.fromEntries(
+      custom.map(universe => [
+        universe,
+        unique(cast.filter(entry => entry.universe === universe).map(({ name }) => name)),
+      ]),
+    ),
+    ...configured.universes,
+  }
+  const spell = (name: string): string | undefined =>
+    knownUniverse(name) ?? Object.keys(universes).find(other => isSame(other, name))
+  const lost = listed.filter(name => !spell(name) && name !== GIVEN)
+  if (lost.length > 0)
+    report(
+      'casting.allowlistUniverses',
+      `squadkit has no characters for ${some(lost)}. To cast from one, list its names under \`casting.universes\`.`,
+    )
+
+  const allowed = unique([...inUse, ...listed.flatMap(name => spell(name) ?? [])])
+  const limits = typeof configured.capacity === 'object' ? Object.entries(configured.capacity) : []
+  const stated =
+    limits.length > 0
+      ? limits
+      : Object.entries(isData(data.universe_capacity) ? data.universe_capacity : {}).filter(([name]) =>
+          inUse.some(other => isSame(other, name)),
+        )
+  const capacity = stated.flatMap(([name, limit]) =>
+    spell(name) && typeof limit === 'number' ? [[spell(name), limit]] : [],
+  )
+  return {
+    allowlistUniverses: allowed.length > 0 ? allowed : undefined,
+    overflowStrategy: configured.overflowStrategy === GENERIC ? undefined : configured.overflowStrategy,
+    capacity:
+      capacity.length > 0
+        ? Object.fromEntries(capacity)
+        : typeof configured.capacity === 'number'
+          ? configured.capacity
+          : undefined,
+    universes: Object.keys(universes).length > 0 ? universes : undefined,
+  }
+}
+
+function knownUniverse(name: string): string | undefined {
+  return [...builtInUniverses().keys()].find(known => isSame(known, name) || isSame(known, `The ${name}`))
+}

@@ -1,0 +1,241 @@
+import { memberKey } from '../../model/members'
+import type { Status } from '../../model/vocabulary'
+import { bullets, paragraphs, plain } from '../../text/markdown'
+import type { Report } from '../notes'
+import { bare, bodyOf, isPlaceholder, leftOver, readBlocks, takeTitle, type Block, type Row } from './markdown'
+import type { TreeFile } from './tree'
+
+/** Someone whom team.md lists. */
+export interface Seat {
+  name: string
+  role?: string
+  human: boolean
+  status?: Status
+  /** The folder that the row's charter is in. */
+  folder?: string
+  github?: string
+  model?: string
+  /** The columns that have no key. */
+  extra?: string
+  /** The section of a member who is listed as a heading. */
+  section?: Block[]
+}
+
+export interface Roster {
+  name?: string
+  description?: string
+  seats: Seat[]
+  /** What the file says of the coordinator, beyond the template's line. */
+  instructions: string
+  /** The rest, once the members' sections are claimed: what is about routing, and what is about the project. */
+  routingBlocks: Block[]
+  context(): string
+}
+
+const COLUMNS = {
+  name: /^(?:(?:agent|member|cast|display|full) )?name$|^(?:agent|member|team member|persona|character|who|person)s?$/i,
+  role: /\b(?:role|title|position)\b/i,
+  status: /^(?:status|state|active)$/i,
+  charter: /charter|^(?:#|no\.?|emoji|icon|badge|universe|auto-assign)$/i,
+  github: /handle|github|login|username/i,
+  model: /model/i,
+}
+
+const ROSTER_HEADING = /\b(?:members?|roster|agents|crew|cast)\b|^(?:the |core )?(?:team|squad)$/i
+const HUMAN_HEADING = /\b(?:humans?|people|stakeholders?|contacts?)\b/i
+const ROUTING_HEADING = /routing|coding agent|@copilot/i
+const OWNERSHIP_HEADER = /^(?:module|path|directory|folder)s?\|.*(?:agent|owner|primary)/i
+const NAME_AND_ROLE = /^(.{1,60}?)(?:\s[-–—]\s|\s*[—:]\s*|\s\()(.+?)\)?$/
+
+export function readRoster(file: TreeFile | undefined, folders: readonly string[], report: Report): Roster {
+  const blocks = readBlocks(file?.text ?? '')
+  const title = takeTitle(blocks)
+  const tagline =
+    blocks[0]?.used && blocks[1]?.kind === 'blockquote' && !blocks[1].source.includes('\n') ? blocks[1] : undefined
+  if (tagline) tagline.used = true
+  const note: (message: string) => void = message => report(file?.path ?? '', message)
+
+  const tabled = blocks.filter(({ kind }) => kind === 'table').flatMap(table => readTable(table, folders, note))
+  const listed = tabled.some(({ human, name }) => !human && !isFixture(name)) ? [] : readSections(blocks)
+  const everyone = [
+    ...tabled,
+    ...listed,
+    ...readLists(
+      blocks.filter(({ under }) => HUMAN_HEADING.test(under.at(-1) ?? '') && /member/i.test(under.at(-1) ?? '')),
+    ),
+  ]
+  const coordinator = everyone
+    .filter(isCoordinator)
+    .map(({ extra = '' }) => extra)
+    .filter(text => !text.startsWith('Routes work, enforces'))
+
+  for (const block of blocks.filter(({ source }) => /^<!--\s*copilot-auto-assign:.*-->$/.test(source))) {
+    block.used = true
+    if (/true/.test(block.source))
+      note('`copilot-auto-assign` has no key. To hand work to GitHub\'s cloud agent, route it to "copilot".')
+  }
+  const routingBlocks = blocks.filter(
+    ({ under, depth, text, header }) =>
+      [...under.slice(title ? 1 : 0), depth > 1 ? text : ''].some(heading => ROUTING_HEADING.test(heading)) ||
+      OWNERSHIP_HEADER.test(header.join('|')),
+  )
+  const rest = blocks.filter(block => !routingBlocks.includes(block))
+  // The text goes under a heading of this name again, so its own section leads, without one.
+  const heading = rest.find(({ depth, text }) => depth > 0 && /^project context$/i.test(bare(text)))
+  const lead = heading ? [heading, ...bodyOf(rest, heading)] : []
+  if (heading) heading.used = true
+
+  const people = everyone.flatMap(({ human, name, extra }) => (human && extra ? `${plain(name)}: ${plain(extra)}` : []))
+  const description = tagline && !isPlaceholder(tagline.text) ? tagline.text.trim() || undefined : undefined
+  const titled = title?.replace(
+    /^(?:(?:squad |ai )?team(?: roster)?|roster|squad)(?:$|\s*[-–—:]\s+)|\s[-–—]\s(?:team )?roster$/i,
+    '',
+  )
+  return {
+    // The original's init writes the same title for everyone, with the project's name quoted below it.
+    name: titled || /^\S+$/.exec(description ?? '')?.[0],
+    description,
+    seats: everyone.filter(
+      seat => !isCoordinator(seat) && !/^(?:github-)?copilot(?:-coding-agent)?$/.test(memberKey(seat.name)),
+    ),
+    instructions: paragraphs(...coordinator.map(plain)),
+    routingBlocks,
+    context: () =>
+      paragraphs(
+        leftOver(lead),
+        leftOver(rest.filter(block => !lead.includes(block))),
+        people.length > 0 && `### People\n\n${bullets(...people)}`,
+      ),
+  }
+}
+
+function readTable(
+  { header, rows, under }: Block,
+  folders: readonly string[],
+  note: (message: string) => void,
+): Seat[] {
+  const at = Object.fromEntries(
+    Object.entries(COLUMNS).map(([key, title]) => [key, header.findIndex(cell => title.test(cell))]),
+  ) as Record<keyof typeof COLUMNS, number>
+  const heading = under.at(-1) ?? ''
+  if (at.name < 0) {
+    // Headings in another language: the column whose names have folders is the one.
+    const hasFolder = (cell: string = ''): boolean => folders.some(folder => memberKey(folder) === memberKey(cell))
+    at.name =
+      rows.some(({ source }) => /charter\.md/i.test(source)) || /^(?:core )?members$/i.test(heading)
+        ? Math.max(
+            0,
+            header.findIndex((_, column) => rows.some(({ cells }) => hasFolder(cells[column]))),
+          )
+        : -1
+    if (at.name < 0) return []
+    if (at.role < 0) at.role = at.name + 1
+  } else if (at.role < 0 && !header.some(cell => /charter/i.test(cell)) && !/\b(?:members|roster)$/i.test(heading))
+    return []
+
+  const known = Object.values(at)
+  const isHumanTable = HUMAN_HEADING.test(heading) && !/agents|\bai\b/i.test(heading)
+  return rows.flatMap((row): Seat[] => {
+    const cell = (key: keyof typeof COLUMNS): string => bare(row.cells[at[key]])
+    const [, name = '', aside] = /^(.*?)(?:\s*\((.*)\))?$/.exec(cell('name').replace(/^~~|~~$/g, '')) ?? []
+    if (!name && !isPlaceholder(row.cells[at.name])) return []
+    row.used = true
+    if (isPlaceholder(cell('name')) || memberKey(name) === memberKey(header[at.name] ?? '')) {
+      if (isPlaceholder(cell('name'))) note(`The placeholder row "${row.cells.join(' | ')}" was dropped.`)
+      return []
+    }
+    const others = header.flatMap((title, column) =>
+      known.includes(column) || /charter\.md|^human$/i.test(bare(row.cells[column])) || !bare(row.cells[column])
+        ? []
+        : [{ title, text: row.cells[column] ?? '' }],
+    )
+    const saysHuman =
+      /\bhuman\b/i.test(`${cell('status')} ${aside}`) || row.cells.some(text => /^human$/i.test(bare(text)))
+    const folder = /agents[\\/](?:_alumni[\\/])?([^\\/|`\]]+)[\\/]charter\.md/i
+      .exec(row.source)?.[1]
+      ?.replaceAll('%20', ' ')
+    return [
+      {
+        name: name.replace(/^@/, ''),
+        role: cell('role') || undefined,
+        human:
+          isHumanTable ||
+          saysHuman ||
+          (!folder && row.source.includes('👤') && !folders.some(other => memberKey(other) === memberKey(name))),
+        status:
+          statusOf(`${row.cells[at.status] ?? ''} ${aside ?? ''} ${cell('name').startsWith('~~') ? 'retired' : ''}`) ??
+          statusOf(heading),
+        folder,
+        github:
+          /^(?:@|https:\/\/github\.com\/)?([\w-]+)\/?$/.exec(cell('github'))?.[1] ??
+          /^@([\w-]+)$/.exec(aside ?? name)?.[1],
+        model: cell('model') || undefined,
+        extra:
+          others
+            .map(({ title, text }) =>
+              others.length === 1 && /notes?|description/i.test(title) ? text : `${title}: ${text}`,
+            )
+            .join('; ') || undefined,
+      },
+    ]
+  })
+}
+
+/** A roster with no table: a heading for each member, or else a list. */
+function readSections(blocks: readonly Block[]): Seat[] {
+  const inRoster = blocks.filter(
+    ({ under }) => ROSTER_HEADING.test(under.at(-1) ?? '') && !HUMAN_HEADING.test(under.at(-1) ?? ''),
+  )
+  const sections = inRoster
+    .filter(({ depth }) => depth > 0)
+    .flatMap((heading): Seat[] => {
+      const section = bodyOf(blocks, heading)
+      const stated = /^role:\s*(.+)/im.exec(section[0]?.text ?? '')?.[1]
+      const [, name = stated && bare(heading.text), role = stated] = NAME_AND_ROLE.exec(bare(heading.text)) ?? []
+      return name ? [{ name, role: bare(role), human: false, section: [heading, ...section] }] : []
+    })
+  return sections.length > 0
+    ? sections
+    : readLists(inRoster.filter(({ under }) => under.length > 1 || /members|roster/i.test(under[0] ?? '')))
+}
+
+function readLists(blocks: readonly Block[]): Seat[] {
+  const read = (row: Row, heading: string): Seat[] => {
+    const [, name, rest = ''] = NAME_AND_ROLE.exec(bare(row.cells[0])) ?? []
+    if (
+      !name ||
+      name.split(' ').length > 4 ||
+      /^(?:owner|stack|project|created|universe|description|notes?)$/i.test(name)
+    )
+      return []
+    row.used = true
+    const [role, ...extra] = rest.split(/\)?\s[-–—]\s|\):\s/)
+    return [
+      { name: name.replace(/^@/, ''), role, human: HUMAN_HEADING.test(heading), extra: extra.join(' — ') || undefined },
+    ]
+  }
+  return blocks
+    .filter(({ kind }) => kind === 'list')
+    .flatMap(({ rows, under }) => rows.flatMap(row => read(row, under.at(-1) ?? '')))
+}
+
+/** "Silent" and "Monitor" say how Scribe and Ralph work, not whether. */
+function statusOf(text: string): Status | undefined {
+  if (/\b(?:retired|alumni|alumnus|former|removed|archived|departed|deprecated)\b/i.test(text)) return 'retired'
+  if (
+    /\b(?:inactive|not active|paused|disabled|suspended|on hold|benched|dormant|hibernat\w+|on leave)\b|^\s*(?:no|false|❌)\s*$/i.test(
+      text,
+    )
+  )
+    return 'inactive'
+  return /\bactive\b/i.test(text) ? 'active' : undefined
+}
+
+function isCoordinator({ name, role = 'coordinator', folder }: Seat): boolean {
+  return memberKey(name) === 'coordinator' || (memberKey(name) === 'squad' && (/coordinat/i.test(role) || !folder))
+}
+
+/** Rows that every roster has, whatever form its members take. */
+function isFixture(name: string): boolean {
+  return ['squad', 'coordinator', 'copilot'].includes(memberKey(name))
+}

@@ -1,0 +1,219 @@
+import { readPattern } from '../../config/dialect/routing'
+import type { RuleConfig } from '../../config/types'
+import { memberKey } from '../../model/members'
+import { isData } from '../../text/data'
+import { unique } from '../../text/strings'
+import type { Report } from '../notes'
+import { bare, isPlaceholder, type Block, type Row } from './markdown'
+import { globsIn, keywordsIn, subjectsIn, synonymsOf, toPattern } from './phrases'
+import type { Finder } from './references'
+
+export interface Routes {
+  rules: RuleConfig[]
+  /** Each path with its owner, then those to consult. */
+  modules: { glob: string; agents: string[] }[]
+  defaultAgent?: string
+}
+
+/** A part of a file that may hold routing. */
+export interface Passage {
+  path: string
+  blocks: readonly Block[]
+}
+
+/** A rule from a table, before its examples are checked against the other rules. */
+interface Topic {
+  subjects: string[]
+  keywords: string[]
+  rule: RuleConfig
+}
+
+interface Columns {
+  subject: number
+  holds: 'topics' | 'labels' | 'modules'
+  target: number
+  /** Those who are consulted. */
+  seconds: number[]
+  examples: number[]
+  remarks: number[]
+}
+
+const TARGET = /route|agent|owner|assign|primary|^who\b|^lead$|member|handle[rd]|goes to|responsible/i
+const SECOND = /secondary|backup|reviewer|support|fallback|consult|also/i
+const MODULE = /module|path|director|folder|file|glob|package|component|area/i
+const LABELS = /^(?:issue |github )?labels?$/i
+const EXAMPLES = /example|keyword|signal|trigger|pattern|topic/i
+const PATH = /^[\w.*-]+\/(?:\S*(?:\/|\*|\.\w+))?$/
+const CATCH_ALL =
+  /^(?:\*|(?:default|fallback|other|unclear|ambiguous|unknown|catch-all)(?: \W.*| requests?| work)?|(?:anything|everything|all) (?:else|other).*)$/i
+const ARROW = /^(.+?)\s*(?:→|->|=>)\s*(.+?)(?:\s[—–]\s(.+))?$/
+
+/** Turns rows and bullets into rules, and marks them as used. What it cannot read stays for the notes. */
+export function readRoutes(passages: readonly Passage[], find: Finder, report: Report): Routes {
+  const routes: Routes = { rules: [], modules: [] }
+  const topics: Topic[] = []
+  for (const { path, blocks } of passages) {
+    for (const block of blocks) {
+      const columns = block.kind === 'table' ? findColumns(block, find) : undefined
+      if (columns)
+        topics.push(...block.rows.flatMap(row => readRow(row, columns, routes, find, message => report(path, message))))
+      else if (block.kind === 'list') topics.push(...block.rows.flatMap(row => readBullet(row, find)))
+      else if (block.kind === 'paragraph') readDefault(block, routes, find)
+    }
+  }
+  const owners = new Map(topics.flatMap(topic => topic.subjects.map(subject => [memberKey(subject), topic] as const)))
+  routes.rules = topics.map(topic => {
+    const { keywords, rule } = topic
+    const subjects = distinctSubjects(topic, topics)
+    // One row's example must not take the work that is another row's subject.
+    const pattern = toPattern([
+      ...subjects,
+      ...[...synonymsOf(subjects), ...keywords].filter(keyword => !owners.has(memberKey(keyword))),
+    ])
+    return pattern ? { pattern, ...rule } : rule
+  })
+  return routes
+}
+
+/** With "Review — API" for one member and "Review — UI" for another, the first row would take every review. */
+function distinctSubjects({ subjects, rule }: Topic, topics: readonly Topic[]): string[] {
+  const [first = '', ...rest] = subjects
+  const isShared = topics.some(
+    other => other.rule.agents?.[0] !== rule.agents?.[0] && memberKey(other.subjects[0] ?? '') === memberKey(first),
+  )
+  return isShared && rest.length > 0 ? rest : subjects
+}
+
+/** A JSON list such as `[{ "workType": …, "routeTo": … }]`, as the table that it stands for. */
+export function tableOf(json: unknown): Block[] {
+  const list = isData(json) ? Object.values(json).find(Array.isArray) : json
+  const entries = Array.isArray(list) ? list.filter(isData) : []
+  const header = unique(entries.flatMap(entry => Object.keys(entry)))
+  const rows = entries.map(entry => ({
+    cells: header.map(key =>
+      [entry[key] ?? []]
+        .flat()
+        .filter(item => typeof item === 'string')
+        .join(', '),
+    ),
+    source: '',
+  }))
+  return [{ kind: 'table', under: [], depth: 0, text: '', source: '', header, rows }]
+}
+
+/** Which columns of a table say what the work is and who gets it. Undefined for a table that routes nothing. */
+function findColumns({ header, rows, under }: Block, find: Finder): Columns | undefined {
+  const titled =
+    (pattern: RegExp) =>
+    (column: number): boolean =>
+      pattern.test(header[column] ?? '')
+  const all = [...header.keys()].filter(column => !titled(/^(?:#|no\.?|priority|charter|)$/i)(column))
+  const seconds = all.filter(titled(SECOND))
+  const firsts = all.filter(column => !seconds.includes(column))
+  const named = (column: number): number =>
+    rows.map(({ cells }) => find(cells[column])).filter(({ ids, unknown }) => ids.length > 0 && unknown.length === 0)
+      .length
+  // With no title that we know, the column that mostly names members is the one.
+  const candidates = firsts.some(titled(TARGET))
+    ? firsts.filter(titled(TARGET))
+    : firsts.slice(1).filter(column => named(column) * 2 > rows.length)
+  const [target] = candidates.sort((a, b) => named(b) - named(a))
+  const [subject, ...others] = firsts.filter(column => column !== target)
+  if (target === undefined || subject === undefined) return undefined
+  // Who plays which role says nothing of the work.
+  if (others.length === 0 && titled(/^role(?: id)?$/i)(subject)) return undefined
+  const holds = titled(LABELS)(subject)
+    ? 'labels'
+    : MODULE.test(`${header[subject]} ${under.at(-1)}`)
+      ? 'modules'
+      : 'topics'
+  return {
+    subject,
+    holds,
+    target,
+    seconds,
+    examples: others.filter(titled(EXAMPLES)),
+    remarks: others.filter(column => !titled(EXAMPLES)(column)),
+  }
+}
+
+function readRow(row: Row, columns: Columns, routes: Routes, find: Finder, note: (message: string) => void): Topic[] {
+  const cells = (at: readonly number[]): string[] => at.map(column => bare(row.cells[column])).filter(Boolean)
+  const what = bare(row.cells[columns.subject])
+  const whom = bare(row.cells[columns.target])
+  // `squad` and `squad:<member>` labels need no rule.
+  if (row.used || !what || (columns.holds === 'labels' && /^squad(?::|$)/i.test(what))) return []
+  if (isPlaceholder(what) || isPlaceholder(whom)) {
+    row.used = true
+    note(`The placeholder row "${what} | ${whom}" was dropped.`)
+    return []
+  }
+  const { ids } = find(whom)
+  if (ids.length === 0 && whom)
+    note(`"${what}" goes to "${whom}", who is not on the team, so that row is a note and no rule.`)
+  // Scribe and Ralph look after the work, and are given none.
+  if (ids.every(id => id === 'scribe' || id === 'ralph')) return []
+
+  const people = cells([columns.target, ...columns.seconds])
+  const agents = unique(people.flatMap(cell => find(cell).ids))
+  const hasTerms = people.some(cell => find(cell).unknown.length > 0 || /\([^)]* [^)]*\)/.test(cell))
+  const examples = cells(columns.examples).join(', ')
+  const { keywords, complete } = keywordsIn(examples)
+  const description =
+    [!complete && examples, ...cells(columns.remarks), hasTerms && people.join('; ')].filter(Boolean).join('. ') ||
+    undefined
+  const expression = /^\/.*[|\\].*\/[a-z]*$|^\/[^/]+\/[a-z]$/.test(what) ? readPattern(what).pattern : undefined
+  const isPath = PATH.test(what) || (columns.holds === 'modules' && /`|\*|\/(?:,|$)/.test(row.source + what))
+  const globs = isPath ? globsIn(what) : []
+  // The template's "Async issue work (bugs, tests)" describes a judgement. As keywords, it would send every bug to the cloud.
+  const subjects = subjectsIn(ids[0] === 'copilot' ? what.replace(/\(.*\)/, '') : what)
+
+  row.used = true
+  if (expression instanceof RegExp)
+    return [{ subjects: [], keywords: [], rule: { pattern: expression, agents, description } }]
+  if (columns.holds === 'labels')
+    return [{ subjects: [], keywords: [], rule: { labels: what.split(/\s*,\s*/), agents, description } }]
+  if (CATCH_ALL.test(what)) routes.defaultAgent ??= ids[0]
+  else if (globs.length > 0) routes.modules.push(...globs.map(glob => ({ glob, agents })))
+  else if (subjects.length > 0) return [{ subjects, keywords, rule: { agents, description } }]
+  else row.used = false
+  // Neither a path nor the default agent has a description, so a row that has one stays in the notes too.
+  if (description || keywords.length > 0) row.used = false
+  return []
+}
+
+/** "- `pattern` → @a, @b — description", as the original's build writes it and people copy it. */
+function readBullet(row: Row, find: Finder): Topic[] {
+  const [, what = '', target, description] = ARROW.exec(row.cells[0] ?? '') ?? []
+  const { ids: agents, unknown } = find(target)
+  const isPattern = /^[-*+]\s+`[^`]+`\s*(?:→|->|=>)/.test(row.source)
+  const isSentence =
+    !isPattern &&
+    (/^\d/.test(row.source) || what.split(' ').length > 8 || (target ?? '').split(' ').length > 2 * agents.length + 1)
+  if (
+    agents.length === 0 ||
+    unknown.length > 0 ||
+    isSentence ||
+    /^squad(?::|$)/.test(what) ||
+    subjectsIn(what).length === 0
+  )
+    return []
+  row.used = true
+  return [
+    {
+      subjects: isPattern ? [] : subjectsIn(what),
+      keywords: [],
+      rule: { ...(isPattern && readPattern(what)), agents, description },
+    },
+  ]
+}
+
+function readDefault(block: Block, routes: Routes, find: Finder): void {
+  const stated = /^default(?: agent)?:\s*(.+)$/im.exec(block.text)?.[1]
+  const stressed = /^default(?: agent)?$/i.test(block.under.at(-1) ?? '')
+    ? /\*\*([^*:]+)\*\*|@[\w-]+/.exec(block.source)?.[0]
+    : undefined
+  const [id] = find(stated ?? stressed).ids
+  routes.defaultAgent ??= id
+  if (id && stated && !block.text.includes('\n')) block.used = true
+}

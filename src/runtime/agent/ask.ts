@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto'
+import { chooseModel } from '../../model/models'
+import type { Agent, Task } from '../../model/squad'
+import { redact } from '../../text/secrets'
+import { clip, oneLine } from '../../text/strings'
+import type { AgentAnswer, AgentCall, Runtime } from '../ports'
+import { costOf, type Call, type Session } from '../session/session'
+import { logSession, saveSession } from '../session/store'
+import { Stop } from '../stop'
+import { readUnavailable, rememberUnavailable } from './refused-models'
+import { readReply, type Reply } from './reply'
+
+export interface Question extends Pick<AgentCall, 'purpose' | 'agent' | 'cwd' | 'readOnly' | 'fleet' | 'signal'> {
+  /** What the model is chosen for. */
+  task: Task
+  modelOverride?: string
+  /** Keeps apart two conversations that one agent has for the same purpose. */
+  seat?: string
+  /** Everything that the agent needs, for a new conversation. */
+  prompt(): string
+  /** Only what is new, for a conversation that has had the prompt. */
+  followUp?: string
+}
+
+const FAILURE_HINTS = {
+  'sign-in': 'Copilot is not signed in. Run `copilot login`, or set COPILOT_GITHUB_TOKEN.',
+  'rate-limit': 'Copilot is rate-limited or out of quota. Try again later.',
+  outage: 'The agent could not be reached.',
+  model: 'No model is available.',
+  error: 'The agent failed.',
+}
+
+/** Calls an agent, within its budget and down its chain of models, and records the cost. Throws a `Stop` on failure. */
+export async function ask(runtime: Runtime, session: Session, question: Question): Promise<Reply> {
+  const { root, team, clock, report } = runtime
+  const { agent, task, modelOverride } = question
+  ensureWithinBudget(runtime, session, agent)
+  const { chain } = chooseModel(team.squad, agent, task, {
+    override: modelOverride,
+    unavailable: Object.keys(readUnavailable(root, clock.now())),
+  })
+
+  let answer: AgentAnswer = { reply: '' }
+  for (const model of [...chain, undefined]) {
+    answer = await invoke(runtime, session, question, model)
+    if (answer.failure?.kind !== 'model' || model === undefined) break
+    rememberUnavailable(root, model, clock.now())
+    report('warning', `The model ${model} is unavailable, and is passed over for a day.`)
+  }
+  if (answer.failure) {
+    const { kind, message } = answer.failure
+    throw new Stop({
+      outcome: 'failed',
+      reason: redact(`${FAILURE_HINTS[kind]} ${clip(message.trim(), 1000)}`, team.squad.hooks),
+      outage: kind !== 'error',
+    })
+  }
+  logSession(runtime, session, `${agent.name} (${question.purpose})`, clip(answer.reply, 20_000))
+  return redactReply(readReply(answer.reply), team.squad.hooks)
+}
+
+async function invoke(
+  runtime: Runtime,
+  session: Session,
+  question: Question,
+  model: string | undefined,
+): Promise<AgentAnswer> {
+  const { purpose, agent, cwd, readOnly, fleet, signal, followUp } = question
+  const { host, team, report } = runtime
+  signal.throwIfAborted()
+  const conversation = (session.conversations[`${question.seat ?? purpose}:${agent.id}`] ??= {
+    id: randomUUID(),
+    tokens: 0,
+  })
+  const prompt =
+    host.isCopilot && conversation.answered && followUp
+      ? followUp
+      : [question.prompt(), followUp].filter(Boolean).join('\n\n')
+
+  // Saved first, so that a call which is killed shows as one of unknown cost.
+  const call: Call = { agent: agent.id, purpose, model }
+  session.calls.push(call)
+  saveSession(runtime, session)
+  report('info', `${agent.name} starts${host.isCopilot && model ? `, on ${model}` : ''} (${purpose}).`)
+  const onProgress = (line: string): void =>
+    report('info', `${agent.name}: ${clip(oneLine(redact(line, team.squad.hooks)), 100)}`)
+  const answer = await host.invoke({
+    purpose,
+    agent,
+    prompt,
+    cwd,
+    model,
+    readOnly,
+    fleet,
+    signal,
+    onProgress,
+    conversation: conversation.id,
+    issue: session.issue,
+  })
+
+  if (answer.tokens !== undefined) {
+    // A total below the last means that the host has lost the conversation and counts anew.
+    call.tokens = answer.tokens >= conversation.tokens ? answer.tokens - conversation.tokens : answer.tokens
+    conversation.tokens = answer.tokens
+  }
+  if (!answer.failure && !signal.aborted) conversation.answered = true
+  // Otherwise the next model would get the prompt twice.
+  else if (answer.failure?.kind === 'model' && !conversation.answered && conversation.tokens === 0)
+    conversation.id = randomUUID()
+  saveSession(runtime, session)
+  warnOfBudget(runtime, session, agent, call)
+  signal.throwIfAborted()
+  return answer
+}
+
+function limitsFor({ team }: Runtime, session: Session, agent: Agent): { name: string; used: number; limit: number }[] {
+  const owner = team.squad.agents.find(({ id }) => id === session.agent)?.budget ?? team.squad.defaults.budget
+  return [
+    {
+      name: `${agent.id}'s budget.perAgentSpawn`,
+      used: costOf(session.calls.filter(call => call.agent === agent.id)).tokens,
+      limit: agent.budget.perAgentSpawn,
+    },
+    { name: 'budget.perSession', used: costOf(session.calls).tokens, limit: owner.perSession },
+  ].flatMap(({ limit, ...rest }) => (limit === undefined ? [] : [{ ...rest, limit }]))
+}
+
+function ensureWithinBudget(runtime: Runtime, session: Session, agent: Agent): void {
+  const spent = limitsFor(runtime, session, agent).find(({ used, limit }) => used >= limit)
+  if (spent)
+    throw new Stop({ outcome: 'blocked', reason: `${spent.name} is used up: ${spent.used} of ${spent.limit} tokens.` })
+}
+
+function warnOfBudget(runtime: Runtime, session: Session, agent: Agent, { tokens }: Call): void {
+  for (const { name, used, limit } of limitsFor(runtime, session, agent)) {
+    const threshold = limit * agent.budget.warnAt
+    if (tokens === undefined) runtime.report('warning', `The agent reported no usage, so ${name} cannot be checked.`)
+    else if (used >= threshold && used - tokens < threshold)
+      runtime.report('warning', `${used} of the ${limit} tokens in ${name} are used.`)
+  }
+}
+
+/** After parsing, since a replacement in the raw text could break the JSON. */
+function redactReply(reply: Reply, options: { scrubPii: boolean }): Reply {
+  return JSON.parse(JSON.stringify(reply), (_, value: unknown) =>
+    typeof value === 'string' ? redact(value, options) : value,
+  ) as Reply
+}

@@ -1,0 +1,27 @@
+import { join } from 'node:path'
+import { readText, writeAtomic } from '../../io/files'
+import { PATHS } from '../../model/paths'
+import { formatJson, isData, parseData } from '../../text/data'
+import { DAY } from '../../text/duration'
+import { refuseNewer } from '../../text/errors'
+import { ignoredFolder } from '../session/store'
+
+const VERSION = 1
+const FILE = 'models.json'
+
+/** The models that were refused within the last day, each with the time. After that a plan or policy may have changed. */
+export function readUnavailable(root: string, now: number): Record<string, number> {
+  const data = parseData(readText(join(root, PATHS.state, FILE)) ?? '')
+  refuseNewer(`${PATHS.state}/${FILE}`, data?.version, VERSION)
+  const entries = Object.entries(isData(data?.unavailable) ? data.unavailable : {})
+  return Object.fromEntries(
+    entries.flatMap(([model, time]) => (typeof time === 'number' && now - time < DAY ? [[model, time]] : [])),
+  )
+}
+
+export function rememberUnavailable(root: string, model: string, now: number): void {
+  writeAtomic(
+    join(ignoredFolder(root, PATHS.state), FILE),
+    formatJson({ version: VERSION, unavailable: { ...readUnavailable(root, now), [model]: now } }),
+  )
+}

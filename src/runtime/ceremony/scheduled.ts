@@ -1,0 +1,90 @@
+import type { Ceremony } from '../../model/squad'
+import { explain } from '../../text/errors'
+import { fetchDefaultBranch } from '../agent/consult'
+import { Refused, type Ralph } from '../forge'
+import { claimCeremony, nextDue, readCeremonyRecord, type CeremonyRecord } from '../ledger/ceremony-record'
+import { amend, type Lease } from '../ledger/lease'
+import { queueMemory } from '../ledger/memory-branch'
+import { holdCeremony, type Held } from './hold'
+import { formatPlanItem } from './minutes'
+import { publishCeremony } from './publish'
+
+export interface Turn {
+  held?: Held
+  /** When to look again. Left out if another watcher has the ceremony now. */
+  nextAt?: number
+}
+
+/**
+ * Holds a scheduled ceremony if it is due and nobody else has. Missed occurrences collapse into one. `lookBackMs` is
+ * how long ago an occurrence may be and still count, for a ceremony that has never been seen.
+ */
+export async function holdIfDue(
+  ralph: Ralph,
+  ceremony: Ceremony,
+  signal: AbortSignal,
+  lookBackMs: number,
+): Promise<Turn> {
+  const { clock } = ralph
+  const seen = await readCeremonyRecord(ralph, ceremony)
+  if (seen.through !== undefined && !seen.result && nextDue(ceremony, seen) > clock.now())
+    return { nextAt: nextDue(ceremony, seen) }
+  const lease = await claimCeremony(ralph, ceremony)
+  if (!lease) return {}
+  try {
+    const record = lease.value
+    await deliverResult(ralph, lease)
+    record.timezone ??= ceremony.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone
+    record.through ??= clock.now() - lookBackMs
+    if (nextDue(ceremony, record) > clock.now()) return { nextAt: nextDue(ceremony, record) }
+
+    ralph.report('notice', `${ceremony.name} is due.`)
+    const base = await fetchDefaultBranch(ralph)
+    const held = await holdCeremony(ralph, ceremony, {
+      base,
+      memory: 'base',
+      signal: AbortSignal.any([signal, lease.signal]),
+      scheduled: true,
+      watched: true,
+      previous: record.previous,
+    })
+    if (held.ending.outage) return { held }
+    const { id, title, minutes, memory, actions, next, quiet } = held
+    record.through = next.at
+    if (held.worthKeeping)
+      Object.assign(record, {
+        previous: next,
+        result: { id, title, minutes, memory, actions, next, publish: ceremony.publish === 'issue' && !quiet },
+      })
+    await lease.save()
+    await sharePlan(ralph, held)
+    await deliverResult(ralph, lease)
+    return { held, nextAt: nextDue(ceremony, record) }
+  } finally {
+    await lease.release()
+  }
+}
+
+/** Ralph's snapshots show the last plan, without waiting for its minutes to be merged. */
+export async function sharePlan(ralph: Ralph, { plan, title }: Held): Promise<void> {
+  if (plan.length > 0)
+    await amend(
+      ralph,
+      'plan',
+      data => data,
+      record => Object.assign(record, { title, items: plan.map(formatPlanItem) }),
+    )
+}
+
+async function deliverResult(ralph: Ralph, { value: record }: Lease<CeremonyRecord>): Promise<void> {
+  if (!record.result) return
+  await queueMemory(ralph, [record.result.minutes, ...record.result.memory])
+  try {
+    if (record.result.publish) await publishCeremony(ralph, record.result)
+  } catch (error) {
+    // Waiting for GitHub to change its mind would hold up every later occurrence.
+    if (!(error instanceof Refused)) throw error
+    ralph.report('error', `${record.result.title} is not published. ${explain(error)}`)
+  }
+  record.result = undefined
+}

@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto'
+import { agentOrCoordinator } from '../../model/members'
+import { fenced, paragraphs } from '../../text/markdown'
+import { clip } from '../../text/strings'
+import { visibleText } from '../../text/untrusted'
+import type { FailedCheck, Issue, Pull, Ralph, Review } from '../forge'
+import { issueBranch, type IssueRecord } from '../ledger/issue-record'
+import type { RunRequest } from '../run/run'
+import { routeIssue } from './labels'
+import { followUpTask } from './prompts'
+
+const MAX_CHECKS = 3
+
+/** What a pull request of ours has to answer. */
+export interface Feedback {
+  pull: Pull
+  reviews: Review[]
+  checks: FailedCheck[]
+  /** What goes in the record once it is answered, so that it is answered once. */
+  ids: string[]
+}
+
+/** With nothing new, every request here is answered 304. */
+export async function findFeedback(
+  { tracker }: Ralph,
+  pull: Pull,
+  { answered = [] }: IssueRecord,
+): Promise<Feedback | undefined> {
+  const all = await tracker.reviews(pull.number)
+  const reviews: Review[] = []
+  for (const review of all) {
+    // GitHub lets nobody request changes on their own pull request, and with a personal token, ours are that person's.
+    const asks =
+      review.state === 'CHANGES_REQUESTED' ||
+      (review.state === 'COMMENTED' && review.author === pull.author && review.body.trim() !== '')
+    const isWithdrawn = all.some(
+      ({ id, author, state }) => id > review.id && author === review.author && state === 'APPROVED',
+    )
+    if (asks && !isWithdrawn && !answered.includes(`review-${review.id}`) && (await tracker.canWrite(review.author)))
+      reviews.push(review)
+  }
+  const checks = answered.includes(`checks-${pull.head}`) ? [] : await tracker.failedChecks(pull.head)
+  const ids = [...reviews.map(({ id }) => `review-${id}`), ...(checks.length > 0 ? [`checks-${pull.head}`] : [])]
+  return ids.length > 0 ? { pull, reviews, checks, ids } : undefined
+}
+
+export function feedbackKey({ pull, ids }: Feedback): string {
+  return createHash('sha256').update(`${pull.head} ${ids.join()}`).digest('hex').slice(0, 16)
+}
+
+/** The agent who delivered goes back to the branch as it is now, with any commits that people have added. */
+export async function followUpRequest(
+  ralph: Ralph,
+  issue: Issue,
+  record: IssueRecord,
+  { pull, reviews, checks, ids }: Feedback,
+): Promise<Omit<RunRequest, 'key'> | string> {
+  const {
+    tracker,
+    remote,
+    team: { squad },
+  } = ralph
+  const base = await remote.fetch(issueBranch(issue.number))
+  if (base !== pull.head) return 'its branch is moving'
+  const route = routeIssue(squad, issue)
+  const agent =
+    [record.author, route.agents[0]].find(id => id && agentOrCoordinator(squad, id)?.status === 'active') ??
+    'coordinator'
+
+  const inline = reviews.length > 0 ? await tracker.reviewComments(pull.number) : []
+  const said: string[] = []
+  for (const { id, author, body } of reviews) {
+    const comments = inline
+      .filter(({ review }) => review === id)
+      .map(comment => `${comment.place}: ${visibleText(comment.body)}`)
+    said.push(`${author} asks for changes:\n\n${fenced(clip(paragraphs(visibleText(body), ...comments), 8000))}`)
+  }
+  for (const check of checks.slice(0, MAX_CHECKS))
+    said.push(
+      `A check fails:\n\n${fenced(paragraphs(check.name, visibleText(check.output), await tracker.checkLog(check)))}`,
+    )
+
+  // The issue's own text is left out: it may have been edited since it was approved.
+  return {
+    task: { title: `Revise: ${pull.title}` },
+    instructions: followUpTask(issue.number, pull.title, said),
+    base,
+    answers: ids,
+    agents: [agent, ...route.agents.slice(1).filter(id => id !== agent)],
+    tier: route.tier,
+    issue: issue.number,
+    watched: true,
+  }
+}

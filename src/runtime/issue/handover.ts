@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto'
+import { BLOCKED_LABEL } from '../../model/settings'
+import { SquadError } from '../../text/errors'
+import { fenced, paragraphs } from '../../text/markdown'
+import { count } from '../../text/strings'
+import type { Ralph } from '../forge'
+import type { Claim } from '../ledger/issue-record'
+import { commentOnce, postable } from './posts'
+import type { Result } from './result'
+
+export async function giveUp(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
+  return { ...(await handOver(ralph, claim, text)), gaveUp: true }
+}
+
+/** One comment that says why, and the label that keeps every watcher away. With no `text`, finishes one that was begun. */
+export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
+  const { value: record, number } = claim
+  // One that was begun may have its comment up already.
+  if (text !== undefined && (!record.handover || record.handover.posted))
+    record.handover = { id: `handover-${randomUUID()}`, text }
+  if (!record.handover) throw new SquadError(`There is nothing to hand over on #${number}.`)
+  await claim.save()
+  await commentOnce(
+    ralph,
+    number,
+    record.handover.id,
+    `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`,
+  )
+  await ralph.tracker.addLabel(number, BLOCKED_LABEL)
+  record.handover.posted = true
+  return { issue: number, status: 'handed-over', reason: record.handover.text }
+}
+
+export function outOfAttempts(ralph: Ralph, { value: { attempts, runs, pull } }: Claim): string {
+  const last = runs.at(-1)
+  const detail = last && postable(ralph, paragraphs(last.reason, last.failedGates.at(-1)))
+  const tally = pull
+    ? `Pull request #${pull} needs more work after ${count(attempts, 'revision')}.`
+    : `${count(attempts, 'attempt')} failed.`
+  return paragraphs(last ? `${tally} The last ended as **${last.outcome}**:` : tally, detail && fenced(detail))
+}

@@ -1,0 +1,60 @@
+import { isTimeZone, nextOccurrence } from '../../model/schedule'
+import type { Ceremony } from '../../model/squad'
+import { isData, type Data } from '../../text/data'
+import type { Previous } from '../ceremony/evidence'
+import type { Publishable } from '../ceremony/publish'
+import type { Ralph } from '../forge'
+import type { NewFile } from '../ports'
+import { acquire, valueOf, type Lease, type Shared } from './lease'
+
+/** What every machine has to know of a ceremony. */
+export interface CeremonyRecord extends Shared {
+  /** Every occurrence up to this time is dealt with. */
+  through?: number
+  /** The first watcher's, for a ceremony that names none. Otherwise each machine would have its own nine o'clock. */
+  timezone?: string
+  previous?: Previous
+  /** Held, and not yet on the memory pull request or published. */
+  result?: Publishable & { memory: NewFile[]; publish: boolean }
+}
+
+export async function readCeremonyRecord({ ledger }: Pick<Ralph, 'ledger'>, { id }: Ceremony): Promise<CeremonyRecord> {
+  return readRecord(valueOf(keyOf(id), (await ledger.read(keyOf(id))).get(keyOf(id))))
+}
+
+/** The first occurrence that is not dealt with. */
+export function nextDue({ schedule, timezone }: Ceremony, record: CeremonyRecord): number {
+  return (
+    (schedule
+      ? nextOccurrence(schedule, timezone ?? record.timezone, new Date(record.through ?? 0))?.getTime()
+      : undefined) ?? Infinity
+  )
+}
+
+export function claimCeremony(ralph: Ralph, { id }: Ceremony): Promise<Lease<CeremonyRecord> | undefined> {
+  return acquire(ralph, keyOf(id), readRecord)
+}
+
+function keyOf(id: string): string {
+  return `ceremonies/${id}`
+}
+
+function readRecord(data: Data & Shared): CeremonyRecord {
+  const { through, previous, result } = data
+  const isResult =
+    isData(result) &&
+    isData(result.minutes) &&
+    isData(result.next) &&
+    Array.isArray(result.memory) &&
+    Array.isArray(result.actions)
+  return {
+    ...data,
+    through: typeof through === 'number' ? through : undefined,
+    timezone: typeof data.timezone === 'string' && isTimeZone(data.timezone) ? data.timezone : undefined,
+    previous:
+      isData(previous) && typeof previous.at === 'number'
+        ? { at: previous.at, decisions: String(previous.decisions) }
+        : undefined,
+    result: isResult ? (result as unknown as CeremonyRecord['result']) : undefined,
+  }
+}

@@ -1,0 +1,153 @@
+import { createHash } from 'node:crypto'
+import { ISSUE_BRANCH_PREFIX } from '../../model/settings'
+import { isText, type Data } from '../../text/data'
+import { clip, oneLine, unique } from '../../text/strings'
+import type { Issue, Ralph } from '../forge'
+import type { NewFile } from '../ports'
+import { costOf, describeGate, knownTokens, type Gate, type Outcome, type Run } from '../session/session'
+import { isNewFile, isNumber, isTime, listOf, optional, shaped } from '../stored'
+import { acquire, valueOf, type Lease, type Shared } from './lease'
+
+/** What every machine has to know of an issue. */
+export interface IssueRecord extends Shared {
+  /** Failed tries, and once there is a pull request, all tries at revising it. People reset it by handing the issue back. */
+  attempts: number
+  runs: RunSummary[]
+  /** The holder has begun a run. A claim that is left before that, as in an outage, costs no attempt. */
+  running?: boolean
+  delivery?: Delivery
+  /** Our pull request, the agent who wrote it, and the feedback on it that has been answered. */
+  pull?: number
+  author?: string
+  answered?: string[]
+  /** Set before the comment is posted, so that a crash cannot lose it. */
+  handover?: { id: string; text: string; posted?: boolean }
+  /** The `textKey` of the issue as a fleet researched it. */
+  researched?: string
+  /** Findings that are paid for and not posted yet. */
+  findings?: string
+}
+
+export interface Delivery {
+  commit: string
+  title: string
+  body: string
+  /** The local branch of the run that made it. */
+  branch: string
+  /** The issue had a watch label, so losing it withdraws the work. */
+  labelled?: boolean
+  author?: string
+  /** The inbox files in the commit. If that is never delivered, they go on the memory pull request. */
+  memory?: NewFile[]
+  /** For a revision: the commit that it builds on, and the feedback that it answers. */
+  revises?: { base: string; ids: string[] }
+}
+
+export interface RunSummary {
+  id: string
+  agent: string
+  /** Its authors and reviewers. */
+  involved?: string[]
+  title: string
+  issue?: number
+  outcome: Outcome
+  reason?: string
+  failedGates: string[]
+  tokens?: number
+  endedAt: number
+}
+
+export type Claim = Lease<IssueRecord> & { number: number }
+
+const KEPT_RUNS = 10
+
+const isRunSummary = shaped<RunSummary>({
+  outcome: isText,
+  reason: optional(isText),
+  failedGates: listOf(isText),
+  tokens: optional(isNumber),
+  endedAt: isTime,
+})
+const isHandover = shaped<IssueRecord['handover']>({ id: isText, text: isText })
+const isDelivery = shaped<Delivery>({
+  commit: commit => isText(commit) && /^[\da-f]{40,64}$/.test(commit),
+  title: isText,
+  body: isText,
+  branch: isText,
+  memory: optional(listOf(isNewFile)),
+  revises: optional(shaped({ base: isText, ids: listOf(isText) })),
+})
+
+export async function readRecords({
+  ledger,
+}: Pick<Ralph, 'ledger'>): Promise<Map<number, IssueRecord & { entry: string }>> {
+  const entries = [...(await ledger.read('issues'))].filter(([key]) => /^issues\/\d+$/.test(key))
+  return new Map(
+    entries.map(([key, entry]) => [
+      Number(key.slice('issues/'.length)),
+      { ...readRecord(valueOf(key, entry)), entry: entry.version },
+    ]),
+  )
+}
+
+export async function claimIssue(ralph: Ralph, number: number): Promise<Claim | undefined> {
+  const lease = await acquire(ralph, `issues/${number}`, readRecord)
+  return lease && { ...lease, number }
+}
+
+export function summarize(run: Run): RunSummary {
+  const { id, agent, title, issue, ending, gates, calls, endedAt = run.startedAt } = run
+  return {
+    id,
+    agent,
+    issue,
+    endedAt,
+    involved: unique([...run.authors, ...calls.map(call => call.agent)]),
+    title: clip(title, 200),
+    outcome: ending?.outcome ?? 'cancelled',
+    reason: clip(ending?.reason ?? run.summary ?? '', 500) || undefined,
+    failedGates: gates
+      .filter(({ passed }) => !passed)
+      .map(gate => `${describeGate(gate)}. ${gist(gate)}`)
+      .slice(-3),
+    tokens: knownTokens(costOf(calls)) ?? undefined,
+  }
+}
+
+export function noteRun(record: IssueRecord, run: Run): void {
+  record.runs = [...record.runs.filter(({ id }) => id !== run.id), summarize(run)].slice(-KEPT_RUNS)
+}
+
+export function textKey({ title, body }: Issue): string {
+  return createHash('sha256').update(`${title}\n${body}`).digest('hex').slice(0, 16)
+}
+
+export function issueBranch(number: number): string {
+  return ISSUE_BRANCH_PREFIX + number
+}
+
+/** A test runner's output ends with counts and stack frames, which say nothing of the cause. */
+function gist({ gate, detail = '' }: Gate): string {
+  const telling =
+    gate === 'verify'
+      ? detail
+          .split('\n')
+          .filter(
+            line => /fail|error|expected|actual|not ok|!==/i.test(line) && !/^\s*(?:at |#)|node:internal/.test(line),
+          )
+      : [detail]
+  return telling.length > 0 ? clip(oneLine(telling.join('\n')), 300) : detail.slice(-300)
+}
+
+function readRecord(data: Data & Shared): IssueRecord {
+  const { attempts, runs, pull, delivery, handover } = data
+  return {
+    ...data,
+    pull: isNumber(pull) ? pull : undefined,
+    attempts: typeof attempts === 'number' ? attempts : 0,
+    runs: Array.isArray(runs) ? runs.filter(isRunSummary) : [],
+    answered: Array.isArray(data.answered) ? data.answered.filter(isText) : undefined,
+    delivery: isDelivery(delivery) ? delivery : undefined,
+    handover: isHandover(handover) ? handover : undefined,
+  }
+}

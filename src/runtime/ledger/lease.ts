@@ -1,0 +1,131 @@
+import { isAlive, type Owner } from '../../io/owner'
+import { isData, type Data } from '../../text/data'
+import { MINUTE } from '../../text/duration'
+import { messageOf, refuseNewer, SquadError } from '../../text/errors'
+import type { LedgerEntry, Ralph } from '../forge'
+import { cancellation } from '../stop'
+import { isOwner, isTime } from '../stored'
+
+const VERSION = 1
+
+export const LEASE_MS = 10 * MINUTE
+
+/** What any record in the ledger may have. */
+export interface Shared {
+  lease?: { owner: Owner; expires: number }
+  /** When it was last written. */
+  touchedAt?: number
+  /** Work that passed its gates and is not delivered yet. The ledger carries its commit to any machine. */
+  delivery?: { commit: string }
+}
+
+/** The sole right to act on one record, until it expires. It renews itself. */
+export interface Lease<Value> {
+  /** Changed in place, and shared by `save` or `release`. */
+  value: Value
+  /** The last holder died without letting go. */
+  inherited: boolean
+  /** Aborts when another watcher has taken over. */
+  signal: AbortSignal
+  /** Throws if the lease is lost, so it is also the check before anything is delivered. */
+  save(): Promise<void>
+  release(): Promise<void>
+}
+
+type Ports = Pick<Ralph, 'ledger' | 'clock' | 'owner' | 'report'>
+
+/** The part of a record that its reader has not checked is taken on trust: only people who can push can write one. */
+export function valueOf(key: string, entry: LedgerEntry | undefined): Data & Shared {
+  refuseNewer(`refs/squad/${key}`, entry?.value.version, VERSION)
+  const { lease, ...rest } = entry?.value ?? {}
+  const isLease = isData(lease) && isOwner(lease.owner) && isTime(lease.expires)
+  return { ...rest, version: VERSION, lease: isLease ? (lease as unknown as Shared['lease']) : undefined }
+}
+
+/** A lease of a dead process on this machine need not be waited out. */
+export function isHeld({ lease }: Shared, now: number): boolean {
+  return lease !== undefined && lease.expires > now && isAlive(lease.owner) !== false
+}
+
+/** Undefined if someone else holds it. */
+export async function acquire<Value extends Shared>(
+  ports: Ports,
+  key: string,
+  read: (data: Data & Shared) => Value,
+): Promise<Lease<Value> | undefined> {
+  const { ledger, clock, owner, report } = ports
+  const entry = (await ledger.read(key)).get(key)
+  const value = read(valueOf(key, entry))
+  if (isHeld(value, clock.now()) && value.lease?.owner.id !== owner.id) return undefined
+  const inherited = value.lease !== undefined && value.lease.owner.id !== owner.id
+  const lost = new AbortController()
+  let version = entry?.version
+  let renewedAt = 0
+  let queue = Promise.resolve()
+
+  async function swap(held: boolean): Promise<void> {
+    lost.signal.throwIfAborted()
+    const startedAt = clock.now()
+    value.touchedAt = startedAt
+    value.lease = held ? { owner, expires: startedAt + LEASE_MS } : undefined
+    const put = (): Promise<string | undefined> =>
+      ledger.swap(key, version, { ...value } as Data, value.delivery?.commit)
+    let next = await put()
+    // An earlier write may have landed although its reply never came.
+    const current = next || renewedAt === 0 ? undefined : (await ledger.read(key)).get(key)
+    if (current && valueOf(key, current).lease?.owner.id === owner.id) {
+      version = current.version
+      next = await put()
+    }
+    if (!next) lost.abort(cancellation('Another watcher has taken over its claim.'))
+    lost.signal.throwIfAborted()
+    version = next
+    renewedAt = startedAt
+  }
+  const write = (held: boolean): Promise<void> => (queue = queue.catch(() => {}).then(() => swap(held)))
+
+  try {
+    await write(true)
+  } catch (error) {
+    if (lost.signal.aborted) return undefined
+    throw error
+  }
+
+  // By the clock and not a timer, so that a laptop renews as soon as it wakes.
+  let triedAt = 0
+  const heartbeat = setInterval(() => {
+    if (clock.now() - renewedAt < LEASE_MS / 3 || clock.now() - triedAt < MINUTE / 2 || lost.signal.aborted) return
+    triedAt = clock.now()
+    write(true).catch((error: unknown) => report('warning', `The claim on ${key} was not renewed: ${messageOf(error)}`))
+  }, 250)
+
+  return {
+    value,
+    inherited,
+    signal: lost.signal,
+    save: () => write(true),
+    async release() {
+      clearInterval(heartbeat)
+      await write(false).catch((error: unknown) => {
+        if (!lost.signal.aborted)
+          report('warning', `The claim on ${key} was not released, and will expire: ${messageOf(error)}`)
+      })
+    },
+  }
+}
+
+/** Changes a record that has no lease, trying again when another machine came between. */
+export async function amend<Value>(
+  { ledger }: Pick<Ralph, 'ledger'>,
+  key: string,
+  read: (data: Data) => Value,
+  change: (value: Value) => void,
+): Promise<void> {
+  for (let tries = 0; tries < 10; tries++) {
+    const entry = (await ledger.read(key)).get(key)
+    const value = read(valueOf(key, entry))
+    change(value)
+    if (await ledger.swap(key, entry?.version, value as Data)) return
+  }
+  throw new SquadError(`refs/squad/${key} kept changing on the remote.`, 'It is tried again in the next round.')
+}

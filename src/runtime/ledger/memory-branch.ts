@@ -1,0 +1,94 @@
+import { foldInbox } from '../../memory/inbox'
+import { isMemoryPath, PATHS } from '../../model/paths'
+import type { Data } from '../../text/data'
+import { SquadError } from '../../text/errors'
+import { fetchDefaultBranch } from '../agent/consult'
+import { withScratchWorktree, writeInside } from '../agent/workplace'
+import type { Ralph } from '../forge'
+import { mark } from '../issue/posts'
+import type { NewFile } from '../ports'
+import { isWork } from '../run/guard'
+import { isNewFile } from '../stored'
+import { amend, valueOf } from './lease'
+
+export const MEMORY_BRANCH = 'squad/memory'
+
+/** Not `memory`: git would then take `squad/memory` for this ref, and not for the branch. */
+const KEY = 'outbox'
+
+const PULL_BODY = `Ralph keeps this pull request up to date. It files the decisions and learnings of merged work, and carries what undelivered runs learned and the results of ceremonies.
+
+Agents know what is here once it is merged. Read it as you would code, since it steers later runs.`
+
+interface MemoryRecord {
+  /** Files that wait for the branch. */
+  pending: NewFile[]
+  /** The commit of the default branch whose inbox was folded last. */
+  folded?: string
+}
+
+/** Memory is put in the ledger first, so that it survives a failure to push, and any machine can carry it on. */
+export async function queueMemory(ralph: Ralph, files: readonly NewFile[]): Promise<void> {
+  if (files.length === 0) return
+  await amend(ralph, KEY, readMemoryRecord, record => {
+    record.pending = [...record.pending.filter(({ path }) => !files.some(file => file.path === path)), ...files]
+  })
+}
+
+/** Brings the standing pull request up to date: the default branch merged in, waiting files added, the inbox folded. */
+export async function publishMemory(ralph: Ralph): Promise<void> {
+  const { ledger, remote, tracker, report } = ralph
+  const { pending, folded } = readMemoryRecord(valueOf(KEY, (await ledger.read(KEY)).get(KEY)))
+  if (pending.length === 0 && !(await hasNewInbox(ralph, folded))) return
+
+  const tip = await remote.fetch(MEMORY_BRANCH)
+  const pull = await tracker.pullFrom(MEMORY_BRANCH)
+  // After the pull request, so that it has what that merged. A branch from before would conflict with it.
+  const main = await fetchDefaultBranch(ralph)
+  // A branch whose pull request was merged or turned down is done with. One that has moved since still holds something.
+  const start = tip && !(pull && pull.state !== 'open' && pull.head === tip) ? tip : main
+  const commit = await buildCommit(ralph, start, main, pending)
+  if (commit !== main && !(await remote.push(MEMORY_BRANCH, commit, tip)))
+    throw new SquadError(`Another machine moved ${MEMORY_BRANCH} first.`)
+  // Asked again, since the pull request may have been merged before the push reached it.
+  const now = commit === main ? undefined : await tracker.pullFrom(MEMORY_BRANCH)
+  if (commit !== main && now?.state !== 'open' && now?.head !== commit) {
+    const opened = await tracker.openPull({
+      branch: MEMORY_BRANCH,
+      title: "Update the team's memory",
+      body: `${PULL_BODY}\n\n${mark('memory')}`,
+    })
+    report('success', `Opened ${opened.url} for the team's memory.`)
+  }
+  await amend(ralph, KEY, readMemoryRecord, record => {
+    record.pending = record.pending.filter(
+      file => !pending.some(({ path, content }) => path === file.path && content === file.content),
+    )
+    record.folded = main
+  })
+}
+
+async function hasNewInbox(ralph: Ralph, folded: string | undefined): Promise<boolean> {
+  const main = await fetchDefaultBranch(ralph)
+  return main !== folded && (await ralph.remote.listFiles(main, PATHS.inbox)).some(path => !path.endsWith('.gitkeep'))
+}
+
+export function memoryWorktree({ id }: Ralph['owner']): string {
+  return `memory-${id}`
+}
+
+function buildCommit(ralph: Ralph, start: string, main: string, files: readonly NewFile[]): Promise<string> {
+  return withScratchWorktree(ralph, memoryWorktree(ralph.owner), start, async worktree => {
+    const base = start === main ? main : await ralph.remote.merge(worktree, main)
+    for (const { path, content } of files) writeInside(worktree.root, path, content)
+    await foldInbox(worktree.root, ralph.team.squad)
+    const changes = (await worktree.changes(base)).filter(change => !isWork(ralph, change))
+    return changes.length > 0 ? ralph.repository.commit(base, changes, [], "Update the team's memory") : base
+  })
+}
+
+function readMemoryRecord(data: Data): MemoryRecord {
+  const isFile = (file: unknown): file is NewFile =>
+    isNewFile(file) && isMemoryPath(file.path) && !/\.\.|\\/.test(file.path)
+  return { ...data, pending: Array.isArray(data.pending) ? data.pending.filter(isFile) : [] }
+}

@@ -1,0 +1,65 @@
+import { DAY } from '../../text/duration'
+import { holdsSecret } from '../../text/secrets'
+import { GITLINK, type Runtime } from '../ports'
+import { ensureOwnBranch, moveBranch } from '../run/branch'
+import { noteWork } from '../run/work-in-progress'
+import { isRun, type Session } from './session'
+import { readSessions, removeSession, saveSession, statusOf } from './store'
+
+/** An unfinished run keeps its worktree this long, and any session its record. */
+const WORKTREE_DAYS = 7
+const SESSION_DAYS = 90
+
+export interface Pruned {
+  id: string
+  what: 'worktree' | 'record'
+  /** Where the work of a removed worktree is. */
+  branch?: string
+}
+
+export async function pruneSessions(
+  runtime: Pick<Runtime, 'root' | 'repository' | 'clock'>,
+  dryRun: boolean = false,
+): Promise<Pruned[]> {
+  const pruned: Pruned[] = []
+  for (const session of readSessions(runtime.root)) {
+    const { id } = session
+    const days = (runtime.clock.now() - (session.endedAt ?? session.startedAt)) / DAY
+    const hasWorktree = runtime.repository.worktree(id).exists()
+    // Only a run's worktree holds work.
+    const keepDays = hasWorktree ? (isRun(session) ? WORKTREE_DAYS : 0) : SESSION_DAYS
+    if (days < keepDays || statusOf(session) === 'running') continue
+    if (!dryRun && !hasWorktree) removeSession(runtime.root, session)
+    if (!dryRun && hasWorktree && !(await putAside(runtime, session))) continue
+    pruned.push(
+      hasWorktree
+        ? { id, what: 'worktree', branch: isRun(session) ? session.branch : undefined }
+        : { id, what: 'record' },
+    )
+  }
+  return pruned
+}
+
+/**
+ * Removes a session's worktree. Work in it is committed to the run's local branch first, and the run can still resume.
+ * Work that cannot be committed, or holds a secret and must not be, keeps its worktree: then this resolves to false.
+ */
+export async function putAside(runtime: Pick<Runtime, 'root' | 'repository'>, session: Session): Promise<boolean> {
+  const { repository } = runtime
+  const worktree = repository.worktree(session.id)
+  if (isRun(session) && worktree.exists() && session.ending?.outcome !== 'done') {
+    if (session.stage !== 'setup') await noteWork(session, worktree).catch(() => {})
+    const { base, changes, commit, unread } = session
+    if (unread || changes.some(({ mode }) => mode === GITLINK)) return false
+    const tip =
+      changes.length > 0
+        ? await repository.commit(commit ?? base, changes, [], `Unfinished work of session ${session.id}`)
+        : commit
+    if (tip && holdsSecret((await repository.diff(base, tip, 0)).replace(/^[^+].*/gm, ''))) return false
+    await ensureOwnBranch(runtime, session)
+    await moveBranch(runtime, session, tip)
+    saveSession(runtime, session)
+  }
+  await worktree.remove()
+  return true
+}

@@ -1,0 +1,140 @@
+import type { Owner } from '../../io/owner'
+import type { Decision } from '../../memory/format'
+import type { RunSettings } from '../../model/settings'
+import type { Task } from '../../model/squad'
+import type { RuleTier } from '../../model/vocabulary'
+import { count } from '../../text/strings'
+import type { FileChange, NewFile, Purpose } from '../ports'
+
+export const SESSION_VERSION = 1
+
+export type Outcome = 'done' | 'no-change' | 'declined' | 'blocked' | 'failed' | 'timed-out' | 'cancelled'
+
+export interface Ending {
+  outcome: Outcome
+  reason?: string
+  /** The work is not to blame: a sign-in failure, a rate limit or a service that is down. */
+  outage?: boolean
+}
+
+/** Anything that calls agents: a run, a selection, a fleet or a ceremony. It is saved after every step. */
+export interface Session {
+  version: typeof SESSION_VERSION
+  id: string
+  kind: 'run' | 'select' | 'fleet' | 'ceremony'
+  title: string
+  agent: string
+  issue?: number
+  /** Started by watch, whose daily budget it counts against. */
+  watched?: boolean
+  owner: Owner
+  /** How often it has been resumed. */
+  resumes: number
+  startedAt: number
+  endedAt?: number
+  ending?: Ending
+  summary?: string
+  calls: Call[]
+  /** By purpose and agent. `tokens` is the host's running total. */
+  conversations: Record<string, { id: string; tokens: number; answered?: boolean }>
+}
+
+export interface Call {
+  agent: string
+  purpose: Purpose
+  model?: string
+  /** Left out when the host did not say, or was killed. */
+  tokens?: number
+}
+
+export interface Run extends Session {
+  kind: 'run'
+  /** The same for the same work, which is how a new run finds an interrupted one. */
+  key: string
+  task: Task
+  /** The task as the agent is told it. */
+  instructions: string
+  /** The rule's other agents. */
+  consulted: string[]
+  tier: RuleTier
+  modelOverride?: string
+  base: string
+  branch: string
+  stage: Stage
+  /** Who has worked on it, in order. The last has it now. */
+  authors: string[]
+  /** What the author has to hear next. */
+  feedback?: string
+  revisions: number
+  gates: Gate[]
+  /** The work so far. */
+  changes: FileChange[]
+  /** By path, the blobs that we, `setup` or `verify` put in the worktree. They are not the agent's work. */
+  incidental: Record<string, string>
+  memory: Remembered[]
+  /** The ceremonies that it triggered, with their results. */
+  ceremonies?: { id: string; files: NewFile[] }[]
+  commit?: string
+  /** Where we last put the branch. */
+  tip?: string
+  /** git could not read the worktree, so `changes` may lack something. */
+  unread?: boolean
+  /** From flags, so that resuming needs them no second time. */
+  overrides?: Partial<Pick<RunSettings, 'agentCmd' | 'copilotFlags'>>
+  /** For a revision of a pull request: the feedback that it answers. */
+  answers?: string[]
+  /** Watch has acted on its result. */
+  settled?: boolean
+  /** It was left unsettled, and watch has passed on what it had learned. */
+  salvaged?: boolean
+}
+
+export type Stage = 'setup' | 'huddle' | 'work' | 'verify' | 'review' | 'commit'
+
+export interface Gate {
+  gate: 'guard' | 'verify' | 'review'
+  by?: string
+  passed: boolean
+  detail?: string
+  /** The revision that it judged. */
+  revision: number
+}
+
+export interface Remembered {
+  agent: string
+  decisions: Decision[]
+  learnings: string[]
+}
+
+export function isRun(session: Session): session is Run {
+  return session.kind === 'run'
+}
+
+export interface Cost {
+  tokens: number
+  /** Calls whose usage is unknown, and so not in `tokens`. */
+  unknownCalls: number
+}
+
+export function costOf(calls: readonly Call[]): Cost {
+  return {
+    tokens: calls.reduce((sum, { tokens = 0 }) => sum + tokens, 0),
+    unknownCalls: calls.filter(({ tokens }) => tokens === undefined).length,
+  }
+}
+
+/** Usage that was not reported is never shown as 0. */
+export function knownTokens({ tokens, unknownCalls }: Cost): number | null {
+  return unknownCalls > 0 && tokens === 0 ? null : tokens
+}
+
+export function formatCost(cost: Cost): string {
+  const tokens = knownTokens(cost)
+  return tokens === null ? 'unknown' : `${cost.unknownCalls > 0 ? 'at least ' : ''}${count(tokens, 'token')}`
+}
+
+export function describeGate({ gate, by, passed }: Gate): string {
+  return gate === 'review'
+    ? `review by ${by}: ${passed ? 'approved' : 'not approved'}`
+    : `${gate}: ${passed ? 'passed' : 'failed'}`
+}
