@@ -1,9 +1,35 @@
 import { readFileSync } from 'node:fs'
+import { basename } from 'node:path'
+import { buildSync } from 'esbuild'
 import license from 'rollup-plugin-license'
 import { defineBuildConfig } from 'unbuild'
 
 const JITI = '\0jiti'
-const PARSER = /^[^\0]*@babel[\\/]parser[\\/]lib[\\/]index\.js$/
+
+/** By library, the one function that we call. */
+const ON_FIRST_USE = new Map([
+  ['@babel/parser', 'parse'],
+  ['sucrase', 'transform'],
+])
+
+/** A library with its dependencies as CommonJS, under their licences. */
+function asOneFile(library: string): string {
+  const { outputFiles, metafile } = buildSync({
+    entryPoints: [library],
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    mainFields: ['module', 'main'],
+    target: 'node20',
+    metafile: true,
+    write: false,
+  })
+  const folders = new Set(
+    Object.keys(metafile.inputs).flatMap(path => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+  )
+  const licences = [...folders].map(folder => `${basename(folder)}\n\n${readFileSync(`${folder}/LICENSE`, 'utf8')}`)
+  return `/*\n${licences.join('\n')}*/\n${outputFiles[0]?.text}`
+}
 
 // Libraries are bundled, because loading them file by file would take most of a build's time.
 // jiti cannot be, and is the one runtime dependency.
@@ -33,7 +59,8 @@ export default defineBuildConfig({
     'rollup:options'(_context, options) {
       // Rollup offers no plugin an import that is external.
       const { external } = options
-      options.external = (id, ...rest) => id !== 'jiti' && typeof external === 'function' && external(id, ...rest)
+      options.external = (id, ...rest) =>
+        id !== 'jiti' && !ON_FIRST_USE.has(id) && typeof external === 'function' && external(id, ...rest)
       options.plugins.unshift({
         // `require` loads jiti several times faster than `import`, which scans it for named exports.
         name: 'require-jiti',
@@ -44,14 +71,20 @@ export default defineBuildConfig({
             : undefined,
       })
       options.plugins.unshift({
-        // Only a changed config needs the parser, and jiti's `transform` cannot wait for an `import()`.
-        name: 'require-parser-on-first-use',
+        // Only a changed config needs these, and jiti's `transform` cannot wait for an `import()`.
+        name: 'require-on-first-use',
+        resolveId: id => (ON_FIRST_USE.has(id) ? `\0${id}` : undefined),
         load(id) {
-          if (!PARSER.test(id)) return undefined
-          const file = this.emitFile({ type: 'asset', fileName: 'chunks/babel-parser.cjs', source: readFileSync(id) })
+          const [library, name] = [id.slice(1), ON_FIRST_USE.get(id.slice(1))]
+          if (!name) return undefined
+          const file = this.emitFile({
+            type: 'asset',
+            fileName: `chunks/${library.replace(/\W/g, '')}.cjs`,
+            source: asOneFile(library),
+          })
           return `import { createRequire } from 'node:module'
             import { fileURLToPath } from 'node:url'
-            export const parse = (...args) => createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file})).parse(...args)`
+            export const ${name} = (...args) => createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file})).${name}(...args)`
         },
       })
       const { onwarn } = options

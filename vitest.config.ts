@@ -8,6 +8,9 @@ const MOVED = {
   'runtime/watch/record': 'runtime/ledger/issue-record',
 }
 
+/** It replaces parts of Node, so it needs a process to itself. */
+const SIMULATION = 'test/simulation/watch.test.ts'
+
 export default defineConfig({
   resolve: {
     alias: Object.entries(MOVED).map(([from, to]) => ({ find: `../../src/${from}`, replacement: `/src/${to}` })),
@@ -15,7 +18,6 @@ export default defineConfig({
   // @actions/workflow-parser ships source maps without their sources, which is a warning for each file.
   logLevel: 'error',
   test: {
-    include: ['test/**/*.test.ts'],
     // It imports JSON in a way that only a bundler understands.
     server: { deps: { inline: ['@actions/workflow-parser'] } },
     globalSetup: 'test/support/global-setup.ts',
@@ -23,6 +25,11 @@ export default defineConfig({
     // Most tests wait for child processes, so more files than cores can run at once.
     maxWorkers: 3,
     testTimeout: 120_000,
+    projects: [
+      // Files share their modules, since loading the source anew for each would take a fifth of the time.
+      { extends: true, test: { name: 'main', include: ['test/**/*.test.ts'], exclude: [SIMULATION], isolate: false } },
+      { extends: true, test: { name: 'simulation', include: [SIMULATION] } },
+    ],
     expect: { poll: { timeout: 60_000, interval: 50 } },
   },
 })

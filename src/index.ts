@@ -13,35 +13,25 @@ export {
   defineTelemetry,
 } from './config/define'
 export type { Preset, SquadConfig } from './config/define'
-export type {
-  BudgetConfig,
-  Duration,
-  HooksConfig,
-  MemoryConfig,
-  NapConfig,
-  RunConfig,
-  TelemetryConfig,
-} from './config/run-types'
-export type {
-  AgentConfig,
-  CapabilityConfig,
-  CastingConfig,
-  CeremonyConfig,
-  CharacterConfig,
-  CoordinatorConfig,
-  DefaultsConfig,
-  HumanConfig,
-  McpServerConfig,
-  ModelConfig,
-  ModelsConfig,
-  Prose,
-  RoutingConfig,
-  RuleConfig,
-  SkillConfig,
-  SkillToolConfig,
-  TeamConfig,
-} from './config/types'
-export type { ActionsConfig, OvernightConfig, WatchConfig } from './config/watch-types'
+export type { ActionsConfig } from './config/sections/actions'
+export type { AgentConfig, CapabilityConfig } from './config/sections/agents'
+export type { BudgetConfig } from './config/sections/budget'
+export type { CastingConfig, CharacterConfig } from './config/sections/casting'
+export type { CeremonyConfig } from './config/sections/ceremonies'
+export type { CoordinatorConfig } from './config/sections/coordinator'
+export type { DefaultsConfig } from './config/sections/defaults'
+export type { HooksConfig } from './config/sections/hooks'
+export type { HumanConfig } from './config/sections/humans'
+export type { McpServerConfig } from './config/sections/mcp'
+export type { MemoryConfig, NapConfig } from './config/sections/memory'
+export type { ModelConfig, ModelsConfig } from './config/sections/models'
+export type { RoutingConfig, RuleConfig } from './config/sections/routing'
+export type { RunConfig } from './config/sections/run'
+export type { SkillConfig, SkillToolConfig } from './config/sections/skills'
+export type { TeamConfig } from './config/sections/team'
+export type { TelemetryConfig } from './config/sections/telemetry'
+export type { OvernightConfig, WatchConfig } from './config/sections/watch'
+export type { Duration, Prose } from './config/values'
 // A preset that is compiled with declarations has to be able to name these.
 export type {
   BuiltInId,

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { DEFAULT_TIERS } from '../src/model/models'
+import { DEFAULT_TIERS } from '../src/hosts/copilot/facts'
 import { builtInUniverses } from '../src/model/universes'
 import { buildProject } from '../src/project/build'
 import { typeErrors } from './support/editor'

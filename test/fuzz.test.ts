@@ -1,7 +1,7 @@
 import { createContext, runInContext } from 'node:vm'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { sessionAsJson } from '../src/cli/session-report'
+import { summarizeSession } from '../src/app/session-summary'
 import { describeHealth } from '../src/cli/watch-log'
 import { newOwner } from '../src/io/owner'
 import { formatArchive } from '../src/migrate/archive/archive'
@@ -22,6 +22,8 @@ import { formatState, parseState } from '../src/runtime/watch/state'
 import { parseData } from '../src/text/data'
 import { SquadError } from '../src/text/errors'
 import { defuse, visibleText } from '../src/text/untrusted'
+import { fakeForge } from './fakes/forge'
+import { createGit } from './fakes/git'
 import { CEREMONIES, CHARTER, markdownTeam, ROSTER, ROUTING } from './migrate/teams'
 import { folder } from './support/repo'
 import { team } from './support/team'
@@ -157,7 +159,10 @@ async function fuzz<T>(inputs: fc.Arbitrary<T>, numRuns: number, read: (input: T
 }
 
 const sandbox = createContext()
-const ralph = { team: { squad: team({ agents: { ada: { role: 'Backend' } } }) } }
+const runtime = {
+  team: { squad: team({ agents: { ada: { role: 'Backend' } } }) },
+  forge: fakeForge(createGit(), () => 0).connect(),
+}
 const owner = newOwner()
 const time = Date.UTC(2026, 0, 5)
 const registry = [
@@ -240,7 +245,7 @@ test('agent replies', async () => {
       } = readReply(text)
       expect(outcome).not.toBe('approved')
       return [
-        ...memoryFiles(ralph, { id: 'run', startedAt: time, memory: [{ agent: 'ada', decisions, learnings }] }),
+        ...memoryFiles(runtime, { id: 'run', startedAt: time, memory: [{ agent: 'ada', decisions, learnings }] }),
         ...itemsIn(take).map(issueIn),
       ].length
     }),
@@ -314,8 +319,8 @@ test('sessions', async () => {
     await fuzz(mutatedJson(session), 800, text => {
       project.write(`.squad/sessions/${id}.json`, text)
       return readSessions(project.root).map(read => [
-        sessionAsJson(read),
-        isRun(read) && [summarize(read), memoryFiles(ralph, read), ceremonyFiles(read)],
+        summarizeSession(read),
+        isRun(read) && [summarize(read), memoryFiles(runtime, read), ceremonyFiles(read)],
       ]).length
     }),
   ).toBeGreaterThan(50)
@@ -358,7 +363,7 @@ test('ledger records', async () => {
       const { delivery, handover, runs } = value
       const uses = [
         isHeld(value, time),
-        outOfAttempts(ralph, { value }),
+        outOfAttempts(runtime, { value }),
         runs.map(({ endedAt }) => wallTime(endedAt, 'UTC')),
         `${handover?.id} ${handover?.text} ${delivery?.body}`,
       ]

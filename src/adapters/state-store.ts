@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { readText, writeAtomic } from '../io/files'
 import { PATHS } from '../model/paths'
 import type { StateBackend } from '../model/vocabulary'
-import type { Report } from '../runtime/ports'
+import type { Emit } from '../runtime/events'
 import { ignoredFolder } from '../runtime/session/store'
 import { formatState, parseState, type StateStore, type WatchState } from '../runtime/watch/state'
 import { anonymous, createGit, withIndex } from './git/git'
@@ -32,7 +32,7 @@ const PLACES: Record<StateBackend, ('local' | 'branch' | 'external')[]> = {
 }
 
 /** `backend` is asked each time, since the config can change while watch runs. */
-export function createStateStore(root: string, backend: () => StateBackend, report: Report): StateStore {
+export function createStateStore(root: string, backend: () => StateBackend, emit: Emit): StateStore {
   const places = {
     local: filePlace(join(root, PATHS.state, FILE), () => ignoredFolder(root, PATHS.state)),
     external: filePlace(join(stateHome(root), FILE)),
@@ -46,7 +46,7 @@ export function createStateStore(root: string, backend: () => StateBackend, repo
       const aside = `watch.damaged-${Date.now()}.json`
       writeAtomic(join(ignoredFolder(root, PATHS.state), aside), text)
       await place.clear()
-      report('warning', `The state in ${place.name} is damaged. It was set aside as ${PATHS.state}/${aside}.`)
+      emit({ type: 'state-damaged', place: place.name, copy: `${PATHS.state}/${aside}` })
     }
     return state ? [state] : []
   }

@@ -1,8 +1,7 @@
-import { nestedWarning } from '../config/load/find'
 import { workers } from '../model/members'
 import { PATHS } from '../model/paths'
 import type { Change } from '../output/plan'
-import type { BuildOptions, BuildResult } from '../project/build'
+import { nestedWarning, type BuildOptions, type BuildResult } from '../project/build'
 import { count } from '../text/strings'
 import { reportProblems } from './failure'
 import { CHANGE_MARKS, indent, log, paint, print, printExcerpt } from './print'
@@ -49,7 +48,7 @@ export async function reportBuild(result: BuildResult, options: ReportOptions): 
   else {
     log.success(`Built ${squad.team.name}: ${count(workers(squad).length, 'agent')}, ${total} changed.`)
     const warning = nestedWarning(result.root)
-    if (warning) log.warn(warning)
+    if (warning) log.warn(warning.message)
   }
 }
 

@@ -1,10 +1,9 @@
 import { parseArgs } from 'node:util'
 import { defineCommand, type ArgsDef, type CommandDef, type ParsedArgs } from 'citty'
-import { SquadError } from '../text/errors'
+import type { Listener } from '../app/wiring/request'
+import { UsageError } from '../text/errors'
 import { nearest } from '../text/strings'
-
-/** A wrong call: exit code 2, and nothing is written. */
-export class UsageError extends SquadError {}
+import { showWarnings } from './failure'
 
 const COMMON_ARGS = {
   cwd: { type: 'string', valueHint: 'folder', description: 'Run as if started in this folder' },
@@ -14,10 +13,17 @@ const COMMON_ARGS = {
 
 export const JSON_ARG = { json: { type: 'boolean', description: 'Print one JSON value' } } as const satisfies ArgsDef
 
+type CamelCase<Name> = Name extends `${infer Head}-${infer Rest}` ? `${Head}${Capitalize<CamelCase<Rest>>}` : Name
+
+/** The arguments by their names in camelCase, which is how use cases take them. */
+type Values<Args extends ArgsDef> = { [Name in keyof Args & string as CamelCase<Name>]: ParsedArgs<Args>[Name] }
+
 export interface Call<Args extends ArgsDef> {
-  args: ParsedArgs<Args & typeof COMMON_ARGS>
+  args: Values<Args & typeof COMMON_ARGS> & { onEvent: Listener }
   /** Every value of a flag that may be repeated. */
   all(flag: keyof Args & string): string[]
+  /** The first of these flags that was given, for an action that takes none of them. */
+  firstOf(flags: ArgsDef, except?: RegExp): string | undefined
 }
 
 export interface Command<Args extends ArgsDef> {
@@ -46,8 +52,13 @@ export function command<const Args extends ArgsDef>({ args, run }: Command<Args>
     }),
     call(rawArgs) {
       const values = readArgs(known, rawArgs)
-      const last = Object.fromEntries([...values].map(([name, given]) => [name, given.at(-1)]))
-      return run({ args: last as Call<Args>['args'], all: flag => (values.get(flag) ?? []).map(String) })
+      const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())
+      const last = Object.fromEntries([...values].map(([name, given]) => [camelCase(name), given.at(-1)]))
+      return run({
+        args: { ...last, onEvent: showWarnings } as Call<Args>['args'],
+        all: flag => (values.get(flag) ?? []).map(String),
+        firstOf: (flags, except) => Object.keys(flags).find(flag => values.has(flag) && !except?.test(flag)),
+      })
     },
   }
 }

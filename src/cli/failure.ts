@@ -1,4 +1,5 @@
 import { inspect } from 'node:util'
+import type { AppEvent } from '../app/wiring/request'
 import { ConfigError, describeProblem, formatPlace, type Problem } from '../config/problems'
 import { codeOf, messageOf, SquadError } from '../text/errors'
 import { count } from '../text/strings'
@@ -41,4 +42,9 @@ export function reportProblems(problems: readonly Problem[]): void {
     printExcerpt(problem.frame && paint('dim', indent(problem.frame)))
   }
   if (problems.length > MAX_SHOWN) log.warn(`…and ${problems.length - MAX_SHOWN} more. --json lists them all.`)
+}
+
+/** All that a short command shows of what happens on the way. */
+export function showWarnings(event: AppEvent): void {
+  if (event.type === 'config-warned') reportProblems(event.problems)
 }

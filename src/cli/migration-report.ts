@@ -1,12 +1,11 @@
+import type { MovedIn } from '../app/transfer'
 import { CONFIG_FILE } from '../config/load/find'
-import { readSkills } from '../memory/skills'
-import type { Outcome } from '../migrate/install'
 import type { Note } from '../migrate/notes'
 import { count } from '../text/strings'
 import { CHANGE_MARKS, indent, log, paint, print, printProse, printTable } from './print'
 
 export function printOutcome(
-  { root, squad, written, changes, notes, backup }: Outcome,
+  { written, changes, notes, backup, detail: { squad, skills } }: MovedIn,
   verb: string,
   verbose?: boolean,
 ): void {
@@ -24,7 +23,7 @@ export function printOutcome(
     count(squad.routing.rules.length, 'routing rule'),
     count(squad.agents.flatMap(({ owns }) => owns).length, 'owned path'),
     count(squad.ceremonies.length, 'ceremony', 'ceremonies'),
-    ...(written ? [count(readSkills(root, squad).length, 'skill')] : []),
+    ...(skills === undefined ? [] : [count(skills, 'skill')]),
   ]
   print(`\n  With ${parts.join(', ')}. Its memory is carried unchanged.\n`)
   if (verbose || !written)
@@ -42,18 +41,6 @@ export function printNotes(notes: readonly Note[]): void {
   for (const { about, message } of notes)
     printProse(indent(`${paint('yellow', '!')} ${paint('bold', printable(about))}\n${indent(printable(message))}`))
   print()
-}
-
-export function outcomeAsJson({ squad, written, changes, notes, backup }: Outcome): object {
-  const ids = (entries: readonly { id: string }[]): string[] => entries.map(({ id }) => id)
-  const team = {
-    name: squad.team.name,
-    agents: ids(squad.agents),
-    humans: ids(squad.humans),
-    rules: squad.routing.rules.length,
-    ceremonies: ids(squad.ceremonies),
-  }
-  return { ok: true, written, config: squad.configFile, team, changes, notes, backup }
 }
 
 /** A control character in someone else's file could hide a line of the report. */

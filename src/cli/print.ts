@@ -68,6 +68,12 @@ export function printJson(value: unknown, layout?: 'one line'): void {
   writeStdout(layout ? `${JSON.stringify(value)}\n` : formatJson(value))
 }
 
+/** Prints a use case's result for `--json`, and returns whether it is a success. */
+export function printResult({ detail: _detail, ...result }: { ok: boolean; detail?: unknown }): boolean {
+  printJson(result)
+  return result.ok
+}
+
 /** Resolves once all that was printed has left the process. */
 export async function flush(): Promise<void> {
   await Promise.all([

@@ -1,20 +1,16 @@
 import { appendFileSync, mkdirSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import type { Listener } from '../app/wiring/request'
 import { wallTime } from '../model/schedule'
 import type { Squad } from '../model/squad'
-import type { Level, Report } from '../runtime/ports'
 import type { Health } from '../runtime/watch/health'
 import { formatDuration } from '../text/duration'
 import { messageOf, SquadError } from '../text/errors'
 import { redact } from '../text/secrets'
 import { clip, count } from '../text/strings'
+import { showWarnings } from './failure'
 import { log, paint, printProse } from './print'
-
-export interface WatchLog {
-  report: Report
-  /** On a terminal, keeps one line of status below the log. */
-  showStatus(health: Health | undefined): void
-}
+import { wordEvent, type Level, type Sentence } from './sentences'
 
 const SHOWN: Record<Squad['watch']['notifyLevel'], Level[]> = {
   all: ['info', 'notice', 'success', 'warning', 'error'],
@@ -22,55 +18,66 @@ const SHOWN: Record<Squad['watch']['notifyLevel'], Level[]> = {
   none: ['error'],
 }
 
-/** `squad` is asked each time, since the config can change while watch runs. */
-export function createWatchLog(
-  root: string,
-  squad: () => Squad,
-  { dryRun, json }: { dryRun?: boolean; json?: boolean },
-): WatchLog {
+/** A watcher's log, on the screen and in its file. On a terminal, one line of status is kept below it. */
+export function createWatchLog({ dryRun, json }: { dryRun?: boolean; json?: boolean }): {
+  listener: Listener
+  clearStatus(): void
+} {
   const { stdout } = process
   const isLive = stdout.isTTY && process.env.TERM !== 'dumb' && !json
+  /** Replaced when the config changes. */
+  let project: { root: string; squad: Squad } | undefined
   let status = ''
   let fileFailed = false
   const redraw = (line: string): void =>
     void (isLive && stdout.write(`\r\u001B[2K${paint('dim', clip(line, (stdout.columns || 80) - 1))}`))
+  const setStatus = (next: string): void => void (next !== status && redraw((status = next)))
 
-  function mirror(text: string): void {
-    const { logFile } = squad().watch
-    if (!logFile || dryRun) return
-    mkdirSync(dirname(resolve(root, logFile)), { recursive: true })
-    appendFileSync(resolve(root, logFile), text)
+  /** Returns what went wrong, if anything did. */
+  function mirror(text: string): string | undefined {
+    const name = dryRun ? undefined : project?.squad.watch.logFile
+    if (!project || !name) return undefined
+    try {
+      mkdirSync(dirname(resolve(project.root, name)), { recursive: true })
+      appendFileSync(resolve(project.root, name), text)
+      return undefined
+    } catch (error) {
+      return `The log file cannot be written: ${messageOf(error)}`
+    }
   }
-  try {
-    mirror('')
-  } catch (error) {
-    throw new SquadError(`The log file cannot be written: ${messageOf(error)}.`, 'Check --log-file or watch.logFile.')
+
+  function write({ watch, hooks }: Squad, [level, raw]: Sentence): void {
+    // Titles come from anyone, and a control character could rewrite the screen.
+    const message = redact(raw, hooks).replace(/(?!\n)\p{Cc}/gu, ' ')
+    if (level === 'detail' && !watch.verbose) return
+    const fault = mirror(`${new Date().toISOString()} ${level} ${message}\n`)
+    if (fault && !fileFailed) log.warn(fault)
+    fileFailed ||= fault !== undefined
+    if (!watch.verbose && !SHOWN[watch.notifyLevel].includes(level)) return
+    const line = `${paint('dim', wallTime(Date.now(), watch.timezone).slice(-5))} ${message}`
+    if (status) redraw('')
+    if (level === 'warning') log.warn(line)
+    else if (level === 'error' || level === 'success') log[level](line)
+    else printProse(`  ${line}`)
+    if (status) redraw(status)
   }
 
   return {
-    report(level, raw) {
-      const { watch, hooks } = squad()
-      // Titles come from anyone, and a control character could rewrite the screen.
-      const message = redact(raw, hooks).replace(/(?!\n)\p{Cc}/gu, ' ')
-      if (level === 'detail' && !watch.verbose) return
-      try {
-        mirror(`${new Date().toISOString()} ${level} ${message}\n`)
-      } catch (error) {
-        if (!fileFailed) log.warn(`The log file cannot be written: ${messageOf(error)}`)
-        fileFailed = true
+    clearStatus: () => setStatus(''),
+    listener(event) {
+      showWarnings(event)
+      if (event.type === 'config-loaded') {
+        const isFirst = !project
+        project = event
+        const fault = isFirst && mirror('')
+        if (fault) throw new SquadError(`${fault}.`, 'Check --log-file or watch.logFile.')
       }
-      if (!watch.verbose && !SHOWN[watch.notifyLevel].includes(level)) return
-      const line = `${paint('dim', wallTime(Date.now(), watch.timezone).slice(-5))} ${message}`
-      if (status) redraw('')
-      if (level === 'warning') log.warn(line)
-      else if (level === 'error' || level === 'success') log[level](line)
-      else printProse(`  ${line}`)
-      if (status) redraw(status)
-    },
-    showStatus(health) {
-      const next =
-        health && health.activity !== 'stopped' && squad().watch.notifyLevel !== 'none' ? describeHealth(health) : ''
-      if (next !== status) redraw((status = next))
+      if (event.type === 'watch-health') {
+        const isShown = event.health.activity !== 'stopped' && project?.squad.watch.notifyLevel !== 'none'
+        setStatus(isShown ? describeHealth(event.health) : '')
+      }
+      const sentence = wordEvent(event)
+      if (project && sentence) write(project.squad, sentence)
     },
   }
 }

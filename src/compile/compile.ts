@@ -1,50 +1,35 @@
-import { compileWorkflows } from '../forges/github/workflows'
-import { MAX_AGENT_FILE_CHARS } from '../hosts/copilot/facts'
-import { compileHooks } from '../hosts/copilot/hooks'
 import type { CompiledFile } from '../model/files'
 import { PATHS } from '../model/paths'
 import type { Squad } from '../model/squad'
-import { SquadError } from '../text/errors'
-import { cleanText, compareText, count } from '../text/strings'
-import { compileAgents } from './agents'
+import { cleanText, compareText } from '../text/strings'
+import { compileCharters } from './agents'
 import { compileCasting } from './casting'
 import { compileCeremonies } from './ceremonies'
-import { compileCoordinator } from './coordinator'
+import { compileGuides } from './coordinator'
 import { compileGitBlocks } from './git'
 import { compileRouting } from './routing'
 import { compileSeeds } from './seeds'
 import { compileSkills } from './skills'
+import type { Names, Target } from './target'
 import { compileTeam } from './team'
 
-const TARGETS: ((squad: Squad) => CompiledFile | CompiledFile[])[] = [
+const OUTPUTS: ((squad: Squad, names: Names) => CompiledFile | CompiledFile[])[] = [
   compileTeam,
   compileRouting,
   compileCeremonies,
   compileCasting,
-  compileAgents,
-  compileCoordinator,
-  compileSkills,
+  compileCharters,
+  compileGuides,
+  squad => compileSkills(squad, PATHS.skills),
   compileSeeds,
   compileGitBlocks,
-  compileHooks,
-  compileWorkflows,
 ]
 
-/** Every file of a team. The same team always gives the same bytes. */
-export function compileSquad(squad: Squad): CompiledFile[] {
+/** The files that every host shares, and those of `targets`. */
+export function compileFor(squad: Squad, targets: readonly Target[], names: Names): CompiledFile[] {
   // Files are compared as they read back, so they are written that way: UTF-8 has no lone surrogates.
-  const files = TARGETS.flatMap(target => target(squad)).map(file => ({
-    ...file,
-    content: cleanText(file.content).replace(/\p{Cs}/gu, '\uFFFD'),
-  }))
-  const tooLong = files.find(
-    ({ path, content }) => path.startsWith(`${PATHS.copilotAgents}/`) && content.length > MAX_AGENT_FILE_CHARS,
-  )
-  if (tooLong) {
-    throw new SquadError(
-      `${tooLong.path} would pass GitHub's limit of ${count(MAX_AGENT_FILE_CHARS, 'character')}, even without its charter.`,
-      `Shorten the tools, skills or MCP servers in ${tooLong.keys}.`,
-    )
-  }
-  return files.sort((a, b) => compareText(a.path, b.path))
+  return [...OUTPUTS, ...targets.map(({ compile }) => compile)]
+    .flatMap(output => output(squad, names))
+    .map(file => ({ ...file, content: cleanText(file.content).replace(/\p{Cs}/gu, '\uFFFD') }))
+    .sort((a, b) => compareText(a.path, b.path))
 }

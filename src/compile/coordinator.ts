@@ -1,57 +1,61 @@
-import { COORDINATOR_NAME } from '../hosts/copilot/facts'
 import { describeProject } from '../model/charter'
 import type { CompiledFile } from '../model/files'
-import { agentFilePath, PATHS } from '../model/paths'
+import { hostedName } from '../model/members'
+import { PATHS } from '../model/paths'
 import type { Agent, Squad } from '../model/squad'
 import { MODEL_TIERS } from '../model/vocabulary'
-import { writeFrontmatter } from '../text/frontmatter'
 import { bullets, code, paragraphs, plain, section, table } from '../text/markdown'
 import { clip } from '../text/strings'
 import { whenHeld } from './ceremonies'
-import { document, notice } from './notice'
+import { document } from './notice'
 import * as prompts from './prompts'
 import { fallbackSentence, routingSummary } from './routing'
+import type { Names } from './target'
 
 /**
  * The most that each part may take in the prompt, which is paid for on every turn. A longer part is left in a file
- * that the coordinator opens when it needs it. With the fixed text, these stay under GitHub's limit.
+ * that the coordinator opens when it needs it. With the fixed text, these stay under 30,000 characters.
  */
 const ROOM = { roster: 6000, routing: 6000, project: 1500, ceremonies: 1500, models: 1000, instructions: 8000 }
 
-export function compileCoordinator(squad: Squad): CompiledFile[] {
+/** The parts that become a guide when they are too long for the prompt. */
+const MOVABLE = {
+  models: { keys: 'models.tiers', text: chains },
+  instructions: {
+    keys: 'coordinator.instructions',
+    text: ({ coordinator }: Squad): string => coordinator.instructions ?? '',
+  },
+}
+
+/** What the coordinator has to be told in a host's own terms. */
+export interface HostAdvice {
+  /** The tools that start a member. */
+  spawning: string
+  /** What to do with work for the cloud agent. */
+  cloudAgent: string
+}
+
+/** The files that the coordinator opens when it needs them. */
+export function compileGuides(squad: Squad, { host }: Names): CompiledFile[] {
   const guide = (name: string, keys: string, text: string): CompiledFile => ({
     path: `${PATHS.guides}/${name}.md`,
     kind: 'generated',
     keys,
     content: document(squad, text),
   })
-  const guides = [
-    guide('changing-the-team', 'coordinator.instructions', prompts.teamGuide(squad.configFile)),
-    guide(
-      'recovery',
-      'coordinator.instructions',
-      prompts.recoveryGuide(
-        squad.hooks.reviewerLockout ? 'a member who neither wrote nor reviewed the work' : 'the author',
-      ),
-    ),
+  const reviser = squad.hooks.reviewerLockout ? 'a member who neither wrote nor reviewed the work' : 'the author'
+  const moved = (['models', 'instructions'] as const).filter(name => MOVABLE[name].text(squad).length > ROOM[name])
+  return [
+    guide('changing-the-team', 'coordinator.instructions', prompts.teamGuide(squad.configFile, host)),
+    guide('recovery', 'coordinator.instructions', prompts.recoveryGuide(reviser)),
+    ...moved.map(name => guide(name, MOVABLE[name].keys, MOVABLE[name].text(squad))),
   ]
-  const inlineOrGuide = (name: 'instructions' | 'models', keys: string, text: string): string => {
-    if (text.length <= ROOM[name]) return text
-    guides.push(guide(name, keys, text))
-    return `Read \`${PATHS.guides}/${name}.md\` before your first task.`
-  }
+}
 
-  const frontmatter = writeFrontmatter(
-    {
-      name: COORDINATOR_NAME,
-      description: `Coordinates the team ${squad.team.name}: give it any task, and it hands the work to the right members.`,
-      tools: squad.coordinator.delegateOnly ? ['read', 'search', 'agent'] : undefined,
-      // A member that spawned the coordinator would start the whole team again.
-      'disable-model-invocation': true,
-    },
-    notice(squad),
-  )
-  const body = paragraphs(
+export function coordinatorPrompt(squad: Squad, { spawning, cloudAgent }: HostAdvice): string {
+  const inlineOrGuide = (name: keyof typeof MOVABLE): string =>
+    fit(MOVABLE[name].text(squad), ROOM[name], `Read \`${PATHS.guides}/${name}.md\` before your first task.`)
+  return paragraphs(
     `You coordinate the team ${plain(squad.team.name)}. ${prompts.COORDINATOR_ROLE}`,
     section('Project', fit(describeProject(squad), ROOM.project, `See "Project Context" in \`${PATHS.team}\`.`)),
     section(
@@ -65,28 +69,20 @@ export function compileCoordinator(squad: Squad): CompiledFile[] {
     section(
       'Routing',
       prompts.ROUTING_ORDER,
-      fit(routingSummary(squad), ROOM.routing, `The rules are long: search \`${PATHS.routing}\` for the task's terms.`),
+      fit(
+        routingSummary(squad, cloudAgent),
+        ROOM.routing,
+        `The rules are long: search \`${PATHS.routing}\` for the task's terms.`,
+      ),
       fallbackSentence(squad),
     ),
-    section('Starting work', prompts.SPAWNING),
-    section('Models', prompts.MODEL_CHOICE, inlineOrGuide('models', 'models.tiers', chains(squad))),
+    section('Starting work', prompts.HANDING_OUT, spawning),
+    section('Models', prompts.MODEL_CHOICE, inlineOrGuide('models')),
     section('After each batch', afterEachBatch(squad)),
     section('Ceremonies', ceremonies(squad)),
     section('Changing the team', prompts.changingTheTeam(squad.configFile)),
-    section(
-      'Instructions for this team',
-      inlineOrGuide('instructions', 'coordinator.instructions', squad.coordinator.instructions ?? ''),
-    ),
+    section('Instructions for this team', inlineOrGuide('instructions')),
   )
-  return [
-    {
-      path: agentFilePath(COORDINATOR_NAME),
-      kind: 'generated',
-      keys: 'coordinator.instructions',
-      content: `${frontmatter}\n${body}\n`,
-    },
-    ...guides,
-  ]
 }
 
 function fit(text: string, room: number, pointer: string): string {
@@ -101,7 +97,7 @@ function roster({ agents, humans }: Squad): string {
   return paragraphs(
     table(
       ['Agent', 'Name', 'Role', 'Model'],
-      active.map(agent => [code(agent.copilotName), plain(agent.name), plain(agent.role), model(agent)]),
+      active.map(agent => [code(hostedName(agent)), plain(agent.name), plain(agent.role), model(agent)]),
     ),
     people.length > 0 &&
       `People: ${people.join('; ')}. Never spawn or speak for one: ask the user to take the work to them.`,
@@ -120,7 +116,7 @@ function afterEachBatch(squad: Squad): string {
     : prompts.CHECK_EDITS
   const steps = [
     checks,
-    prompts.review(reviewer ? code(reviewer.copilotName) : 'a member who knows the area'),
+    prompts.review(reviewer ? code(hostedName(reviewer)) : 'a member who knows the area'),
     ...(hasScribe ? [prompts.CALL_SCRIBE] : []),
     prompts.REPORT,
   ]

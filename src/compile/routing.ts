@@ -1,14 +1,13 @@
 import type { CompiledFile } from '../model/files'
-import { memberFinder, workers } from '../model/members'
+import { hostedName, memberFinder, workers } from '../model/members'
 import { PATHS } from '../model/paths'
 import { DEFAULT_PRIORITY } from '../model/routing'
 import type { Rule, Squad } from '../model/squad'
+import { CLOUD_AGENT } from '../model/vocabulary'
 import { cellCode, code, paragraphs, plain, section, table } from '../text/markdown'
 import { alternatives } from '../text/phrases'
 import { document } from './notice'
 import { ROUTING_ORDER } from './prompts'
-
-const COPILOT_NOTE = "`copilot` is GitHub's cloud agent: ask the user to assign the issue to Copilot."
 
 /** The headings and first three columns are the ones that the original Squad's tools read. */
 export function compileRouting(squad: Squad): CompiledFile {
@@ -41,9 +40,9 @@ export function compileRouting(squad: Squad): CompiledFile {
 }
 
 /** The same rules for the coordinator's prompt, with defaults left unsaid. */
-export function routingSummary(squad: Squad): string {
-  const copilotNames = new Map(squad.agents.map(({ id, copilotName }) => [id, copilotName]))
-  const agent = (id: string): string => code(copilotNames.get(id) ?? id)
+export function routingSummary(squad: Squad, cloudAgentNote: string): string {
+  const names = new Map(squad.agents.map(member => [member.id, hostedName(member)]))
+  const agent = (id: string): string => code(names.get(id) ?? id)
   const rules = liveRules(squad)
   const rows = [
     ...rules.map(rule => [
@@ -55,10 +54,11 @@ export function routingSummary(squad: Squad): string {
       .filter(({ owns }) => owns.length > 0)
       .map(({ id, owns }) => [`paths ${owns.map(cellCode).join(', ')}`, agent(id), String(DEFAULT_PRIORITY)]),
   ]
-  const usesCopilot = squad.routing.defaultAgent === 'copilot' || rules.some(({ agents }) => agents.includes('copilot'))
+  const usesCloudAgent =
+    squad.routing.defaultAgent === CLOUD_AGENT || rules.some(({ agents }) => agents.includes(CLOUD_AGENT))
   return paragraphs(
     rows.length > 0 && table(['Work', 'Members', 'Priority'], rows),
-    usesCopilot && COPILOT_NOTE,
+    usesCloudAgent && cloudAgentNote,
     squad.routing.notes,
   )
 }
@@ -67,7 +67,8 @@ export function fallbackSentence({ routing, agents }: Squad): string {
   if (routing.fallback === 'ask') return 'With no match, ask the user.'
   if (routing.fallback === 'coordinator' || !routing.defaultAgent)
     return 'With no match, the coordinator chooses by role.'
-  return `With no match, it goes to ${code(agents.find(({ id }) => id === routing.defaultAgent)?.copilotName ?? routing.defaultAgent)}.`
+  const agent = agents.find(({ id }) => id === routing.defaultAgent)
+  return `With no match, it goes to ${code(agent ? hostedName(agent) : routing.defaultAgent)}.`
 }
 
 /** Without the agents that get no work, and without rules that have nobody left. */

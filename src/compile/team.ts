@@ -1,20 +1,21 @@
-import { COORDINATOR_NAME } from '../hosts/copilot/facts'
 import { describeProject } from '../model/charter'
 import type { CompiledFile } from '../model/files'
+import { COORDINATOR_NAME, hostedName } from '../model/members'
 import { charterPath, PATHS } from '../model/paths'
 import type { Squad } from '../model/squad'
 import { code, plain, section, table } from '../text/markdown'
 import { titleCase } from '../text/strings'
 import { document } from './notice'
+import type { Names } from './target'
 
 /** The headings and first four columns are the ones that the original Squad's tools read. */
-export function compileTeam(squad: Squad): CompiledFile {
+export function compileTeam(squad: Squad, { host }: Names): CompiledFile {
   const members = squad.agents.map(agent => [
     plain(agent.name),
     plain(agent.role),
     code(charterPath(agent.id)),
     titleCase(agent.status),
-    code(agent.copilotName),
+    code(hostedName(agent)),
   ])
   const humans = squad.humans.map(({ name, role, github }) => [
     plain(name),
@@ -26,7 +27,7 @@ export function compileTeam(squad: Squad): CompiledFile {
     `# ${plain(squad.team.name)}`,
     section(
       'Coordinator',
-      `Choose the agent ${code(COORDINATOR_NAME)} in Copilot. It hands your task to the members below.`,
+      `Choose the agent ${code(COORDINATOR_NAME)} in ${host}. It hands your task to the members below.`,
     ),
     section('Members', table(['Name', 'Role', 'Charter', 'Status', 'Agent'], members)),
     humans.length > 0 && section('Human Members', table(['Name', 'Role', 'GitHub'], humans)),

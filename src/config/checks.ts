@@ -11,7 +11,7 @@ import type { Finding } from './problems'
 export type Check<T> = v.GenericSchema<T>
 
 /** One check for each key of `T` and no other, which keeps the schema in step with the types. */
-export type Shape<T> = { [Key in keyof Required<T>]: Check<T[Key]> }
+type Shape<T> = { [Key in keyof Required<T>]: Check<T[Key]> }
 
 /** Separates a message from its hint, since a valibot issue has one string. */
 const HINT = '\u001F'

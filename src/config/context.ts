@@ -1,5 +1,6 @@
 import { listMembers, memberFinder, type Member } from '../model/members'
 import type { Squad } from '../model/squad'
+import { given } from '../text/data'
 import { suggest } from '../text/strings'
 import type { MergedConfig } from './load/merge'
 import type { ConfigPath, Finding } from './problems'
@@ -42,4 +43,20 @@ export function reportClashes<T>(
     if (first === undefined) seen.set(keyOf(item), item)
     else report(item, first)
   }
+}
+
+type Own<Value> = Value extends readonly (infer Item)[] ? Item[] : Value
+
+/** A section as the code sees it: the keys that have a default are always there. */
+export type Filled<Config, Defaults> = { [Key in keyof Config]: Own<Config[Key]> } & {
+  [Key in keyof Config & keyof Defaults]: Own<NonNullable<Config[Key]>>
+}
+
+/** A section with its defaults, and with lists of its own. */
+export function fill<Config extends object, Defaults extends Config>(
+  config: Config | undefined,
+  defaults: Defaults,
+): Filled<Config, Defaults> {
+  const entries = Object.entries({ ...defaults, ...given(config ?? {}) })
+  return Object.fromEntries(entries.map(([key, value]) => [key, Array.isArray(value) ? [...value] : value])) as never
 }

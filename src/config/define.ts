@@ -1,19 +1,21 @@
 import type { BuiltInId } from '../model/vocabulary'
-import type { BudgetConfig, HooksConfig, MemoryConfig, RunConfig, TelemetryConfig } from './run-types'
-import type {
-  AgentConfig,
-  AnyText,
-  CastingConfig,
-  CeremonyConfig,
-  CoordinatorConfig,
-  DefaultsConfig,
-  HumanConfig,
-  ModelsConfig,
-  RoutingConfig,
-  SkillConfig,
-  TeamConfig,
-} from './types'
-import type { WatchConfig } from './watch-types'
+import type { AgentConfig } from './sections/agents'
+import type { BudgetConfig } from './sections/budget'
+import type { CastingConfig } from './sections/casting'
+import type { CeremonyConfig } from './sections/ceremonies'
+import type { CoordinatorConfig } from './sections/coordinator'
+import type { DefaultsConfig } from './sections/defaults'
+import type { HooksConfig } from './sections/hooks'
+import type { HumanConfig } from './sections/humans'
+import type { MemoryConfig } from './sections/memory'
+import type { ModelsConfig } from './sections/models'
+import type { RoutingConfig } from './sections/routing'
+import type { RunConfig } from './sections/run'
+import type { SkillConfig } from './sections/skills'
+import type { TeamConfig } from './sections/team'
+import type { TelemetryConfig } from './sections/telemetry'
+import type { WatchConfig } from './sections/watch'
+import type { AnyText } from './values'
 
 // Only names are inferred: a type parameter for a whole record would accept misspelt fields. Every reference is
 // `NoInfer`, or the compiler would blame the right name and suggest the typo. The array forms are `Iterable`,
@@ -62,7 +64,7 @@ export interface Settings<Member extends string = string> {
   memory?: MemoryConfig
   /** What agents may not do. @default {} */
   hooks?: HooksConfig
-  /** Copilot's OpenTelemetry export. @default off */
+  /** The agent host's OpenTelemetry export. @default off */
   telemetry?: TelemetryConfig
   /** How any agent is run, and the gates that its work has to pass. @default {} */
   run?: RunConfig<Member>

@@ -8,9 +8,9 @@ export const LIMITS = {
   fileBytes: 2 * 1024 * 1024,
   presetDepth: 16,
   presets: 200,
-  /** GitHub allows 50 characters in the label `squad:<id>`. */
+  /** The label `squad:<id>` has to fit in 50 characters. */
   idChars: 44,
-  /** Copilot's limit for the name of a skill. */
+  /** The limit that hosts have for the name of a skill. */
   skillIdChars: 64,
   /** A name, role or other one-line value. */
   lineChars: 500,

@@ -1,18 +1,24 @@
-import { DEFAULT_TIERS } from '../model/models'
 import type { Registry } from '../model/registry'
 import type { Squad } from '../model/squad'
-import { count, oneLine } from '../text/strings'
+import { TARGETS } from '../targets'
+import { count } from '../text/strings'
 import { createLookup, type Context } from './context'
 import { LIMITS } from './limits'
 import type { MergedConfig } from './load/merge'
 import { formatPath, type Finding } from './problems'
-import { resolveRunning } from './resolve/running'
 import { resolveRoster } from './roster'
-import { resolveDefaults } from './sections/agents'
 import { resolveCasting } from './sections/casting'
 import { resolveCeremonies } from './sections/ceremonies'
+import { resolveCoordinator } from './sections/coordinator'
+import { resolveDefaults } from './sections/defaults'
+import { resolveHooks } from './sections/hooks'
+import { resolveMemory } from './sections/memory'
+import { resolveModels } from './sections/models'
 import { ensureExamplesHold, resolveRouting } from './sections/routing'
+import { resolveRun } from './sections/run'
 import { resolveSkills } from './sections/skills'
+import { resolveTeam } from './sections/team'
+import { resolveTelemetry } from './sections/telemetry'
 import { resolveWatch } from './sections/watch'
 
 export interface ResolveInput {
@@ -36,37 +42,29 @@ export function resolveSquad({ config, configFile, registry, routingIncomplete }
   }
   ensureWithinLimits(context)
 
-  const name = oneLine(config.team?.name ?? 'Squad')
-  const casting = resolveCasting(context, name)
+  const team = resolveTeam(context)
+  const casting = resolveCasting(context, team.name)
   const roster = resolveRoster(context, casting, registry)
   const watch = resolveWatch(context)
   const lookup = createLookup(context, roster)
-  const {
-    premium = DEFAULT_TIERS.premium,
-    standard = DEFAULT_TIERS.standard,
-    fast = DEFAULT_TIERS.fast,
-  } = config.models?.tiers ?? {}
   const squad: Squad = {
     configFile,
-    team: {
-      name,
-      description: config.team?.description?.trim(),
-      projectContext: (config.team?.projectContext as string | undefined) || undefined,
-    },
+    team,
     defaults: resolveDefaults(context),
     ...roster,
-    coordinator: {
-      instructions: (config.coordinator?.instructions as string | undefined) || undefined,
-      delegateOnly: config.coordinator?.delegateOnly ?? false,
-    },
+    coordinator: resolveCoordinator(context),
     routing: resolveRouting(context, lookup),
     casting,
     skills: resolveSkills(context),
     ceremonies: resolveCeremonies(context, lookup, watch.timezone),
-    models: { tiers: { premium: [...premium], standard: [...standard], fast: [...fast] } },
-    ...resolveRunning(context, lookup),
+    models: resolveModels(context),
+    memory: resolveMemory(context),
+    hooks: resolveHooks(context),
+    telemetry: resolveTelemetry(context),
+    run: resolveRun(context, lookup),
     watch,
   }
+  for (const target of TARGETS) target.checkConfig(context, squad)
 
   const rulesHold = ![...findings.values()].some(({ path }) => path[0] === 'routing' && path[1] !== 'examples')
   if (rulesHold && !routingIncomplete) ensureExamplesHold(context, squad)

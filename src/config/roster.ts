@@ -2,11 +2,12 @@ import { castTeam } from '../model/casting'
 import { isBuiltIn, memberKey } from '../model/members'
 import type { Registry } from '../model/registry'
 import type { Agent, Casting, Human, Squad } from '../model/squad'
-import { BUILT_IN_IDS, PARTICIPANT_GROUPS } from '../model/vocabulary'
-import { count, oneLine, titleCase } from '../text/strings'
+import { BUILT_IN_IDS, CLOUD_AGENT, PARTICIPANT_GROUPS } from '../model/vocabulary'
+import { count } from '../text/strings'
 import { createLookup, reportClashes, type Context } from './context'
 import type { ConfigPath } from './problems'
 import { resolveAgents } from './sections/agents'
+import { resolveHumans } from './sections/humans'
 
 /** Everyone on the team, named and in roster order. */
 export function resolveRoster(
@@ -47,13 +48,6 @@ export function resolveRoster(
   return { agents: agents.sort((a, b) => seat(a) - seat(b)), humans: humans.sort((a, b) => seat(a) - seat(b)), cast }
 }
 
-function resolveHumans({ config, report }: Context): Human[] {
-  return Object.entries(config.humans).map(([id, { name, role, github }]) => {
-    if (role === undefined) report(['humans', id, 'role'], 'is missing.', "Add one, such as `role: 'Product owner'`.")
-    return { id, name: oneLine(name ?? titleCase(id)), role: oneLine(role ?? ''), github: github?.replace(/^@/, '') }
-  })
-}
-
 interface Handle {
   word: string
   /** Who it belongs to, for a message. */
@@ -71,7 +65,7 @@ function ensureDistinct({ config, report }: Context, agents: readonly Agent[], h
     return [idHandle, { word: name, owner, path: config[section][id]?.name ? [section, id, 'name'] : undefined }]
   }
   const handles: Handle[] = [
-    ...['coordinator', 'copilot', ...PARTICIPANT_GROUPS].map(word => ({ word, owner: 'squadkit itself' })),
+    ...['coordinator', CLOUD_AGENT, ...PARTICIPANT_GROUPS].map(word => ({ word, owner: 'squadkit itself' })),
     ...agents.flatMap(agent => handlesOf('agents', agent)),
     ...humans.flatMap(human => handlesOf('humans', human)),
   ]

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { readFileSync, readlinkSync } from 'node:fs'
 import { hostname } from 'node:os'
-import { codeOf } from '../text/errors'
+import { codeOf, orUndefined } from '../text/errors'
 
 /** A squad process, named well enough for another to tell whether it still runs. */
 export interface Owner {
@@ -38,27 +38,18 @@ export interface ProcessStatus {
   zombie: boolean
 }
 
-/** From /proc, where there is one. */
+/** From /proc, where there is one. What that has of a process can vanish, or be another user's, at any moment. */
 export function processStatus(pid: number): ProcessStatus | undefined {
-  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'))
+  const stat = orUndefined(() => readFileSync(`/proc/${pid}/stat`, 'utf8'))
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ')
   return fields && { parent: Number(fields[1]), started: fields[19] ?? '', zombie: fields[0] === 'Z' }
-}
-
-/** What /proc has of a process can vanish, or be another user's, at any moment. */
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read()
-  } catch {
-    return undefined
-  }
 }
 
 function thisMachine(): string {
   const parts = [
     hostname(),
-    attempt(() => readFileSync('/etc/machine-id', 'utf8')),
-    attempt(() => readlinkSync('/proc/self/ns/pid')),
+    orUndefined(() => readFileSync('/etc/machine-id', 'utf8')),
+    orUndefined(() => readlinkSync('/proc/self/ns/pid')),
   ]
   return createHash('sha256').update(parts.join()).digest('hex').slice(0, 12)
 }

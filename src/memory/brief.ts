@@ -1,5 +1,5 @@
 import { describeAgent, describeProject, introduceAgent } from '../model/charter'
-import { agentFilePath, agentFolder, charterPath, PATHS, skillPath } from '../model/paths'
+import { agentFolder, charterPath, PATHS, skillPath } from '../model/paths'
 import { matchSkills } from '../model/skills'
 import type { Agent, Skill, Squad, Task } from '../model/squad'
 import { code, paragraphs, plain, section } from '../text/markdown'
@@ -20,6 +20,8 @@ export interface BriefOptions {
   task: Task
   /** False leaves out the charter and the project context, for a host that has them from the agent's file. */
   identity?: boolean
+  /** Where the rest of a project context that is cut can be read. */
+  agentFile?: string
   maxChars?: number
 }
 
@@ -51,6 +53,7 @@ export function buildBrief({
   agent,
   task,
   identity = true,
+  agentFile = PATHS.team,
   maxChars = squad.memory.contextChars,
 }: BriefOptions): Brief {
   const { scrubPii } = squad.hooks
@@ -60,7 +63,7 @@ export function buildBrief({
   const decisions = memoryPart('Team decisions', 5, readDecisions(root), `${PATHS.squad}/decisions/`, reading)
   const history = memoryPart('Your history', 2, readHistory(root, squad, agent), `${agentFolder(agent.id)}/`, reading)
   const parts = [
-    ...(identity ? identityParts(squad, agent) : []),
+    ...(identity ? identityParts(squad, agent, agentFile) : []),
     skillsPart(skills, scrubPii),
     decisions,
     history,
@@ -82,10 +85,10 @@ export function buildBrief({
   }
 }
 
-function identityParts(squad: Squad, agent: Agent): Part[] {
+function identityParts(squad: Squad, agent: Agent, agentFile: string): Part[] {
   return [
     prosePart(8, paragraphs(introduceAgent(squad, agent), describeAgent(agent)), charterPath(agent.id)),
-    prosePart(2, section('Project', describeProject(squad)), agentFilePath(agent.copilotName)),
+    prosePart(2, section('Project', describeProject(squad)), agentFile),
   ]
 }
 

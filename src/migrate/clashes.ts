@@ -3,8 +3,8 @@ import { freeId } from '../config/dialect/context'
 import { hasOurManifest, isBuiltBySquadkit, ORIGINAL_NOTICE } from '../config/dialect/detect'
 import { isSameSkill } from '../config/dialect/outputs'
 import type { LayerConfig } from '../config/schema'
-import type { AgentConfig } from '../config/types'
-import { RESERVED_AGENT_NAMES } from '../hosts/copilot/facts'
+import type { AgentConfig } from '../config/sections/agents'
+import { AGENTS_FOLDER, RESERVED_AGENT_NAMES, SKILLS_FOLDER } from '../hosts/copilot/facts'
 import { isFile, listFolder, readText } from '../io/files'
 import { PATHS, skillPath } from '../model/paths'
 import { isOneOf } from '../model/vocabulary'
@@ -28,10 +28,10 @@ export function lookAround(root: string, teamFolder: string = PATHS.squad): Surr
     const text = isFile(join(root, path)) ? readText(join(root, path)) : undefined
     return text === undefined || isBuiltBySquadkit(text) || ORIGINAL_NOTICE.test(text) ? undefined : text
   }
-  const agentFiles = listFolder(join(root, PATHS.copilotAgents))
+  const agentFiles = listFolder(join(root, AGENTS_FOLDER))
     .filter(({ name }) => /\.md$/i.test(name))
     .flatMap(({ name }) => {
-      const path = `${PATHS.copilotAgents}/${name}`
+      const path = `${AGENTS_FOLDER}/${name}`
       const text = byHand(path)
       const names =
         text === undefined
@@ -44,7 +44,7 @@ export function lookAround(root: string, teamFolder: string = PATHS.squad): Surr
     isBuilt: hasOurManifest(root),
     agentFiles: new Map(agentFiles),
     skillFile: (id, content) =>
-      [skillPath(id, `${teamFolder}/skills`), skillPath(id, PATHS.copilotSkills)].find(path => {
+      [skillPath(id, `${teamFolder}/skills`), skillPath(id, SKILLS_FOLDER)].find(path => {
         const text = byHand(path)
         return text !== undefined && (path.startsWith(teamFolder) || !isSameSkill(text, content))
       }),

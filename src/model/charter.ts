@@ -1,7 +1,7 @@
 import { bullets, code, paragraphs, plain } from '../text/markdown'
 import type { Agent, Squad } from './squad'
 
-/** Who an agent is: the same text in its charter file, its Copilot agent and its brief. */
+/** Who an agent is: the same text in its charter file, its agent file and its brief. */
 export function describeAgent(agent: Agent): string {
   return paragraphs(describeProfile(agent), agent.charter)
 }

@@ -1,3 +1,5 @@
+import type { Agent } from './squad'
+
 /** What the compiler hands to the writer. */
 export interface CompiledFile {
   /** From the project root, with `/`. */
@@ -14,3 +16,11 @@ export interface CompiledFile {
 
 export const EMPTY_DECISIONS = '# Decisions\n'
 export const EMPTY_HISTORY = '# History\n'
+
+/** Where the hosts and the forge have their files, for code that knows none of them. */
+export interface Layout {
+  isGenerated(path: string): boolean
+  /** Whether a file there steers a host or the forge. */
+  isGuarded(path: string): boolean
+  agentFile(agent: Agent): string
+}

@@ -1,14 +1,18 @@
-import { allowsTool, COORDINATOR_NAME } from '../hosts/copilot/facts'
+import { titleCase } from '../text/strings'
 import type { Agent, Squad } from './squad'
-import { BUILT_IN_IDS, isOneOf } from './vocabulary'
+import { allowsTool } from './tools'
+import { BUILT_IN_IDS, CLOUD_AGENT, isOneOf } from './vocabulary'
 
 /** Anyone that work can be routed to. */
 export interface Member {
   id: string
   name: string
-  kind: 'agent' | 'human' | 'coordinator' | 'copilot'
+  kind: 'agent' | 'human' | 'coordinator' | 'cloud'
   active: boolean
 }
+
+/** What hosts call the coordinator. */
+export const COORDINATOR_NAME = 'squad'
 
 type Roster = Pick<Squad, 'agents' | 'humans'>
 
@@ -17,7 +21,7 @@ export function listMembers({ agents, humans }: Roster): Member[] {
     ...agents.map(({ id, name, status }): Member => ({ id, name, kind: 'agent', active: status === 'active' })),
     ...humans.map(({ id, name }): Member => ({ id, name, kind: 'human', active: true })),
     { id: 'coordinator', name: 'Coordinator', kind: 'coordinator', active: true },
-    { id: 'copilot', name: 'Copilot', kind: 'copilot', active: true },
+    { id: CLOUD_AGENT, name: titleCase(CLOUD_AGENT), kind: 'cloud', active: true },
   ]
 }
 
@@ -58,6 +62,11 @@ export function agentOrCoordinator(squad: Squad, id: string): Agent | undefined 
     renamedFrom: [],
     ...squad.defaults,
   }
+}
+
+/** What hosts call an agent: its id, unless a host reserves that. */
+export function hostedName(agent: Agent): string {
+  return agent.copilotName
 }
 
 /** False for an agent whose tools only read: a run of its own would cost tokens and could not succeed. */

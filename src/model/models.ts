@@ -4,12 +4,6 @@ import { roleKind } from './roles'
 import type { Agent, Squad, Task } from './squad'
 import { isOneOf, MODEL_TIERS, type ModelTier } from './vocabulary'
 
-export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
-  premium: ['claude-opus-5.5', 'claude-opus-4.8', 'claude-sonnet-5.5'],
-  standard: ['claude-sonnet-5.5', 'claude-sonnet-4.6', 'gpt-5.4'],
-  fast: ['claude-haiku-5.5', 'claude-haiku-4.5', 'gpt-5-mini'],
-}
-
 const MAX_MODEL_TRIES = 3
 
 type TaskKind = NonNullable<Task['kind']>
@@ -28,7 +22,7 @@ const KIND_WORDS: [TaskKind, string][] = [
 ]
 
 export interface ModelChoice {
-  /** The models to try, in order. After the last, run with no model and let Copilot pick. */
+  /** The models to try, in order. After the last, run with no model and let the host pick. */
   chain: string[]
   reason: string
 }

@@ -9,8 +9,6 @@ export const PATHS = {
   castingHistory: '.squad/casting/history.json',
   manifest: '.squad/manifest.json',
   guides: '.squad/guides',
-  copilotAgents: '.github/agents',
-  copilotSkills: '.github/skills',
 
   agents: '.squad/agents',
   skills: '.squad/skills',
@@ -41,29 +39,18 @@ export function historyPath(id: string): string {
   return `${agentFolder(id)}/history.md`
 }
 
-export function agentFilePath(copilotName: string): string {
-  return `${PATHS.copilotAgents}/${copilotName}.agent.md`
-}
-
 export function skillPath(id: string, folder: string = PATHS.skills): string {
   return `${folder}/${id}/SKILL.md`
 }
 
-const GENERATED = [
+/** What build can write in `.squad`. */
+export const GENERATED_PATHS = [
   /^\.squad\/(?:team|routing|ceremonies)\.md$/,
   /^\.squad\/casting\/(?:policy|registry|history)\.json$/,
   /^\.squad\/agents\/\w[\w-]*\/charter\.md$/,
   /^\.squad\/guides\/\w[\w-]*\.md$/,
-  /^\.(?:squad|github)\/skills\/\w[\w-]*\/SKILL\.md$/,
-  /^\.github\/agents\/\w[\w-]*\.agent\.md$/,
-  /^\.github\/hooks\/squad[\w.-]*$/,
-  /^\.github\/workflows\/squad[\w-]*\.yml$/,
+  /^\.squad\/skills\/\w[\w-]*\/SKILL\.md$/,
 ]
-
-/** Whether build could have written this file. It never replaces or removes any other. */
-export function isGeneratedPath(path: string): boolean {
-  return GENERATED.some(pattern => pattern.test(path))
-}
 
 /** What agents own. A skill of the config has such a path too, and is known by the manifest. */
 export const MEMORY_PATHS = [

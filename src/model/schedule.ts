@@ -51,20 +51,6 @@ export function scheduleProblem(schedule: string): string | undefined {
   }
 }
 
-/** For a schedule that is valid here. GitHub's cron is plainer. */
-export function workflowCronProblem(schedule: string): string | undefined {
-  const cron = toCron(schedule).replace(
-    /jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat/gi,
-    '1',
-  )
-  if (!/^[\d\s*,/-]+$/.test(cron) || /7\S*$/.test(cron))
-    return 'takes only numbers, names and * , - /, with Sunday as 0'
-  const times = new Cron(toCron(schedule), { timezone: 'UTC' }).nextRuns(61, new Date(0)).map(Number)
-  return times.some((time, index) => time - (times[index - 1] ?? -Infinity) < 5 * 60_000)
-    ? 'starts a schedule every five minutes at most'
-    : undefined
-}
-
 export function isTimeZone(name: string): boolean {
   try {
     return Boolean(new Intl.DateTimeFormat('en', { timeZone: name }))

@@ -1,5 +1,12 @@
+import type { Budget } from '../config/sections/budget'
+import type { Coordinator } from '../config/sections/coordinator'
+import type { Hooks } from '../config/sections/hooks'
+import type { MemorySettings } from '../config/sections/memory'
+import type { RunSettings } from '../config/sections/run'
+import type { TeamProfile } from '../config/sections/team'
+import type { Telemetry } from '../config/sections/telemetry'
+import type { WatchSettings } from '../config/sections/watch'
 import type { Cast } from './casting'
-import type { Budget, Hooks, MemorySettings, RunSettings, Telemetry, WatchSettings } from './settings'
 import type {
   CapabilityLevel,
   CeremonyKind,
@@ -19,7 +26,7 @@ import type {
 export interface Squad {
   /** The config's path from the project root. */
   configFile: string
-  team: Team
+  team: TeamProfile
   defaults: Pick<Agent, 'model' | 'reasoningEffort' | 'budget'>
   /** In roster order, Scribe and Ralph included. */
   agents: Agent[]
@@ -36,12 +43,6 @@ export interface Squad {
   telemetry: Telemetry
   run: RunSettings
   watch: WatchSettings
-}
-
-export interface Team {
-  name: string
-  description?: string
-  projectContext?: string
 }
 
 export interface Agent {
@@ -95,11 +96,6 @@ export interface Human {
   name: string
   role: string
   github?: string
-}
-
-export interface Coordinator {
-  instructions?: string
-  delegateOnly: boolean
 }
 
 export interface Routing {

@@ -27,8 +27,11 @@ export const STATE_BACKENDS = [
   'orphan-branch',
 ] as const
 
+/** The forge's own agent, which is given an issue by assigning it. */
+export const CLOUD_AGENT = 'copilot'
+
 /** Members of every team. They need no declaration and are never cast. */
-export const BUILT_IN_IDS = ['scribe', 'ralph', 'coordinator', 'copilot'] as const
+export const BUILT_IN_IDS = ['scribe', 'ralph', 'coordinator', CLOUD_AGENT] as const
 
 export type Status = (typeof STATUSES)[number]
 export type Effort = (typeof EFFORTS)[number]

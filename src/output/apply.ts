@@ -20,7 +20,7 @@ export function applyPlan(root: string, { changes, moves, manifest }: Plan): str
   mkdirSync(dirname(journal), { recursive: true })
   appendFileSync(journal, `\n${formatManifest(manifest).replaceAll('\n', '')}\n`)
 
-  // Copilot loads any stray Markdown file beside the agents, so half-written files are kept elsewhere.
+  // A host may load any stray Markdown file beside the agents, so half-written files are kept elsewhere.
   const scratch = join(root, PATHS.scratch)
   for (const { from, to } of moves) moveMemory(resolveTarget(from), resolveTarget(to), scratch)
   for (const { path, kind, after } of changes) {
@@ -37,7 +37,7 @@ export function applyPlan(root: string, { changes, moves, manifest }: Plan): str
   return backup
 }
 
-/** An agent's or a skill's folder, and those inside it. The folders above, such as `.github/skills`, are not ours. */
+/** An agent's or a skill's folder, and those inside it. The folders above, such as a host's folder of skills, are not ours. */
 function removeEmptyFolders(root: string, path: string): void {
   const folder = join(root, path)
   if (

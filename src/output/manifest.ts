@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
-import { isGeneratedPath, PATHS } from '../model/paths'
+import { PATHS } from '../model/paths'
+import { isGeneratedPath } from '../targets'
 import { formatJson, isData, parseData } from '../text/data'
 import { refuseNewer, SquadError } from '../text/errors'
 import { compareText } from '../text/strings'

@@ -1,4 +1,6 @@
-import type { AgentConfig, CeremonyConfig, RuleConfig } from '../config/types'
+import type { AgentConfig } from '../config/sections/agents'
+import type { CeremonyConfig } from '../config/sections/ceremonies'
+import type { RuleConfig } from '../config/sections/routing'
 import { LEAD, TESTER, WRITER } from './charters'
 
 // What the built-in presets share.

@@ -1,10 +1,13 @@
-import { compileSquad } from '../compile/compile'
 import type { FindOptions } from '../config/load/find'
+import { MAIN_HOST } from '../hosts/list'
+import { relativePath } from '../io/files'
+import { findGitRoot } from '../io/git'
 import type { Squad } from '../model/squad'
 import { applyPlan } from '../output/apply'
 import { planMoves } from '../output/moves'
 import { hasDrift, planWrites, refusals, type Change, type Move, type Plan } from '../output/plan'
 import { withMerge, type BuildRecord } from '../output/record'
+import { compileSquad } from '../targets'
 import { openProject, type Project } from './load'
 
 export interface BuildOptions extends FindOptions {
@@ -61,4 +64,10 @@ export async function buildProject(options: BuildOptions = {}): Promise<BuildRes
     unchanged: plan.unchanged,
     backup,
   }
+}
+
+/** What is lost because the team is not at the top of its repository, if it is not. */
+export function nestedWarning(root: string): { message: string; fix: string } | undefined {
+  const top = findGitRoot(root)
+  return top && top !== root ? MAIN_HOST.whenNested(relativePath(top, root)) : undefined
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Fresh } from './thread'
+import type { ThreadResult } from './thread'
 
 const POLL_MS = 200
 
@@ -33,7 +33,7 @@ export function trackInputs(files: readonly string[], startedAt: number, isOutpu
 }
 
 /** After a failure, also the files of the last try and their folders, where a missing import may appear. */
-export function filesToTrack(result: Fresh<unknown>, earlier: readonly string[]): string[] {
+export function filesToTrack(result: ThreadResult<unknown>, earlier: readonly string[]): string[] {
   const files = result.files.filter(file => !/[\\/]squadkit-cache-/.test(file))
   return 'value' in result ? files : [...new Set([...earlier, ...files, ...files.map(file => dirname(file))])]
 }

@@ -7,7 +7,7 @@ import type { Squad } from '../model/squad'
 import { readRecord, type BuildRecord } from '../output/record'
 
 export interface Project {
-  /** The folder that holds `.squad` and `.github`. */
+  /** The folder that holds `.squad`. */
   root: string
   squad: Squad
   warnings: Problem[]

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { LayerConfig } from '../config/schema'
-import { agentFilePath } from '../model/paths'
+import { MAIN_FORGE } from '../forges/list'
+import { MAIN_HOST } from '../hosts/list'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
 import { own } from '../text/data'
 import { quote } from '../text/literal'
@@ -43,7 +44,7 @@ export function starterConfig(root: string, survey: Survey): string {
     '  agents: {',
     ...ids.map(id => override(root, id, survey.owns[id] ?? [])),
     '    // Add an agent, change one field of an inherited one, or drop one with `false`:',
-    "    // ops: { role: 'DevOps', charter: 'Keep the pipeline fast and green.', owns: ['.github/**'] },",
+    `    // ops: { role: 'DevOps', charter: 'Keep the pipeline fast and green.', owns: ['${MAIN_FORGE.folder}/**'] },`,
     '  },',
     '  routing: {',
     '    rules: [',
@@ -61,8 +62,8 @@ export function starterConfig(root: string, survey: Survey): string {
 function override(root: string, id: string, owns: string[]): string | undefined {
   const fields = [
     owns.length > 0 && `owns: [${owns.map(quote).join(', ')}]`,
-    // The repository has a Copilot agent of this name already.
-    existsSync(join(root, agentFilePath(id))) && `copilotName: 'squad-${id}'`,
+    // The repository has an agent of this name already.
+    existsSync(join(root, MAIN_HOST.agentFile(id))) && `copilotName: 'squad-${id}'`,
   ].filter(Boolean)
   return fields.length > 0 ? `    ${id}: { ${fields.join(', ')} },` : undefined
 }

@@ -1,21 +1,13 @@
-import { compileSquad } from '../compile/compile'
 import { findConfig, type FindOptions } from '../config/load/find'
-import type { Problem } from '../config/problems'
 import { isInside, relativePath } from '../io/files'
-import type { CompiledFile } from '../model/files'
-import type { Squad } from '../model/squad'
+import type { Team } from '../runtime/ports'
+import { compileSquad, LAYOUT } from '../targets'
 import type { SquadError } from '../text/errors'
 import { filesToTrack, trackInputs, type Inputs } from './inputs'
-import { runFresh } from './thread'
+import type { Project } from './load'
+import { runInThread } from './thread'
 
-export interface LoadedTeam {
-  root: string
-  squad: Squad
-  files: CompiledFile[]
-  /** The project's files that the config is made of, from the root. */
-  inputs: string[]
-  warnings: Problem[]
-}
+export type LoadedTeam = Project & Team
 
 export type TeamResult = { tracked: string[]; watch: Inputs } & ({ team: LoadedTeam } | { error: SquadError })
 
@@ -23,7 +15,7 @@ export type TeamResult = { tracked: string[]; watch: Inputs } & ({ team: LoadedT
 export async function loadTeam({ cwd, config }: FindOptions, earlier: readonly string[] = []): Promise<TeamResult> {
   const { root, file } = findConfig({ cwd, config })
   const startedAt = Date.now()
-  const result = await runFresh('load', { cwd, config })
+  const result = await runInThread('load', { cwd, config })
   const tracked = filesToTrack(result, [file, ...earlier])
   const watch = trackInputs(tracked, startedAt, path => path === root)
   if ('error' in result) return { tracked, watch, error: result.error }
@@ -31,5 +23,5 @@ export async function loadTeam({ cwd, config }: FindOptions, earlier: readonly s
     .filter(path => isInside(root, path))
     .map(path => relativePath(root, path))
     .filter(path => !/(?:^|\/)(?:node_modules\/|package\.json$)/.test(path))
-  return { tracked, watch, team: { ...result.value, files: compileSquad(result.value.squad), inputs } }
+  return { tracked, watch, team: { ...result.value, files: compileSquad(result.value.squad), inputs, layout: LAYOUT } }
 }

@@ -7,14 +7,14 @@ import { ConfigError } from '../config/problems'
 import { messageOf, SquadError } from '../text/errors'
 import { buildProject } from './build'
 import { loadProject } from './load'
-import type { Reply, Request } from './thread'
+import type { ThreadReply, ThreadRequest } from './thread'
 
 const IMPORT_HOOKS = `
 let port
 export function initialize(data) { port = data }
 export function load(url, context, next) { port.postMessage(url); return next(url, context) }`
 
-const { job, options } = workerData as Request
+const { job, options } = workerData as ThreadRequest
 const filesRead = traceReads()
 const outcome = await (job === 'build' ? buildProject(options) : loadProject(options)).then(
   value => ({ value }),
@@ -26,7 +26,7 @@ const outcome = await (job === 'build' ? buildProject(options) : loadProject(opt
     },
   }),
 )
-parentPort?.postMessage({ ...outcome, files: filesRead() } satisfies Reply<unknown>)
+parentPort?.postMessage({ ...outcome, files: filesRead() } satisfies ThreadReply<unknown>)
 
 /** A config is a program, so the only way to know what it depends on is to see what it reads and imports. */
 function traceReads(): () => string[] {

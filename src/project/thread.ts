@@ -10,29 +10,29 @@ export interface Jobs {
   build: BuildResult
 }
 
-export interface Request {
+export interface ThreadRequest {
   job: keyof Jobs
   options: BuildOptions
 }
 
-export interface Reply<T> {
+export interface ThreadReply<T> {
   value?: T
   failure?: { message: string; hint?: string; problems?: Problem[] }
   /** The files that the config read or tried to read, itself included. */
   files: string[]
 }
 
-export type Fresh<T> = { files: string[] } & ({ value: T } | { error: SquadError })
+export type ThreadResult<T> = { files: string[] } & ({ value: T } | { error: SquadError })
 
 /** Runs a job in a new thread. Node caches modules for the life of a thread, so only there is an edit seen. */
-export function runFresh<Job extends keyof Jobs>(job: Job, options: BuildOptions): Promise<Fresh<Jobs[Job]>> {
-  const worker = new Worker(distFile('load-worker.mjs'), { workerData: { job, options } satisfies Request })
+export function runInThread<Job extends keyof Jobs>(job: Job, options: BuildOptions): Promise<ThreadResult<Jobs[Job]>> {
+  const worker = new Worker(distFile('load-worker.mjs'), { workerData: { job, options } satisfies ThreadRequest })
   return new Promise(resolve => {
     const fail = (message: string): void =>
       resolve({ files: [], error: new SquadError(`The config could not be loaded: ${message}`) })
     worker.once('error', error => fail(error.message))
     worker.once('exit', () => fail('it ended the process, or waited for something that never came.'))
-    worker.once('message', ({ value, failure, files }: Reply<Jobs[Job]>) => {
+    worker.once('message', ({ value, failure, files }: ThreadReply<Jobs[Job]>) => {
       if (value) resolve({ files, value })
       else
         resolve({

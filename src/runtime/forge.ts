@@ -1,16 +1,68 @@
-import type { Data } from '../text/data'
 import { SquadError } from '../text/errors'
-import type { Runtime, Worktree } from './ports'
 
-/** A runtime that is connected to the tracker and the remote. */
-export interface Ralph extends Runtime {
-  tracker: Tracker
-  remote: Remote
-  ledger: Ledger
+/**
+ * Where the issues and pull requests are. The two are numbered apart: issue 7 and pull request 7 may both exist.
+ * Every method throws on failure. None turns an error into an empty list.
+ */
+export interface Forge {
+  /** Such as `owner/name`. */
+  repo: string
+  account: Account
+  issues: Issues
+  pulls: Pulls
 }
 
-export function isConnected(runtime: Runtime): runtime is Ralph {
-  return 'tracker' in runtime
+export interface Account {
+  /** Known after `signIn`, and left out for a token that is no user's. */
+  login?: string
+  /** Known after `signIn`. */
+  defaultBranch: string
+  /** Looks the token up afresh, and checks that it works. */
+  signIn(): Promise<void>
+  canWrite(login: string): Promise<boolean>
+  /** Whether a watcher, here or in a CI job, could have posted under this login. */
+  mayBeUs(login: string): boolean
+}
+
+/** The comments of issues, or those of pull requests. */
+export interface Discussions {
+  comments(number: number): Promise<Comment[]>
+  comment(number: number, body: string): Promise<void>
+}
+
+export interface Issues extends Discussions {
+  poll(cursor: number | undefined): Promise<Poll>
+  /** Undefined if there is none, or it was deleted or moved. */
+  get(number: number): Promise<Issue | undefined>
+  /** The open issues with any of these labels. */
+  labelled(labels: readonly string[]): Promise<Issue[]>
+  /** Open or closed, changed since about this time. */
+  recent(since: number): Promise<Issue[]>
+  create(title: string, body: string): Promise<number>
+  events(number: number): Promise<IssueEvent[]>
+  /** When its body was last edited, if ever. */
+  editedAt(number: number): Promise<number | undefined>
+  addLabel(number: number, label: string): Promise<void>
+  /** Throws `Refused` unless the answer shows that it worked. */
+  assignCloudAgent(number: number): Promise<void>
+  /** The line of a pull request's description that has its merge close this issue. */
+  closingLine(number: number): string
+}
+
+export interface Pulls extends Discussions {
+  /** The one that is open from a branch of this repository, or else the newest. */
+  from(branch: string): Promise<Pull | undefined>
+  /** The last hundred that changed. */
+  recent(): Promise<Pull[]>
+  /** As a draft, where the repository has drafts. If the branch has an open one already, resolves to that. */
+  open(pull: { branch: string; title: string; body: string }): Promise<Pull>
+  reviews(pull: Pull): Promise<Review[]>
+  reviewComments(number: number): Promise<{ review: number | null; place: string; body: string }[]>
+  failedChecks(commit: string): Promise<FailedCheck[]>
+  /** The part of its log that shows the failure. Empty if it has none. */
+  checkLog(check: FailedCheck): Promise<string>
+  /** How text on the forge refers to one, such as `#7`. */
+  mention(number: number): string
 }
 
 export interface Issue {
@@ -25,8 +77,9 @@ export interface Issue {
   updatedAt: number
 }
 
+/** Something that a person did to an issue. A mention of it elsewhere, or a subscription, is none. */
 export interface IssueEvent {
-  kind: string
+  kind: 'labeled' | 'renamed' | 'other'
   actor: string
   label?: string
   at: number
@@ -50,16 +103,17 @@ export interface Pull {
 }
 
 export interface Review {
+  /** A later review has a higher id. */
   id: number
   author: string
-  state: string
+  verdict: 'approves' | 'asks for changes' | 'none'
   body: string
 }
 
 export interface FailedCheck {
   name: string
   output: string
-  /** For one that has a log. */
+  /** For one that has a log: what the forge finds it by. */
   job?: number
 }
 
@@ -71,45 +125,7 @@ export interface Poll {
   cursor: number
 }
 
-/** Every method throws on failure. None turns an error into an empty list. */
-export interface Tracker {
-  /** `owner/name`. */
-  name: string
-  /** Known after `signIn`. `login` is left out for a token that is no user's. */
-  account: { login?: string; defaultBranch: string }
-  /** Looks the token up afresh, and checks that it works. */
-  signIn(): Promise<void>
-  poll(cursor: number | undefined): Promise<Poll>
-  /** Undefined if it was deleted or moved, or is a pull request. */
-  issue(number: number): Promise<Issue | undefined>
-  /** The open issues with any of these labels. */
-  labelled(labels: readonly string[]): Promise<Issue[]>
-  /** Open or closed, changed since about this time. */
-  recentIssues(since: number): Promise<Issue[]>
-  createIssue(title: string, body: string): Promise<number>
-  events(issue: number): Promise<IssueEvent[]>
-  comments(issue: number): Promise<Comment[]>
-  /** When its body was last edited, if ever. */
-  editedAt(issue: number): Promise<number | undefined>
-  canWrite(login: string): Promise<boolean>
-  addLabel(issue: number, label: string): Promise<void>
-  comment(issue: number, body: string): Promise<void>
-  /** The newest pull request from a branch of this repository. */
-  pullFrom(branch: string): Promise<Pull | undefined>
-  /** The last hundred that changed. */
-  recentPulls(): Promise<Pull[]>
-  /** As a draft, where the repository has drafts. */
-  openPull(pull: { branch: string; title: string; body: string }): Promise<Pull>
-  reviews(pull: number): Promise<Review[]>
-  reviewComments(pull: number): Promise<{ review: number | null; place: string; body: string }[]>
-  failedChecks(commit: string): Promise<FailedCheck[]>
-  /** The part of its log that shows the failure. Empty if it has none. */
-  checkLog(check: FailedCheck): Promise<string>
-  /** Throws `Refused` unless the answer shows that it worked. */
-  assignCloudAgent(issue: number): Promise<void>
-}
-
-/** The tracker has asked us to wait. */
+/** The forge has asked us to wait. */
 export class RateLimited extends SquadError {
   readonly waitMs: number
 
@@ -119,40 +135,8 @@ export class RateLimited extends SquadError {
   }
 }
 
-/** The tracker or the remote will not take this, however often it is asked. */
+/** The forge or the remote will not take this, however often it is asked. */
 export class Refused extends SquadError {}
 
-/** The token may not write workflow files, and the push has some that GitHub takes for changed. */
-export class WorkflowsRefused extends Refused {}
-
-export interface Remote {
-  /** Fetches a branch, and resolves to its commit. Undefined if there is no such branch. */
-  fetch(branch: string): Promise<string | undefined>
-  /** Moves a branch only if it is at `expected`, or with none, is not there. Resolves to whether it is at `commit` now. */
-  push(branch: string, commit: string, expected: string | undefined): Promise<boolean>
-  /** Whether a commit is in a branch's history. */
-  holds(branch: string, commit: string): Promise<boolean>
-  /** Fast-forwards the user's checkout if it is clean, and says what it did. */
-  pull(): Promise<string>
-  /** Merges a commit into a worktree, uniting the memory logs, and resolves to the result. */
-  merge(worktree: Worktree, commit: string): Promise<string>
-  /** The files below a folder of the project, in a commit. */
-  listFiles(commit: string, folder: string): Promise<string[]>
-}
-
-export interface LedgerEntry {
-  version: string
-  value: Data
-}
-
-/** Small records that every machine sees. */
-export interface Ledger {
-  /** The entry with this key, or all those below it. */
-  read(key: string): Promise<Map<string, LedgerEntry>>
-  /**
-   * Replaces an entry only if it is still at `version`, and resolves to its new version; undefined if someone came
-   * first. `carry` is a commit that whoever reads the entry gets with it.
-   */
-  swap(key: string, version: string | undefined, value: Data, carry?: string): Promise<string | undefined>
-  remove(key: string, version: string): Promise<void>
-}
+/** The token may not write CI files, and the push has some that the forge takes for changed. */
+export class CiFilesRefused extends Refused {}

@@ -1,6 +1,7 @@
 import type { Owner } from '../io/owner'
-import type { CompiledFile } from '../model/files'
+import type { CompiledFile, Layout } from '../model/files'
 import type { Agent, Squad } from '../model/squad'
+import type { Emit } from './events'
 
 /** All that a run needs from outside. */
 export interface Runtime {
@@ -9,10 +10,12 @@ export interface Runtime {
   team: Team
   owner: Owner
   clock: Clock
-  host: AgentHost
+  runner: Runner
   shell: Shell
   repository: Repository
-  report: Report
+  /** What people call the forge, whether or not it is reached. */
+  forgeName: string
+  emit: Emit
 }
 
 export interface Team {
@@ -20,6 +23,7 @@ export interface Team {
   files: readonly CompiledFile[]
   /** The files that the config is made of, from the root. */
   inputs: readonly string[]
+  layout: Layout
 }
 
 export interface Clock {
@@ -28,17 +32,26 @@ export interface Clock {
   sleep(ms: number, signal?: AbortSignal): Promise<void>
 }
 
-/** `detail` is for --verbose, `info` is routine, and the others are worth a notification. */
-export type Level = 'detail' | 'info' | 'notice' | 'success' | 'warning' | 'error'
-
-export type Report = (level: Level, message: string) => void
-
 export type Purpose = 'work' | 'select' | 'review' | 'ceremony'
 
-export interface AgentHost {
-  /** Whether the host loads the agent's file, continues conversations and picks among models. */
-  isCopilot: boolean
+/** Runs agents on one host. */
+export interface Runner {
+  can: Abilities
+  /** Resolves when the agent has ended, or soon after `signal` aborts. A failure is an answer, not an exception. */
   invoke(call: AgentCall): Promise<AgentAnswer>
+}
+
+export interface Abilities {
+  /** It loads the team's agent files, so an agent has its charter and can start the others. */
+  loadAgent: boolean
+  /** It continues a conversation, so a follow-up need not repeat the prompt. */
+  resume: boolean
+  /** It keeps a `readOnly` call from changing any file. */
+  beReadOnly: boolean
+  /** It runs the model that it is given, or fails with the kind `model`. */
+  pickModels: boolean
+  /** Its answers have `tokens`. */
+  reportUsage: boolean
 }
 
 export interface AgentCall {
@@ -60,7 +73,15 @@ export interface AgentAnswer {
   reply: string
   /** For the whole conversation so far. Left out when the host did not say. */
   tokens?: number
-  failure?: { kind: 'model' | 'sign-in' | 'rate-limit' | 'outage' | 'error'; message: string }
+  failure?: AgentFailure
+}
+
+export interface AgentFailure {
+  kind: 'model' | 'sign-in' | 'rate-limit' | 'outage' | 'error'
+  /** What the host said. */
+  message: string
+  /** What that means and what to do, where the host's runner knows better than the kind does. */
+  advice?: string
 }
 
 export interface Shell {

@@ -1,37 +1,19 @@
-import type { Owner } from '../io/owner'
-import { isData, isText } from '../text/data'
-import type { NewFile } from './ports'
+import * as v from 'valibot'
 
-/** Whether a value that was read back is safe to use as what was written. */
-export type Check = (value: unknown) => boolean
+// Parts of what is stored and read back. A newer squadkit may have added keys, so these only check, and drop nothing.
 
-export function isNumber(value: unknown): value is number {
-  return Number.isFinite(value)
-}
+export const storedNumber = v.pipe(v.number(), v.finite())
 
 /** A `Date` throws when it is asked to show a time beyond its range. */
-export function isTime(value: unknown): value is number {
-  return isNumber(value) && !Number.isNaN(new Date(value).getTime())
-}
+export const storedTime = v.pipe(
+  v.number(),
+  v.check(time => !Number.isNaN(new Date(time).getTime())),
+)
 
-export function optional(check: Check): Check {
-  return value => value === undefined || check(value)
-}
+export const maybeText = v.optional(v.string())
 
-export function listOf(check: Check): Check {
-  return value => Array.isArray(value) && value.every(item => check(item))
-}
+export const texts = v.array(v.string())
 
-export function recordOf(check: Check): Check {
-  return value => isData(value) && Object.values(value).every(item => check(item))
-}
+export const storedOwner = v.object({ id: v.string(), pid: storedNumber, machine: v.string() })
 
-/** Other keys may be there too. */
-export function shaped<T>(fields: { [Key in keyof T]?: Check }): (value: unknown) => value is T {
-  const checks = Object.entries(fields) as [string, Check][]
-  return (value): value is T => isData(value) && checks.every(([key, check]) => check(value[key]))
-}
-
-export const isOwner = shaped<Owner>({ id: isText, pid: isNumber, machine: isText })
-
-export const isNewFile = shaped<NewFile>({ path: isText, content: isText })
+export const storedFile = v.object({ path: v.string(), content: v.string() })

@@ -29,3 +29,12 @@ export function formatJson(value: unknown): string {
 export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined
 }
+
+/** Without the values that were not given, so that spreading it overrides only the others. */
+export function given<T extends object>(values: T): Partial<T> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>
+}
+
+export function byId<Item extends { id: string }>(items: readonly Item[]): Record<string, Omit<Item, 'id'>> {
+  return Object.fromEntries(items.map(({ id, ...item }) => [id, item]))
+}

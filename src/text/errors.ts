@@ -33,3 +33,15 @@ export function refuseNewer(file: string, version: unknown, supported: number): 
     )
   }
 }
+
+/** A wrong call: exit code 2, and nothing is written. */
+export class UsageError extends SquadError {}
+
+/** Undefined if `work` throws. */
+export function orUndefined<T>(work: () => T): T | undefined {
+  try {
+    return work()
+  } catch {
+    return undefined
+  }
+}

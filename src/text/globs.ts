@@ -31,7 +31,7 @@ export function globSources(globs: readonly string[]): { include: string[]; excl
   }
 }
 
-/** The words of a text that look like file paths, as in "see `src/a.ts:12`" or a GitHub file link. */
+/** The words of a text that look like file paths, as in "see `src/a.ts:12`" or a link to a file on a forge. */
 export function pathsIn(text: string): string[] {
   return text
     .split(/[\s"'`<>,;:#|]+|\]\(/)

@@ -10,12 +10,12 @@ const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu
 const MAX_CHARS = 16_000
 const CLEANING_MS = 2000
 
-/** For a title, which GitHub shows as plain text. */
+/** For a title, which a forge shows as plain text. */
 export function visibleTitle(text: string): string {
   return text.replace(/\r\n?/g, '\n').replace(INVISIBLE, '').trim()
 }
 
-/** Markdown from outside, with what GitHub would hide from the person who approved it taken out. Code stays as it is. */
+/** Markdown from outside, with what a forge would hide from the person who approved it taken out. Code stays as it is. */
 export function visibleText(markdown: string): string {
   const text = clip(visibleTitle(markdown), MAX_CHARS)
   return (
@@ -51,8 +51,8 @@ function withoutHidden(text: string): string {
 }
 
 /**
- * An agent's text, safe to post on GitHub: it mentions nobody, closes no issue, and hides nothing. A zero-width space
- * does it, inside code too, because GitHub and a Markdown reader can disagree on where code ends.
+ * An agent's text, safe to post on a forge: it mentions nobody, closes no issue, and hides nothing. A zero-width space
+ * does it, inside code too, because the forge and a Markdown reader can disagree on where code ends.
  */
 export function defuse(text: string): string {
   return text

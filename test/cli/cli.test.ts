@@ -21,7 +21,7 @@ test('--help on any command fits 80 columns and writes nothing, in the project o
     expect(help.stdout.split('\n').filter(line => line.length > 80)).toEqual([])
   }
   expect(project.list('.')).toEqual(['.git', 'squad.config.ts'])
-  expect((await project.squad('build')).code).toBe(0)
+  expect((await project.spawn('build')).code).toBe(0)
   expect(home.list('.')).toEqual([])
 })
 
@@ -61,9 +61,10 @@ test('a command in a message is never broken', () => {
 
 test('with --json, stdout holds one value even when the config prints, fails or leaves a timer', async () => {
   const project = repo({ 'squad.config.ts': `console.log('noise'); setInterval(() => {}, 1000)\n${config(TEAM)}` })
-  expect((await project.json('build')).ok).toBe(true)
+  const json = async (name: string) => JSON.parse((await project.spawn(name, '--json')).stdout)
+  expect((await json('build')).ok).toBe(true)
   project.edit('squad.config.ts', `'api', 'qa'`, `'apii'`)
-  expect(await project.json('cast')).toMatchObject({ ok: false, error: { problems: [{ line: 5 }] } })
+  expect(await json('cast')).toMatchObject({ ok: false, error: { problems: [{ line: 5 }] } })
 })
 
 describe('finding the project', () => {
@@ -159,7 +160,7 @@ test.each(['process.exit(0)', 'await new Promise(() => {})'])(
   'a config that does %s fails the check',
   async statement => {
     const project = repo({ 'squad.config.ts': `${statement}\n${config(TEAM)}` })
-    expect(await project.squad('build', '--check')).toMatchObject({
+    expect(await project.spawn('build', '--check')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('ended before it was done'),
     })

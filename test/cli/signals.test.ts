@@ -64,7 +64,7 @@ test.each([
 ])('a Ctrl+C that also reaches `git %s` is no failure of the run', async (step, outcome) => {
   const { project } = await repoWithAgent(`write('a.txt', 'new')`)
   const bin = interruptGit(project, step.replace(' ', '?'))
-  const run = await project.json('run', 'Do it')
+  const run = JSON.parse((await project.spawn('run', 'Do it', '--json')).stdout)
   expect([bin.exists('git.pressed'), run.outcome]).toEqual([true, outcome])
 })
 
@@ -72,7 +72,7 @@ test('a call to the remote that Ctrl+C has ended is not started again, and costs
   const hub = await onGitHub()
   await hub.file('Waiting')
   interruptGit(hub.project, 'ls-remote*refs/heads/main')
-  expect((await hub.project.squad('watch', '--once')).output).toContain('git ls-remote failed')
+  expect((await hub.project.spawn('watch', '--once')).output).toContain('git ls-remote failed')
   expect(hub.worked()).toEqual([])
   expect([hub.record('issues/1').attempts, hub.record('issues/1').lease]).toEqual([0, undefined])
 })

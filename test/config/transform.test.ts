@@ -1,8 +1,8 @@
 import { inspect } from 'node:util'
 import { createJiti } from 'jiti'
 import { expect, test } from 'vitest'
-import { transform } from '../../src/config/load/transform'
-import { transformLightly } from '../../src/config/transform/light'
+import { transform, withSucrase } from '../../src/config/load/transform'
+import { orUndefined } from '../../src/text/errors'
 import { folder } from '../support/repo'
 
 const project = folder({
@@ -24,29 +24,59 @@ async function evaluate(file: string, options = {}) {
 }
 
 test.each([
-  ['light', `${LIB}const x = n; const t = bump(); export default { x, n, t, [a]: a, z: [a, \`\${a}\`] }`],
+  ['sucrase', `${LIB}const x = n; const t = bump(); export default { x, n, t, [a]: a, z: [a, \`\${a}\`] }`],
   [
-    'light',
+    'sucrase',
     "import f from './lib'\nimport c from './c.cjs'\nimport j from './j.json'\nimport { v } from './late'\nexport default { r: f<string>(1), c: c.k, j: j.k, v }",
   ],
   [
-    'light',
+    'sucrase',
     "import { X } from 'nowhere'\nimport type { Y } from 'nowhere'\ninterface I { a: X }\nexport type Q = Y\nconst a: X = [1] as const\nexport default ({ a, b: a![0] } satisfies I)",
   ],
-  ['light', 'const a = 1 as number\n[2].length\nexport default { a }'],
-  ['light', 'export default { u: import.meta.url, a: await 1, t: typeof this } // end'],
-  ['light', 'export const config = { a: `one\r\ntwo` } as X\r\nexport const b: number = 2'],
-  ['light', 'type A = {\n a: 1\n}\nconst f = (x: {\n a: 1 }): number => x.b.c\n\nexport default { a: f({}) }'],
-  ['Babel', `${LIB}export default { r: [1].map(a => a) }`],
-  ['Babel', `${LIB}function g({ a }) { return a }\nexport default { r: g({ a: 1 }) }`],
-  ['Babel', `${LIB}const o = {}\nbump()\nexport default { n }`],
-  ['Babel', 'const f = (a?: string) => a\nexport default { f: f() }'],
-  ['Babel', 'enum E { A }\nexport default { a: E.A }'],
-  ['Babel', 'export default { a: (1 + 2 as number) * 3, b: <any>3 }'],
-  ['Babel', 'export default { d: import.meta.dirname }'],
+  ['sucrase', 'const a = 1 as number\n[2].length\nexport default { a }'],
+  ['sucrase', 'export default { u: import.meta.url, a: await 1, t: typeof this } // end'],
+  ['sucrase', 'export const config = { a: `one\r\ntwo` } as X\r\nexport const b: number = 2'],
+  ['sucrase', 'type A = {\n a: 1\n}\nconst f = (x: {\n a: 1 }): number => x.b.c\n\nexport default { a: f({}) }'],
+  ['sucrase', `${LIB}export default { r: [1].map(a => a) }`],
+  ['sucrase', `${LIB}function g({ a }) { return a }\nexport default { r: g({ a: 1 }) }`],
+  ['sucrase', `${LIB}const o = {}\nbump()\nexport default { n }`],
+  ['sucrase', 'const f = (a?: string) => a\nexport default { f: f() }'],
+  ['sucrase', 'enum E { A }\nexport default { a: E.A }'],
+  ['sucrase', 'export default { a: (1 + 2 as number) * 3, b: <any>3 }'],
+  ['sucrase', 'export default { d: import.meta.dirname, f: import.meta.filename, e: import.meta.env.HOME }'],
+  ['sucrase', "export default { r: import.meta.resolve('./lib'), l: (await import('./late')).v }"],
+  ['sucrase', "const early = a\nimport {\n a, // five\n} from './lib'\nexport default { early, b: early.b.c }"],
+  ['sucrase', "const early = a\nimport { a } from './lib'\nexport default { early }"],
+  ['sucrase', "import * as all from './lib'\nimport f, { a as b } from './lib'\nexport default { a: all.a, r: f(b) }"],
+  ['sucrase', "export * from './late'\nexport * as lib from './j.json'\nexport { a, default as f } from './lib'"],
+  ['sucrase', "import './late'\nimport j from './j.json' with { type: 'json' }\nexport default { k: j.k }"],
+  [
+    'sucrase',
+    "import { createRequire } from 'node:module'\nconst require = createRequire(import.meta.url)\nconst __dirname = 'mine'\nexport default { k: require('./c.cjs').k, __dirname }",
+  ],
+  ['sucrase', "export default { k: require('./c.cjs').k, a: require('./lib').a }"],
+  ['sucrase', 'module.exports = { a: 1 as number }'],
+  ['sucrase', "export default { t: `\nimport x from 'y'\nvar _y = require('y'); import.meta.url $& $1` }"],
+  ['sucrase', '#!/usr/bin/env node\nexport default { a: 1 }'],
+  [
+    'sucrase',
+    'abstract class A { declare z: 1; y?: 2; constructor(private x = 1) {} }\nclass B extends A {}\nexport default { ...new B() }',
+  ],
+  [
+    'sucrase',
+    'export const enum E { A = 2, B = A * 2 }\nexport let n = 1\nn++\nexport const { p, q: [r] } = { p: E.B, q: [n] }',
+  ],
+  ['sucrase', 'const f = <T,>(x: T): T => x\nlet a = f\ntype U = 1\n(a as any).z = 2\nexport default { z: f.z }'],
+  ['sucrase', 'declare module "x" { const a: 1 }\nexport default {}'],
+  ['Babel', 'namespace N { export const a = 1 }\nexport default { a: N.a }'],
+  ['Babel', 'const mark = (c: any) => void (c.m = 1)\n@mark class A {}\nexport default { m: A.m }'],
+  ['Babel', 'const exports = { a: 1 }\nexport default { a: exports.a }'],
+  ['Babel', 'export default { a: 1 + 2 as number * 3 }'],
 ])('the %s transform gives what jiti alone gives for %j', async (kind, source) => {
   project.write('case.ts', source)
   const file = project.path('case.ts')
-  expect(transformLightly(source, file) ? 'light' : 'Babel').toBe(kind)
+  expect(orUndefined(() => withSucrase({ source, filename: file, ts: true, async: true })) ? 'sucrase' : 'Babel').toBe(
+    kind,
+  )
   expect(await evaluate(file, { transform })).toBe(await evaluate(file))
 })

@@ -10,7 +10,7 @@ test('20 processes that decide at once leave 20 whole entries', async () => {
   const team = project()
   const results = await Promise.all(
     Array.from({ length: 20 }, (_, index) =>
-      team.squad('decide', `Choice ${index}`, '--by', 'API', '--why', `Reason ${index}`),
+      team.spawn('decide', `Choice ${index}`, '--by', 'API', '--why', `Reason ${index}`),
     ),
   )
   expect(results.map(({ code }) => code)).toEqual(Array(20).fill(0))

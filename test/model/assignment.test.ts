@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { chooseModel, DEFAULT_TIERS } from '../../src/model/models'
+import { DEFAULT_TIERS } from '../../src/hosts/copilot/facts'
+import { chooseModel } from '../../src/model/models'
 import { nextOccurrence } from '../../src/model/schedule'
 import { matchSkills, parseSkill, scoreSkill } from '../../src/model/skills'
 import { team } from '../support/team'

@@ -210,7 +210,7 @@ test.each([1, 4, 9])(
     })
     project.edit('squad.config.ts', 'agents: {', `team: { name: 'Killed' }, agents: { extra: { role: 'Extra' },`)
     project.env.NODE_OPTIONS = `--import=${pathToFileURL(killer.path('kill.mjs'))}`
-    expect((await project.squad('build')).code).toBeNull()
+    expect((await project.spawn('build')).code).toBeNull()
     expect(project.list('.github/agents').filter(name => !name.endsWith('.agent.md'))).toEqual([])
 
     project.env = {}

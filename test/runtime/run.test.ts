@@ -18,7 +18,7 @@ test('a task becomes one commit on its own branch, and a dirty checkout is untou
   project.write('mine.txt', 'unsaved')
   const title = 'Add "a" & $(touch x) `b`'
   const [run, other] = await Promise.all([
-    project.json('run', `${title}\nMore detail`),
+    project.spawn('run', `${title}\nMore detail`, '--json').then(({ stdout }) => JSON.parse(stdout)),
     project.json('run', 'Another task', '--agent', 'Quinn'),
   ])
 

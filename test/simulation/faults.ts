@@ -1,14 +1,14 @@
-import { GitHubError } from '../../src/forges/github/client'
 import { RateLimited, Refused } from '../../src/runtime/forge'
 import { MINUTE } from '../../src/text/duration'
 import { codeOf, SquadError } from '../../src/text/errors'
+import { carrier } from '../fakes/port'
 import type { Dice, Scheduler } from './scheduler'
 
 const NETWORK_FAULTS = ['401', '403', '429', '5xx', 'dropped connection']
 
 export const FAULTS = [...NETWORK_FAULTS, 'lost reply', 'hung agent', 'full disk', 'kill']
 
-const WRITES = new Set(['addLabel', 'comment', 'openPull', 'swap', 'remove', 'push'])
+const WRITES = new Set(['addLabel', 'comment', 'open', 'swap', 'remove', 'push'])
 
 /** The chance at each opportunity. A schedule scales each one, or switches it off, so that rare faults are not drowned out. */
 const RATES = { network: 0.02, 'lost reply': 0.08, 'hung agent': 0.1, 'full disk': 0.015, kill: 0.003 }
@@ -37,28 +37,22 @@ export function createFaults(dice: Dice, scheduler: Scheduler, note: (event: str
   }
 
   /** Each call takes time before and after its effect, and the process can die on either side. */
-  function wrap(process, methods, call: (name: string, effect: () => unknown) => unknown, latency: number) {
+  function wrap(process, call: (name: string, effect: () => unknown) => unknown, latency: number) {
     const travel = () => {
       maybeKill(process)
       return scheduler.sleep(dice.below(latency))
     }
-    return Object.fromEntries(
-      Object.entries(methods).map(([name, method]) => [
-        name,
-        async (...args) => {
-          await travel()
-          const result = call(name, () => method(...args))
-          await travel()
-          return result
-        },
-      ]),
-    )
+    return carrier(async (name, effect) => {
+      await travel()
+      const result = call(name, effect)
+      await travel()
+      return result
+    })
   }
 
-  const overNetwork = (errorOf: (kind: string, name: string) => Error) => (process, methods) =>
+  const overNetwork = (errorOf: (kind: string, name: string) => Error) => process =>
     wrap(
       process,
-      methods,
       (name, effect) => {
         const fault = networkFault(process)
         if (fault) note(fault)
@@ -75,15 +69,14 @@ export function createFaults(dice: Dice, scheduler: Scheduler, note: (event: str
     strikes,
     stop: () => void (calm = true),
     api: overNetwork((kind, name) => {
-      if (kind === '429') return new RateLimited('GitHub is rate-limiting this token.', dice.pick([1, 12]) * MINUTE)
-      if (kind === '403' && name === 'openPull') return new Refused('GitHub refused (403).')
-      return new GitHubError(`GitHub failed: ${kind}.`, { '401': 401, '403': 403, '5xx': 502 }[kind])
+      if (kind === '429') return new RateLimited('The forge is rate-limiting this token.', dice.pick([1, 12]) * MINUTE)
+      if (kind === '403' && name === 'open') return new Refused('The forge refused (403).')
+      return new SquadError(`The forge failed: ${kind}.`)
     }),
     origin: overNetwork((kind, name) => new SquadError(`git ${name} failed: ${kind}`)),
-    git: (process, methods) =>
+    git: process =>
       wrap(
         process,
-        methods,
         (name, effect) => {
           const full = new SquadError(`git ${name} failed: No space left on device`)
           if (['commit', 'setBranch', 'changes'].includes(name) && isDiskFull(process)) throw full

@@ -4,10 +4,10 @@ import { PASSING, workFile } from './agents'
 import type { World } from './world'
 
 /** What may not happen at any time. */
-export function findWrongs({ github, git, crashes, log, machines }: World): string[] {
+export function findWrongs({ forge, git, crashes, log, machines }: World): string[] {
   const tried = new Set(machines.flatMap(({ root }) => readSessions(root)).map(({ issue }) => issue))
-  const wrongs = github.issues.flatMap(({ number, comments }) => {
-    const pulls = pullsOf(github, number)
+  const wrongs = forge.issues.flatMap(({ number, comments }) => {
+    const pulls = pullsOf(forge, number)
     return [
       pulls.length > 1 && `#${number} has a second pull request`,
       pulls.length > 0 && comments.length > 0 && `#${number} is both delivered and handed over`,
@@ -30,11 +30,11 @@ export function findUnfinished(world: World): string[] {
   return [...lostIssues(world), ...stuckClaims(world), ...lostMemory(world)]
 }
 
-function lostIssues({ github }: World) {
-  return github.issues
+function lostIssues({ forge }: World) {
+  return forge.issues
     .filter(
       ({ number, comments, labels }) =>
-        pullsOf(github, number).length === 0 && !(comments.length > 0 && labels.includes('status:blocked')),
+        pullsOf(forge, number).length === 0 && !(comments.length > 0 && labels.includes('status:blocked')),
     )
     .map(({ number }) => `#${number} is lost`)
 }
@@ -47,7 +47,7 @@ function stuckClaims({ git }: World) {
 
 /** An entry may go only with a machine that never comes back, and then only if Ralph had not yet acted on its run. */
 function lostMemory({ git, machines, processes, learned }: World) {
-  const main = git.treeOf(git.branches.get('main'))
+  const main = git.treeOf(git.main())
   const logs = `${main['.squad/decisions.md']}${main['.squad/agents/ada/history.md']}`
   return machines.flatMap(machine => {
     const isWatched = processes.some(process => process.machine === machine && !process.dead)
@@ -63,6 +63,6 @@ function lostMemory({ git, machines, processes, learned }: World) {
   })
 }
 
-function pullsOf({ pulls }: World['github'], issue: number) {
+function pullsOf({ pulls }: World['forge'], issue: number) {
   return pulls.filter(({ branch }) => branch === `squad/issue-${issue}`)
 }

@@ -5,10 +5,10 @@ import { Refused } from '../../src/runtime/forge'
 import { deliver } from '../../src/runtime/issue/delivery'
 import { handOver } from '../../src/runtime/issue/handover'
 import { newSession, readSessions, saveSession, takeOver } from '../../src/runtime/session/store'
+import { fakeForge } from '../fakes/forge'
+import { createGit } from '../fakes/git'
 import { folder } from '../support/repo'
 import { team } from '../support/team'
-import { createGit } from './git'
-import { createGitHub } from './github'
 
 // Too few schedules reach these for the simulation to be sure of them.
 
@@ -32,33 +32,37 @@ test('a process that could not save a session as it resumed it can try again', (
 })
 
 test('a handover that was cut short after its comment gets no second one, whatever the new reason', async () => {
-  const github = createGitHub(createGit(), () => 0)
-  github.file('Unclear')
-  const tracker = { ...github.tracker, account: { login: 'ralph' } }
+  const forge = fakeForge(createGit(), () => 0)
+  forge.file('Unclear')
+  const port = forge.connect()
   const claim = { number: 1, value: {}, save() {} }
   await expect(
-    handOver({ tracker: { ...tracker, addLabel: () => Promise.reject(new Error('502')) } }, claim, 'First.'),
+    handOver(
+      { forge: { ...port, issues: { ...port.issues, addLabel: () => Promise.reject(new Error('502')) } } },
+      claim,
+      'First.',
+    ),
   ).rejects.toThrow('502')
 
-  await handOver({ tracker }, claim, 'Second.')
-  expect(github.issues).toMatchObject([
+  await handOver({ forge: port }, claim, 'Second.')
+  expect(forge.issues).toMatchObject([
     { comments: [{ body: expect.stringContaining('First.') }], labels: ['squad', 'status:blocked'] },
   ])
 })
 
-test('what was learned in work that GitHub refuses waits for the memory pull request', async () => {
-  const github = createGitHub(createGit(), () => 0)
-  github.file('Easy')
+test('what was learned in work that the forge refuses waits for the memory pull request', async () => {
+  const forge = fakeForge(createGit(), () => 0)
+  forge.file('Easy')
   const shared = {}
-  const ralph = {
+  const runtime = {
     team: { squad: team({ agents: { ada: { role: 'Backend' } } }) },
-    tracker: github.tracker,
+    forge: forge.connect(),
     remote: { push: () => Promise.reject(new Refused('The branch is protected.')) },
     ledger: { read: () => new Map(), swap: (key, _, value) => Object.assign(shared, { [key]: value }) },
   }
   const memory = [{ path: '.squad/decisions/inbox/run-ada-decisions.md', content: '### Metres\n' }]
   const { status } = await deliver(
-    ralph,
+    runtime,
     { number: 1, value: {}, save() {} },
     { commit: 'a1', title: 'Easy', body: '', branch: 'squad/easy', memory },
   )

@@ -1,11 +1,14 @@
 import { join } from 'node:path'
+import { wordEvent } from '../../src/cli/sentences'
 import { watch } from '../../src/runtime/watch/loop'
+import { LAYOUT } from '../../src/targets'
 import { MINUTE } from '../../src/text/duration'
+import { fakeForge } from '../fakes/forge'
+import { createGit, createMachine, gitPorts } from '../fakes/git'
+import { fakeStateStore } from '../fakes/state'
 import { team } from '../support/team'
 import { agentPorts, TITLES } from './agents'
 import { createFaults } from './faults'
-import { createGit, gitPorts } from './git'
-import { createGitHub } from './github'
 import { createDice, createScheduler, GRAIN } from './scheduler'
 
 export type World = ReturnType<typeof createWorld>
@@ -27,7 +30,7 @@ export function createWorld(seed: number, folder: string) {
   const note = (event: string) => void (events.push(event), say(`! ${event}`))
   const faults = createFaults(dice, scheduler, note)
   const git = createGit()
-  const github = createGitHub(git, scheduler.now)
+  const forge = fakeForge(git, scheduler.now)
   const learned = new Map<string, string[]>()
   const machines = []
   const processes = []
@@ -46,15 +49,7 @@ export function createWorld(seed: number, folder: string) {
   })
 
   function newMachine() {
-    const name = `machine-${machines.length + 1}`
-    machines.push({
-      name,
-      folder: join(folder, name),
-      root: join(folder, name, 'checkout'),
-      commits: new Set(),
-      branches: new Map(),
-      checkouts: new Map(),
-    })
+    machines.push(createMachine(git, join(folder, `machine-${machines.length + 1}`)))
     return machines.at(-1)
   }
 
@@ -76,49 +71,48 @@ export function createWorld(seed: number, folder: string) {
       },
     }
     processes.push(process)
-    const ralph = {
+    const runtime = {
       owner,
       root: machine.root,
-      team: { squad, files: [], inputs: [] },
+      team: { squad, files: [], inputs: [], layout: LAYOUT },
       clock: { now: scheduler.now, sleep: () => scheduler.sleep(GRAIN + dice.below(GRAIN)) },
-      report: (level: string, message: string) =>
-        process.dead || level === 'detail' || say(`${owner.id} on ${machine.name}: ${message}`),
-      tracker: {
-        name: 'acme/app',
-        account: { login: 'ralph', defaultBranch: 'main' },
-        ...faults.api(process, { ...github.tracker, pullFrom }),
+      emit(event) {
+        const [level = 'detail', message] = wordEvent(event) ?? []
+        if (!process.dead && level !== 'detail') say(`${owner.id} on ${machine.name}: ${message}`)
       },
-      ...gitPorts(git, process, faults, github.onPush),
-      ...agentPorts({ dice, scheduler, faults, github, learned, note }),
+      forgeName: 'The forge',
+      // People tend to merge just after a watcher has looked, which leaves it with a stale answer.
+      forge: forge.connect(faults.api(process), () => scheduler.after(0, () => mergeSome(0.15), null)),
+      ...gitPorts(git, machine, {
+        local: faults.git(process),
+        origin: faults.origin(process),
+        onPush: forge.onPush,
+        isDead: () => process.dead,
+      }),
+      ...agentPorts({ dice, scheduler, faults, forge, learned, note }),
     }
-    const store = { load: async () => undefined, save: async () => {} }
+    const store = fakeStateStore()
     const ended = how => process.dead || crashes.push(`${owner.id} ended: ${how?.stack ?? 'it returned'}`)
     scheduler.after(
       delay,
-      () => void watch(ralph, { store, cancel: new AbortController().signal }).then(ended, ended),
+      () => void watch(runtime, { store, cancel: new AbortController().signal }).then(ended, ended),
       process,
     )
   }
 
-  /** People tend to merge just after a watcher has looked, which leaves it with a stale answer. */
-  function pullFrom(branch: string) {
-    scheduler.after(0, () => mergeSome(0.15), null)
-    return github.tracker.pullFrom(branch)
-  }
-
   function mergeSome(share: number) {
-    for (const pull of github.pulls) if (pull.state === 'open' && dice.chance(share)) github.merge(pull)
+    for (const pull of forge.pulls) if (pull.state === 'open' && dice.chance(share)) forge.merge(pull.number)
   }
 
   for (let count = 0; count < WATCHERS; count++)
     startWatcher(count > 0 && dice.chance(0.2) ? machines[0] : newMachine(), dice.pick([0, 0, dice.below(INTERVAL)]))
   for (let count = 0; count < ISSUES; count++)
-    scheduler.after(dice.pick([0, dice.below(STORM / 2)]), () => github.file(dice.pick(TITLES)))
+    scheduler.after(dice.pick([0, dice.below(STORM / 2)]), () => forge.file(dice.pick(TITLES)))
 
   return {
     scheduler,
     git,
-    github,
+    forge,
     learned,
     machines,
     processes,

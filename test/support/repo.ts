@@ -13,6 +13,7 @@ import {
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
+import { runInProcess } from './cli'
 
 export const PACKAGE_ROOT = join(import.meta.dirname, '../..')
 export const CLI = join(PACKAGE_ROOT, 'dist/cli.mjs')
@@ -43,7 +44,7 @@ export async function builtRepo(body: string, files: Record<string, string | Uin
 export function folder(files: Record<string, string | Uint8Array> = {}, root = mkdtempSync(join(tmpdir(), 'repo-'))) {
   const self = {
     root,
-    /** Added to the environment of `squad` and `start`. */
+    /** Added to the environment of its commands. */
     env: {} as Record<string, string | undefined>,
     path: (path: string) => join(root, path),
     read: (path: string) => readFileSync(join(root, path), 'utf8'),
@@ -88,7 +89,10 @@ export function folder(files: Record<string, string | Uint8Array> = {}, root = m
     },
     /** Starts the built CLI, without waiting for it. */
     start: (...args: string[]) => start(process.execPath, [CLI, ...args], { cwd: root, env: self.env }),
-    squad: (...args: string[]) => self.start(...args).done,
+    /** Runs the built CLI to its end, for what only a process of its own can show. */
+    spawn: (...args: string[]) => self.start(...args).done,
+    /** Runs a command in this process. */
+    squad: (...args: string[]) => runInProcess(args, root, self.env),
     /** Runs a command with `--json`, and parses all of its stdout. */
     json: async (...args: string[]) => JSON.parse((await self.squad(...args, '--json')).stdout),
   }

@@ -10,10 +10,10 @@ const parse = (path: string) =>
 
 /** Every key of the config. The schema is typed against these interfaces, so it has the same. */
 export function configFields() {
-  const files = readdirSync(join(PACKAGE_ROOT, 'src/config')).filter(name => /types|define/.test(name))
+  const files = ['define.ts', ...readdirSync(join(PACKAGE_ROOT, 'src/config/sections')).map(name => `sections/${name}`)]
   const types = files
     .flatMap(name => parse(`src/config/${name}`).statements.filter(ts.isInterfaceDeclaration))
-    .filter(({ name }) => name.text !== 'Preset')
+    .filter(({ name }) => /Config$|^(?:Settings|PresetRoot)$/.test(name.text))
   return types.flatMap(type =>
     type.members.map(member => ({ type: type.name.text, name: member.name.getText(), comment: member.getFullText() })),
   )

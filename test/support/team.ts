@@ -1,8 +1,8 @@
-import { compileSquad } from '../../src/compile/compile'
 import { readLayer } from '../../src/config/load/layer'
 import { mergeLayers } from '../../src/config/load/merge'
 import { formatPath } from '../../src/config/problems'
 import { resolveSquad } from '../../src/config/resolve'
+import { compileSquad } from '../../src/targets'
 
 /** Resolves config objects, strongest first, without going through files. */
 export function resolve(configs, registry = []) {

@@ -1,9 +1,11 @@
 import { onTestFinished } from 'vitest'
 import { startGitHub } from '../../playground/stand-ins/github.mjs'
-import { connect } from '../../src/cli/ralph'
+import { connect } from '../../src/app/wiring/connect'
+import { wordEvent } from '../../src/cli/sentences'
 import { loadTeam } from '../../src/project/team'
 import { collectResults, runRound } from '../../src/runtime/watch/round'
 import { createWatcher } from '../../src/runtime/watch/watcher'
+import { manualClock } from '../fakes/clock'
 import { scriptAgent, teamFor } from './agent'
 import { builtRepo } from './repo'
 
@@ -40,18 +42,10 @@ export async function onGitHub(body = FIXES, settings: Record<string, object> = 
   }
 }
 
-/** A clock that moves only when it is told to, or slept on. */
-export function manualClock(start = Date.now()) {
-  const clock = {
-    time: start,
-    onSleep: (): unknown => undefined,
-    now: () => clock.time,
-    async sleep(ms: number) {
-      clock.time += ms
-      await clock.onSleep()
-    },
-  }
-  return clock
+/** A listener that keeps each event as the CLI words it. */
+export const logTo = (log: string[]) => event => {
+  const sentence = wordEvent(event)
+  if (sentence) log.push(sentence.join(': '))
 }
 
 /** A watcher in this process, with the real adapters and an injected clock. */
@@ -59,16 +53,11 @@ export async function watcherIn(project, clock = manualClock()) {
   const log: string[] = []
   const loaded = await loadTeam({ cwd: project.root })
   if ('error' in loaded) throw loaded.error
-  const connection = await connect(
-    loaded.team,
-    (level, message) => void log.push(`${level}: ${message}`),
-    () => true,
-    project.env,
-  )
-  const ralph = { ...connection.ralph, clock }
+  const connection = await connect(loaded.team, logTo(log), true, project.env)
+  const runtime = { ...connection.runtime, clock }
   const controller = new AbortController()
   onTestFinished(() => controller.abort())
-  const watcher = createWatcher(ralph, { cancel: controller.signal })
+  const watcher = createWatcher(runtime, { cancel: controller.signal })
   const settle = async () => {
     await Promise.all([...watcher.jobs].map(({ done }) => done))
     return collectResults(watcher)
@@ -79,7 +68,9 @@ export async function watcherIn(project, clock = manualClock()) {
     return runRound(watcher)
   }
   return {
-    ralph,
+    runtime,
+    /** The name under which `test/compatibility/` knows it. */
+    ralph: runtime,
     watcher,
     clock,
     log,

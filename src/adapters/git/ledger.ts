@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { WorkflowsRefused, type Ledger, type LedgerEntry } from '../../runtime/forge'
+import type { Ledger, LedgerEntry } from '../../runtime/connected'
+import { CiFilesRefused } from '../../runtime/forge'
 import { parseData, type Data } from '../../text/data'
 import { SquadError } from '../../text/errors'
 import { anonymous, createGit } from './git'
@@ -9,7 +10,7 @@ const PREFIX = 'refs/squad/'
 
 /**
  * Each entry is a ref on the remote, to an empty commit whose message holds the JSON. A push with `--force-with-lease`
- * is a compare-and-swap, which GitHub's API does not offer, and such refs lie outside branch protection.
+ * is a compare-and-swap, which not every forge's API offers, and such refs lie outside branch protection.
  */
 export function createLedger(root: string, origin: Origin): Ledger {
   const git = createGit(root)
@@ -74,7 +75,7 @@ export function createLedger(root: string, origin: Origin): Ledger {
       await origin.uploadLargeFiles(carry)
       // The entry matters more than the copy of the commit.
       return write(key, version, value, carry).catch((error: unknown) =>
-        error instanceof WorkflowsRefused ? write(key, version, value) : Promise.reject(error),
+        error instanceof CiFilesRefused ? write(key, version, value) : Promise.reject(error),
       )
     },
     async remove(key, version) {

@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { listFolder } from '../../io/files'
-import { Refused, WorkflowsRefused, type Remote } from '../../runtime/forge'
+import type { Remote } from '../../runtime/connected'
+import { CiFilesRefused, Refused } from '../../runtime/forge'
 import { messageOf, SquadError } from '../../text/errors'
 import { createGit, identity } from './git'
 
@@ -19,7 +20,15 @@ export interface Origin {
   swap(ref: string, commit: string, expected: string | undefined): Promise<boolean>
 }
 
-export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): Origin {
+/** What git has to know of the forge behind `origin`. */
+export interface OriginAccess {
+  /** Asked for each command, since a token can be renewed. */
+  credentials(): NodeJS.ProcessEnv
+  /** How it words the refusal of a push that changes CI files. */
+  ciRefusal?: RegExp
+}
+
+export function openOrigin(root: string, { credentials, ciRefusal }: OriginAccess): Origin {
   const local = createGit(root)
   const git: Origin['git'] = (args, input) => local(args, { input, env: credentials() })
   const list: Origin['list'] = async (...patterns) => {
@@ -77,7 +86,7 @@ export function openOrigin(root: string, credentials: () => NodeJS.ProcessEnv): 
         const now = (await list(ref)).get(ref)
         if ((now ?? '') === commit) return true
         if (now !== expected || /cannot lock ref|failed to update ref|stale info/.test(String(error))) return false
-        if (/refusing to allow .* workflow/.test(String(error))) throw new WorkflowsRefused(messageOf(error))
+        if (ciRefusal?.test(String(error))) throw new CiFilesRefused(messageOf(error))
         if (commit && String(error).includes(`bad object ${commit}`))
           throw new Refused(`The commit ${commit} is not on this machine.`)
         throw /\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error))

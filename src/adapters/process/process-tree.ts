@@ -2,10 +2,11 @@ import { spawnSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { listFolder } from '../../io/files'
-import { attempt, processStatus } from '../../io/owner'
+import { processStatus } from '../../io/owner'
+import { orUndefined } from '../../text/errors'
 
 /**
- * Every process that we start has this variable, and hands it down. Copilot gives each shell a session of its own, and
+ * Every process that we start has this variable, and hands it down. A host may give each shell a session of its own, and
  * a daemon loses its parent, so neither the process group nor the tree finds them all.
  */
 export const TAG = 'SQUAD_PROCESS'
@@ -31,10 +32,10 @@ export async function endProcesses(tag: string, leader?: number): Promise<void> 
   while (performance.now() - started < 3 * GRACE_MS) {
     known = withDescendants(listProcesses(tag), known)
     const force = performance.now() - started >= GRACE_MS
-    if (leader && (asked.size === 0 || force)) attempt(() => process.kill(-leader, force ? 'SIGKILL' : 'SIGTERM'))
+    if (leader && (asked.size === 0 || force)) orUndefined(() => process.kill(-leader, force ? 'SIGKILL' : 'SIGTERM'))
     if (known.size === 0) return
     for (const pid of known)
-      if (force || !asked.has(pid)) attempt(() => process.kill(pid, force ? 'SIGKILL' : 'SIGTERM'))
+      if (force || !asked.has(pid)) orUndefined(() => process.kill(pid, force ? 'SIGKILL' : 'SIGTERM'))
     for (const pid of known) asked.add(pid)
     await sleep(50)
   }
@@ -57,7 +58,7 @@ function listProcesses(tag: string): Listed[] {
         {
           pid: Number(name),
           parent: status.parent,
-          tagged: attempt(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false,
+          tagged: orUndefined(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false,
         },
       ]
     })

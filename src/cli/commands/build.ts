@@ -1,9 +1,7 @@
-import { join } from 'node:path'
-import { findConfig } from '../../config/load/find'
-import { isInside } from '../../io/files'
-import { buildProject } from '../../project/build'
-import { buildAsJson, reportBuild, type ReportOptions } from '../build-report'
-import { command, JSON_ARG, UsageError } from '../command'
+import { build, buildOnChange } from '../../app/build'
+import { UsageError } from '../../text/errors'
+import { buildAsJson, reportBuild } from '../build-report'
+import { command, JSON_ARG } from '../command'
 import { reportFailure } from '../failure'
 import { paint, print, printJson } from '../print'
 
@@ -24,40 +22,16 @@ export default command({
     ] as const) {
       if (args[flag] && args[other]) throw new UsageError(`--${flag} and --${other} cannot be used together.`)
     }
-    const options = {
-      cwd: args.cwd,
-      config: args.config,
-      check: args.check,
-      dryRun: args['dry-run'],
-      force: args.force,
-      verbose: args.verbose,
+    if (args.watch) {
+      for await (const result of buildOnChange(args)) {
+        if ('value' in result) await reportBuild(result.value, args)
+        else reportFailure(result.error, {})
+        print(paint('dim', 'Watching for changes. Ctrl+C stops.'))
+      }
     }
-    if (args.watch) return buildOnChange(options)
-    const result = await buildProject(options)
-    await reportBuild(result, options)
+    const result = await build(args)
+    await reportBuild(result, args)
     if (args.json) printJson(await buildAsJson(result))
     return result.ok
   },
 })
-
-async function buildOnChange(options: ReportOptions): Promise<never> {
-  const [{ runFresh }, { filesToTrack, trackInputs, untilChanged }] = await Promise.all([
-    import('../../project/thread'),
-    import('../../project/inputs'),
-  ])
-  const { root, file } = findConfig(options)
-  const isOutput = (path: string): boolean =>
-    path === root ||
-    ['.squad', '.github', '.gitignore', '.gitattributes'].some(name => isInside(join(root, name), path))
-  let files = [file]
-  for (;;) {
-    const startedAt = Date.now()
-    const result = await runFresh('build', options)
-    files = filesToTrack(result, files)
-    const inputs = trackInputs(files, startedAt, isOutput)
-    if ('value' in result) await reportBuild(result.value, options)
-    else reportFailure(result.error, {})
-    print(paint('dim', 'Watching for changes. Ctrl+C stops.'))
-    await untilChanged(inputs)
-  }
-}

@@ -1,8 +1,10 @@
-import { suggest } from '../../text/strings'
-import { listCeremonies } from '../ceremony-list'
-import { runCeremony } from '../ceremony-run'
-import { command, JSON_ARG, UsageError } from '../command'
-import { RUN_ARGS, useTeam } from '../runtime'
+import { previewCeremony, runCeremony, runCeremonyIfDue } from '../../app/ceremony'
+import { listCeremonies } from '../../app/ceremony-list'
+import { UsageError } from '../../text/errors'
+import { printCeremonies, printPreview, whyNotHeld } from '../ceremony-report'
+import { command, JSON_ARG } from '../command'
+import { log, print, printResult } from '../print'
+import { interruptible, progress, RUN_ARGS } from '../progress'
 
 const RUN_FLAGS = {
   'dry-run': { type: 'boolean', description: 'Show the evidence and prompts; call no model' },
@@ -17,16 +19,13 @@ export default command({
     ...RUN_FLAGS,
     ...JSON_ARG,
   },
-  async run({ args }) {
-    const { action = 'list', id } = args
+  async run({ args, firstOf }) {
+    const { action = 'list', id, json } = args
     if (action === 'list') {
-      const stray =
-        id ??
-        Object.keys(RUN_FLAGS)
-          .find(flag => args[flag] !== undefined)
-          ?.replace(/^/, '--')
+      const stray = id ?? firstOf(RUN_FLAGS)?.replace(/^/, '--')
       if (stray) throw new UsageError(`${stray} is only for \`squad ceremony run\`.`)
-      return listCeremonies(await useTeam(args), args.json)
+      const result = await listCeremonies(args)
+      return json ? printResult(result) : printCeremonies(result.ceremonies, result.detail.underWatch)
     }
     if (action !== 'run')
       throw new UsageError(
@@ -34,21 +33,18 @@ export default command({
         `Did you mean \`squad ceremony run ${action}\`? The other action is list.`,
       )
     if (id === undefined) throw new UsageError('The ceremony is missing.', '`squad ceremony list` shows them.')
-    if (args.unattended && args['dry-run']) throw new UsageError('--unattended and --dry-run cannot be used together.')
+    if (args.unattended && args.dryRun) throw new UsageError('--unattended and --dry-run cannot be used together.')
 
-    const team = await useTeam(args)
-    const { ceremonies } = team.squad
-    const ceremony =
-      ceremonies.find(other => other.id === id) ??
-      ceremonies.find(other => [other.id, other.name].some(name => name.toLowerCase() === id.toLowerCase()))
-    if (!ceremony)
-      throw new UsageError(
-        `There is no ceremony "${id}".`,
-        suggest(
-          id,
-          ceremonies.map(other => other.id),
-        ) ?? 'Declare it under `ceremonies` in the config.',
-      )
-    return runCeremony(team, ceremony, { ...args, dryRun: args['dry-run'] })
+    // The minutes go to stdout, and everything else to stderr.
+    const request = { ...args, id, ...interruptible(progress(args, 'stderr')) }
+    if (args.dryRun) {
+      const result = await previewCeremony(request)
+      return json ? printResult(result) : printPreview(result)
+    }
+    const result = await (args.unattended ? runCeremonyIfDue : runCeremony)(request)
+    if (json) printResult(result)
+    else print(result.held ? result.minutes.trimEnd() : whyNotHeld(result))
+    if (result.held && result.outcome !== 'done') log.error(`The ceremony has no summary. ${result.reason}`)
+    return result.ok
   },
 })

@@ -1,11 +1,6 @@
-import { buildBrief } from '../../memory/brief'
-import { readTask } from '../../model/assignment'
-import { findAgent, memberFinder } from '../../model/members'
-import { SquadError } from '../../text/errors'
-import { suggest } from '../../text/strings'
+import { context } from '../../app/context'
 import { command, JSON_ARG } from '../command'
-import { print, printJson } from '../print'
-import { useProject } from '../project'
+import { print, printResult } from '../print'
 
 export default command({
   args: {
@@ -14,25 +9,9 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
-    const { root, squad } = await useProject(args)
-    const agent = findAgent(squad, args.agent)
-    if (!agent) {
-      const problem = memberFinder(squad)(args.agent)
-        ? `"${args.agent}" has no charter or history, and so no brief.`
-        : `The team has no agent "${args.agent}".`
-      throw new SquadError(
-        problem,
-        suggest(
-          args.agent,
-          squad.agents.map(({ id }) => id),
-        ),
-      )
-    }
-    // The line break that ends the output counts too.
-    const maxChars = squad.memory.contextChars - 1
-    const brief = buildBrief({ root, squad, agent, task: readTask(args.task), maxChars })
-    if (args.json) printJson({ ok: true, agent: agent.id, chars: brief.text.length, ...brief })
-    else print(brief.text)
+    const result = await context(args)
+    if (args.json) return printResult(result)
+    print(result.text)
     return true
   },
 })

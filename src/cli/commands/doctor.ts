@@ -1,20 +1,15 @@
-import { clientSupport } from '../../hosts/copilot/clients'
-import { examine } from '../../project/doctor'
+import { doctor } from '../../app/doctor'
 import { command, JSON_ARG } from '../command'
-import { columns, indent, paint, print, printJson, printProse } from '../print'
+import { columns, indent, paint, print, printProse, printResult } from '../print'
 
 const MARKS = { ok: paint('green', '✔'), warning: paint('yellow', '!'), fault: paint('red', '✖') }
 
 export default command({
   args: JSON_ARG,
   async run({ args }) {
-    const { checks, squad } = await examine({ cwd: args.cwd, config: args.config })
-    const ok = checks.every(({ status }) => status !== 'fault')
-    const clients = squad ? clientSupport(squad) : []
-    if (args.json) {
-      printJson({ ok, checks, clients })
-      return ok
-    }
+    const result = await doctor(args)
+    if (args.json) return printResult(result)
+    const { ok, checks, clients } = result
     for (const { status, message, fix } of checks)
       printProse(`${MARKS[status]} ${message}${fix ? `\n${indent(fix)}` : ''}`)
     for (const { client, tested, features } of clients) {

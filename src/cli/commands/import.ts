@@ -1,8 +1,7 @@
-import { CONFIG_FILE } from '../../config/load/find'
-import { importProject } from '../../migrate/archive/import'
-import { command, JSON_ARG, UsageError } from '../command'
-import { outcomeAsJson, printOutcome } from '../migration-report'
-import { printJson } from '../print'
+import { importTeam } from '../../app/transfer'
+import { command, JSON_ARG } from '../command'
+import { printOutcome } from '../migration-report'
+import { printResult } from '../print'
 
 export default command({
   args: {
@@ -12,14 +11,8 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
-    if (args.config)
-      throw new UsageError(
-        `import always writes ${CONFIG_FILE}.`,
-        'Leave out --config, and move the file afterwards if you like.',
-      )
-    const outcome = await importProject({ cwd: args.cwd, file: args.file, force: args.force, dryRun: args['dry-run'] })
-    printOutcome(outcome, 'Imported', args.verbose)
-    if (args.json) printJson(outcomeAsJson(outcome))
-    return true
+    const result = await importTeam(args)
+    printOutcome(result, 'Imported', args.verbose)
+    return args.json ? printResult(result) : true
   },
 })

@@ -1,25 +1,15 @@
 import { inspect } from 'node:util'
-import { traceValues } from '../../config/load/provenance'
-import type { Squad } from '../../model/squad'
+import { inspectConfig } from '../../app/inspect'
 import { clip, oneLine } from '../../text/strings'
 import { command, JSON_ARG } from '../command'
-import { columns, indent, paint, print, printJson } from '../print'
-import { useProject } from '../project'
+import { columns, indent, paint, print, printResult } from '../print'
 
 export default command({
   args: JSON_ARG,
   async run({ args }) {
-    const { squad, draft } = await useProject(args)
-    const { layers, values } = traceValues(draft)
-    if (args.json) {
-      printJson({
-        ok: true,
-        ...asConfig(squad),
-        layers,
-        sources: Object.fromEntries(values.map(({ key, layer }) => [key, layer])),
-      })
-      return true
-    }
+    const result = await inspectConfig(args)
+    if (args.json) return printResult(result)
+    const { layers, values } = result.detail
     const show = (value: unknown): string => {
       const text = oneLine(
         inspect(value, { breakLength: Infinity, depth: 4, maxStringLength: null }).replace(/, \w+: undefined/g, ''),
@@ -38,21 +28,3 @@ export default command({
     return true
   },
 })
-
-/** With records by id, as a config is written. */
-function asConfig({ cast: _cast, casting, agents, humans, skills, ceremonies, ...rest }: Squad): object {
-  const byId = (items: { id: string }[]): object => Object.fromEntries(items.map(({ id, ...item }) => [id, item]))
-  return {
-    ...rest,
-    team: { ...rest.team, members: [...agents, ...humans].map(({ id }) => id) },
-    agents: byId(agents),
-    humans: byId(humans),
-    skills: byId(skills),
-    ceremonies: byId(ceremonies),
-    casting: {
-      allowlistUniverses: casting.universes.map(({ name }) => name),
-      overflowStrategy: casting.overflowStrategy,
-      capacity: Object.fromEntries(casting.universes.map(({ name, capacity }) => [name, capacity])),
-    },
-  }
-}

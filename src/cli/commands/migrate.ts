@@ -1,7 +1,7 @@
-import { migrateProject } from '../../migrate/legacy/migrate'
+import { migrateTeam } from '../../app/transfer'
 import { command, JSON_ARG } from '../command'
-import { outcomeAsJson, printOutcome } from '../migration-report'
-import { log, printJson } from '../print'
+import { printOutcome } from '../migration-report'
+import { log, printResult } from '../print'
 
 export default command({
   args: {
@@ -9,11 +9,10 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
-    const outcome = await migrateProject({ cwd: args.cwd, config: args.config, dryRun: args['dry-run'] })
-    if (outcome.changes.length === 0)
-      log.success(`${outcome.squad.team.name} is a squadkit team already. There is nothing to migrate.`)
-    else printOutcome(outcome, 'Migrated', args.verbose)
-    if (args.json) printJson(outcomeAsJson(outcome))
-    return true
+    const result = await migrateTeam(args)
+    if (result.changes.length === 0)
+      log.success(`${result.team.name} is a squadkit team already. There is nothing to migrate.`)
+    else printOutcome(result, 'Migrated', args.verbose)
+    return args.json ? printResult(result) : true
   },
 })

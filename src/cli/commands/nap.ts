@@ -1,12 +1,7 @@
-import { systemClock } from '../../adapters/clock'
-import { openRepository } from '../../adapters/git/repository'
-import { findGitRoot } from '../../io/git'
-import { nap, type NapReport } from '../../memory/nap'
-import { pruneSessions, type Pruned } from '../../runtime/session/prune'
+import { takeNap, type Napped } from '../../app/nap'
 import { count } from '../../text/strings'
 import { command, JSON_ARG } from '../command'
-import { log, print, printJson } from '../print'
-import { useProject } from '../project'
+import { log, print, printResult } from '../print'
 
 export default command({
   args: {
@@ -15,26 +10,26 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
-    const { root, squad } = await useProject(args)
-    const dryRun = args['dry-run'] ?? false
-    const report = await nap(root, squad, { now: Date.now(), deep: args.deep, dryRun })
-    const sessions = findGitRoot(root)
-      ? await pruneSessions({ root, repository: await openRepository(root), clock: systemClock }, dryRun)
-      : []
-    const ok = report.refused.length === 0
-    if (args.json) printJson({ ok, dryRun, ...report, sessions })
-    else printReport(report, sessions, dryRun)
-    for (const { path, reason } of report.kept) log.warn(`${path} stays in the inbox. ${reason}`)
-    for (const { path, reason } of report.refused) log.error(`${path} cannot be trimmed: ${reason}`)
-    return ok
+    const result = await takeNap(args)
+    if (args.json) printResult(result)
+    else printReport(result)
+    for (const { path, reason } of result.kept) log.warn(`${path} stays in the inbox. ${reason}`)
+    for (const { path, reason } of result.refused) log.error(`${path} cannot be trimmed: ${reason}`)
+    return result.ok
   },
 })
 
-function printReport(
-  { folded, kept, archived, refused, cleanup, savedBytes, savedTokens }: NapReport,
-  sessions: Pruned[],
-  dryRun: boolean,
-): void {
+function printReport({
+  folded,
+  kept,
+  archived,
+  refused,
+  cleanup,
+  savedBytes,
+  savedTokens,
+  sessions,
+  dryRun,
+}: Napped): void {
   const [fold, archive, remove, save] = dryRun
     ? ['Would fold', 'Would archive', 'Would delete', 'Would save']
     : ['Folded', 'Archived', 'Deleted', 'Saved']

@@ -1,8 +1,9 @@
-import { recall, type Recollection } from '../../memory/recall'
+import { recallMemory } from '../../app/recall'
+import type { Recollection } from '../../memory/recall'
+import { paragraphs } from '../../text/markdown'
 import { count } from '../../text/strings'
-import { command, JSON_ARG, UsageError } from '../command'
-import { indent, paint, print, printJson } from '../print'
-import { useProject } from '../project'
+import { command, JSON_ARG } from '../command'
+import { indent, paint, print, printResult } from '../print'
 
 export default command({
   args: {
@@ -11,23 +12,12 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
-    const { query, limit = '10' } = args
-    if (!/[\p{L}\p{N}]/u.test(query)) throw new UsageError('The query has no words.', 'Give a word or two to look for.')
-    if (!/^[1-9]\d*$/.test(limit))
-      throw new UsageError(`--limit cannot be "${limit}".`, 'Give a whole number from 1 up.')
-    const { root, squad } = await useProject(args)
-    const { total, results } = recall(root, squad, query, Number(limit))
-    if (args.json) printJson({ ok: true, total, results })
-    else if (total === 0) print('Nothing in the decisions, histories, minutes or logs matches.')
-    else
-      print(
-        [
-          ...results.map(describe),
-          ...(total > results.length
-            ? [paint('dim', `${results.length} of ${count(total, 'match', 'matches')}. --limit shows more.`)]
-            : []),
-        ].join('\n\n'),
-      )
+    const result = await recallMemory(args)
+    if (args.json) return printResult(result)
+    const { total, results } = result
+    const tally = paint('dim', `${results.length} of ${count(total, 'match', 'matches')}. --limit shows more.`)
+    if (total === 0) print('Nothing in the decisions, histories, minutes or logs matches.')
+    else print(paragraphs(...results.map(describe), total > results.length && tally))
     return true
   },
 })

@@ -1,9 +1,6 @@
-import { readSkills } from '../../memory/skills'
-import { assignTask, readTask } from '../../model/assignment'
-import { memberFinder } from '../../model/members'
+import { route } from '../../app/route'
 import { command, JSON_ARG } from '../command'
-import { columns, paint, print, printJson } from '../print'
-import { useProject } from '../project'
+import { columns, paint, print, printResult } from '../print'
 
 export default command({
   args: {
@@ -12,35 +9,18 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args, all }) {
-    const { root, squad } = await useProject(args)
-    const labels = all('label')
-      .flatMap(label => label.split(','))
-      .map(label => label.trim())
-    const { agents, reason, tier, skills, model } = assignTask(
-      squad,
-      { ...readTask(args.task), labels },
-      readSkills(root, squad),
-    )
-    if (args.json) {
-      printJson({
-        ok: true,
-        agents,
-        reason,
-        tier,
-        skills: skills.map(({ skill }) => skill.id),
-        model: model?.chain[0] ?? null,
-      })
-      return true
-    }
-    const find = memberFinder(squad)
-    const [owner = 'nobody', ...others] = agents.map(id => `${find(id)?.name} (${id})`)
+    const labels = all('label').flatMap(given => given.split(',').map(label => label.trim()))
+    const result = await route({ ...args, labels })
+    if (args.json) return printResult(result)
+    const { agents, reason, tier, skills, model, detail } = result
+    const [owner = 'nobody', ...others] = agents.map((id, index) => `${detail.names[index]} (${id})`)
     const rows = Object.entries({
       Owner: paint('bold', owner),
       Why: reason,
       Consults: others.join(', '),
       Tier: tier === 'standard' ? '' : tier,
-      Skills: skills.map(({ skill }) => skill.id).join(', '),
-      Model: model ? `${model.chain[0]} (${model.reason})` : '',
+      Skills: skills.join(', '),
+      Model: model ? `${model} (${detail.modelReason})` : '',
     })
     print(columns(rows.filter(([, value]) => value).map(([label, value]) => [paint('dim', label), value])))
     return true

@@ -1,18 +1,21 @@
-import { askGit } from '../../io/git'
-import { readTask } from '../../model/assignment'
-import { memberFinder } from '../../model/members'
-import { misspeltTier } from '../../model/models'
-import { createRun, findUnfinished, keyOfTask, reopenRun } from '../../runtime/run/run'
-import { findRuns, statusOf } from '../../runtime/session/store'
-import { SquadError } from '../../text/errors'
-import { command, JSON_ARG, UsageError } from '../command'
-import { createRuntime, progress, RUN_ARGS, runOverrides, useTeam } from '../runtime'
-import { performAndReport, staffTask } from '../task'
+import { runTask } from '../../app/run'
+import { runIssue } from '../../app/run-issue'
+import { MAIN_FORGE } from '../../forges/list'
+import { hasSucceeded } from '../../runtime/issue/result'
+import { UsageError } from '../../text/errors'
+import { command, JSON_ARG } from '../command'
+import { log, printResult } from '../print'
+import { interruptible, progress, RUN_ARGS } from '../progress'
+import { printSession, showSession } from '../session-report'
 
 export default command({
   args: {
     task: { type: 'positional', required: false, description: 'What to do. Its first line is the title' },
-    issue: { type: 'string', valueHint: 'number', description: 'Do this GitHub issue, and open a pull request' },
+    issue: {
+      type: 'string',
+      valueHint: 'number',
+      description: `Do this ${MAIN_FORGE.name} issue, and open a pull request`,
+    },
     agent: { type: 'string', valueHint: 'id', description: 'Give it to this agent, whatever the routing' },
     model: { type: 'string', valueHint: 'id', description: 'Use this model or tier for the work' },
     unattended: { type: 'boolean', description: 'With --issue: nothing to do is no failure' },
@@ -20,45 +23,28 @@ export default command({
     ...JSON_ARG,
   },
   async run({ args }) {
-    const meant = args.model && misspeltTier(args.model)
-    if (meant) throw new UsageError(`"${args.model}" is neither a tier nor a model id.`, `Did you mean "${meant}"?`)
-    if (args.issue !== undefined) {
-      if (args.task !== undefined) throw new UsageError('Give a task or --issue, not both.')
-      return (await import('../issue-run')).runIssue({ ...args, issue: args.issue })
+    const { task, issue, json } = args
+    const request = { ...args, ...interruptible(progress(args)) }
+    if (issue !== undefined) {
+      if (task !== undefined) throw new UsageError('Give a task or --issue, not both.')
+      return showIssue(await runIssue({ ...request, issue }), json)
     }
     if (args.unattended) throw new UsageError('--unattended is only for --issue.')
-    if (!args.task?.trim())
+    if (!task?.trim())
       throw new UsageError('The task is missing.', 'Call it as `squad run "<task>"` or `squad run --issue <number>`.')
-    const team = await useTeam(args)
-    const task = readTask(args.task)
-    const { agents, tier, reason } = staffTask(team.squad, task, args.agent)
-    const report = progress(args)
-    const runtime = await createRuntime(team, report)
-    const key = keyOfTask(task, agents[0])
-
-    const twin = findRuns(team.root, key).find(run => statusOf(run) === 'running')
-    if (twin)
-      throw new SquadError(
-        `This task is being worked on already, by process ${twin.owner.pid}.`,
-        `See \`squad sessions show ${twin.id}\`.`,
-      )
-    const unfinished = findUnfinished(team.root, key)
-    if (unfinished) {
-      report('notice', `Going on with session ${unfinished.id}, which was cut short.`)
-      unfinished.modelOverride = args.model ?? unfinished.modelOverride
-      return performAndReport(runtime, await reopenRun(runtime, unfinished), args.json)
-    }
-
-    const base = await runtime.repository.head()
-    report('notice', `${memberFinder(team.squad)(agents[0])?.name} (${agents[0]}) takes it: ${reason}.`)
-    if (askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no'])) {
-      report('warning', 'The agent starts from your last commit, and does not see uncommitted changes.')
-    }
-    const { timeoutMs: _timeout, ...overrides } = runOverrides(args)
-    return performAndReport(
-      runtime,
-      createRun(runtime, { task, agents, tier, base, key, modelOverride: args.model, overrides }),
-      args.json,
-    )
+    return showSession(await runTask({ ...request, task }), json)
   },
 })
+
+function showIssue(result: Awaited<ReturnType<typeof runIssue>>, json: boolean | undefined): boolean {
+  const { issue, status, reason, pull, run, worktree } = result.detail
+  const succeeded = hasSucceeded(result.detail)
+  if (json) printResult(result)
+  else if (run) printSession(succeeded ? { ...run, commit: undefined } : run, worktree)
+  const say = result.ok ? log.warn : log.error
+  const handedOver = status === 'handed-over' ? ', and is handed to people' : ''
+  if (succeeded) log.success(`#${issue} is ${status}${pull ? `: ${pull.url}` : '.'}`)
+  else if (status === 'skipped') say(`#${issue} was left alone: ${reason}.`)
+  else say(`#${issue} was not delivered${handedOver}. ${reason === run?.ending?.reason ? '' : reason}`.trim())
+  return result.ok
+}

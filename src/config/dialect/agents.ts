@@ -1,5 +1,6 @@
-import { isToolName, RESERVED_AGENT_NAMES } from '../../hosts/copilot/facts'
+import { RESERVED_AGENT_NAMES } from '../../hosts/copilot/facts'
 import { isBuiltIn, memberKey } from '../../model/members'
+import { isToolName } from '../../model/tools'
 import { isOneOf, PARTICIPANT_GROUPS } from '../../model/vocabulary'
 import { isData, type Data } from '../../text/data'
 import { textField } from '../../text/frontmatter'

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { isFile, relativePath } from '../../io/files'
-import { isGeneratedPath } from '../../model/paths'
+import { isGeneratedPath } from '../../targets'
 import { isData, type Data } from '../../text/data'
 import { slug } from '../../text/strings'
 import { idFault } from '../ids'

@@ -1,4 +1,5 @@
-import { agentFilePath, PATHS } from '../../model/paths'
+import { agentFilePath } from '../../hosts/copilot/facts'
+import { PATHS } from '../../model/paths'
 import { readFrontmatter } from '../../text/frontmatter'
 import { ORIGINAL_NOTICE } from './detect'
 

@@ -8,22 +8,22 @@ export function refuseDuplicateKeys(): object {
   return {
     visitor: {
       ObjectExpression({ node }: { node: ObjectExpression }, { filename }: { filename?: string }) {
-        if (filename?.includes('node_modules')) return
-        const seen = new Set<string>()
-        for (const property of node.properties) {
-          const key = keyOf(property)
-          if (key === undefined) continue
-          if (seen.has(key)) {
-            const error = new SyntaxError(
-              `The key "${key}" is there twice, and the first would be lost. Remove or rename one.`,
-            )
-            throw Object.assign(error, { loc: property.loc?.start })
-          }
-          seen.add(key)
-        }
+        const repeated = filename?.includes('node_modules') ? undefined : repeatedKey(node)
+        if (!repeated) return
+        const message = `The key "${keyOf(repeated)}" is there twice, and the first would be lost. Remove or rename one.`
+        throw Object.assign(new SyntaxError(message), { loc: repeated.loc?.start })
       },
     },
   }
+}
+
+/** The first property whose key an earlier one has. */
+export function repeatedKey({ properties }: ObjectExpression): Node | undefined {
+  const seen = new Set<string>()
+  return properties.find(property => {
+    const key = keyOf(property)
+    return key !== undefined && seen.size === seen.add(key).size
+  })
 }
 
 /** The key of an object property, unless it is computed. */

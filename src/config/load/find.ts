@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { ancestors, isFile, isFolder, isInside, readText, relativePath } from '../../io/files'
+import { ancestors, isFile, isFolder, isInside, readText } from '../../io/files'
 import { findGitRoot } from '../../io/git'
 import { PATHS } from '../../model/paths'
 import { SquadError } from '../../text/errors'
@@ -18,7 +18,7 @@ export interface FindOptions {
 }
 
 export interface Location {
-  /** The folder that holds `.squad` and `.github`. */
+  /** The folder that holds `.squad`. */
   root: string
   file: string
 }
@@ -74,12 +74,4 @@ export function configIn(folder: string): string | undefined {
 
 export function configsIn(folder: string): string[] {
   return CONFIG_FILES.filter(name => isFile(join(folder, name)))
-}
-
-/** Only Copilot CLI looks for agents below the top of a repository. */
-export function nestedWarning(root: string): string | undefined {
-  const top = findGitRoot(root)
-  return top && top !== root
-    ? `This team is in ${relativePath(top, root)}, so only Copilot started in that folder finds it.`
-    : undefined
 }

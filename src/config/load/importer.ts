@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { loadConfig } from 'c12'
 import { createJiti, type Jiti } from 'jiti'
@@ -37,8 +37,10 @@ const OWN_MODULES: Record<string, unknown> = {
 }
 
 export function createImporter(configFile: string): Importer {
+  const cache = cacheFolder()
   const jiti = createJiti(configFile, {
-    fsCache: cacheFolder(),
+    // jiti's cache does not know which compiler filled it.
+    fsCache: cache && join(cache, 'sucrase'),
     moduleCache: false,
     virtualModules: OWN_MODULES,
     transform,

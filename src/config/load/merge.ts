@@ -4,7 +4,7 @@ import { isData } from '../../text/data'
 import { suggest, unique } from '../../text/strings'
 import { valueAt, type ConfigPath } from '../problems'
 import type { LayerConfig } from '../schema'
-import type { RuleConfig } from '../types'
+import type { RuleConfig } from '../sections/routing'
 import type { Layer } from './layer'
 import type { SourceFinding } from './sources'
 

@@ -8,7 +8,7 @@ import { cleanText, nearest } from '../../text/strings'
 import { LIMITS } from '../limits'
 import type { Finding } from '../problems'
 import type { LayerConfig } from '../schema'
-import type { Prose } from '../types'
+import type { Prose } from '../values'
 import { NEEDS_ROOT, type Source } from './sources'
 
 /** The fields that take text or a file. `*` is any id. */
@@ -30,7 +30,7 @@ export function readProse(
   const findings: Finding[] = []
   const read = mapProse(config, (prose, path) => {
     try {
-      return textOf(prose, source, root)
+      return readValue(prose, source, root)
     } catch (error) {
       if (!(error instanceof SquadError)) throw error
       findings.push({ path, message: error.message, hint: error.hint })
@@ -63,7 +63,7 @@ export function looksLikePath(text: string): boolean {
   return /^\.\.?[/\\][^\n]*$/.test(text) || /^\S+\.(?:md|markdown|txt)$/i.test(text)
 }
 
-function textOf(prose: Prose, source: Source, root: string): string {
+function readValue(prose: Prose, source: Source, root: string): string {
   if (prose instanceof URL) {
     if (prose.protocol !== 'file:')
       throw new SquadError(`${prose.href} is not a file.`, 'Nothing is downloaded. Save it in the project.')

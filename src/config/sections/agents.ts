@@ -1,14 +1,92 @@
-import { isToolName, MODEL_IDS, RESERVED_AGENT_NAMES, TOOL_ALIASES } from '../../hosts/copilot/facts'
 import { isBuiltIn } from '../../model/members'
-import { isModelId } from '../../model/models'
-import type { Agent, ModelPreference, Squad } from '../../model/squad'
-import { isOneOf } from '../../model/vocabulary'
+import type { Agent } from '../../model/squad'
+import type { ToolAlias } from '../../model/tools'
+import {
+  CAPABILITY_LEVELS,
+  CLOUD_AGENT,
+  EFFORTS,
+  STATUSES,
+  type CapabilityLevel,
+  type Effort,
+  type Status,
+} from '../../model/vocabulary'
+import { isData } from '../../text/data'
 import { nearest, oneLine, suggest, unique } from '../../text/strings'
+import { choice, either, filledList, line, list, object, oneOrMany, optional, orFalse, record, text } from '../checks'
 import { reportClashes, type Context } from '../context'
-import type { ConfigPath } from '../problems'
-import { resolveBudget } from '../resolve/running'
-import type { AgentConfig } from '../types'
-import { resolveMcpServers } from './mcp'
+import { lines, prose, textOf, type AnyText, type Prose } from '../values'
+import { budgetSchema, resolveBudget, type BudgetConfig } from './budget'
+import { mcpServerSchema, resolveMcpServers, type McpServerConfig } from './mcp'
+import { modelSchema, resolveModel, type ModelConfig, type ModelName } from './models'
+
+export interface AgentConfig<SkillId extends string = string> {
+  /** The job title. Casting, skills and model choice go by it. Required, unless a preset gives it. */
+  role?: string
+  /** What people call the agent. In array form its slug is also the id. @default a character from `casting` */
+  name?: string
+  /** When to use this agent. Copilot shows it in its agent list. @default the name and role */
+  description?: string
+  /** The agent's standing instructions. @default none */
+  charter?: Prose
+  /** What the agent knows well. @default [] */
+  expertise?: readonly string[]
+  /** How the agent works. @default none */
+  style?: string
+  /** How the agent speaks. @default none */
+  voice?: string
+  /** What the agent can do, and how well. @default [] */
+  capabilities?: readonly (string | CapabilityConfig)[]
+  /** Globs. A task that names a path under one is routed to this agent. @default [] */
+  owns?: readonly string[]
+  /** Skills that apply to every task of this agent. @default [] */
+  skills?: readonly SkillId[]
+  /** The only tools that the agent may use; `server/tool` for MCP. Must not be empty. @default every tool */
+  tools?: readonly (ToolAlias | AnyText)[]
+  /** MCP servers for this agent, by name. `false` drops a preset's. @default {} */
+  mcpServers?: Readonly<Record<string, McpServerConfig | false>>
+  /** A model id, a tier, `auto`, or a preference with fallbacks. @default `defaults.model` */
+  model?: ModelName | ModelConfig
+  /** How hard the model thinks. @default `defaults.reasoningEffort` */
+  reasoningEffort?: Effort
+  /** Token limits, field by field over the defaults. @default `defaults.budget` */
+  budget?: BudgetConfig
+  /** Only active agents get work. The others keep their name and history. @default 'active' */
+  status?: Status
+  /** The id or ids that this agent had. Its name and history come along. @default none */
+  renamedFrom?: string | readonly string[]
+  /** The agent's name in Copilot, for an id that Copilot reserves, such as `research`. @default the id */
+  copilotName?: string
+}
+
+export interface CapabilityConfig {
+  /** The capability. Required. */
+  name: string
+  /** How good the agent is at it. @default none */
+  level?: CapabilityLevel
+}
+
+export const agentSchema = object<AgentConfig>({
+  role: optional(line),
+  name: optional(line),
+  description: optional(text),
+  charter: optional(prose),
+  expertise: optional(lines),
+  style: optional(text),
+  voice: optional(text),
+  capabilities: optional(
+    list(either(isData, object<CapabilityConfig>({ name: line, level: optional(choice(CAPABILITY_LEVELS)) }), line)),
+  ),
+  owns: optional(lines),
+  skills: optional(lines),
+  tools: optional(filledList(line, 'An agent with no tools can do nothing. Leave `tools` out to allow every tool.')),
+  mcpServers: optional(record(orFalse(mcpServerSchema))),
+  model: optional(modelSchema),
+  reasoningEffort: optional(choice(EFFORTS)),
+  budget: optional(budgetSchema),
+  status: optional(choice(STATUSES)),
+  renamedFrom: optional(oneOrMany(line)),
+  copilotName: optional(line),
+})
 
 /** An agent before casting. */
 export type Uncast = Omit<Agent, 'name'> & { name?: string }
@@ -33,11 +111,11 @@ export function resolveAgents(context: Context): Uncast[] {
   const declared = Object.entries(config.agents).filter(([id]) => {
     if (id === 'coordinator')
       report(['agents', id], 'is built in.', 'Configure it with the top-level `coordinator` key.', { key: true })
-    if (id === 'copilot')
+    if (id === CLOUD_AGENT)
       report(
         ['agents', id],
         "is GitHub's cloud agent, which cannot be configured here.",
-        'Rules can route to "copilot" without it.',
+        `Rules can route to "${id}" without it.`,
         { key: true },
       )
     return !isBuiltIn(id)
@@ -53,28 +131,14 @@ export function resolveAgents(context: Context): Uncast[] {
     return [id, { ...agent, ...Object.fromEntries(overrides) }]
   })
   const agents = [...declared, ...builtIn].map(([id, agent]) => resolveAgent(context, id, agent))
-  ensureCopilotNames(context, agents)
   ensureRenames(context, agents)
   return agents
-}
-
-export function resolveDefaults(context: Context): Squad['defaults'] {
-  const { model, reasoningEffort, budget } = context.config.defaults ?? {}
-  return { model: resolveModel(context, model, ['defaults', 'model']), reasoningEffort, budget: resolveBudget(budget) }
 }
 
 function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast {
   const { config, report } = context
   const path = ['agents', id]
   if (agent.role === undefined) report([...path, 'role'], 'is missing.', missingRoleHint(context, id))
-  for (const [index, tool] of (agent.tools ?? []).entries()) {
-    if (isToolName(tool)) continue
-    report(
-      [...path, 'tools', index],
-      `Copilot has no tool "${tool}".`,
-      `${suggest(tool, TOOL_ALIASES)} Write an MCP tool as "server/tool".`,
-    )
-  }
   const skills = (agent.skills ?? []).flatMap((skill, index) => {
     const ids = Object.keys(config.skills)
     const found =
@@ -94,7 +158,7 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
     copilotName: agent.copilotName ?? id,
     role: oneLine(agent.role ?? ''),
     description: agent.description?.trim(),
-    charter: (agent.charter as string | undefined) || undefined,
+    charter: textOf(agent.charter),
     expertise: [...(agent.expertise ?? [])],
     style: agent.style,
     voice: agent.voice,
@@ -105,7 +169,7 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
     skills: unique(skills),
     tools: agent.tools && unique(agent.tools),
     mcpServers: resolveMcpServers(context, [...path, 'mcpServers'], agent.mcpServers ?? {}),
-    model: agent.model ? resolveModel(context, agent.model, [...path, 'model']) : resolveDefaults(context).model,
+    model: resolveModel(agent.model ?? config.defaults?.model),
     reasoningEffort: agent.reasoningEffort ?? config.defaults?.reasoningEffort,
     budget: resolveBudget(agent.budget, config.defaults?.budget),
     status: agent.status ?? 'active',
@@ -120,50 +184,6 @@ function missingRoleHint({ config }: Context, id: string): string {
     [...Object.keys(config.agents), ...Object.keys(BUILT_IN_AGENTS)].filter(other => other !== id),
   )
   return meant ? `Add one, or did you mean "${meant}"?` : "Add one, such as `role: 'Backend'`."
-}
-
-function resolveModel({ report }: Context, model: AgentConfig['model'] = 'auto', path: ConfigPath): ModelPreference {
-  const { preferred, fallback = [], rationale } = typeof model === 'string' ? { preferred: model } : model
-  const preference = { preferred, fallback: [fallback].flat(), rationale }
-  // Ids come and go, so only one that differs from a known id in its spelling, not its version, is worth a warning.
-  const family = (id: string): string => id.replace(/-?[\d.]+/g, '')
-  const digits = (id: string): string => id.replace(/\D/g, '')
-  for (const id of [preferred, ...preference.fallback]) {
-    if (!isModelId(id) || isOneOf(MODEL_IDS, id)) continue
-    const meant = nearest(
-      id,
-      MODEL_IDS.filter(known => digits(known) === digits(id)),
-    )
-    if (meant && family(meant).length - family(id).length < 3 && family(id).length - family(meant).length < 3) {
-      report(path, `Copilot lists no model "${id}".`, `Did you mean "${meant}"?`, { warning: true })
-    }
-  }
-  return preference
-}
-
-function ensureCopilotNames({ report }: Context, agents: readonly Uncast[]): void {
-  const pathOf = ({ id, copilotName }: Uncast): ConfigPath =>
-    copilotName === id ? ['agents', id] : ['agents', id, 'copilotName']
-  for (const agent of agents) {
-    if (!isOneOf(RESERVED_AGENT_NAMES, agent.copilotName.toLowerCase())) continue
-    const hint = `Choose another id, or keep it and add \`copilotName: '${agent.id}-agent'\`.`
-    report(pathOf(agent), `"${agent.copilotName}" is taken in Copilot, so this agent would never load.`, hint, {
-      key: agent.copilotName === agent.id,
-    })
-  }
-  reportClashes(
-    agents,
-    agent => agent.copilotName.toLowerCase(),
-    (agent, first) => {
-      if (agent.id.toLowerCase() === first.id.toLowerCase()) return
-      const blamed = agent.copilotName === agent.id ? first : agent
-      report(
-        pathOf(blamed),
-        `${first.id} and ${agent.id} would both be "${agent.copilotName}" in Copilot.`,
-        'Choose another name.',
-      )
-    },
-  )
 }
 
 function ensureRenames({ report }: Context, agents: readonly Uncast[]): void {

@@ -2,10 +2,41 @@ import { createHash } from 'node:crypto'
 import { memberKey } from '../../model/members'
 import { roleKind } from '../../model/roles'
 import type { Casting, Character } from '../../model/squad'
-import { builtInUniverses } from '../../model/universes'
+import { builtInUniverses, type KnownUniverse } from '../../model/universes'
+import { OVERFLOW_STRATEGIES, type OverflowStrategy } from '../../model/vocabulary'
+import { isData } from '../../text/data'
 import { oneLine, suggest, unique } from '../../text/strings'
+import { choice, either, filledList, line, object, optional, orFalse, record, wholeNumber } from '../checks'
 import { reportClashes, type Context } from '../context'
 import type { ConfigPath } from '../problems'
+import type { AnyText } from '../values'
+
+export interface CastingConfig {
+  /** The universes that names come from, in order of preference. @default your own, else all, picked by team name */
+  allowlistUniverses?: readonly (KnownUniverse | AnyText)[]
+  /** When a universe is full: name agents after their ids, go on to the next universe, or fail. @default 'generic' */
+  overflowStrategy?: OverflowStrategy
+  /** The most agents to cast from a universe: one number for all, or by universe. @default all its characters */
+  capacity?: number | Readonly<Partial<Record<KnownUniverse | AnyText, number>>>
+  /** Your own universes: names, or `{ name, role }` to fit a character to a role. @default {} */
+  universes?: Readonly<Record<string, readonly (string | CharacterConfig)[] | false>>
+}
+
+export interface CharacterConfig {
+  /** The character's name. Required. */
+  name: string
+  /** The role that the character suits, such as `Tester`. @default any */
+  role?: string
+}
+
+const character = either(isData, object<CharacterConfig>({ name: line, role: optional(line) }), line)
+
+export const castingSchema = object<CastingConfig>({
+  allowlistUniverses: optional(filledList(line, 'Leave it out to allow every universe.')),
+  overflowStrategy: optional(choice(OVERFLOW_STRATEGIES)),
+  capacity: optional(either(isData, record(wholeNumber(0)), wholeNumber(0))),
+  universes: optional(record(orFalse(filledList(character, 'List the names of its characters.')))),
+})
 
 export function resolveCasting(context: Context, teamName: string): Casting {
   const { allowlistUniverses, overflowStrategy = 'generic', capacity = {} } = context.config.casting ?? {}

@@ -1,9 +1,62 @@
 import { DEFAULT_AGENDAS } from '../../model/agendas'
 import type { Ceremony } from '../../model/squad'
-import { CEREMONY_KINDS, isOneOf, PARTICIPANT_GROUPS, type CeremonyKind } from '../../model/vocabulary'
-import { oneLine, titleCase, unique } from '../../text/strings'
+import {
+  CEREMONY_EVENTS,
+  CEREMONY_KINDS,
+  isOneOf,
+  PARTICIPANT_GROUPS,
+  PUBLISH_TARGETS,
+  type CeremonyEvent,
+  type CeremonyKind,
+  type ParticipantGroup,
+  type PublishTarget,
+} from '../../model/vocabulary'
+import { isText } from '../../text/data'
+import { nearest, oneLine, titleCase, unique } from '../../text/strings'
+import { choice, describe, either, filledList, flag, line, object, optional, refine, text } from '../checks'
 import { reportClashes, type Context, type Lookup } from '../context'
-import type { CeremonyConfig } from '../types'
+import { prose, schedule, textOf, timezone, type AnyText, type Prose } from '../values'
+
+export interface CeremonyConfig<Ref extends string = string> {
+  /** The title. In array form its slug is also the id. @default the id as a title */
+  name?: string
+  /** Each kind has its own agenda and results. @default the id if that is a kind, else 'custom' */
+  kind?: CeremonyKind
+  /** Cron, or a plain form such as `daily`, `weekly` or `weekdays at 09:00`. @default none */
+  schedule?: string
+  /** The IANA time zone of `schedule`. @default `watch.timezone`, or the machine's */
+  timezone?: string
+  /** An event, or a condition in prose for the coordinator to notice. @default none */
+  trigger?: CeremonyEvent | AnyText
+  /** Who sums up. @default 'coordinator' */
+  facilitator?: Ref
+  /** Agents, `all`, or `all-involved` for those who took part in the work at hand. @default 'all' */
+  participants?: ParticipantGroup | readonly (Ref | ParticipantGroup)[]
+  /** What to discuss. @default the kind's own */
+  agenda?: Prose
+  /** `false` keeps the ceremony from being held. @default true */
+  enabled?: boolean
+  /** `issue` also posts the minutes, and each action item, as issues. @default none */
+  publish?: PublishTarget
+}
+
+const trigger = refine(text, value => {
+  const meant = /^\w+[-_][\w-]+$/.test(value) ? nearest(value, CEREMONY_EVENTS) : undefined
+  return meant && meant !== value ? [`${describe(value)} is not an event.`, `Did you mean "${meant}"?`] : undefined
+})
+
+export const ceremonySchema = object<CeremonyConfig>({
+  name: optional(line),
+  kind: optional(choice(CEREMONY_KINDS)),
+  schedule: optional(schedule),
+  timezone: optional(timezone),
+  trigger: optional(trigger),
+  facilitator: optional(line),
+  participants: optional(either(isText, choice(PARTICIPANT_GROUPS), filledList(line, 'Leave it out for everyone.'))),
+  agenda: optional(prose),
+  publish: optional(choice(PUBLISH_TARGETS)),
+  enabled: optional(flag),
+})
 
 export function resolveCeremonies(context: Context, lookup: Lookup, watchZone: string | undefined): Ceremony[] {
   const entries = Object.entries(context.config.ceremonies)
@@ -34,11 +87,7 @@ function resolveCeremony(
     )
 
   const facilitator = lookup(ceremony.facilitator ?? 'coordinator', [...path, 'facilitator'])
-  if (
-    enabled &&
-    facilitator &&
-    (!facilitator.active || facilitator.kind === 'human' || facilitator.kind === 'copilot')
-  ) {
+  if (enabled && facilitator && (!facilitator.active || facilitator.kind === 'human' || facilitator.kind === 'cloud')) {
     report(
       [...path, 'facilitator'],
       `${facilitator.id} is not an active agent, so it cannot sum up.`,
@@ -62,7 +111,7 @@ function resolveCeremony(
     trigger: trigger?.trim(),
     facilitator: facilitator?.id ?? 'coordinator',
     participants: unique(participants),
-    agenda: (ceremony.agenda as string | undefined) || DEFAULT_AGENDAS[kind],
+    agenda: textOf(ceremony.agenda) ?? DEFAULT_AGENDAS[kind],
     enabled,
     publish,
   }

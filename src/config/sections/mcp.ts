@@ -1,8 +1,36 @@
 import type { McpServer } from '../../model/squad'
+import { MCP_TYPES, type McpType } from '../../model/vocabulary'
 import { holdsSecret, isSecretName } from '../../text/secrets'
+import { anyText, choice, filledList, line, list, object, optional, record, text } from '../checks'
 import type { Context } from '../context'
 import type { ConfigPath } from '../problems'
-import type { McpServerConfig } from '../types'
+
+export interface McpServerConfig {
+  /** The transport. @default 'http' with `url`, else 'local' */
+  type?: McpType
+  /** The program that starts a local server. Required, unless there is a `url`. */
+  command?: string
+  /** Its arguments. @default [] */
+  args?: readonly string[]
+  /** Its environment. Write a secret as `'${NAME}'`. @default {} */
+  env?: Readonly<Record<string, string>>
+  /** The address of a remote server. Required, unless there is a `command`. */
+  url?: string
+  /** Headers for a remote server. Write a secret as `'Bearer ${NAME}'`. @default {} */
+  headers?: Readonly<Record<string, string>>
+  /** The server's tools that the agent gets. @default ['*'] */
+  tools?: readonly string[]
+}
+
+export const mcpServerSchema = object<McpServerConfig>({
+  type: optional(choice(MCP_TYPES)),
+  command: optional(line),
+  args: optional(list(anyText)),
+  env: optional(record(anyText)),
+  url: optional(text),
+  headers: optional(record(anyText)),
+  tools: optional(filledList(line, "Leave it out for all of the server's tools.")),
+})
 
 export function resolveMcpServers(
   context: Context,

@@ -1,8 +1,92 @@
 import { DEFAULT_PRIORITY, routeTask } from '../../model/routing'
 import type { Routing, Rule, Squad } from '../../model/squad'
+import { FALLBACKS, RULE_TIERS, type Fallback, type RuleTier } from '../../model/vocabulary'
+import { alternatives, canMatch } from '../../text/phrases'
 import { unique } from '../../text/strings'
+import {
+  choice,
+  describe,
+  either,
+  filledList,
+  flag,
+  instance,
+  line,
+  list,
+  number,
+  object,
+  optional,
+  record,
+  refine,
+  text,
+} from '../checks'
 import { reportClashes, type Context, type Lookup } from '../context'
-import type { RuleConfig } from '../types'
+import { lines, prose, textOf, type Prose } from '../values'
+
+export interface RoutingConfig<Ref extends string = string> {
+  /** Own rules come before a preset's. In a variable of their own, add `as const`. @default [] */
+  rules?: readonly RuleConfig<Ref>[]
+  /** Who gets a task that no rule matches. @default none */
+  defaultAgent?: Ref
+  /** What happens when no rule matches. @default 'default-agent' if there is one, else 'coordinator' */
+  fallback?: Fallback
+  /** Tasks and who must get them. Build fails when one goes elsewhere. @default {} */
+  examples?: Readonly<Record<string, Ref>>
+  /** Routing advice for the coordinator that no rule can hold. @default none */
+  notes?: Prose
+}
+
+export interface RuleConfig<Ref extends string = string> {
+  /** Lets a config that extends this one replace the rule. @default none */
+  id?: string
+  /** A RegExp, or `|`-separated words and phrases with `*` as a wildcard. @default none */
+  pattern?: string | RegExp
+  /** Issue labels that match. @default [] */
+  labels?: readonly string[]
+  /** Globs that match when the task names a path under one. @default [] */
+  paths?: readonly string[]
+  /** The first owns the work; the others are consulted. Required, unless the rule is disabled. */
+  agents?: readonly Ref[]
+  /** Of the rules that match, the lowest wins. @default 100 */
+  priority?: number
+  /** `direct` and `lightweight` skip review; `full` has the rule's other agents review too. @default 'standard' */
+  tier?: RuleTier
+  /** What the rule is for. @default none */
+  description?: string
+  /** With an `id`, `false` switches off a preset's rule. @default true */
+  enabled?: boolean
+}
+
+const phrases = refine(text, pattern => {
+  const parts = alternatives(pattern)
+  if (parts.length === 0 || !parts.every(canMatch))
+    return [`${describe(pattern)} has an alternative with no word in it.`, 'To match punctuation, use a RegExp.']
+  return /\\[bdsw]|\([^)]*\||^\^|\$$|\[[^\]]*\][+*?]/.test(pattern)
+    ? [
+        `${describe(pattern)} looks like a regular expression, but a string is matched as words.`,
+        'Write it as a RegExp: /…/i.',
+      ]
+    : undefined
+})
+
+const rule = object<RuleConfig>({
+  id: optional(line),
+  pattern: optional(either(input => input instanceof RegExp, instance(RegExp, 'a RegExp'), phrases)),
+  labels: optional(lines),
+  paths: optional(lines),
+  agents: optional(filledList(line, 'Name the agent who gets this work.')),
+  priority: optional(number('a number')),
+  tier: optional(choice(RULE_TIERS)),
+  description: optional(text),
+  enabled: optional(flag),
+})
+
+export const routingSchema = object<RoutingConfig>({
+  rules: optional(list(rule)),
+  defaultAgent: optional(line),
+  fallback: optional(choice(FALLBACKS)),
+  examples: optional(record(line)),
+  notes: optional(prose),
+})
 
 export function resolveRouting(context: Context, lookup: Lookup): Routing {
   const { report } = context
@@ -39,7 +123,7 @@ export function resolveRouting(context: Context, lookup: Lookup): Routing {
         return member ? [[task, member.id]] : []
       }),
     ),
-    notes: (notes as string | undefined) || undefined,
+    notes: textOf(notes),
   }
 }
 

@@ -1,9 +1,58 @@
-import { MAX_SKILL_DESCRIPTION_CHARS } from '../../hosts/copilot/facts'
+import { MAIN_HOST } from '../../hosts/list'
 import type { Skill } from '../../model/squad'
+import { CONFIDENCES, SKILL_SOURCES, type Confidence, type SkillSource } from '../../model/vocabulary'
+import { isData } from '../../text/data'
 import { listField, readFrontmatter, textField } from '../../text/frontmatter'
 import { slug } from '../../text/strings'
+import { choice, either, line, list, object, optional, text } from '../checks'
 import { reportClashes, type Context } from '../context'
-import type { SkillConfig } from '../types'
+import { lines, prose, textOf, type Prose } from '../values'
+
+export interface SkillConfig {
+  /** Array form only: its slug is the id. @default none */
+  name?: string
+  /** When the skill is of use. Required, unless the frontmatter of `content` has it. */
+  description?: string
+  /** The skill itself. Required, unless a preset gives it. */
+  content?: Prose
+  /** Words in a task that call for the skill. @default the words of the id and `domain` */
+  triggers?: readonly string[]
+  /** The roles that it suits. A match adds 0.3 to its score. @default [] */
+  roles?: readonly string[]
+  /** Its subject. @default none */
+  domain?: string
+  /** How well proven it is. @default none */
+  confidence?: Confidence
+  /** Where it came from. @default none */
+  source?: SkillSource
+  /** The tools that it relies on. @default [] */
+  tools?: readonly (string | SkillToolConfig)[]
+}
+
+export interface SkillToolConfig {
+  /** The tool. Required. */
+  name: string
+  /** What it does. @default none */
+  description?: string
+  /** When to use it. @default none */
+  when?: string
+}
+
+export const skillSchema = object<SkillConfig>({
+  name: optional(line),
+  description: optional(text),
+  content: optional(prose),
+  triggers: optional(lines),
+  roles: optional(lines),
+  domain: optional(line),
+  confidence: optional(choice(CONFIDENCES)),
+  source: optional(choice(SKILL_SOURCES)),
+  tools: optional(
+    list(
+      either(isData, object<SkillToolConfig>({ name: line, description: optional(text), when: optional(text) }), line),
+    ),
+  ),
+})
 
 export function resolveSkills(context: Context): Skill[] {
   const entries = Object.entries(context.config.skills)
@@ -24,7 +73,7 @@ export function resolveSkills(context: Context): Skill[] {
 /** `content` may be a whole SKILL.md. Its frontmatter then fills in what the config leaves out. */
 function resolveSkill({ report }: Context, id: string, skill: SkillConfig): Skill {
   const path = ['skills', id]
-  const { data, body, error } = readFrontmatter((skill.content as string | undefined) ?? '')
+  const { data, body, error } = readFrontmatter(textOf(skill.content) ?? '')
   const description = skill.description?.trim() ?? textField(data.description) ?? ''
 
   if (skill.name !== undefined && slug(skill.name) !== slug(id))
@@ -42,14 +91,11 @@ function resolveSkill({ report }: Context, id: string, skill: SkillConfig): Skil
       'Give the skill as text, or a path such as "./squad/skills/name.md".',
     )
   if (!description && !error)
-    report([...path, 'description'], 'is missing.', 'Say when the skill is of use: Copilot picks skills by it.')
-  if (description.length > MAX_SKILL_DESCRIPTION_CHARS) {
     report(
       [...path, 'description'],
-      `is longer than the ${MAX_SKILL_DESCRIPTION_CHARS} characters that Copilot accepts.`,
-      'Move the detail to `content`.',
+      'is missing.',
+      `Say when the skill is of use: ${MAIN_HOST.name} picks skills by it.`,
     )
-  }
 
   return {
     id,

@@ -1,95 +1,170 @@
-import { workflowCronProblem } from '../../model/schedule'
-import { BLOCKED_LABEL, DEFAULT_INSTALL, type ActionsSettings, type WatchSettings } from '../../model/settings'
+import { BLOCKED_LABEL } from '../../model/issues'
+import { isRouteLabel } from '../../model/routing'
+import { isTimeOfDay } from '../../model/schedule'
+import {
+  DISPATCH_MODES,
+  NOTIFY_LEVELS,
+  SELECTIONS,
+  STATE_BACKENDS,
+  type DispatchMode,
+  type NotifyLevel,
+  type Selection,
+  type StateBackend,
+} from '../../model/vocabulary'
+import { isData } from '../../text/data'
 import { parseDuration } from '../../text/duration'
 import { unique } from '../../text/strings'
-import type { Context } from '../context'
+import {
+  choice,
+  either,
+  filledList,
+  flag,
+  line,
+  list,
+  object,
+  optional,
+  refine,
+  satisfying,
+  wholeNumber,
+} from '../checks'
+import { fill, type Context, type Filled } from '../context'
+import { address, duration, login, schedule, timezone, type Duration } from '../values'
+import { actionsSchema, inWorkflow, resolveActions, type ActionsConfig, type ActionsSettings } from './actions'
+
+export interface WatchConfig {
+  /** Work on issues, and do not only label them. This spends tokens. @default false */
+  execute?: boolean
+  /** The time between rounds. @default 10 */
+  interval?: Duration
+  /** Cron, or a plain form such as `hourly`, in place of `interval`. @default none */
+  schedule?: string
+  /** The IANA time zone of `schedule`, `overnight` and `dailyBudget`. @default the machine's; with `actions`, UTC */
+  timezone?: string
+  /** A daily pause. @default none */
+  overnight?: OvernightConfig
+  /** The `gh` account whose token to use. @default `GH_TOKEN`, `GITHUB_TOKEN` or gh's active account */
+  authUser?: string
+  /** `owner/name`. @default from the remote `origin` */
+  repo?: string
+  /** The address of GitHub's API. @default `GITHUB_API_URL`, or from the remote's host */
+  apiUrl?: string
+  /** An issue with one of these labels is the team's. @default ['squad'] */
+  labels?: readonly string[]
+  /** Labels that keep an issue from being worked on, besides `blocked`, `go:no` and the like. @default [] */
+  skipLabels?: readonly string[]
+  /** How long an issue has to be left alone before work starts. @default 5 */
+  quietPeriod?: Duration
+  /** Who picks among the eligible issues. `priority` calls no model. @default 'coordinator' */
+  selection?: Selection
+  /** A run for each issue, one read-only fleet over several, or a fleet for research issues only. @default 'task' */
+  dispatchMode?: DispatchMode
+  /** How many runs, or participants of a ceremony, at once. @default 1 */
+  maxConcurrent?: number
+  /** How often an issue is tried before it is handed to people. @default 3 */
+  maxAttempts?: number
+  /** Tokens a day, after which nothing new starts. @default no limit */
+  dailyBudget?: number
+  /** `false` keeps watch from holding any ceremony. @default true */
+  ceremonies?: boolean
+  /** Also compile to GitHub Actions workflows, which work on issues and so spend tokens. @default false */
+  actions?: boolean | ActionsConfig
+  /** Where this watcher keeps its own state. @default 'memory' */
+  stateBackend?: StateBackend
+  /** A file that gets all output, with timestamps. From the project root. @default none */
+  logFile?: string
+  /** Show sign-in probes, git pulls and why each issue waits. @default false */
+  verbose?: boolean
+  /** How much to print. @default 'important' */
+  notifyLevel?: NotifyLevel
+}
+
+export interface OvernightConfig {
+  /** When to pause, as `HH:MM`. Required. */
+  start: string
+  /** When to go on, as `HH:MM`. Required. */
+  end: string
+}
+
+const DEFAULTS = {
+  execute: false,
+  interval: 10,
+  labels: ['squad'],
+  skipLabels: [],
+  quietPeriod: 5,
+  selection: 'coordinator',
+  dispatchMode: 'task',
+  maxConcurrent: 1,
+  maxAttempts: 3,
+  ceremonies: true,
+  stateBackend: 'memory',
+  verbose: false,
+  notifyLevel: 'important',
+} satisfies WatchConfig
 
 const ALWAYS_SKIPPED = ['blocked', BLOCKED_LABEL, 'status:wontfix', 'status:on-hold', 'go:no']
 
-export function resolveWatch(context: Context): WatchSettings {
-  const { config, report } = context
-  const {
-    execute = false,
-    interval,
-    schedule,
-    timezone,
-    overnight,
-    authUser,
-    repo,
-    apiUrl,
-    labels = ['squad'],
-    skipLabels = [],
-    quietPeriod = 5,
-    selection = 'coordinator',
-    dispatchMode = 'task',
-    maxConcurrent = 1,
-    maxAttempts = 3,
-    dailyBudget,
-    stateBackend = 'memory',
-    logFile,
-    verbose = false,
-    notifyLevel = 'important',
-    ceremonies = true,
-  } = config.watch ?? {}
-  if (schedule !== undefined && interval !== undefined)
-    report(['watch', 'interval'], 'has no effect beside `schedule`.', 'Remove one.', { key: true })
-  const actions = resolveActions(context, maxConcurrent)
-  return {
-    actions,
-    // A runner and a laptop have to agree on when nine o'clock is.
-    timezone: timezone ?? (actions && 'UTC'),
-    execute,
-    schedule,
-    overnight,
-    repo,
-    apiUrl,
-    selection,
-    dispatchMode,
-    maxConcurrent,
-    maxAttempts,
-    dailyBudget,
-    stateBackend,
-    logFile,
-    verbose,
-    notifyLevel,
-    ceremonies,
-    intervalMs: parseDuration(interval ?? 10) ?? 0,
-    quietPeriodMs: parseDuration(quietPeriod) ?? 0,
-    authUser: authUser?.replace(/^@/, ''),
-    labels: [...labels],
-    skipLabels: unique([...ALWAYS_SKIPPED, ...skipLabels]),
-  }
+export interface WatchSettings extends Omit<
+  Filled<WatchConfig, typeof DEFAULTS>,
+  'interval' | 'quietPeriod' | 'actions'
+> {
+  intervalMs: number
+  quietPeriodMs: number
+  actions?: ActionsSettings
 }
 
-function resolveActions(
-  { config: { watch = {}, ceremonies }, report }: Context,
-  maxConcurrent: number,
-): ActionsSettings | undefined {
-  if (!watch.actions) return undefined
-  const held =
-    watch.ceremonies === false ? [] : Object.entries(ceremonies).filter(([, { enabled }]) => enabled !== false)
-  for (const [path, schedule] of [
-    [['watch'], watch.schedule] as const,
-    ...held.map(([id, ceremony]) => [['ceremonies', id], ceremony.schedule] as const),
-  ]) {
-    const problem = schedule && workflowCronProblem(schedule)
-    if (problem)
-      report(
-        [...path, 'schedule'],
-        `cannot run on GitHub Actions, which ${problem}.`,
-        'Change it, or leave out watch.actions.',
-      )
-  }
-  const {
-    runsOn = 'ubuntu-latest',
-    maxParallel = maxConcurrent,
-    install = DEFAULT_INSTALL,
-    tokenSecret,
-  } = watch.actions === true ? {} : watch.actions
+const timeOfDay = satisfying<string>('a time such as "18:00"', isTimeOfDay)
+
+const overnight = refine(object<OvernightConfig>({ start: timeOfDay, end: timeOfDay }), ({ start, end }) =>
+  start.padStart(5, '0') === end.padStart(5, '0')
+    ? ['starts and ends at the same time.', 'Leave it out to watch all day.']
+    : undefined,
+)
+
+const watchLabel = refine(line, label =>
+  isRouteLabel(label)
+    ? ['is a label that Ralph itself applies, so it cannot approve work.', 'Choose one that only people apply.']
+    : undefined,
+)
+
+export const watchSchema = object<WatchConfig>({
+  execute: optional(flag),
+  interval: optional(duration(1)),
+  schedule: optional(schedule),
+  timezone: optional(timezone),
+  overnight: optional(overnight),
+  authUser: optional(login),
+  repo: optional(
+    satisfying<string>('"owner/name"', value => typeof value === 'string' && /^[\w-]+\/[\w.-]+$/.test(value)),
+  ),
+  apiUrl: optional(address),
+  labels: optional(filledList(inWorkflow(watchLabel), 'Leave it out for "squad".')),
+  skipLabels: optional(list(line)),
+  quietPeriod: optional(duration(0)),
+  selection: optional(choice(SELECTIONS)),
+  dispatchMode: optional(choice(DISPATCH_MODES)),
+  maxConcurrent: optional(wholeNumber(1)),
+  maxAttempts: optional(wholeNumber(1)),
+  dailyBudget: optional(wholeNumber(1)),
+  ceremonies: optional(flag),
+  actions: optional(either(isData, actionsSchema, flag)),
+  stateBackend: optional(choice(STATE_BACKENDS)),
+  logFile: optional(line),
+  verbose: optional(flag),
+  notifyLevel: optional(choice(NOTIFY_LEVELS)),
+})
+
+export function resolveWatch({ config, report }: Context): WatchSettings {
+  if (config.watch?.schedule !== undefined && config.watch.interval !== undefined)
+    report(['watch', 'interval'], 'has no effect beside `schedule`.', 'Remove one.', { key: true })
+  const { interval, quietPeriod, actions, ...watch } = fill(config.watch, DEFAULTS)
   return {
-    runsOn: typeof runsOn === 'string' ? runsOn : [...runsOn],
-    maxParallel,
-    install: install.trim(),
-    tokenSecret,
+    ...watch,
+    intervalMs: parseDuration(interval) ?? 0,
+    quietPeriodMs: parseDuration(quietPeriod) ?? 0,
+    actions: actions ? resolveActions(actions, watch.maxConcurrent) : undefined,
+    // A runner and a laptop have to agree on when nine o'clock is.
+    timezone: watch.timezone ?? (actions ? 'UTC' : undefined),
+    authUser: watch.authUser?.replace(/^@/, ''),
+    skipLabels: unique([...ALWAYS_SKIPPED, ...watch.skipLabels]),
   }
 }

@@ -1,44 +1,25 @@
-import type { Tracker } from '../../runtime/forge'
+import type { Account } from '../../runtime/forge'
 import { MINUTE } from '../../text/duration'
 import { SquadError } from '../../text/errors'
-import type { Address } from './address'
-import { checkMethods } from './checks'
-import { createClient, unless } from './client'
-import { issueMethods } from './issues'
-import { pullMethods } from './pulls'
-import { reviewMethods } from './reviews'
+import type { Address, Repo } from './address'
+import { unless, type GitHub } from './client'
 
 /** How long it takes for a revoked permission to be noticed. */
 const PERMISSION_LIFE = 5 * MINUTE
 
-export interface GitHubTracker extends Tracker {
-  /** Empty before `signIn`. */
-  token(): string
-}
-
-export function createTracker(
-  address: Address,
-  findToken: () => string,
-  warn: (message: string) => void,
-): GitHubTracker {
-  const { owner, repo, apiUrl } = address
-  const at = { owner, repo }
-  let token = ''
-  const github = createClient(address, () => token)
-  const { octokit, send, cached } = github
-  const account: Tracker['account'] = { defaultBranch: '' }
+/** Signing in also brings `at` up to date with the repository's name. */
+export function createAccount(
+  { octokit, send, cached }: GitHub,
+  { owner, repo, apiUrl }: Address,
+  at: Repo,
+  renewToken: () => void,
+): Account {
   const permissions = new Map<string, { canWrite: boolean; at: number }>()
-
-  return {
-    name: `${owner}/${repo}`,
-    account,
-    token: () => token,
-    ...issueMethods(github, at),
-    ...reviewMethods(github, at),
-    ...checkMethods(github, at, warn),
-    ...pullMethods(github, at, () => account.defaultBranch),
+  const account: Account = {
+    defaultBranch: '',
+    mayBeUs: login => login === account.login || login.endsWith('[bot]'),
     async signIn() {
-      token = findToken()
+      renewToken()
       const found = await send(() => octokit.rest.repos.get({ owner, repo })).catch(unless(404))
       if (typeof found?.data.default_branch !== 'string') {
         throw new SquadError(
@@ -69,4 +50,5 @@ export function createTracker(
       return canWrite
     },
   }
+  return account
 }

@@ -1,4 +1,4 @@
-import type { WatchSettings } from '../../model/settings'
+import type { WatchSettings } from '../../config/sections/watch'
 import { SquadError } from '../../text/errors'
 
 export interface Repo {

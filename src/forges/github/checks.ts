@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util'
-import { JOB_NAME_PREFIX } from '../../model/settings'
-import type { FailedCheck, Tracker } from '../../runtime/forge'
+import type { FailedCheck, Pulls } from '../../runtime/forge'
 import type { Repo } from './address'
 import { allPages, GitHubError, PAGE, unless, type GitHub } from './client'
+import { JOB_NAME_PREFIX } from './workflows'
 
 const LOG_CHARS = 4000
 
@@ -11,7 +11,7 @@ export function checkMethods(
   { octokit, send, cached }: GitHub,
   at: Repo,
   warn: (message: string) => void,
-): Pick<Tracker, 'failedChecks' | 'checkLog'> {
+): Pick<Pulls, 'failedChecks' | 'checkLog'> {
   const { checks, repos, actions } = octokit.rest
   const forbidden = new Set<string>()
 

@@ -1,18 +1,19 @@
 import { join } from 'node:path'
+import type { Diagnosis } from '../../compile/target'
+import { DEFAULT_INSTALL } from '../../config/sections/actions'
 import { isFile, readText } from '../../io/files'
 import { findGitRoot } from '../../io/git'
-import { DEFAULT_INSTALL } from '../../model/settings'
 import type { Squad } from '../../model/squad'
-import type { Check } from '../../project/check'
+import { CLOUD_AGENT } from '../../model/vocabulary'
 
 /** What the generated workflows need. Settings and secrets cannot be seen from here, so they are listed, not checked. */
-export function checkActions(root: string, { watch: { actions }, routing }: Squad): Check[] {
+export function checkActions(root: string, { watch: { actions }, routing }: Squad): Diagnosis[] {
   if (!actions) return []
-  const fault = (message: string, fix: string): Check => ({ name: 'actions', status: 'fault', message, fix })
+  const fault = (message: string, fix: string): Diagnosis => ({ name: 'actions', status: 'fault', message, fix })
   const isInstalled =
     isFile(join(root, 'package-lock.json')) && /"squadkit"\s*:/.test(readText(join(root, 'package.json')) ?? '')
   const usesCloudAgent =
-    routing.defaultAgent === 'copilot' || routing.rules.some(({ agents }) => agents[0] === 'copilot')
+    routing.defaultAgent === CLOUD_AGENT || routing.rules.some(({ agents }) => agents[0] === CLOUD_AGENT)
   const needs = [
     actions.tokenSecret
       ? `The secret ${actions.tokenSecret}: a token that can write contents, issues and pull requests, and read Actions and commit statuses.`

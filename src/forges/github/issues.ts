@@ -1,33 +1,23 @@
 import type { RestEndpointMethodTypes } from '@octokit/rest'
-import { Refused, type Issue, type Tracker } from '../../runtime/forge'
+import { Refused, type Issue, type IssueEvent, type Issues } from '../../runtime/forge'
 import { HOUR, MINUTE } from '../../text/duration'
 import type { Repo } from './address'
 import { asRefusal, PAGE, unless, type GitHub } from './client'
+import { createDiscussions } from './discussions'
 
 type RawIssue = RestEndpointMethodTypes['issues']['get']['response']['data']
-
-type IssueMethods = Pick<
-  Tracker,
-  | 'poll'
-  | 'issue'
-  | 'labelled'
-  | 'recentIssues'
-  | 'createIssue'
-  | 'events'
-  | 'comments'
-  | 'editedAt'
-  | 'addLabel'
-  | 'comment'
-  | 'assignCloudAgent'
->
 
 /** Times are whole seconds, and a change can show up late. */
 const OVERLAP = MINUTE
 
+/** Events that happen to an issue without anyone touching it. */
+const PASSIVE_EVENTS = new Set(['mentioned', 'subscribed', 'unsubscribed', 'referenced', 'cross-referenced'])
+
 const LAST_EDITED =
   'query($owner: String!, $repo: String!, $number: Int!) { repository(owner: $owner, name: $repo) { issue(number: $number) { lastEditedAt } } }'
 
-export function issueMethods({ octokit, send, cached }: GitHub, at: Repo): IssueMethods {
+export function createIssues(github: GitHub, at: Repo): Issues {
+  const { octokit, send, cached } = github
   const { issues } = octokit.rest
   const labelsMade = new Set<string>()
   const list = (filter: {
@@ -44,6 +34,8 @@ export function issueMethods({ octokit, send, cached }: GitHub, at: Repo): Issue
     )
 
   return {
+    ...createDiscussions(github, at),
+    closingLine: number => `Closes #${number}`,
     // The first request always has the same URL, so that it can be conditional. It includes pull requests and closed issues.
     async poll(cursor) {
       const { value: latest, changed } = await cached(
@@ -69,7 +61,7 @@ export function issueMethods({ octokit, send, cached }: GitHub, at: Repo): Issue
         cursor: next,
       }
     },
-    async issue(number) {
+    async get(number) {
       const response = await send(() => issues.get({ ...at, issue_number: number })).catch(unless(404, 410))
       // A transferred issue redirects to its new repository.
       const isHere = response?.data.repository_url.toLowerCase().endsWith(`/${at.owner}/${at.repo}`.toLowerCase())
@@ -84,34 +76,26 @@ export function issueMethods({ octokit, send, cached }: GitHub, at: Repo): Issue
       return [...found.values()]
     },
     // An hour's grace, for a clock that runs ahead of GitHub's.
-    recentIssues: since =>
+    recent: since =>
       list({
         state: 'all',
         sort: 'updated',
         direction: 'desc',
         since: new Date(Math.min(since, Date.now()) - HOUR).toISOString(),
       }),
-    createIssue: async (title, body) =>
+    create: async (title, body) =>
       (await send(() => issues.create({ ...at, title, body })).catch(asRefusal(403, 410, 422))).data.number,
     events: number =>
       send(() =>
         octokit.paginate(issues.listEvents, { ...at, issue_number: number, per_page: PAGE }, ({ data }) =>
-          data.map(event => ({
-            kind: event.event,
-            actor: event.actor?.login ?? '',
-            label: 'label' in event ? event.label?.name : undefined,
-            at: Date.parse(event.created_at),
-          })),
-        ),
-      ),
-    comments: number =>
-      send(() =>
-        octokit.paginate(issues.listComments, { ...at, issue_number: number, per_page: PAGE }, ({ data }) =>
-          data.map(({ user, body = '', updated_at }) => ({
-            author: user?.login ?? '',
-            body,
-            at: Date.parse(updated_at),
-          })),
+          data
+            .filter(({ event }) => !PASSIVE_EVENTS.has(event))
+            .map((event): IssueEvent => ({
+              kind: event.event === 'labeled' || event.event === 'renamed' ? event.event : 'other',
+              actor: event.actor?.login ?? '',
+              label: 'label' in event ? event.label?.name : undefined,
+              at: Date.parse(event.created_at),
+            })),
         ),
       ),
     // REST does not show edits to a body.
@@ -140,9 +124,6 @@ export function issueMethods({ octokit, send, cached }: GitHub, at: Repo): Issue
       ).catch(asRefusal(403, 404, 422))
       if (!data.assignees?.some(({ login }) => /^copilot(?:-swe-agent(?:\[bot\])?)?$/i.test(login)))
         throw new Refused('GitHub took the request, and did not assign it.')
-    },
-    async comment(number, body) {
-      await send(() => issues.createComment({ ...at, issue_number: number, body }))
     },
   }
 }

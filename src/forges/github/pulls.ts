@@ -1,6 +1,9 @@
-import type { Pull, Tracker } from '../../runtime/forge'
+import type { Pull, Pulls } from '../../runtime/forge'
 import type { Repo } from './address'
+import { checkMethods } from './checks'
 import { asRefusal, GitHubError, PAGE, type GitHub } from './client'
+import { createDiscussions } from './discussions'
+import { reviewMethods } from './reviews'
 
 interface RawPull {
   number: number
@@ -13,11 +16,8 @@ interface RawPull {
   head: { sha: string; ref: string }
 }
 
-export function pullMethods(
-  { octokit, send, cached }: GitHub,
-  at: Repo,
-  base: () => string,
-): Pick<Tracker, 'pullFrom' | 'recentPulls' | 'openPull'> {
+export function createPulls(github: GitHub, at: Repo, base: () => string, warn: (message: string) => void): Pulls {
+  const { octokit, send, cached } = github
   const { pulls } = octokit.rest
 
   async function pullFrom(branch: string): Promise<Pull | undefined> {
@@ -52,9 +52,13 @@ export function pullMethods(
   }
 
   return {
-    pullFrom,
-    openPull: pull => openPull(pull).catch(asRefusal(403, 422)),
-    recentPulls: async () =>
+    ...createDiscussions(github, at),
+    ...reviewMethods(github, at),
+    ...checkMethods(github, at, warn),
+    mention: number => `#${number}`,
+    from: pullFrom,
+    open: pull => openPull(pull).catch(asRefusal(403, 422)),
+    recent: async () =>
       (
         await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE }))
       ).data.map(toPull),

@@ -1,20 +1,23 @@
-import type { Tracker } from '../../runtime/forge'
+import type { Pulls, Review } from '../../runtime/forge'
 import type { Repo } from './address'
 import { allPages, PAGE, type GitHub } from './client'
 
 /** What people say of a pull request. */
-export function reviewMethods(
-  { octokit, send, cached }: GitHub,
-  at: Repo,
-): Pick<Tracker, 'reviews' | 'reviewComments'> {
+export function reviewMethods({ octokit, send, cached }: GitHub, at: Repo): Pick<Pulls, 'reviews' | 'reviewComments'> {
   const { pulls } = octokit.rest
   return {
-    reviews: pull_number =>
+    reviews: ({ number: pull_number, author }) =>
       allPages(page =>
         cached(
           `reviews ${pull_number} ${page}`,
           headers => pulls.listReviews({ ...at, pull_number, per_page: PAGE, page, headers }),
-          data => data.map(({ id, user, state, body }) => ({ id, author: user?.login ?? '', state, body })),
+          data =>
+            data.map(({ id, user, state, body }) => ({
+              id,
+              body,
+              author: user?.login ?? '',
+              verdict: verdictOf(state, body, (user?.login ?? '') === author),
+            })),
         ),
       ),
     // The list of one review's comments leaves out their line numbers.
@@ -29,4 +32,10 @@ export function reviewMethods(
         ),
       ),
   }
+}
+
+/** GitHub lets nobody request changes on their own pull request, and with a personal token, ours are that person's. */
+function verdictOf(state: string, body: string, isOwn: boolean): Review['verdict'] {
+  if (state === 'CHANGES_REQUESTED' || (state === 'COMMENTED' && isOwn && body.trim() !== '')) return 'asks for changes'
+  return state === 'APPROVED' ? 'approves' : 'none'
 }

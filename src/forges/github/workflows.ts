@@ -1,9 +1,11 @@
 import { dump } from 'js-yaml'
 import { notice } from '../../compile/notice'
+import type { ActionsSettings } from '../../config/sections/actions'
+import { hostOf } from '../../hosts/list'
 import type { CompiledFile } from '../../model/files'
+import { ISSUE_BRANCH_PREFIX } from '../../model/issues'
 import { workers } from '../../model/members'
 import { scheduledCeremonies, toCron } from '../../model/schedule'
-import { ISSUE_BRANCH_PREFIX, JOB_NAME_PREFIX, type ActionsSettings } from '../../model/settings'
 import type { Ceremony, Squad } from '../../model/squad'
 import type { Data } from '../../text/data'
 import { MINUTE } from '../../text/duration'
@@ -12,6 +14,9 @@ import { unique } from '../../text/strings'
 /** For installing, and for delivering once a run's own time is up. */
 const SPARE_MINUTES = 15
 const LONGEST_HOSTED_JOB = 360
+
+/** How our own jobs are told from a repository's checks. */
+export const JOB_NAME_PREFIX = 'Squad: '
 
 const READS_CHECKS = { checks: 'read', statuses: 'read' }
 
@@ -84,7 +89,7 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
           'pull-requests': 'write',
           ...READS_CHECKS,
           actions: 'read',
-          ...copilotPermission(squad),
+          ...hostOf(squad).onActions?.permissions,
         },
         steps: [
           ...setupSteps(actions, squad),
@@ -114,7 +119,7 @@ function ceremoniesWorkflow(squad: Squad, actions: ActionsSettings, ceremonies: 
       contents: 'write',
       issues: publish ? 'write' : 'read',
       'pull-requests': 'write',
-      ...copilotPermission(squad),
+      ...hostOf(squad).onActions?.permissions,
     },
     steps: [
       ...setupSteps(actions, squad),
@@ -151,6 +156,7 @@ function worthPlanning(labels: readonly string[]): string {
 
 /** Always the default branch, whatever the event: the config is code, and runs with the token. Agents get the history too. */
 function setupSteps({ install }: ActionsSettings, agentsOf?: Squad): Data[] {
+  const installHost = agentsOf && hostOf(agentsOf).onActions?.install
   return [
     {
       uses: 'actions/checkout@v5',
@@ -162,25 +168,16 @@ function setupSteps({ install }: ActionsSettings, agentsOf?: Squad): Data[] {
     },
     { uses: 'actions/setup-node@v5', with: { 'node-version': 22, 'package-manager-cache': false } },
     { name: 'Install squadkit', run: `${install}\necho "$PWD/node_modules/.bin" >> "$GITHUB_PATH"\n` },
-    ...(agentsOf && usesCopilot(agentsOf)
-      ? [{ name: 'Install Copilot CLI', run: 'command -v copilot || npm install --global @github/copilot' }]
-      : []),
+    ...(installHost ? [installHost] : []),
   ]
 }
 
 function tokens(squad: Squad, { tokenSecret }: ActionsSettings): Data {
-  return {
-    GH_TOKEN: expression(tokenSecret ? `secrets.${tokenSecret}` : 'github.token'),
-    COPILOT_GITHUB_TOKEN: usesCopilot(squad) ? expression('secrets.COPILOT_GITHUB_TOKEN || github.token') : undefined,
+  const secrets = {
+    GH_TOKEN: tokenSecret ? `secrets.${tokenSecret}` : 'github.token',
+    ...hostOf(squad).onActions?.secrets,
   }
-}
-
-function usesCopilot({ run: { agentCmd } }: Squad): boolean {
-  return !agentCmd || agentCmd.some(word => /copilot/i.test(word))
-}
-
-function copilotPermission(squad: Squad): Data {
-  return usesCopilot(squad) ? { 'copilot-requests': 'write' } : {}
+  return Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, expression(value)]))
 }
 
 function minutesFor({ run }: Squad, turns: number): number {

@@ -2,17 +2,27 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { runProcess } from '../../adapters/process/process'
 import { withoutTokens } from '../../adapters/process/tokens'
-import type { AgentAnswer, AgentCall } from '../../runtime/ports'
-import type { Launch } from '../launch'
+import type { AgentAnswer, AgentCall, Runner } from '../../runtime/ports'
+import { locateCommand, withCallSetting, type CallSetting, type Launch } from '../launch'
 
 /** EX_TEMPFAIL, from sysexits.h. */
 const TRY_LATER = 75
 
+export function createCommandRunner(launch: Launch): Runner {
+  const command = locateCommand(launch.root, launch.squad.run.agentCmd ?? [])
+  return {
+    can: { loadAgent: false, resume: false, beReadOnly: false, pickModels: false, reportUsage: false },
+    invoke: call => withCallSetting(launch, call, setting => invoke({ ...launch, ...setting }, command, call)),
+  }
+}
+
 /** Any program as the agent: `<command> <flags> -p <path of the brief>`, unless the command has `{file}` or `{prompt}`. */
-export async function invokeCommand(
-  { owner, command, flags, env, scratch }: Launch,
+async function invoke(
+  { owner, squad, env, scratch }: Launch & CallSetting,
+  command: readonly string[],
   call: AgentCall,
 ): Promise<AgentAnswer> {
+  const flags = squad.run.copilotFlags
   const file = join(scratch, 'brief.md')
   writeFileSync(file, call.prompt)
   const placeholder = /\{(file|prompt)\}/g

@@ -2,14 +2,7 @@ import { workers } from '../../model/members'
 import { pinnedModel } from '../../model/models'
 import type { Agent, Squad } from '../../model/squad'
 import { clip } from '../../text/strings'
-
-export interface ClientSupport {
-  client: string
-  /** Whether squadkit's tests run this client. */
-  tested: boolean
-  /** Only the features that this team uses. */
-  features: Record<string, string>
-}
+import type { ClientSupport } from '../host'
 
 const CLIENTS = ['Copilot CLI', 'VS Code', 'JetBrains', 'GitHub.com'] as const
 

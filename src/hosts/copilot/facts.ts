@@ -1,3 +1,6 @@
+import { COORDINATOR_NAME } from '../../model/members'
+import type { ModelTier } from '../../model/vocabulary'
+
 // Facts about GitHub Copilot, as of its CLI 1.0.102.
 
 /** From `copilot help config`. They go stale, so any other id is accepted too. */
@@ -35,22 +38,6 @@ export const MODEL_IDS = [
   'mai-code-1.1-flash',
 ] as const
 
-/** The tool names that every Copilot client understands. */
-export const TOOL_ALIASES = ['read', 'edit', 'search', 'execute', 'agent', 'web', 'todo'] as const
-
-/** Client-specific tool names, in lower case, with the alias that covers each. */
-const NATIVE_TOOLS = new Map([
-  ...toolsOf('read', 'view notebookread skill'),
-  ...toolsOf('edit', 'create write multiedit notebookedit apply_patch str_replace str_replace_editor'),
-  ...toolsOf('search', 'grep glob rg'),
-  ...toolsOf('execute', 'bash shell powershell'),
-  ...toolsOf('agent', 'task custom-agent read_agent'),
-  ...toolsOf('web', 'web_fetch web_search webfetch websearch'),
-  ...toolsOf('todo', 'todowrite sql ask_user'),
-])
-
-export const COORDINATOR_NAME = 'squad'
-
 /** A custom agent with one of these names is shadowed: by the coordinator, or by a built-in agent. */
 export const RESERVED_AGENT_NAMES = [
   COORDINATOR_NAME,
@@ -69,22 +56,20 @@ export const MAX_AGENT_FILE_CHARS = 30_000
 export const MAX_SKILL_DESCRIPTION_CHARS = 1024
 
 export type KnownModel = (typeof MODEL_IDS)[number]
-export type ToolAlias = (typeof TOOL_ALIASES)[number]
 
-/** Whether Copilot would know this name: an alias, a client's own tool, `server/tool` or `*`. */
-export function isToolName(tool: string): boolean {
-  const name = tool.toLowerCase()
-  return name === '*' || name.includes('/') || NATIVE_TOOLS.has(name) || TOOL_ALIASES.includes(name as ToolAlias)
+export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
+  premium: ['claude-opus-5.5', 'claude-opus-4.8', 'claude-sonnet-5.5'],
+  standard: ['claude-sonnet-5.5', 'claude-sonnet-4.6', 'gpt-5.4'],
+  fast: ['claude-haiku-5.5', 'claude-haiku-4.5', 'gpt-5-mini'],
 }
 
-/** Whether a `tools` list grants `alias`. No list grants everything. */
-export function allowsTool(tools: readonly string[] | undefined, alias: ToolAlias): boolean {
-  return (
-    !tools ||
-    tools.some(tool => [tool.toLowerCase(), NATIVE_TOOLS.get(tool.toLowerCase())].includes(alias) || tool === '*')
-  )
+export const AGENTS_FOLDER = '.github/agents'
+export const SKILLS_FOLDER = '.github/skills'
+
+export const INSTALL_COMMAND = 'npm install -g @github/copilot'
+
+export function agentFilePath(name: string): string {
+  return `${AGENTS_FOLDER}/${name}.agent.md`
 }
 
-function toolsOf(alias: ToolAlias, names: string): [string, string][] {
-  return names.split(' ').map(name => [name, alias])
-}
+export const INSTALL_HINT = `Install it with \`${INSTALL_COMMAND}\`, or name another agent with run.agentCmd.`

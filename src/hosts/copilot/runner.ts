@@ -1,16 +1,25 @@
 import { join } from 'node:path'
+import spawn from 'cross-spawn'
 import { runProcess, type ProcessResult } from '../../adapters/process/process'
 import { tokenVariables } from '../../adapters/process/tokens'
+import type { Telemetry } from '../../config/sections/telemetry'
 import { readText } from '../../io/files'
-import type { Telemetry } from '../../model/settings'
-import type { AgentAnswer, AgentCall } from '../../runtime/ports'
+import { findProgram } from '../../io/programs'
+import type { AgentAnswer, AgentCall, AgentFailure, Runner } from '../../runtime/ports'
 import { isData, parseData, type Data } from '../../text/data'
+import { SquadError } from '../../text/errors'
 import { textField } from '../../text/frontmatter'
-import type { Launch } from '../launch'
+import { locateCommand, withCallSetting, type CallSetting, type Launch } from '../launch'
+import { INSTALL_HINT } from './facts'
 
 const READ_TOOLS = ['view', 'grep', 'rg', 'glob', 'skill', 'task_complete']
 const FLEET_TOOLS = ['task', 'read_agent', 'list_agents', 'sql', 'update_todo']
 const EFFORT_REFUSED = /reasoning[ _-]effort/i
+
+const ADVICE: Partial<Record<AgentFailure['kind'], string>> = {
+  'sign-in': 'Copilot is not signed in. Run `copilot login`, or set COPILOT_GITHUB_TOKEN.',
+  'rate-limit': 'Copilot is rate-limited or out of quota. Try again later.',
+}
 
 interface Transcript {
   reply: string
@@ -20,16 +29,33 @@ interface Transcript {
   aborted: boolean
 }
 
-export async function invokeCopilot(launch: Launch, call: AgentCall): Promise<AgentAnswer> {
-  const answer = await invokeOnce(launch, call)
+type Start = Launch & CallSetting & { command: readonly string[] }
+
+export function createCopilotRunner(launch: Launch): Runner {
+  const command = locateCommand(launch.root, launch.squad.run.agentCmd ?? defaultCommand())
+  return {
+    can: { loadAgent: true, resume: true, beReadOnly: true, pickModels: true, reportUsage: true },
+    invoke: call => withCallSetting(launch, call, setting => invoke({ ...launch, ...setting, command }, call)),
+  }
+}
+
+function defaultCommand(): string[] {
+  if (findProgram('copilot')) return ['copilot']
+  const gh = findProgram('gh')
+  if (gh && spawn.sync(gh, ['copilot', '--help'], { timeout: 30_000 }).status === 0) return ['gh', 'copilot']
+  throw new SquadError('Copilot CLI is not installed.', INSTALL_HINT)
+}
+
+async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
+  const answer = await invokeOnce(start, call)
   // A model without levels of effort refuses the flag, and a chain may hold both kinds.
   if (!call.agent.reasoningEffort || !EFFORT_REFUSED.test(answer.failure?.message ?? '')) return answer
   call.onProgress(`the model has no reasoning effort "${call.agent.reasoningEffort}", and goes on with its own`)
-  return invokeOnce(launch, { ...call, agent: { ...call.agent, reasoningEffort: undefined } })
+  return invokeOnce(start, { ...call, agent: { ...call.agent, reasoningEffort: undefined } })
 }
 
 async function invokeOnce(
-  { owner, command, flags, env: inherited, telemetry, scratch }: Launch,
+  { owner, command, squad: { run, telemetry }, env: inherited, scratch }: Start,
   call: AgentCall,
 ): Promise<AgentAnswer> {
   const usageFile = join(scratch, 'usage.json')
@@ -41,14 +67,18 @@ async function invokeOnce(
     env,
     cwd: call.cwd,
     signal: call.signal,
-    argv: [...command, ...argumentsFor(call, flags, usageFile, tokenVariables(env))],
+    argv: [...command, ...argumentsFor(call, run.copilotFlags, usageFile, tokenVariables(env))],
     // `-p` takes text and not a path, and an argument cannot pass 128 KiB.
     input: call.prompt,
     onLine: line => follow(transcript, parseData(line) ?? {}, call.onProgress),
   })
   const failure = failureOf(transcript, result)
   if (failure?.kind === 'sign-in') failure.message = `${explainToken(env)}${failure.message}`
-  return { reply: transcript.reply, tokens: tokensIn(usageFile), failure }
+  return {
+    reply: transcript.reply,
+    tokens: tokensIn(usageFile),
+    failure: failure && { ...failure, advice: ADVICE[failure.kind] },
+  }
 }
 
 /** `copilot login` cannot help while one of these is set. */
@@ -98,7 +128,10 @@ function follow(transcript: Transcript, event: Data, onProgress: (line: string) 
   if (event.type === 'result') transcript.finished = true
 }
 
-function failureOf({ error, finished, aborted }: Transcript, { code, stderr }: ProcessResult): AgentAnswer['failure'] {
+function failureOf(
+  { error, finished, aborted }: Transcript,
+  { code, stderr }: ProcessResult,
+): AgentFailure | undefined {
   if (code === 0 && finished && !aborted) return undefined
   const message = textField(error?.message) ?? (stderr.trim() || 'Copilot ended before it had finished.')
   const status = Number(error?.statusCode)

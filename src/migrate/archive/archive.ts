@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import type { LayerConfig } from '../../config/schema'
+import { SKILLS_FOLDER } from '../../hosts/copilot/facts'
 import { PATHS } from '../../model/paths'
 import { formatRegistry, parseRegistry, type Registry } from '../../model/registry'
 import { isData, type Data } from '../../text/data'
@@ -11,7 +12,7 @@ export const ARCHIVE_FORMAT = 'squadkit-export'
 const VERSION = 1
 
 /** The folders outside `.squad` in which a project keeps skills. */
-export const SKILL_FOLDERS = [PATHS.copilotSkills, '.copilot/skills', '.claude/skills', '.agents/skills']
+export const SKILL_FOLDERS = [SKILLS_FOLDER, '.copilot/skills', '.claude/skills', '.agents/skills']
 
 /** A whole team as data. */
 export interface Archive {

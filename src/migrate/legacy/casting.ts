@@ -1,4 +1,5 @@
-import type { AgentConfig, CastingConfig } from '../../config/types'
+import type { AgentConfig } from '../../config/sections/agents'
+import type { CastingConfig } from '../../config/sections/casting'
 import { isBuiltIn, memberKey } from '../../model/members'
 import { GENERIC, GIVEN, parseRegistry, type Registry } from '../../model/registry'
 import { builtInUniverses } from '../../model/universes'

@@ -1,5 +1,5 @@
 import { freeId } from '../../config/dialect/context'
-import type { CeremonyConfig } from '../../config/types'
+import type { CeremonyConfig } from '../../config/sections/ceremonies'
 import { scheduleProblem } from '../../model/schedule'
 import { bullets, paragraphs, plain } from '../../text/markdown'
 import { titleCase, unique } from '../../text/strings'

@@ -1,5 +1,5 @@
 import { trimLines } from '../../config/load/prose'
-import type { ModelConfig } from '../../config/types'
+import type { ModelConfig } from '../../config/sections/models'
 import { EFFORTS, isOneOf, MODEL_TIERS, type Effort } from '../../model/vocabulary'
 import { bare, bodyOf, readBlocks } from './markdown'
 

@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path'
 import { OLD_FOLDER } from '../../config/dialect/detect'
 import { CONFIG_FILE } from '../../config/load/find'
+import { agentFilePath, SKILLS_FOLDER } from '../../hosts/copilot/facts'
 import { isFile, isFolder, listFiles, listFolder, readText, relativePath } from '../../io/files'
 import { askGit, ignoredAmong } from '../../io/git'
-import { agentFilePath, PATHS } from '../../model/paths'
+import { PATHS } from '../../model/paths'
 import { isData } from '../../text/data'
 import { count, some } from '../../text/strings'
 import type { Report } from '../notes'
@@ -61,7 +62,7 @@ export function reportLeftovers(root: string, tree: Tree, report: Report): void 
   if (hidden > 0)
     report(
       '.copilot/skills',
-      `Neither Copilot CLI nor squadkit loads the ${count(hidden, 'skill')} here. Move those that you use to ${PATHS.copilotSkills}.`,
+      `Neither Copilot CLI nor squadkit loads the ${count(hidden, 'skill')} here. Move those that you use to ${SKILLS_FOLDER}.`,
     )
   if (tree.files.has('decisions/decisions.md'))
     report(

@@ -14,12 +14,13 @@ import {
   configsIn,
   findConfig,
   findRoot,
-  nestedWarning,
   startFolder,
   type FindOptions,
 } from '../../config/load/find'
+import { agentFilePath, AGENTS_FOLDER } from '../../hosts/copilot/facts'
 import { isFile, listFiles, readBytes, readText, relativePath } from '../../io/files'
-import { agentFilePath, PATHS } from '../../model/paths'
+import { PATHS } from '../../model/paths'
+import { nestedWarning } from '../../project/build'
 import { loadProject } from '../../project/load'
 import { SquadError } from '../../text/errors'
 import { decodeText } from '../../text/strings'
@@ -81,7 +82,7 @@ export async function migrateProject(options: MigrateOptions): Promise<Outcome> 
   const steps = planSteps(root, new Map([...setAside(root, tree, installation, edits, report), ...installation.edits]))
   reportLeftovers(root, tree, report)
   const nested = nestedWarning(root)
-  if (nested) report(PATHS.copilotAgents, nested)
+  if (nested) report(AGENTS_FOLDER, nested.message)
   const backup = options.dryRun
     ? undefined
     : await installTeam(root, steps, saved => formatJournal(steps, notes, saved))

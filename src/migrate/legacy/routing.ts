@@ -1,5 +1,5 @@
 import { readPattern } from '../../config/dialect/routing'
-import type { RuleConfig } from '../../config/types'
+import type { RuleConfig } from '../../config/sections/routing'
 import { memberKey } from '../../model/members'
 import { isData } from '../../text/data'
 import { unique } from '../../text/strings'

@@ -22,9 +22,9 @@ export interface Question extends Pick<AgentCall, 'purpose' | 'agent' | 'cwd' | 
   followUp?: string
 }
 
-const FAILURE_HINTS = {
-  'sign-in': 'Copilot is not signed in. Run `copilot login`, or set COPILOT_GITHUB_TOKEN.',
-  'rate-limit': 'Copilot is rate-limited or out of quota. Try again later.',
+const FAILURE_ADVICE = {
+  'sign-in': 'The agent is not signed in.',
+  'rate-limit': 'The agent is rate-limited or out of quota. Try again later.',
   outage: 'The agent could not be reached.',
   model: 'No model is available.',
   error: 'The agent failed.',
@@ -32,7 +32,7 @@ const FAILURE_HINTS = {
 
 /** Calls an agent, within its budget and down its chain of models, and records the cost. Throws a `Stop` on failure. */
 export async function ask(runtime: Runtime, session: Session, question: Question): Promise<Reply> {
-  const { root, team, clock, report } = runtime
+  const { root, team, clock, emit } = runtime
   const { agent, task, modelOverride } = question
   ensureWithinBudget(runtime, session, agent)
   const { chain } = chooseModel(team.squad, agent, task, {
@@ -45,13 +45,13 @@ export async function ask(runtime: Runtime, session: Session, question: Question
     answer = await invoke(runtime, session, question, model)
     if (answer.failure?.kind !== 'model' || model === undefined) break
     rememberUnavailable(root, model, clock.now())
-    report('warning', `The model ${model} is unavailable, and is passed over for a day.`)
+    emit({ type: 'model-refused', model })
   }
   if (answer.failure) {
-    const { kind, message } = answer.failure
+    const { kind, message, advice = FAILURE_ADVICE[kind] } = answer.failure
     throw new Stop({
       outcome: 'failed',
-      reason: redact(`${FAILURE_HINTS[kind]} ${clip(message.trim(), 1000)}`, team.squad.hooks),
+      reason: redact(`${advice} ${clip(message.trim(), 1000)}`, team.squad.hooks),
       outage: kind !== 'error',
     })
   }
@@ -66,14 +66,14 @@ async function invoke(
   model: string | undefined,
 ): Promise<AgentAnswer> {
   const { purpose, agent, cwd, readOnly, fleet, signal, followUp } = question
-  const { host, team, report } = runtime
+  const { runner, team, emit } = runtime
   signal.throwIfAborted()
   const conversation = (session.conversations[`${question.seat ?? purpose}:${agent.id}`] ??= {
     id: randomUUID(),
     tokens: 0,
   })
   const prompt =
-    host.isCopilot && conversation.answered && followUp
+    runner.can.resume && conversation.answered && followUp
       ? followUp
       : [question.prompt(), followUp].filter(Boolean).join('\n\n')
 
@@ -81,10 +81,10 @@ async function invoke(
   const call: Call = { agent: agent.id, purpose, model }
   session.calls.push(call)
   saveSession(runtime, session)
-  report('info', `${agent.name} starts${host.isCopilot && model ? `, on ${model}` : ''} (${purpose}).`)
+  emit({ type: 'call-started', agent: agent.name, purpose, model: runner.can.pickModels ? model : undefined })
   const onProgress = (line: string): void =>
-    report('info', `${agent.name}: ${clip(oneLine(redact(line, team.squad.hooks)), 100)}`)
-  const answer = await host.invoke({
+    emit({ type: 'call-progress', agent: agent.name, line: clip(oneLine(redact(line, team.squad.hooks)), 100) })
+  const answer = await runner.invoke({
     purpose,
     agent,
     prompt,
@@ -134,9 +134,9 @@ function ensureWithinBudget(runtime: Runtime, session: Session, agent: Agent): v
 function warnOfBudget(runtime: Runtime, session: Session, agent: Agent, { tokens }: Call): void {
   for (const { name, used, limit } of limitsFor(runtime, session, agent)) {
     const threshold = limit * agent.budget.warnAt
-    if (tokens === undefined) runtime.report('warning', `The agent reported no usage, so ${name} cannot be checked.`)
+    if (tokens === undefined) runtime.emit({ type: 'usage-unknown', budget: name })
     else if (used >= threshold && used - tokens < threshold)
-      runtime.report('warning', `${used} of the ${limit} tokens in ${name} are used.`)
+      runtime.emit({ type: 'budget-low', budget: name, used, limit })
   }
 }
 

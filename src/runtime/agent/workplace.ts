@@ -4,7 +4,7 @@ import { ancestors, isInside, readText, writeAtomic } from '../../io/files'
 import type { Runtime, Worktree } from '../ports'
 
 /**
- * Lays the compiled team over a worktree, so that Copilot finds it even if it was never committed.
+ * Lays the compiled team over a worktree, so that the host finds it even if it was never committed.
  * Returns whether anything had to be written.
  */
 export function layTeam(

@@ -1,12 +1,13 @@
 import { readDecisions } from '../../memory/read'
-import { BLOCKED_LABEL } from '../../model/settings'
+import { BLOCKED_LABEL } from '../../model/issues'
 import type { Ceremony } from '../../model/squad'
 import { isoDate } from '../../text/duration'
 import { bullets, paragraphs, plain } from '../../text/markdown'
 import { redact } from '../../text/secrets'
 import { clip, count, oneLine, unique } from '../../text/strings'
 import { visibleTitle } from '../../text/untrusted'
-import { isConnected, type Issue, type Ralph } from '../forge'
+import { isConnected, type ConnectedRuntime } from '../connected'
+import type { Issue } from '../forge'
 import { byPriorityThenAge, hasLabel } from '../issue/labels'
 import { readRecords, summarize, type RunSummary } from '../ledger/issue-record'
 import { MEMORY_BRANCH } from '../ledger/memory-branch'
@@ -46,7 +47,7 @@ export interface Sources {
   runs?: RunSummary[]
 }
 
-/** The facts, gathered by code. With no GitHub they come from git and this checkout's sessions. */
+/** The facts, gathered by code. With no forge they come from git and this checkout's sessions. */
 export async function gatherEvidence(
   runtime: Runtime,
   ceremony: Ceremony,
@@ -58,7 +59,7 @@ export async function gatherEvidence(
     team: { squad },
   } = runtime
   const since = previous.at
-  const remote = isConnected(runtime) ? await askGitHub(runtime, since) : undefined
+  const remote = isConnected(runtime) ? await askForge(runtime, since) : undefined
   const local = readRuns(root)
     .filter(({ endedAt }) => endedAt !== undefined)
     .map(summarize)
@@ -88,7 +89,8 @@ export async function gatherEvidence(
     list('Backlog, by priority and then age', backlog.map(describeIssue), MAX_BACKLOG),
     ceremony.kind === 'planning' &&
       `Capacity: ${count(squad.watch.maxConcurrent, 'run')} at once${squad.watch.dailyBudget ? `, ${squad.watch.dailyBudget} tokens a day` : ''}.`,
-    !remote && 'GitHub was not consulted, so issues, pull requests and runs on other machines are missing.',
+    !remote &&
+      `${runtime.forgeName} was not consulted, so issues, pull requests and runs on other machines are missing.`,
   )
   const news = [
     runs,
@@ -106,18 +108,18 @@ export async function gatherEvidence(
   }
 }
 
-async function askGitHub(
-  ralph: Ralph,
+async function askForge(
+  runtime: ConnectedRuntime,
   since: number,
 ): Promise<{ runs: RunSummary[]; issues: Issue[]; pulls: string[] }> {
-  const { tracker, team } = ralph
+  const { forge, team } = runtime
   return {
-    runs: [...(await readRecords(ralph)).values()].flatMap(({ runs }) => runs),
-    issues: (await tracker.labelled(team.squad.watch.labels)).sort(byPriorityThenAge),
+    runs: [...(await readRecords(runtime)).values()].flatMap(({ runs }) => runs),
+    issues: (await forge.issues.labelled(team.squad.watch.labels)).sort(byPriorityThenAge),
     // A ceremony's own minutes change the memory pull request, which would be news for the next, for ever.
-    pulls: (await tracker.recentPulls())
+    pulls: (await forge.pulls.recent())
       .filter(({ updatedAt, branch }) => updatedAt > since && branch !== MEMORY_BRANCH)
-      .map(({ number, state, title }) => `#${number} ${state}: ${line(title)}`),
+      .map(({ number, state, title }) => `${forge.pulls.mention(number)} ${state}: ${line(title)}`),
   }
 }
 

@@ -1,6 +1,6 @@
 import { DAY } from '../../text/duration'
 import { paragraphs } from '../../text/markdown'
-import type { Ralph } from '../forge'
+import type { ConnectedRuntime } from '../connected'
 import { mark, postable } from '../issue/posts'
 import type { Held } from './hold'
 
@@ -13,25 +13,25 @@ export type Publishable = Pick<Held, 'id' | 'title' | 'minutes' | 'actions' | 'n
  * Safe to repeat. Resolves to the numbers of the issues.
  */
 export async function publishCeremony(
-  ralph: Ralph,
+  runtime: ConnectedRuntime,
   { id, title, minutes, actions, next }: Publishable,
 ): Promise<number[]> {
-  const { tracker, team } = ralph
-  const recent = await tracker.recentIssues(next.at - REMEMBERED)
+  const { forge, team } = runtime
+  const recent = await forge.issues.recent(next.at - REMEMBERED)
   const fileOnce = async (key: string, heading: string, body: string): Promise<number> =>
     recent.find(issue => issue.body.includes(mark(key)))?.number ??
-    tracker.createIssue(postable(ralph, heading, 200), `${body}\n\n${mark(key)}`)
+    forge.issues.create(postable(runtime, heading, 200), `${body}\n\n${mark(key)}`)
 
   const numbers = [
-    await fileOnce(`minutes-${id}`, title, postable(ralph, minutes.content.replace(/^# .*\n+/, ''), 50_000)),
+    await fileOnce(`minutes-${id}`, title, postable(runtime, minutes.content.replace(/^# .*\n+/, ''), 50_000)),
   ]
   for (const [index, { title: heading, owner, detail }] of actions.entries()) {
     // A later ceremony tends to propose again what nobody has got round to.
-    if (recent.some(issue => issue.open && issue.title === postable(ralph, heading, 200) && !issue.body.includes(id)))
+    if (recent.some(issue => issue.open && issue.title === postable(runtime, heading, 200) && !issue.body.includes(id)))
       continue
-    const origin = `From #${numbers[0]}${owner ? `, for ${postable(ralph, owner)}` : ''}. Add the label \`${team.squad.watch.labels[0]}\` to have the team work on it.`
+    const origin = `From #${numbers[0]}${owner ? `, for ${postable(runtime, owner)}` : ''}. Add the label \`${team.squad.watch.labels[0]}\` to have the team work on it.`
     numbers.push(
-      await fileOnce(`action-${id}-${index}`, heading, paragraphs(origin, detail && postable(ralph, detail))),
+      await fileOnce(`action-${id}-${index}`, heading, paragraphs(origin, detail && postable(runtime, detail))),
     )
   }
   return numbers

@@ -1,7 +1,7 @@
 import type { Ceremony } from '../../model/squad'
 import { explain } from '../../text/errors'
-import { fetchDefaultBranch } from '../agent/consult'
-import { Refused, type Ralph } from '../forge'
+import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { Refused } from '../forge'
 import { claimCeremony, nextDue, readCeremonyRecord, type CeremonyRecord } from '../ledger/ceremony-record'
 import { amend, type Lease } from '../ledger/lease'
 import { queueMemory } from '../ledger/memory-branch'
@@ -20,27 +20,27 @@ export interface Turn {
  * how long ago an occurrence may be and still count, for a ceremony that has never been seen.
  */
 export async function holdIfDue(
-  ralph: Ralph,
+  runtime: ConnectedRuntime,
   ceremony: Ceremony,
   signal: AbortSignal,
   lookBackMs: number,
 ): Promise<Turn> {
-  const { clock } = ralph
-  const seen = await readCeremonyRecord(ralph, ceremony)
+  const { clock } = runtime
+  const seen = await readCeremonyRecord(runtime, ceremony)
   if (seen.through !== undefined && !seen.result && nextDue(ceremony, seen) > clock.now())
     return { nextAt: nextDue(ceremony, seen) }
-  const lease = await claimCeremony(ralph, ceremony)
+  const lease = await claimCeremony(runtime, ceremony)
   if (!lease) return {}
   try {
     const record = lease.value
-    await deliverResult(ralph, lease)
+    await deliverResult(runtime, lease)
     record.timezone ??= ceremony.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone
     record.through ??= clock.now() - lookBackMs
     if (nextDue(ceremony, record) > clock.now()) return { nextAt: nextDue(ceremony, record) }
 
-    ralph.report('notice', `${ceremony.name} is due.`)
-    const base = await fetchDefaultBranch(ralph)
-    const held = await holdCeremony(ralph, ceremony, {
+    runtime.emit({ type: 'ceremony-due', ceremony: ceremony.name })
+    const base = await fetchDefaultBranch(runtime)
+    const held = await holdCeremony(runtime, ceremony, {
       base,
       memory: 'base',
       signal: AbortSignal.any([signal, lease.signal]),
@@ -57,8 +57,8 @@ export async function holdIfDue(
         result: { id, title, minutes, memory, actions, next, publish: ceremony.publish === 'issue' && !quiet },
       })
     await lease.save()
-    await sharePlan(ralph, held)
-    await deliverResult(ralph, lease)
+    await sharePlan(runtime, held)
+    await deliverResult(runtime, lease)
     return { held, nextAt: nextDue(ceremony, record) }
   } finally {
     await lease.release()
@@ -66,25 +66,25 @@ export async function holdIfDue(
 }
 
 /** Ralph's snapshots show the last plan, without waiting for its minutes to be merged. */
-export async function sharePlan(ralph: Ralph, { plan, title }: Held): Promise<void> {
+export async function sharePlan(runtime: ConnectedRuntime, { plan, title }: Held): Promise<void> {
   if (plan.length > 0)
     await amend(
-      ralph,
+      runtime,
       'plan',
       data => data,
       record => Object.assign(record, { title, items: plan.map(formatPlanItem) }),
     )
 }
 
-async function deliverResult(ralph: Ralph, { value: record }: Lease<CeremonyRecord>): Promise<void> {
+async function deliverResult(runtime: ConnectedRuntime, { value: record }: Lease<CeremonyRecord>): Promise<void> {
   if (!record.result) return
-  await queueMemory(ralph, [record.result.minutes, ...record.result.memory])
+  await queueMemory(runtime, [record.result.minutes, ...record.result.memory])
   try {
-    if (record.result.publish) await publishCeremony(ralph, record.result)
+    if (record.result.publish) await publishCeremony(runtime, record.result)
   } catch (error) {
-    // Waiting for GitHub to change its mind would hold up every later occurrence.
+    // Waiting for the forge to change its mind would hold up every later occurrence.
     if (!(error instanceof Refused)) throw error
-    ralph.report('error', `${record.result.title} is not published. ${explain(error)}`)
+    runtime.emit({ type: 'publish-refused', title: record.result.title, error: explain(error) })
   }
   record.result = undefined
 }

@@ -3,7 +3,7 @@ import type { CeremonyEvent } from '../../model/vocabulary'
 import { explain } from '../../text/errors'
 import { fenced, paragraphs } from '../../text/markdown'
 import { clip } from '../../text/strings'
-import { isConnected } from '../forge'
+import { isConnected } from '../connected'
 import { summarize } from '../ledger/issue-record'
 import type { Runtime } from '../ports'
 import type { Run } from '../session/session'
@@ -59,8 +59,8 @@ async function holdFor(
   cause: Occasion['cause'],
   signal: AbortSignal,
 ): Promise<Held | undefined> {
-  const { report } = runtime
-  report('notice', `${ceremony.name} is held, on ${ceremony.trigger}.`)
+  const { emit } = runtime
+  emit({ type: 'ceremony-triggered', ceremony: ceremony.name, trigger: ceremony.trigger })
   try {
     const held = await holdCeremony(runtime, ceremony, {
       base: run.base,
@@ -74,14 +74,14 @@ async function holdFor(
       { id: ceremony.id, files: held.worthKeeping ? [held.minutes, ...held.memory] : [] },
     ]
     saveSession(runtime, run)
-    if (held.ending.outcome !== 'done') report('warning', `${ceremony.name} has no summary. ${held.ending.reason}`)
+    if (held.ending.outcome !== 'done')
+      emit({ type: 'ceremony-inconclusive', ceremony: ceremony.name, reason: held.ending.reason })
     if (!held.worthKeeping) return undefined
     if (ceremony.publish && isConnected(runtime)) await publishCeremony(runtime, held)
-    else if (ceremony.publish)
-      report('warning', `${ceremony.name} is not published, because this run does not use GitHub.`)
+    else if (ceremony.publish) emit({ type: 'publish-skipped', ceremony: ceremony.name, forge: runtime.forgeName })
     return held
   } catch (error) {
-    report('warning', `${ceremony.name} did not finish. ${explain(error)}`)
+    emit({ type: 'ceremony-broke-off', ceremony: ceremony.name, error: explain(error), willRetry: false })
     return undefined
   }
 }

@@ -1,9 +1,9 @@
 import { memberFinder } from '../../model/members'
 import { explain } from '../../text/errors'
 import { bullets, fenced, paragraphs } from '../../text/markdown'
-import { fetchDefaultBranch } from '../agent/consult'
 import { withScratchWorktree } from '../agent/workplace'
-import { Refused, WorkflowsRefused, type Pull, type Ralph } from '../forge'
+import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { CiFilesRefused, Refused, type Pull } from '../forge'
 import { issueBranch, type Claim, type Delivery } from '../ledger/issue-record'
 import { queueMemory } from '../ledger/memory-branch'
 import { memoryFiles } from '../run/finish'
@@ -13,18 +13,22 @@ import { hasLabel } from './labels'
 import { commentOnce, mark, postable } from './posts'
 import type { Result } from './result'
 
-export function describeDelivery(ralph: Ralph, run: Run & { commit: string }, labelled: boolean): Delivery {
-  const find = memberFinder(ralph.team.squad)
+export function describeDelivery(
+  runtime: ConnectedRuntime,
+  run: Run & { commit: string; issue: number },
+  labelled: boolean,
+): Delivery {
+  const find = memberFinder(runtime.team.squad)
   const gates = run.gates.filter(({ revision }) => revision === run.revisions).map(describeGate)
   const body = paragraphs(
     // First, so that nothing in the agent's text, such as an open code fence, can hide it.
-    run.answers ? `Ralph has pushed ${run.commit.slice(0, 7)} in answer.` : `Closes #${run.issue}`,
+    run.answers ? `Ralph has pushed ${run.commit.slice(0, 7)} in answer.` : runtime.forge.issues.closingLine(run.issue),
     bullets(
-      `**By:** ${postable(ralph, run.authors.map(id => `${find(id)?.name ?? id} (${id})`).join(', then '))}`,
+      `**By:** ${postable(runtime, run.authors.map(id => `${find(id)?.name ?? id} (${id})`).join(', then '))}`,
       `**Gates:** ${gates.join('; ') || 'none; nothing has checked this change'}${run.revisions > 0 ? ` (revisions: ${run.revisions})` : ''}`,
       `**Cost:** ${formatCost(costOf(run.calls))}`,
     ),
-    postable(ralph, run.summary ?? ''),
+    postable(runtime, run.summary ?? ''),
   )
   const revises = run.answers && { base: run.base, ids: run.answers }
   return {
@@ -32,16 +36,16 @@ export function describeDelivery(ralph: Ralph, run: Run & { commit: string }, la
     branch: run.branch,
     labelled,
     revises,
-    memory: memoryFiles(ralph, run),
+    memory: memoryFiles(runtime, run),
     author: run.authors.at(-1),
-    title: postable(ralph, run.title, 200) || `Issue ${run.issue}`,
+    title: postable(runtime, run.title, 200) || `Issue ${run.issue}`,
     body,
   }
 }
 
 /** Pushes the work and opens its pull request. Each step looks first, so all of it can be repeated. */
 export async function deliver(
-  ralph: Ralph,
+  runtime: ConnectedRuntime,
   claim: Claim,
   delivery: Delivery,
   onceShared?: () => void,
@@ -52,12 +56,12 @@ export async function deliver(
   try {
     await claim.save()
     onceShared?.()
-    const existing = await ralph.tracker.pullFrom(issueBranch(number))
+    const existing = await runtime.forge.pulls.from(issueBranch(number))
     const pull = delivery.revises
-      ? await revisePull(ralph, claim, delivery, existing)
-      : (existing ?? (await openPull(ralph, claim, delivery)))
+      ? await revisePull(runtime, claim, delivery, existing)
+      : (existing ?? (await openPull(runtime, claim, delivery)))
     if (typeof pull === 'string') {
-      await dropDelivery(ralph, claim)
+      await dropDelivery(runtime, claim)
       return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
     }
     Object.assign(record, {
@@ -67,64 +71,64 @@ export async function deliver(
       attempts: delivery.revises ? record.attempts + 1 : 0,
     })
     record.answered = [...(record.answered ?? []), ...(delivery.revises?.ids ?? [])]
-    await moveLocalBranch(ralph, delivery, undefined)
+    await moveLocalBranch(runtime, delivery, undefined)
     return { issue: number, status: 'delivered', pull }
   } catch (error) {
     if (!(error instanceof Refused)) throw error
-    await dropDelivery(ralph, claim)
+    await dropDelivery(runtime, claim)
     onceShared?.()
     return giveUp(
-      ralph,
+      runtime,
       claim,
-      `The work passed its gates, and could not be delivered. ${kept}\n\n${fenced(postable(ralph, explain(error), 3000))}`,
+      `The work passed its gates, and could not be delivered. ${kept}\n\n${fenced(postable(runtime, explain(error), 3000))}`,
     )
   }
 }
 
 /** The work goes no further, and what was learned in doing it is kept. */
-export async function dropDelivery(ralph: Ralph, { value: record }: Claim): Promise<void> {
-  await queueMemory(ralph, record.delivery?.memory ?? [])
+export async function dropDelivery(runtime: ConnectedRuntime, { value: record }: Claim): Promise<void> {
+  await queueMemory(runtime, record.delivery?.memory ?? [])
   record.delivery = undefined
 }
 
 /** Or the reason that people no longer want one. */
-async function openPull(ralph: Ralph, claim: Claim, delivery: Delivery): Promise<Pull | string> {
+async function openPull(runtime: ConnectedRuntime, claim: Claim, delivery: Delivery): Promise<Pull | string> {
   const {
-    tracker,
+    forge,
     team: { squad },
-  } = ralph
+  } = runtime
   const branch = issueBranch(claim.number)
-  const issue = await tracker.issue(claim.number)
+  const issue = await forge.issues.get(claim.number)
   if (!issue?.open) return 'it was closed meanwhile'
   if (hasLabel(issue, squad.watch.skipLabels) || (delivery.labelled && !hasLabel(issue, squad.watch.labels)))
     return 'its labels were changed meanwhile'
-  if (!(await pushNewBranch(ralph, claim, delivery)))
+  if (!(await pushNewBranch(runtime, claim, delivery)))
     throw new Refused(`The branch ${branch} exists already, with other commits, and Ralph overwrites none.`)
   await claim.save()
-  return tracker.openPull({
+  return forge.pulls.open({
     branch,
     title: delivery.title,
     body: `${delivery.body}\n\n${mark(`issue-${claim.number}`)}`,
   })
 }
 
-/** If a workflow has changed on the default branch during the run, GitHub takes the older file for a change of ours. */
-async function pushNewBranch(ralph: Ralph, claim: Claim, delivery: Delivery): Promise<boolean> {
-  const { remote } = ralph
+/** If a CI file has changed on the default branch during the run, the forge may take the older file for a change of ours. */
+async function pushNewBranch(runtime: ConnectedRuntime, claim: Claim, delivery: Delivery): Promise<boolean> {
+  const { remote } = runtime
   const push = (): Promise<boolean> => remote.push(issueBranch(claim.number), delivery.commit, undefined)
   try {
     return await push()
   } catch (error) {
-    if (!(error instanceof WorkflowsRefused)) throw error
-    const main = await fetchDefaultBranch(ralph)
+    if (!(error instanceof CiFilesRefused)) throw error
+    const main = await fetchDefaultBranch(runtime)
     const merged = await withScratchWorktree(
-      ralph,
-      `merge-${ralph.owner.id}-${claim.number}`,
+      runtime,
+      `merge-${runtime.owner.id}-${claim.number}`,
       delivery.commit,
       worktree => remote.merge(worktree, main).catch(() => delivery.commit),
     )
     if (merged === delivery.commit) throw error
-    await moveLocalBranch(ralph, delivery, merged)
+    await moveLocalBranch(runtime, delivery, merged)
     delivery.commit = merged
     delivery.body = paragraphs(
       delivery.body,
@@ -137,7 +141,7 @@ async function pushNewBranch(ralph: Ralph, claim: Claim, delivery: Delivery): Pr
 
 /** Moves the run's branch, or with no commit deletes it, unless a person has taken it over. */
 async function moveLocalBranch(
-  { repository }: Ralph,
+  { repository }: ConnectedRuntime,
   { branch, commit }: Delivery,
   to: string | undefined,
 ): Promise<void> {
@@ -147,7 +151,7 @@ async function moveLocalBranch(
 
 /** The commit sits on the branch as it was, and goes up only if the branch is still there: nobody's commit is overwritten. */
 async function revisePull(
-  ralph: Ralph,
+  runtime: ConnectedRuntime,
   claim: Claim,
   { commit, body, revises }: Delivery,
   pull: Pull | undefined,
@@ -155,39 +159,26 @@ async function revisePull(
   if (pull?.state !== 'open') return 'its pull request was closed meanwhile'
   // An earlier try may have pushed it, and a person may have built on it since.
   if (
-    !(await ralph.remote.push(pull.branch, commit, revises?.base)) &&
-    !(await ralph.remote.holds(pull.branch, commit))
+    !(await runtime.remote.push(pull.branch, commit, revises?.base)) &&
+    !(await runtime.remote.holds(pull.branch, commit))
   ) {
     claim.value.attempts++
     return 'someone pushed to its branch meanwhile'
   }
-  await commentOnce(ralph, pull.number, `revision-${commit}`, body)
+  await commentOnce(runtime.forge, ['pulls', pull.number], `revision-${commit}`, body)
   return pull
 }
 
-export async function assignCloudAgent(ralph: Ralph, claim: Claim): Promise<Result> {
+export async function assignCloudAgent(runtime: ConnectedRuntime, claim: Claim): Promise<Result> {
   try {
-    await ralph.tracker.assignCloudAgent(claim.number)
+    await runtime.forge.issues.assignCloudAgent(claim.number)
     return { issue: claim.number, status: 'assigned' }
   } catch (error) {
     if (!(error instanceof Refused)) throw error
     return giveUp(
-      ralph,
+      runtime,
       claim,
-      `It could not be assigned to GitHub's cloud agent, which has to be enabled for this repository and needs a user's token. ${postable(ralph, error.message)}`,
+      `It could not be assigned to ${runtime.forgeName}'s cloud agent, which has to be enabled for this repository and needs a user's token. ${postable(runtime, error.message)}`,
     )
   }
-}
-
-export async function postFindings(ralph: Ralph, claim: Claim): Promise<Result> {
-  const { value: record, number } = claim
-  await claim.save()
-  await commentOnce(
-    ralph,
-    number,
-    `findings-${record.researched}`,
-    `Findings of a read-only look at this issue. Nothing was changed.\n\n${record.findings}`,
-  )
-  Object.assign(record, { findings: undefined, attempts: 0 })
-  return { issue: number, status: 'researched' }
 }

@@ -3,7 +3,8 @@ import { agentOrCoordinator } from '../../model/members'
 import { fenced, paragraphs } from '../../text/markdown'
 import { clip } from '../../text/strings'
 import { visibleText } from '../../text/untrusted'
-import type { FailedCheck, Issue, Pull, Ralph, Review } from '../forge'
+import type { ConnectedRuntime } from '../connected'
+import type { FailedCheck, Issue, Pull, Review } from '../forge'
 import { issueBranch, type IssueRecord } from '../ledger/issue-record'
 import type { RunRequest } from '../run/run'
 import { routeIssue } from './labels'
@@ -20,26 +21,22 @@ export interface Feedback {
   ids: string[]
 }
 
-/** With nothing new, every request here is answered 304. */
+/** Asked in every round, so a forge has to answer it cheaply when there is nothing new. */
 export async function findFeedback(
-  { tracker }: Ralph,
+  { forge }: ConnectedRuntime,
   pull: Pull,
   { answered = [] }: IssueRecord,
 ): Promise<Feedback | undefined> {
-  const all = await tracker.reviews(pull.number)
+  const all = await forge.pulls.reviews(pull)
   const reviews: Review[] = []
   for (const review of all) {
-    // GitHub lets nobody request changes on their own pull request, and with a personal token, ours are that person's.
-    const asks =
-      review.state === 'CHANGES_REQUESTED' ||
-      (review.state === 'COMMENTED' && review.author === pull.author && review.body.trim() !== '')
     const isWithdrawn = all.some(
-      ({ id, author, state }) => id > review.id && author === review.author && state === 'APPROVED',
+      ({ id, author, verdict }) => id > review.id && author === review.author && verdict === 'approves',
     )
-    if (asks && !isWithdrawn && !answered.includes(`review-${review.id}`) && (await tracker.canWrite(review.author)))
-      reviews.push(review)
+    const isOpen = review.verdict === 'asks for changes' && !isWithdrawn && !answered.includes(`review-${review.id}`)
+    if (isOpen && (await forge.account.canWrite(review.author))) reviews.push(review)
   }
-  const checks = answered.includes(`checks-${pull.head}`) ? [] : await tracker.failedChecks(pull.head)
+  const checks = answered.includes(`checks-${pull.head}`) ? [] : await forge.pulls.failedChecks(pull.head)
   const ids = [...reviews.map(({ id }) => `review-${id}`), ...(checks.length > 0 ? [`checks-${pull.head}`] : [])]
   return ids.length > 0 ? { pull, reviews, checks, ids } : undefined
 }
@@ -48,26 +45,26 @@ export function feedbackKey({ pull, ids }: Feedback): string {
   return createHash('sha256').update(`${pull.head} ${ids.join()}`).digest('hex').slice(0, 16)
 }
 
-/** The agent who delivered goes back to the branch as it is now, with any commits that people have added. */
+/** The agent who delivered goes back to the branch as it is now, with any commits that people have added. Undefined while that moves. */
 export async function followUpRequest(
-  ralph: Ralph,
+  runtime: ConnectedRuntime,
   issue: Issue,
   record: IssueRecord,
   { pull, reviews, checks, ids }: Feedback,
-): Promise<Omit<RunRequest, 'key'> | string> {
+): Promise<Omit<RunRequest, 'key'> | undefined> {
   const {
-    tracker,
+    forge,
     remote,
     team: { squad },
-  } = ralph
+  } = runtime
   const base = await remote.fetch(issueBranch(issue.number))
-  if (base !== pull.head) return 'its branch is moving'
+  if (base !== pull.head) return undefined
   const route = routeIssue(squad, issue)
   const agent =
     [record.author, route.agents[0]].find(id => id && agentOrCoordinator(squad, id)?.status === 'active') ??
     'coordinator'
 
-  const inline = reviews.length > 0 ? await tracker.reviewComments(pull.number) : []
+  const inline = reviews.length > 0 ? await forge.pulls.reviewComments(pull.number) : []
   const said: string[] = []
   for (const { id, author, body } of reviews) {
     const comments = inline
@@ -77,13 +74,13 @@ export async function followUpRequest(
   }
   for (const check of checks.slice(0, MAX_CHECKS))
     said.push(
-      `A check fails:\n\n${fenced(paragraphs(check.name, visibleText(check.output), await tracker.checkLog(check)))}`,
+      `A check fails:\n\n${fenced(paragraphs(check.name, visibleText(check.output), await forge.pulls.checkLog(check)))}`,
     )
 
   // The issue's own text is left out: it may have been edited since it was approved.
   return {
     task: { title: `Revise: ${pull.title}` },
-    instructions: followUpTask(issue.number, pull.title, said),
+    instructions: followUpTask(runtime.forgeName, issue.number, pull.title, said),
     base,
     answers: ids,
     agents: [agent, ...route.agents.slice(1).filter(id => id !== agent)],

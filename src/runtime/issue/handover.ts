@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto'
-import { BLOCKED_LABEL } from '../../model/settings'
+import { BLOCKED_LABEL } from '../../model/issues'
 import { SquadError } from '../../text/errors'
 import { fenced, paragraphs } from '../../text/markdown'
 import { count } from '../../text/strings'
-import type { Ralph } from '../forge'
+import type { ConnectedRuntime } from '../connected'
 import type { Claim } from '../ledger/issue-record'
 import { commentOnce, postable } from './posts'
 import type { Result } from './result'
 
-export async function giveUp(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
-  return { ...(await handOver(ralph, claim, text)), gaveUp: true }
+export async function giveUp(runtime: ConnectedRuntime, claim: Claim, text?: string): Promise<Result> {
+  return { ...(await handOver(runtime, claim, text)), gaveUp: true }
 }
 
 /** One comment that says why, and the label that keeps every watcher away. With no `text`, finishes one that was begun. */
-export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promise<Result> {
+export async function handOver(runtime: ConnectedRuntime, claim: Claim, text?: string): Promise<Result> {
   const { value: record, number } = claim
   // One that was begun may have its comment up already.
   if (text !== undefined && (!record.handover || record.handover.posted))
@@ -21,21 +21,21 @@ export async function handOver(ralph: Ralph, claim: Claim, text?: string): Promi
   if (!record.handover) throw new SquadError(`There is nothing to hand over on #${number}.`)
   await claim.save()
   await commentOnce(
-    ralph,
-    number,
+    runtime.forge,
+    ['issues', number],
     record.handover.id,
     `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`,
   )
-  await ralph.tracker.addLabel(number, BLOCKED_LABEL)
+  await runtime.forge.issues.addLabel(number, BLOCKED_LABEL)
   record.handover.posted = true
   return { issue: number, status: 'handed-over', reason: record.handover.text }
 }
 
-export function outOfAttempts(ralph: Ralph, { value: { attempts, runs, pull } }: Claim): string {
+export function outOfAttempts(runtime: ConnectedRuntime, { value: { attempts, runs, pull } }: Claim): string {
   const last = runs.at(-1)
-  const detail = last && postable(ralph, paragraphs(last.reason, last.failedGates.at(-1)))
+  const detail = last && postable(runtime, paragraphs(last.reason, last.failedGates.at(-1)))
   const tally = pull
-    ? `Pull request #${pull} needs more work after ${count(attempts, 'revision')}.`
+    ? `Pull request ${runtime.forge.pulls.mention(pull)} needs more work after ${count(attempts, 'revision')}.`
     : `${count(attempts, 'attempt')} failed.`
   return paragraphs(last ? `${tally} The last ended as **${last.outcome}**:` : tally, detail && fenced(detail))
 }

@@ -1,6 +1,6 @@
+import { clip, oneLine } from '../../text/strings'
 import type { Pull } from '../forge'
-import type { Level } from '../ports'
-import { costOf, formatCost, type Run } from '../session/session'
+import type { Run } from '../session/session'
 
 /** How work on one issue ended. */
 export interface Result {
@@ -15,6 +15,10 @@ export interface Result {
   gone?: boolean
 }
 
+export function skipped(issue: number, reason: string): Result {
+  return { issue, status: 'skipped', reason }
+}
+
 export function hasSucceeded({ status }: Result): boolean {
   return status === 'delivered' || status === 'researched' || status === 'assigned'
 }
@@ -24,17 +28,7 @@ export function hasFailed({ status, gaveUp }: Result): boolean {
   return status === 'failed' || gaveUp === true
 }
 
-/** For the log. `why` is the reason, cut to a line. */
-export function describeResult({ issue, status, pull, run }: Result, why: string): [Level, string] {
-  const cost = run ? ` Cost: ${formatCost(costOf(run.calls))}.` : ''
-  const lines: Record<Result['status'], [Level, string]> = {
-    delivered: ['success', `#${issue} is delivered: ${pull?.url}${cost}`],
-    researched: ['success', `#${issue} has its findings.`],
-    assigned: ['success', `#${issue} is assigned to GitHub's cloud agent.`],
-    skipped: ['info', `#${issue} is left alone: ${why}.`],
-    cancelled: ['warning', `#${issue} is stopped. ${why}${cost}`],
-    'handed-over': ['warning', `#${issue} is handed to people. ${why}${cost}`],
-    failed: ['error', `#${issue} failed. ${why}${cost}`],
-  }
-  return lines[status]
+/** The reason in one line. That of a handover is its comment, in Markdown. */
+export function reasonInBrief({ reason = '' }: Result): string {
+  return clip(oneLine(reason.replace(/^`{3,}\w*$|\*\*/gm, '')), 300)
 }

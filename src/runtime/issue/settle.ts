@@ -1,4 +1,4 @@
-import type { Ralph } from '../forge'
+import type { ConnectedRuntime } from '../connected'
 import { noteRun, type Claim } from '../ledger/issue-record'
 import { queueMemory } from '../ledger/memory-branch'
 import { ceremonyFiles, memoryFiles } from '../run/finish'
@@ -11,7 +11,7 @@ import { postable } from './posts'
 import type { Result } from './result'
 
 /** Acts on how a run ended: delivers it, counts an attempt, or hands the issue to people. */
-export async function settle(ralph: Ralph, claim: Claim, run: Run, labelled: boolean): Promise<Result> {
+export async function settle(runtime: ConnectedRuntime, claim: Claim, run: Run, labelled: boolean): Promise<Result> {
   const { value: record, number } = claim
   const { outcome = 'failed', reason } = run.ending ?? {}
   const isCounted = record.runs.some(summary => summary.id === run.id && summary.endedAt === run.endedAt)
@@ -21,24 +21,29 @@ export async function settle(ralph: Ralph, claim: Claim, run: Run, labelled: boo
 
   const markSettled = (): void => {
     run.settled = true
-    saveSession(ralph, run)
+    saveSession(runtime, run)
   }
-  await queueMemory(ralph, [...(outcome === 'done' ? [] : memoryFiles(ralph, run)), ...ceremonyFiles(run)])
+  await queueMemory(runtime, [...(outcome === 'done' ? [] : memoryFiles(runtime, run)), ...ceremonyFiles(run)])
   if (outcome === 'done' && run.commit)
-    return deliver(ralph, claim, describeDelivery(ralph, { ...run, commit: run.commit }, labelled), markSettled)
+    return deliver(
+      runtime,
+      claim,
+      describeDelivery(runtime, { ...run, commit: run.commit, issue: number }, labelled),
+      markSettled,
+    )
 
-  await putAside(ralph, run)
+  await putAside(runtime, run)
   if (!isCounted) record.attempts++
   const isFinal = outcome === 'declined' || outcome === 'blocked'
-  const isSpent = record.attempts >= ralph.team.squad.watch.maxAttempts
+  const isSpent = record.attempts >= runtime.team.squad.watch.maxAttempts
   const id = `handover-${run.id}`
   if (isFinal)
-    record.handover = { id, text: `The agent's answer is **${outcome}**:\n\n${postable(ralph, reason ?? '')}` }
-  else if (isSpent) record.handover = { id, text: outOfAttempts(ralph, claim) }
+    record.handover = { id, text: `The agent's answer is **${outcome}**:\n\n${postable(runtime, reason ?? '')}` }
+  else if (isSpent) record.handover = { id, text: outOfAttempts(runtime, claim) }
   await claim.save()
   markSettled()
-  if (isFinal) return handOver(ralph, claim)
-  return isSpent ? giveUp(ralph, claim) : { issue: number, status: 'failed', reason }
+  if (isFinal) return handOver(runtime, claim)
+  return isSpent ? giveUp(runtime, claim) : { issue: number, status: 'failed', reason }
 }
 
 /** Neither a stop nor an outage is the issue's fault: it costs no attempt, and the run goes on later. */

@@ -3,12 +3,12 @@ import type { Ceremony } from '../../model/squad'
 import { isData, type Data } from '../../text/data'
 import type { Previous } from '../ceremony/evidence'
 import type { Publishable } from '../ceremony/publish'
-import type { Ralph } from '../forge'
+import type { ConnectedRuntime } from '../connected'
 import type { NewFile } from '../ports'
-import { acquire, valueOf, type Lease, type Shared } from './lease'
+import { acquire, valueOf, type Leasable, type Lease } from './lease'
 
 /** What every machine has to know of a ceremony. */
-export interface CeremonyRecord extends Shared {
+export interface CeremonyRecord extends Leasable {
   /** Every occurrence up to this time is dealt with. */
   through?: number
   /** The first watcher's, for a ceremony that names none. Otherwise each machine would have its own nine o'clock. */
@@ -18,7 +18,10 @@ export interface CeremonyRecord extends Shared {
   result?: Publishable & { memory: NewFile[]; publish: boolean }
 }
 
-export async function readCeremonyRecord({ ledger }: Pick<Ralph, 'ledger'>, { id }: Ceremony): Promise<CeremonyRecord> {
+export async function readCeremonyRecord(
+  { ledger }: Pick<ConnectedRuntime, 'ledger'>,
+  { id }: Ceremony,
+): Promise<CeremonyRecord> {
   return readRecord(valueOf(keyOf(id), (await ledger.read(keyOf(id))).get(keyOf(id))))
 }
 
@@ -31,15 +34,15 @@ export function nextDue({ schedule, timezone }: Ceremony, record: CeremonyRecord
   )
 }
 
-export function claimCeremony(ralph: Ralph, { id }: Ceremony): Promise<Lease<CeremonyRecord> | undefined> {
-  return acquire(ralph, keyOf(id), readRecord)
+export function claimCeremony(runtime: ConnectedRuntime, { id }: Ceremony): Promise<Lease<CeremonyRecord> | undefined> {
+  return acquire(runtime, keyOf(id), readRecord)
 }
 
 function keyOf(id: string): string {
   return `ceremonies/${id}`
 }
 
-function readRecord(data: Data & Shared): CeremonyRecord {
+function readRecord(data: Data & Leasable): CeremonyRecord {
   const { through, previous, result } = data
   const isResult =
     isData(result) &&

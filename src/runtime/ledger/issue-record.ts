@@ -1,15 +1,17 @@
 import { createHash } from 'node:crypto'
-import { ISSUE_BRANCH_PREFIX } from '../../model/settings'
+import * as v from 'valibot'
+import { ISSUE_BRANCH_PREFIX } from '../../model/issues'
 import { isText, type Data } from '../../text/data'
 import { clip, oneLine, unique } from '../../text/strings'
-import type { Issue, Ralph } from '../forge'
+import type { ConnectedRuntime } from '../connected'
+import type { Issue } from '../forge'
 import type { NewFile } from '../ports'
 import { costOf, describeGate, knownTokens, type Gate, type Outcome, type Run } from '../session/session'
-import { isNewFile, isNumber, isTime, listOf, optional, shaped } from '../stored'
-import { acquire, valueOf, type Lease, type Shared } from './lease'
+import { maybeText, storedFile, storedNumber, storedTime, texts } from '../stored'
+import { acquire, valueOf, type Leasable, type Lease } from './lease'
 
 /** What every machine has to know of an issue. */
-export interface IssueRecord extends Shared {
+export interface IssueRecord extends Leasable {
   /** Failed tries, and once there is a pull request, all tries at revising it. People reset it by handing the issue back. */
   attempts: number
   runs: RunSummary[]
@@ -61,26 +63,26 @@ export type Claim = Lease<IssueRecord> & { number: number }
 
 const KEPT_RUNS = 10
 
-const isRunSummary = shaped<RunSummary>({
-  outcome: isText,
-  reason: optional(isText),
-  failedGates: listOf(isText),
-  tokens: optional(isNumber),
-  endedAt: isTime,
+const storedRun = v.object({
+  outcome: v.string(),
+  reason: maybeText,
+  failedGates: texts,
+  tokens: v.optional(storedNumber),
+  endedAt: storedTime,
 })
-const isHandover = shaped<IssueRecord['handover']>({ id: isText, text: isText })
-const isDelivery = shaped<Delivery>({
-  commit: commit => isText(commit) && /^[\da-f]{40,64}$/.test(commit),
-  title: isText,
-  body: isText,
-  branch: isText,
-  memory: optional(listOf(isNewFile)),
-  revises: optional(shaped({ base: isText, ids: listOf(isText) })),
+const storedHandover = v.object({ id: v.string(), text: v.string() })
+const storedDelivery = v.object({
+  commit: v.pipe(v.string(), v.regex(/^[\da-f]{40,64}$/)),
+  title: v.string(),
+  body: v.string(),
+  branch: v.string(),
+  memory: v.optional(v.array(storedFile)),
+  revises: v.optional(v.object({ base: v.string(), ids: texts })),
 })
 
 export async function readRecords({
   ledger,
-}: Pick<Ralph, 'ledger'>): Promise<Map<number, IssueRecord & { entry: string }>> {
+}: Pick<ConnectedRuntime, 'ledger'>): Promise<Map<number, IssueRecord & { entry: string }>> {
   const entries = [...(await ledger.read('issues'))].filter(([key]) => /^issues\/\d+$/.test(key))
   return new Map(
     entries.map(([key, entry]) => [
@@ -90,8 +92,8 @@ export async function readRecords({
   )
 }
 
-export async function claimIssue(ralph: Ralph, number: number): Promise<Claim | undefined> {
-  const lease = await acquire(ralph, `issues/${number}`, readRecord)
+export async function claimIssue(runtime: ConnectedRuntime, number: number): Promise<Claim | undefined> {
+  const lease = await acquire(runtime, `issues/${number}`, readRecord)
   return lease && { ...lease, number }
 }
 
@@ -139,15 +141,15 @@ function gist({ gate, detail = '' }: Gate): string {
   return telling.length > 0 ? clip(oneLine(telling.join('\n')), 300) : detail.slice(-300)
 }
 
-function readRecord(data: Data & Shared): IssueRecord {
+function readRecord(data: Data & Leasable): IssueRecord {
   const { attempts, runs, pull, delivery, handover } = data
   return {
     ...data,
-    pull: isNumber(pull) ? pull : undefined,
+    pull: v.is(storedNumber, pull) ? pull : undefined,
     attempts: typeof attempts === 'number' ? attempts : 0,
-    runs: Array.isArray(runs) ? runs.filter(isRunSummary) : [],
+    runs: Array.isArray(runs) ? runs.filter((run): run is RunSummary => v.is(storedRun, run)) : [],
     answered: Array.isArray(data.answered) ? data.answered.filter(isText) : undefined,
-    delivery: isDelivery(delivery) ? delivery : undefined,
-    handover: isHandover(handover) ? handover : undefined,
+    delivery: v.is(storedDelivery, delivery) ? delivery : undefined,
+    handover: v.is(storedHandover, handover) ? handover : undefined,
   }
 }

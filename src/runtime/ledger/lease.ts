@@ -1,17 +1,18 @@
+import * as v from 'valibot'
 import { isAlive, type Owner } from '../../io/owner'
 import { isData, type Data } from '../../text/data'
 import { MINUTE } from '../../text/duration'
 import { messageOf, refuseNewer, SquadError } from '../../text/errors'
-import type { LedgerEntry, Ralph } from '../forge'
+import type { ConnectedRuntime, LedgerEntry } from '../connected'
 import { cancellation } from '../stop'
-import { isOwner, isTime } from '../stored'
+import { storedOwner, storedTime } from '../stored'
 
 const VERSION = 1
 
 export const LEASE_MS = 10 * MINUTE
 
 /** What any record in the ledger may have. */
-export interface Shared {
+export interface Leasable {
   lease?: { owner: Owner; expires: number }
   /** When it was last written. */
   touchedAt?: number
@@ -32,28 +33,28 @@ export interface Lease<Value> {
   release(): Promise<void>
 }
 
-type Ports = Pick<Ralph, 'ledger' | 'clock' | 'owner' | 'report'>
+type Ports = Pick<ConnectedRuntime, 'ledger' | 'clock' | 'owner' | 'emit'>
 
 /** The part of a record that its reader has not checked is taken on trust: only people who can push can write one. */
-export function valueOf(key: string, entry: LedgerEntry | undefined): Data & Shared {
+export function valueOf(key: string, entry: LedgerEntry | undefined): Data & Leasable {
   refuseNewer(`refs/squad/${key}`, entry?.value.version, VERSION)
   const { lease, ...rest } = entry?.value ?? {}
-  const isLease = isData(lease) && isOwner(lease.owner) && isTime(lease.expires)
-  return { ...rest, version: VERSION, lease: isLease ? (lease as unknown as Shared['lease']) : undefined }
+  const isLease = isData(lease) && v.is(storedOwner, lease.owner) && v.is(storedTime, lease.expires)
+  return { ...rest, version: VERSION, lease: isLease ? (lease as unknown as Leasable['lease']) : undefined }
 }
 
 /** A lease of a dead process on this machine need not be waited out. */
-export function isHeld({ lease }: Shared, now: number): boolean {
+export function isHeld({ lease }: Leasable, now: number): boolean {
   return lease !== undefined && lease.expires > now && isAlive(lease.owner) !== false
 }
 
 /** Undefined if someone else holds it. */
-export async function acquire<Value extends Shared>(
+export async function acquire<Value extends Leasable>(
   ports: Ports,
   key: string,
-  read: (data: Data & Shared) => Value,
+  read: (data: Data & Leasable) => Value,
 ): Promise<Lease<Value> | undefined> {
-  const { ledger, clock, owner, report } = ports
+  const { ledger, clock, owner, emit } = ports
   const entry = (await ledger.read(key)).get(key)
   const value = read(valueOf(key, entry))
   if (isHeld(value, clock.now()) && value.lease?.owner.id !== owner.id) return undefined
@@ -96,7 +97,7 @@ export async function acquire<Value extends Shared>(
   const heartbeat = setInterval(() => {
     if (clock.now() - renewedAt < LEASE_MS / 3 || clock.now() - triedAt < MINUTE / 2 || lost.signal.aborted) return
     triedAt = clock.now()
-    write(true).catch((error: unknown) => report('warning', `The claim on ${key} was not renewed: ${messageOf(error)}`))
+    write(true).catch((error: unknown) => emit({ type: 'claim-not-renewed', key, error: messageOf(error) }))
   }, 250)
 
   return {
@@ -107,8 +108,7 @@ export async function acquire<Value extends Shared>(
     async release() {
       clearInterval(heartbeat)
       await write(false).catch((error: unknown) => {
-        if (!lost.signal.aborted)
-          report('warning', `The claim on ${key} was not released, and will expire: ${messageOf(error)}`)
+        if (!lost.signal.aborted) emit({ type: 'claim-not-released', key, error: messageOf(error) })
       })
     },
   }
@@ -116,7 +116,7 @@ export async function acquire<Value extends Shared>(
 
 /** Changes a record that has no lease, trying again when another machine came between. */
 export async function amend<Value>(
-  { ledger }: Pick<Ralph, 'ledger'>,
+  { ledger }: Pick<ConnectedRuntime, 'ledger'>,
   key: string,
   read: (data: Data) => Value,
   change: (value: Value) => void,

@@ -1,14 +1,14 @@
+import * as v from 'valibot'
 import { foldInbox } from '../../memory/inbox'
 import { isMemoryPath, PATHS } from '../../model/paths'
 import type { Data } from '../../text/data'
 import { SquadError } from '../../text/errors'
-import { fetchDefaultBranch } from '../agent/consult'
 import { withScratchWorktree, writeInside } from '../agent/workplace'
-import type { Ralph } from '../forge'
+import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
 import { mark } from '../issue/posts'
 import type { NewFile } from '../ports'
 import { isWork } from '../run/guard'
-import { isNewFile } from '../stored'
+import { storedFile } from '../stored'
 import { amend, valueOf } from './lease'
 
 export const MEMORY_BRANCH = 'squad/memory'
@@ -28,39 +28,39 @@ interface MemoryRecord {
 }
 
 /** Memory is put in the ledger first, so that it survives a failure to push, and any machine can carry it on. */
-export async function queueMemory(ralph: Ralph, files: readonly NewFile[]): Promise<void> {
+export async function queueMemory(runtime: ConnectedRuntime, files: readonly NewFile[]): Promise<void> {
   if (files.length === 0) return
-  await amend(ralph, KEY, readMemoryRecord, record => {
+  await amend(runtime, KEY, readMemoryRecord, record => {
     record.pending = [...record.pending.filter(({ path }) => !files.some(file => file.path === path)), ...files]
   })
 }
 
 /** Brings the standing pull request up to date: the default branch merged in, waiting files added, the inbox folded. */
-export async function publishMemory(ralph: Ralph): Promise<void> {
-  const { ledger, remote, tracker, report } = ralph
+export async function publishMemory(runtime: ConnectedRuntime): Promise<void> {
+  const { ledger, remote, forge, emit } = runtime
   const { pending, folded } = readMemoryRecord(valueOf(KEY, (await ledger.read(KEY)).get(KEY)))
-  if (pending.length === 0 && !(await hasNewInbox(ralph, folded))) return
+  if (pending.length === 0 && !(await hasNewInbox(runtime, folded))) return
 
   const tip = await remote.fetch(MEMORY_BRANCH)
-  const pull = await tracker.pullFrom(MEMORY_BRANCH)
+  const pull = await forge.pulls.from(MEMORY_BRANCH)
   // After the pull request, so that it has what that merged. A branch from before would conflict with it.
-  const main = await fetchDefaultBranch(ralph)
+  const main = await fetchDefaultBranch(runtime)
   // A branch whose pull request was merged or turned down is done with. One that has moved since still holds something.
   const start = tip && !(pull && pull.state !== 'open' && pull.head === tip) ? tip : main
-  const commit = await buildCommit(ralph, start, main, pending)
+  const commit = await buildCommit(runtime, start, main, pending)
   if (commit !== main && !(await remote.push(MEMORY_BRANCH, commit, tip)))
     throw new SquadError(`Another machine moved ${MEMORY_BRANCH} first.`)
   // Asked again, since the pull request may have been merged before the push reached it.
-  const now = commit === main ? undefined : await tracker.pullFrom(MEMORY_BRANCH)
+  const now = commit === main ? undefined : await forge.pulls.from(MEMORY_BRANCH)
   if (commit !== main && now?.state !== 'open' && now?.head !== commit) {
-    const opened = await tracker.openPull({
+    const opened = await forge.pulls.open({
       branch: MEMORY_BRANCH,
       title: "Update the team's memory",
       body: `${PULL_BODY}\n\n${mark('memory')}`,
     })
-    report('success', `Opened ${opened.url} for the team's memory.`)
+    emit({ type: 'memory-pull-opened', url: opened.url })
   }
-  await amend(ralph, KEY, readMemoryRecord, record => {
+  await amend(runtime, KEY, readMemoryRecord, record => {
     record.pending = record.pending.filter(
       file => !pending.some(({ path, content }) => path === file.path && content === file.content),
     )
@@ -68,27 +68,32 @@ export async function publishMemory(ralph: Ralph): Promise<void> {
   })
 }
 
-async function hasNewInbox(ralph: Ralph, folded: string | undefined): Promise<boolean> {
-  const main = await fetchDefaultBranch(ralph)
-  return main !== folded && (await ralph.remote.listFiles(main, PATHS.inbox)).some(path => !path.endsWith('.gitkeep'))
+async function hasNewInbox(runtime: ConnectedRuntime, folded: string | undefined): Promise<boolean> {
+  const main = await fetchDefaultBranch(runtime)
+  return main !== folded && (await runtime.remote.listFiles(main, PATHS.inbox)).some(path => !path.endsWith('.gitkeep'))
 }
 
-export function memoryWorktree({ id }: Ralph['owner']): string {
+export function memoryWorktree({ id }: ConnectedRuntime['owner']): string {
   return `memory-${id}`
 }
 
-function buildCommit(ralph: Ralph, start: string, main: string, files: readonly NewFile[]): Promise<string> {
-  return withScratchWorktree(ralph, memoryWorktree(ralph.owner), start, async worktree => {
-    const base = start === main ? main : await ralph.remote.merge(worktree, main)
+function buildCommit(
+  runtime: ConnectedRuntime,
+  start: string,
+  main: string,
+  files: readonly NewFile[],
+): Promise<string> {
+  return withScratchWorktree(runtime, memoryWorktree(runtime.owner), start, async worktree => {
+    const base = start === main ? main : await runtime.remote.merge(worktree, main)
     for (const { path, content } of files) writeInside(worktree.root, path, content)
-    await foldInbox(worktree.root, ralph.team.squad)
-    const changes = (await worktree.changes(base)).filter(change => !isWork(ralph, change))
-    return changes.length > 0 ? ralph.repository.commit(base, changes, [], "Update the team's memory") : base
+    await foldInbox(worktree.root, runtime.team.squad)
+    const changes = (await worktree.changes(base)).filter(change => !isWork(runtime, change))
+    return changes.length > 0 ? runtime.repository.commit(base, changes, [], "Update the team's memory") : base
   })
 }
 
 function readMemoryRecord(data: Data): MemoryRecord {
   const isFile = (file: unknown): file is NewFile =>
-    isNewFile(file) && isMemoryPath(file.path) && !/\.\.|\\/.test(file.path)
+    v.is(storedFile, file) && isMemoryPath(file.path) && !/\.\.|\\/.test(file.path)
   return { ...data, pending: Array.isArray(data.pending) ? data.pending.filter(isFile) : [] }
 }

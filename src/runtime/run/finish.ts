@@ -55,7 +55,7 @@ export function ceremonyFiles({ ceremonies = [] }: Run): NewFile[] {
   return ceremonies.flatMap(({ files }) => files)
 }
 
-/** GitHub acts on mentions and closing keywords in commit messages too. Only a task that the user typed may have them. */
+/** A forge acts on mentions and closing keywords in commit messages too. Only a task that the user typed may have them. */
 function commitMessage({ title, issue, summary, authors, id }: Run): string {
   return paragraphs(
     clip(issue === undefined ? title : defuse(title), 72),

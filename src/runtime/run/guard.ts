@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { isGeneratedPath, isMemoryPath, PATHS } from '../../model/paths'
+import { isMemoryPath, PATHS } from '../../model/paths'
 import { pathMatcher } from '../../text/globs'
 import { holdsSecret } from '../../text/secrets'
 import { GITLINK, type FileChange, type Runtime } from '../ports'
@@ -71,9 +71,9 @@ function squadFiles({ team }: Runtime): (path: string, fromTop: string) => boole
   )
   return (path, fromTop) =>
     known.has(path.toLowerCase()) ||
-    (isGeneratedPath(path) && !isMemoryPath(path)) ||
+    (team.layout.isGenerated(path) && !isMemoryPath(path)) ||
     /^squad\.config\.\w+$/i.test(path) ||
-    [path, fromTop].some(name => /^\.github(?:$|\/(?:hooks|workflows|agents)(?:$|\/))/i.test(name))
+    [path, fromTop].some(team.layout.isGuarded)
 }
 
 function readDiff(diff: string): { path: string; added: string; removed: string }[] {

@@ -66,5 +66,8 @@ async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
   } as const
   const reply = await ask(runtime, run, { ...question, followUp: change })
   if (reply.outcome === 'approved' || reply.outcome === 'rejected') return reply
-  return ask(runtime, run, { ...question, followUp: paragraphs(!runtime.host.isCopilot && change, prompts.NO_VERDICT) })
+  return ask(runtime, run, {
+    ...question,
+    followUp: paragraphs(!runtime.runner.can.resume && change, prompts.NO_VERDICT),
+  })
 }

@@ -80,8 +80,7 @@ export function createRun(runtime: Runtime, request: RunRequest): Run {
     incidental: {},
     memory: [],
   }
-  if (task.title + task.body !== request.task.title + (request.task.body ?? ''))
-    runtime.report('warning', 'The task holds what looks like a secret or an address. The agent sees it as [redacted].')
+  if (task.title + task.body !== request.task.title + (request.task.body ?? '')) runtime.emit({ type: 'task-redacted' })
   saveSession(runtime, run)
   logSession(runtime, run, `Run: ${run.title}`, run.instructions)
   return run
@@ -101,11 +100,7 @@ export async function reopenRun(runtime: Runtime, run: Run): Promise<Run> {
     run.feedback = [run.feedback, RESUMED].filter(Boolean).join('\n\n')
   const { branch } = run
   await ensureOwnBranch(runtime, run)
-  if (run.branch !== branch)
-    runtime.report(
-      'warning',
-      `Someone has taken over ${branch}. It is left as it is, and the run goes on without those commits, on ${run.branch}.`,
-    )
+  if (run.branch !== branch) runtime.emit({ type: 'branch-taken-over', branch, next: run.branch })
   // After a kill in `verify`, its leavings look like edits. Nobody edits the worktree of a watcher that restarts.
   if (!run.ending && !(wasKilled && run.watched)) await noteEditsByHand(runtime, run)
   logSession(runtime, run, 'Resumed')

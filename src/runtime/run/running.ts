@@ -62,5 +62,5 @@ export function record({ runtime, run }: Running, result: Omit<Gate, 'revision'>
   const gate = { ...result, revision: run.revisions }
   run.gates.push(gate)
   logSession(runtime, run, describeGate(gate), gate.detail)
-  runtime.report('info', describeGate(gate))
+  runtime.emit({ type: 'gate-ended', gate })
 }

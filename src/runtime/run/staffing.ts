@@ -1,7 +1,7 @@
-import { allowsTool } from '../../hosts/copilot/facts'
 import { agentOrCoordinator, workers } from '../../model/members'
 import { roleKind } from '../../model/roles'
 import type { Agent, Squad } from '../../model/squad'
+import { allowsTool } from '../../model/tools'
 import { unique } from '../../text/strings'
 import type { Run } from '../session/session'
 

@@ -1,4 +1,4 @@
-import { agentOrCoordinator } from '../../model/members'
+import { agentOrCoordinator, hostedName } from '../../model/members'
 import type { Agent } from '../../model/squad'
 import { paragraphs } from '../../text/markdown'
 import { redact } from '../../text/secrets'
@@ -17,7 +17,7 @@ export async function setup(running: Running): Promise<Stage> {
   const { runtime, run, worktree, signal } = running
   const command = runtime.team.squad.run.setup
   layTeam(runtime, worktree)
-  if (command) runtime.report('info', `Setting up: ${command}`)
+  if (command) runtime.emit({ type: 'setup-started', command })
   const result = command ? await runtime.shell.run(command, worktree.root, signal) : undefined
   await noteIncidental(run, worktree)
   signal.throwIfAborted()
@@ -41,11 +41,11 @@ export async function work(running: Running): Promise<Stage> {
   const { squad } = runtime.team
   const agent = member(running, run.authors.at(-1) ?? run.agent)
   const consulted = run.consulted.flatMap(id =>
-    id === agent.id ? [] : (squad.agents.find(other => other.id === id)?.copilotName ?? []),
+    squad.agents.filter(other => other.id === id && id !== agent.id).map(hostedName),
   )
   const instructions = paragraphs(
     run.instructions,
-    consulted.length > 0 && runtime.host.isCopilot && prompts.consult(consulted),
+    consulted.length > 0 && runtime.runner.can.loadAgent && prompts.consult(consulted),
   )
   // A turn that was killed has not been noted yet.
   if (run.resumes > 0) await noteWork(run, worktree)
@@ -81,7 +81,7 @@ export async function verify(running: Running): Promise<Stage> {
   const command = runtime.team.squad.run.verify
   const refused = await guard(running)
   if (refused || !command) return refused ?? 'review'
-  runtime.report('info', `Verifying: ${command}`)
+  runtime.emit({ type: 'verify-started', command })
   const before = JSON.stringify(run.changes)
   const known = { ...run.incidental }
   const { ok, output, missing } = await runtime.shell.run(command, worktree.root, signal)
@@ -95,8 +95,7 @@ export async function verify(running: Running): Promise<Stage> {
       outage: true,
     })
   const leftOut = Object.keys(run.incidental).filter(path => known[path] !== run.incidental[path])
-  if (ok && leftOut.length > 0)
-    runtime.report('warning', `run.verify changed ${clip(leftOut.join(', '), 200)}, which the commit leaves out.`)
+  if (ok && leftOut.length > 0) runtime.emit({ type: 'verify-left-changes', paths: leftOut })
   record(running, { gate: 'verify', passed: ok, detail: ok ? undefined : shown(running, output, 2000) })
   if (!ok)
     return sendBack(

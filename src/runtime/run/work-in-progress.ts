@@ -19,7 +19,7 @@ export async function noteIncidental(run: Run, worktree: Worktree): Promise<void
   run.changes = changes.filter(({ path }) => worked.has(path))
 }
 
-/** The same, with the work left as it was noted. Only Copilot can be kept from writing, and what is committed must be what was reviewed. */
+/** The same, with the work left as it was noted. Not every host can be kept from writing, and what is committed must be what was reviewed. */
 export async function noteOthers(run: Run, worktree: Worktree): Promise<void> {
   const { changes } = run
   await noteIncidental(run, worktree)

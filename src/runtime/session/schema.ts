@@ -1,53 +1,48 @@
-import type { Decision } from '../../memory/format'
-import type { Task } from '../../model/squad'
-import { isText } from '../../text/data'
-import type { FileChange } from '../ports'
-import { isNewFile, isNumber, isOwner, isTime, listOf, optional, recordOf, shaped } from '../stored'
-import { isRun, type Call, type Ending, type Gate, type Remembered, type Run, type Session } from './session'
+import * as v from 'valibot'
+import { maybeText, storedFile, storedNumber, storedOwner, storedTime, texts } from '../stored'
+import type { Session } from './session'
 
-const maybeText = optional(isText)
-
-const hasSessionFields = shaped<Session>({
-  id: isText,
-  title: isText,
-  agent: isText,
-  issue: optional(isNumber),
-  owner: isOwner,
-  resumes: isNumber,
-  startedAt: isTime,
-  endedAt: optional(isTime),
+const storedSession = v.looseObject({
+  id: v.string(),
+  title: v.string(),
+  agent: v.string(),
+  issue: v.optional(storedNumber),
+  owner: storedOwner,
+  resumes: storedNumber,
+  startedAt: storedTime,
+  endedAt: v.optional(storedTime),
   summary: maybeText,
-  ending: optional(shaped<Ending>({ outcome: isText, reason: maybeText })),
-  calls: listOf(shaped<Call>({ agent: isText, tokens: optional(isNumber) })),
-  conversations: recordOf(shaped({ id: isText, tokens: isNumber })),
+  ending: v.optional(v.object({ outcome: v.string(), reason: maybeText })),
+  calls: v.array(v.object({ agent: v.string(), tokens: v.optional(storedNumber) })),
+  conversations: v.record(v.string(), v.object({ id: v.string(), tokens: storedNumber })),
 })
 
-const hasRunFields = shaped<Run>({
-  instructions: isText,
-  base: isText,
-  branch: isText,
-  stage: isText,
+const storedRun = v.object({
+  instructions: v.string(),
+  base: v.string(),
+  branch: v.string(),
+  stage: v.string(),
   feedback: maybeText,
-  revisions: isNumber,
+  revisions: storedNumber,
   commit: maybeText,
-  authors: listOf(isText),
-  consulted: listOf(isText),
-  answers: optional(listOf(isText)),
-  incidental: recordOf(isText),
-  task: shaped<Task>({ title: isText, body: maybeText }),
-  gates: listOf(shaped<Gate>({ gate: isText, by: maybeText, detail: maybeText })),
-  changes: listOf(shaped<FileChange>({ path: isText, mode: isText, blob: isText })),
-  memory: listOf(
-    shaped<Remembered>({
-      agent: isText,
-      learnings: listOf(isText),
-      decisions: listOf(shaped<Decision>({ title: isText, what: maybeText, why: maybeText })),
+  authors: texts,
+  consulted: texts,
+  answers: v.optional(texts),
+  incidental: v.record(v.string(), v.string()),
+  task: v.object({ title: v.string(), body: maybeText }),
+  gates: v.array(v.object({ gate: v.string(), by: maybeText, detail: maybeText })),
+  changes: v.array(v.object({ path: v.string(), mode: v.string(), blob: v.string() })),
+  memory: v.array(
+    v.object({
+      agent: v.string(),
+      learnings: texts,
+      decisions: v.array(v.object({ title: v.string(), what: maybeText, why: maybeText })),
     }),
   ),
-  ceremonies: optional(listOf(shaped({ id: isText, files: listOf(isNewFile) }))),
+  ceremonies: v.optional(v.array(v.object({ id: v.string(), files: v.array(storedFile) }))),
 })
 
 /** Every round reads every session, so one that is misshapen has to be passed over and not tripped on. */
 export function isSession(data: unknown): data is Session {
-  return hasSessionFields(data) && (!isRun(data) || hasRunFields(data))
+  return v.is(storedSession, data) && (data.kind !== 'run' || v.is(storedRun, data))
 }

@@ -1,6 +1,6 @@
+import type { RunSettings } from '../../config/sections/run'
 import type { Owner } from '../../io/owner'
 import type { Decision } from '../../memory/format'
-import type { RunSettings } from '../../model/settings'
 import type { Task } from '../../model/squad'
 import type { RuleTier } from '../../model/vocabulary'
 import { count } from '../../text/strings'
@@ -80,7 +80,7 @@ export interface Run extends Session {
   /** git could not read the worktree, so `changes` may lack something. */
   unread?: boolean
   /** From flags, so that resuming needs them no second time. */
-  overrides?: Partial<Pick<RunSettings, 'agentCmd' | 'copilotFlags'>>
+  overrides?: Partial<RunSettings>
   /** For a revision of a pull request: the feedback that it answers. */
   answers?: string[]
   /** Watch has acted on its result. */

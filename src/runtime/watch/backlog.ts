@@ -1,18 +1,13 @@
 import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model/routing'
 import { HOUR } from '../../text/duration'
-import { clip, oneLine } from '../../text/strings'
-import { visibleTitle } from '../../text/untrusted'
+import { named } from '../events'
 import { Refused, type Issue } from '../forge'
 import { byPriorityThenAge, hasLabel, ownerOf, routeIssue } from '../issue/labels'
 import { cancellation } from '../stop'
-import { sayOnce, type Watcher } from './watcher'
+import { emitOnce, type Watcher } from './watcher'
 
 /** A list of changes never shows a deleted issue, and paging can skip one. A full list now and then mends both. */
 const RELIST_AFTER = 6 * HOUR
-
-export function nameOf(issue: Issue): string {
-  return `#${issue.number} "${clip(oneLine(visibleTitle(issue.title)), 50)}"`
-}
 
 export function sortedBacklog({ backlog }: Watcher): Issue[] {
   return [...backlog.values()].sort(byPriorityThenAge)
@@ -21,14 +16,14 @@ export function sortedBacklog({ backlog }: Watcher): Issue[] {
 /** Resolves to whether anything has changed. Stops the work on issues that were closed. */
 export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
   const {
-    ralph: { tracker, clock, team },
+    runtime: { forge, clock, team },
     backlog,
     jobs,
     verdicts,
   } = watcher
-  let poll = await tracker.poll(watcher.cursor)
+  let poll = await forge.issues.poll(watcher.cursor)
   const relist = poll.changed && watcher.cursor !== undefined && clock.now() - watcher.listedAt > RELIST_AFTER
-  if (relist) poll = await tracker.poll(undefined)
+  if (relist) poll = await forge.issues.poll(undefined)
   if (relist || watcher.cursor === undefined) {
     backlog.clear()
     watcher.listedAt = clock.now()
@@ -50,21 +45,16 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
 /** Labels each issue with its owner, by the config's rules. A `squad:` label that is there already stands. */
 export async function triage(watcher: Watcher): Promise<{ issue: number; agent: string; reason: string }[]> {
   const {
-    tracker,
+    forge,
     team: { squad },
-    report,
-  } = watcher.ralph
+    emit,
+  } = watcher.runtime
   const triaged = []
   for (const issue of sortedBacklog(watcher)) {
     if (watcher.isStopping()) break
     const given = issue.labels.find(isRouteLabel)
     if (given) {
-      if (!ownerOf(squad, issue))
-        sayOnce(
-          watcher,
-          'warning',
-          `${nameOf(issue)} has the label "${given}", which names no active member. Change or remove it.`,
-        )
+      if (!ownerOf(squad, issue)) emitOnce(watcher, { type: 'issue-mislabelled', issue: named(issue), label: given })
       continue
     }
     const {
@@ -72,21 +62,21 @@ export async function triage(watcher: Watcher): Promise<{ issue: number; agent: 
       reason,
     } = routeIssue(squad, issue)
     if (!agent) {
-      sayOnce(watcher, 'notice', `${nameOf(issue)} waits for a person to label it squad:<id>: ${reason}.`)
+      emitOnce(watcher, { type: 'issue-unrouted', issue: named(issue), reason })
       continue
     }
     const label = ROUTE_LABEL_PREFIX + agent
     try {
-      if (!watcher.dryRun) await tracker.addLabel(issue.number, label)
+      if (!watcher.dryRun) await forge.issues.addLabel(issue.number, label)
     } catch (error) {
       if (!(error instanceof Refused)) throw error
       // It comes back when it changes.
       watcher.backlog.delete(issue.number)
-      report('warning', `${nameOf(issue)} could not be labelled. ${error.message}`)
+      emit({ type: 'label-refused', issue: named(issue), error: error.message })
       continue
     }
     issue.labels.push(label)
-    report('notice', `${nameOf(issue)} ${watcher.dryRun ? 'would go' : 'goes'} to ${agent}: ${reason}.`)
+    emit({ type: 'issue-routed', issue: named(issue), agent, reason, dryRun: watcher.dryRun })
     triaged.push({ issue: issue.number, agent, reason })
   }
   return triaged

@@ -1,19 +1,18 @@
 import { wallTime } from '../../model/schedule'
+import type { IssueRecord } from '../ledger/issue-record'
+import type { Runtime } from '../ports'
 import { costOf } from '../session/session'
 import { readSessions } from '../session/store'
-import { sayOnce, type Watcher } from './watcher'
+import { emitOnce, type Watcher } from './watcher'
 
 /** Counts today's runs on every machine, and this checkout's other calls. A restart does not reset it. */
-export function isOverBudget(watcher: Watcher): boolean {
-  const { root, clock, team } = watcher.ralph
+export function isOverBudget({ root, clock, team, emit }: Runtime, records: ReadonlyMap<number, IssueRecord>): boolean {
   const { dailyBudget, timezone } = team.squad.watch
   if (dailyBudget === undefined) return false
   const dayOf = (time: number): string => wallTime(time, timezone).slice(0, 10)
   const today = dayOf(clock.now())
 
-  const shared = [...watcher.records.values()]
-    .flatMap(({ runs }) => runs)
-    .filter(({ endedAt }) => dayOf(endedAt) === today)
+  const shared = [...records.values()].flatMap(({ runs }) => runs).filter(({ endedAt }) => dayOf(endedAt) === today)
   const local = readSessions(root).filter(
     ({ watched, startedAt, endedAt }) => watched && dayOf(endedAt ?? startedAt) === today,
   )
@@ -23,14 +22,13 @@ export function isOverBudget(watcher: Watcher): boolean {
   ])
   const total = [...spent.values()].reduce((sum, tokens) => sum + tokens, 0)
 
-  if (local.some(({ endedAt, calls }) => endedAt && costOf(calls).unknownCalls > 0)) {
-    sayOnce(watcher, 'warning', `Some calls on ${today} reported no usage, so watch.dailyBudget does not count them.`)
-  }
-  if (total >= dailyBudget)
-    sayOnce(
-      watcher,
-      'warning',
-      `The budget of ${dailyBudget} tokens for ${today} is used up. Nothing new starts until tomorrow.`,
-    )
+  if (local.some(({ endedAt, calls }) => endedAt && costOf(calls).unknownCalls > 0))
+    emit({ type: 'daily-usage-unknown', day: today })
+  if (total >= dailyBudget) emit({ type: 'daily-budget-spent', day: today, limit: dailyBudget })
   return total >= dailyBudget
+}
+
+/** The same for a watcher, which asks in every round and says so once. */
+export function isWatcherOverBudget(watcher: Watcher): boolean {
+  return isOverBudget({ ...watcher.runtime, emit: event => emitOnce(watcher, event) }, watcher.records)
 }

@@ -1,78 +1,56 @@
 import { explain } from '../../text/errors'
-import { RateLimited, type Issue, type Ralph } from '../forge'
+import { named, type Emit } from '../events'
+import { RateLimited, type Issue } from '../forge'
 import { handOver } from '../issue/handover'
-import { plainObstacle, priorityOf } from '../issue/labels'
+import { goesToFleet, priorityOf } from '../issue/labels'
+import { whyWithheld } from '../issue/next-step'
 import { postable } from '../issue/posts'
-import { goesToFleet, MAX_FLEET_ISSUES, workFleet } from '../issue/research'
+import { MAX_FLEET_ISSUES } from '../issue/research'
 import type { Result } from '../issue/result'
-import { workIssue } from '../issue/work'
+import { workIssues, type WorkOrder } from '../issue/work'
 import { claimIssue, type Claim } from '../ledger/issue-record'
-import type { Report } from '../ports'
-import { nameOf } from './backlog'
-import { isOverBudget } from './budget'
+import { isWatcherOverBudget } from './budget'
 import { findCandidates, findFollowUps, findLeftovers } from './candidates'
 import { selectIssues } from './selection'
-import { addJob, type Job, type Taken, type Watcher } from './watcher'
+import { addJob, type Taken, type Watcher } from './watcher'
 
 /** How many issues the coordinator is shown, at least. */
 const SNAPSHOT_ISSUES = 10
 
 /** Fills the free slots: first with what was left half done, then with feedback on pull requests, then with new work. */
 export async function dispatch(watcher: Watcher): Promise<void> {
-  const { squad } = watcher.ralph.team
-  const freeSlots = (): number =>
-    watcher.isStopping()
-      ? 0
-      : squad.watch.maxConcurrent - [...watcher.jobs].filter(({ ceremony, tidyOnly }) => !ceremony && !tidyOnly).length
-  const overBudget = isOverBudget(watcher)
+  const { squad } = watcher.runtime.team
+  const overBudget = isWatcherOverBudget(watcher)
 
   const followUps = overBudget ? [] : await findFollowUps(watcher)
   for (const number of new Set([...findLeftovers(watcher), ...followUps])) {
     const issue = watcher.backlog.get(number)
     const tidyOnly = overBudget || !issue || (goesToFleet(squad, issue) && !followUps.includes(number))
-    const [claim] = freeSlots() > 0 ? await claimAll(watcher, [number]) : []
-    if (claim)
-      startJob(watcher, { issues: [number], tidyOnly }, async (ralph, signal) => [
-        await workIssue(ralph, claim, { signal, tidyOnly }),
-      ])
+    await startJob(watcher, [number], { tidyOnly })
   }
-  if (overBudget || freeSlots() <= 0) return
+  if (overBudget || freeSlots(watcher) <= 0) return
 
-  const candidates = await findCandidates(watcher, Math.max(SNAPSHOT_ISSUES, 2 * freeSlots()))
-  const research = candidates.filter(issue => goesToFleet(squad, issue)).slice(0, MAX_FLEET_ISSUES)
-  const startFleet = async (): Promise<void> => {
-    const claims =
-      freeSlots() > 0
-        ? await claimAll(
-            watcher,
-            research.map(({ number }) => number),
-          )
-        : []
-    const numbers = claims.map(({ number }) => number)
-    if (claims.length > 0) startJob(watcher, { issues: numbers }, (ralph, signal) => workFleet(ralph, claims, signal))
-  }
-  if (research[0] && research[0] === candidates[0]) await startFleet()
+  const candidates = await findCandidates(watcher, Math.max(SNAPSHOT_ISSUES, 2 * freeSlots(watcher)))
+  const fleet = candidates
+    .filter(issue => goesToFleet(squad, issue))
+    .slice(0, MAX_FLEET_ISSUES)
+    .map(({ number }) => number)
+  const isFleetFirst = fleet[0] === candidates[0]?.number
+  if (isFleetFirst) await startJob(watcher, fleet, { research: true })
 
-  if (freeSlots() > 0)
-    await refillQueue(
-      watcher,
-      candidates.filter(issue => !goesToFleet(squad, issue)),
-      freeSlots(),
-    )
-  while (freeSlots() > 0) {
+  const forRuns = candidates.filter(issue => !goesToFleet(squad, issue))
+  if (freeSlots(watcher) > 0) await refillQueue(watcher, forRuns, freeSlots(watcher))
+  while (freeSlots(watcher) > 0) {
     const taken = watcher.queue.shift()
     if (!taken) break
-    const {
-      issue: { number },
-      approach,
-    } = taken
-    const [claim] = await claimAll(watcher, [number])
-    if (claim)
-      startJob(watcher, { issues: [number] }, async (ralph, signal) => [
-        await workIssue(ralph, claim, { signal, approach }),
-      ])
+    await startJob(watcher, [taken.issue.number], { approach: taken.approach })
   }
-  if (research[0] && research[0] !== candidates[0]) await startFleet()
+  if (!isFleetFirst) await startJob(watcher, fleet, { research: true })
+}
+
+function freeSlots({ runtime, jobs, isStopping }: Watcher): number {
+  const taken = [...jobs].filter(({ ceremony, tidyOnly }) => !ceremony && !tidyOnly).length
+  return isStopping() ? 0 : runtime.team.squad.watch.maxConcurrent - taken
 }
 
 /** The coordinator's last choice stands while it has issues left and nothing more urgent has come, which saves a call for each slot. */
@@ -81,7 +59,7 @@ async function refillQueue(watcher: Watcher, candidates: readonly Issue[], slots
     candidates.some(
       ({ number, title, body }) => number === issue.number && title === issue.title && body === issue.body,
     )
-  watcher.queue = watcher.ralph.team.squad.watch.selection === 'priority' ? [] : watcher.queue.filter(isCurrent)
+  watcher.queue = watcher.runtime.team.squad.watch.selection === 'priority' ? [] : watcher.queue.filter(isCurrent)
   const [next] = watcher.queue
   if (next && !candidates.some(issue => !watcher.shown.has(issue.number) && priorityOf(issue) < priorityOf(next.issue)))
     return
@@ -89,26 +67,21 @@ async function refillQueue(watcher: Watcher, candidates: readonly Issue[], slots
   const { take, decline } = await selectIssues(watcher, candidates, slots)
   watcher.queue = take
   watcher.shown = new Set(candidates.map(({ number }) => number))
-  for (const { issue, reason } of decline) {
-    const [claim] = await claimAll(watcher, [issue.number])
-    try {
-      // Another watcher may have delivered or declined it while the coordinator thought.
-      const now =
-        claim && !claim.value.pull && !claim.value.delivery
-          ? await watcher.ralph.tracker.issue(issue.number)
-          : undefined
-      if (claim && now && !plainObstacle(watcher.ralph.team.squad, now)) {
-        watcher.finished.push(
-          await handOver(
-            watcher.ralph,
-            claim,
-            `The coordinator **declined** it:\n\n${postable(watcher.ralph, reason)}`,
-          ),
-        )
-      }
-    } finally {
-      await claim?.release()
-    }
+  for (const { issue, reason } of decline) await declineIssue(watcher, issue.number, reason)
+}
+
+async function declineIssue(watcher: Watcher, number: number, reason: string): Promise<void> {
+  const { runtime } = watcher
+  const [claim] = await claimAll(watcher, [number])
+  if (!claim) return
+  try {
+    // Another watcher may have delivered or declined it while the coordinator thought.
+    const issue = claim.value.pull || claim.value.delivery ? undefined : await runtime.forge.issues.get(number)
+    if (!issue?.open || whyWithheld(runtime.team.squad, issue)) return
+    const text = `The coordinator **declined** it:\n\n${postable(runtime, reason)}`
+    watcher.finished.push(await handOver(runtime, claim, text))
+  } finally {
+    await claim.release()
   }
 }
 
@@ -117,9 +90,9 @@ async function claimAll(watcher: Watcher, numbers: readonly number[]): Promise<C
   try {
     for (const number of numbers) {
       watcher.tried.add(number)
-      const claim = await claimIssue(watcher.ralph, number)
+      const claim = await claimIssue(watcher.runtime, number)
       if (claim) claims.push(claim)
-      else watcher.ralph.report('detail', `#${number} is claimed by another watcher.`)
+      else watcher.runtime.emit({ type: 'claim-missed', number })
     }
     return claims
   } catch (error) {
@@ -128,28 +101,22 @@ async function claimAll(watcher: Watcher, numbers: readonly number[]): Promise<C
   }
 }
 
-function startJob(
-  watcher: Watcher,
-  { issues, tidyOnly }: Pick<Job, 'issues' | 'tidyOnly'>,
-  work: (ralph: Ralph, signal: AbortSignal) => Promise<Result[]>,
-): void {
-  const { ralph, backlog, finished, state } = watcher
-  const report: Report = (level, message) =>
-    ralph.report(level, `${issues.map(number => `#${number}`).join(' ')} ${message}`)
+/** If a slot is free, claims these issues and starts one job on those that it got. */
+async function startJob(watcher: Watcher, numbers: readonly number[], order: Omit<WorkOrder, 'signal'>): Promise<void> {
+  const { runtime, backlog, finished, state } = watcher
+  const claims = freeSlots(watcher) > 0 ? await claimAll(watcher, numbers) : []
+  if (claims.length === 0) return
+  const issues = claims.map(({ number }) => number)
+  const emit: Emit = event => runtime.emit({ ...event, during: issues })
   for (const issue of issues.flatMap(number => backlog.get(number) ?? []))
-    ralph.report('notice', `${nameOf(issue)} is claimed.`)
-  addJob(watcher, { issues, tidyOnly }, async signal => {
+    runtime.emit({ type: 'issue-claimed', issue: named(issue) })
+  addJob(watcher, { issues, tidyOnly: order.tidyOnly }, async signal => {
     try {
-      finished.push(...(await work({ ...ralph, report }, signal)))
+      finished.push(...(await workIssues({ ...runtime, emit }, claims, { ...order, signal })))
     } catch (error) {
-      if (error instanceof RateLimited) state.pausedUntil = ralph.clock.now() + error.waitMs
-      finished.push(
-        ...issues.map((issue): Result => ({
-          issue,
-          status: error instanceof RateLimited ? 'cancelled' : 'failed',
-          reason: explain(error),
-        })),
-      )
+      if (error instanceof RateLimited) state.pausedUntil = runtime.clock.now() + error.waitMs
+      const status = error instanceof RateLimited ? 'cancelled' : 'failed'
+      finished.push(...issues.map((issue): Result => ({ issue, status, reason: explain(error) })))
     }
   })
 }

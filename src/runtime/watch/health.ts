@@ -1,12 +1,13 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
+import * as v from 'valibot'
 import { listFolder, readText, writeAtomic } from '../../io/files'
 import { isAlive, type Owner } from '../../io/owner'
 import { PATHS } from '../../model/paths'
-import { formatJson, isText, parseData } from '../../text/data'
+import { formatJson, parseData } from '../../text/data'
 import { refuseNewer } from '../../text/errors'
 import { ignoredFolder } from '../session/store'
-import { isNumber, isOwner, isTime, listOf, optional, shaped } from '../stored'
+import { maybeText, storedNumber, storedOwner, storedTime } from '../stored'
 
 const VERSION = 1
 
@@ -26,22 +27,22 @@ export interface Health {
   lastError?: string
 }
 
-const isHealth = shaped<Health>({
-  owner: isOwner,
-  repo: isText,
-  activity: isText,
-  round: isNumber,
-  startedAt: isTime,
-  nextPoll: optional(isTime),
-  issues: isNumber,
-  working: listOf(isNumber),
-  lastError: optional(isText),
+const storedHealth = v.object({
+  owner: storedOwner,
+  repo: v.string(),
+  activity: v.string(),
+  round: storedNumber,
+  startedAt: storedTime,
+  nextPoll: v.optional(storedTime),
+  issues: storedNumber,
+  working: v.array(storedNumber),
+  lastError: maybeText,
 })
 
 /** One file for each watcher, since a checkout can have several. */
 export function writeHealth(root: string, health: Health): void {
   // A schedule that has run out has its next poll at Infinity.
-  const nextPoll = isTime(health.nextPoll) ? health.nextPoll : undefined
+  const nextPoll = v.is(storedTime, health.nextPoll) ? health.nextPoll : undefined
   writeAtomic(
     join(ignoredFolder(root, PATHS.state), fileOf(health)),
     formatJson({ version: VERSION, ...health, nextPoll }),
@@ -64,6 +65,10 @@ export function readHealth(root: string): (Health & { running: boolean })[] {
 
 export function forgetHealth(root: string, health: Health): void {
   rmSync(join(root, PATHS.state, fileOf(health)), { force: true })
+}
+
+function isHealth(data: unknown): data is Health {
+  return v.is(storedHealth, data)
 }
 
 function fileOf({ owner }: Health): string {

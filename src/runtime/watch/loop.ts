@@ -2,11 +2,11 @@ import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { PATHS } from '../../model/paths'
 import { SECOND } from '../../text/duration'
-import type { Ralph } from '../forge'
+import type { ConnectedRuntime } from '../connected'
 import type { Result } from '../issue/result'
 import { memoryWorktree } from '../ledger/memory-branch'
 import { startDueCeremonies } from './ceremonies'
-import { forgetHealth, readHealth, type Health } from './health'
+import { forgetHealth, readHealth } from './health'
 import { nextPollAfter, pauseOf } from './pace'
 import { collectResults, runRound, tendMemory, type RoundReport } from './round'
 import { freshState, type StateStore } from './state'
@@ -19,8 +19,7 @@ export interface WatchOptions {
   once?: boolean
   dryRun?: boolean
   /** Resolves to new ports if the config has changed and is valid. */
-  reload?(): Promise<Ralph | undefined>
-  onHealth?(health: Health): void
+  reload?(): Promise<ConnectedRuntime | undefined>
 }
 
 /** For a single round. A watcher that goes on keeps only its last. */
@@ -31,21 +30,21 @@ export interface WatchReport {
 }
 
 /** Runs rounds until it is told to stop, then waits for the work under way. */
-export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchReport> {
-  const { root, clock } = ralph
+export async function watch(runtime: ConnectedRuntime, options: WatchOptions): Promise<WatchReport> {
+  const { root, clock } = runtime
   const { cancel, dryRun, once = dryRun } = options
   const stopFile = join(root, PATHS.stop)
-  if (!dryRun) await clearAfterDeadWatchers(ralph)
+  if (!dryRun) await clearAfterDeadWatchers(runtime)
   let stopSeen = false
-  const watcher = createWatcher(ralph, {
+  const watcher = createWatcher(runtime, {
     cancel,
     dryRun,
     isStopping: () => (stopSeen ||= !dryRun && existsSync(stopFile)),
   })
   if (!dryRun) watcher.state = (await options.store.load()) ?? freshState()
-  const publish = statusWriter(watcher, options.store, options.onHealth)
+  const publish = statusWriter(watcher, options.store)
   const report: WatchReport = { results: [], ceremonies: [] }
-  let nextPoll = once || !ralph.team.squad.watch.schedule ? clock.now() : nextPollAfter(watcher, clock.now())
+  let nextPoll = once || !runtime.team.squad.watch.schedule ? clock.now() : nextPollAfter(watcher, clock.now())
 
   while (!watcher.isStopping()) {
     if (await applyReload(watcher, options)) nextPoll = Math.min(nextPoll, nextPollAfter(watcher, clock.now()))
@@ -67,13 +66,7 @@ export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchR
     await clock.sleep(Math.min(SECOND, waiting ? SECOND : Math.max(1, nextPoll - clock.now())), cancel)
   }
 
-  if (watcher.jobs.size > 0 && !once)
-    ralph.report(
-      'notice',
-      cancel.aborted
-        ? 'Stopping the runs under way. They resume at the next start.'
-        : 'Stopping once the runs under way have ended.',
-    )
+  if (watcher.jobs.size > 0 && !once) runtime.emit({ type: 'watch-stopping', cancelled: cancel.aborted })
   await publish(once ? 'waiting' : 'stopping', undefined, report.round)
   await Promise.all([...watcher.jobs].map(({ done }) => done))
   report.results = await collectResults(watcher)
@@ -81,7 +74,7 @@ export async function watch(ralph: Ralph, options: WatchOptions): Promise<WatchR
   if (!cancel.aborted && report.results.length > 0) await tendMemory(watcher)
   await publish('stopped', undefined, report.round)
   if (stopSeen && !readHealth(root).some(({ running }) => running)) rmSync(stopFile, { force: true })
-  if (!once) ralph.report('notice', 'Ralph has stopped.')
+  if (!once) runtime.emit({ type: 'watch-stopped' })
   return report
 }
 
@@ -96,15 +89,16 @@ async function collectCeremonies(watcher: Watcher): Promise<Watcher['ceremoniesH
 async function applyReload(watcher: Watcher, { reload }: WatchOptions): Promise<boolean> {
   const next = await reload?.()
   if (!next) return false
-  if (String(next.team.squad.watch.labels) !== String(watcher.ralph.team.squad.watch.labels)) watcher.cursor = undefined
-  watcher.ralph = next
+  if (String(next.team.squad.watch.labels) !== String(watcher.runtime.team.squad.watch.labels))
+    watcher.cursor = undefined
+  watcher.runtime = next
   watcher.verdicts.clear()
   watcher.lookAgain.clear()
   return true
 }
 
 /** A stop file that no watcher is left to see was meant for an earlier one. */
-async function clearAfterDeadWatchers({ root, shell, repository, report }: Ralph): Promise<void> {
+async function clearAfterDeadWatchers({ root, shell, repository, emit }: ConnectedRuntime): Promise<void> {
   const known = readHealth(root)
   for (const health of known.filter(({ running }) => !running)) {
     if (health.activity !== 'stopped') await shell.endOrphans(health.owner)
@@ -113,5 +107,5 @@ async function clearAfterDeadWatchers({ root, shell, repository, report }: Ralph
   }
   if (known.some(({ running }) => running) || !existsSync(join(root, PATHS.stop))) return
   rmSync(join(root, PATHS.stop))
-  report('notice', `Removed ${PATHS.stop}, which was left from before.`)
+  emit({ type: 'stop-file-removed' })
 }

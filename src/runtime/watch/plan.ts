@@ -1,25 +1,24 @@
-import { count } from '../../text/strings'
 import { readRecords } from '../ledger/issue-record'
 import { refreshBacklog, triage } from './backlog'
-import { isOverBudget } from './budget'
+import { isWatcherOverBudget } from './budget'
 import { ensureAllChecked, findCandidates, findFollowUps, findLeftovers } from './candidates'
 import { pauseOf } from './pace'
 import type { Watcher } from './watcher'
 
-/** The most jobs in a matrix of GitHub Actions. */
+/** The most jobs that a CI matrix takes. */
 const MAX_PLANNED = 256
 
 /** Triages, and lists the issues that have work waiting, most urgent first. It claims nothing and calls no model. */
 export async function planRound(watcher: Watcher): Promise<number[]> {
-  const { ralph } = watcher
+  const { runtime } = watcher
   await refreshBacklog(watcher)
   await triage(watcher)
   if (pauseOf(watcher)) {
-    ralph.report('notice', 'It is the overnight pause, so no work is planned.')
+    runtime.emit({ type: 'plan-paused' })
     return []
   }
-  watcher.records = await readRecords(ralph)
-  const fresh = isOverBudget(watcher)
+  watcher.records = await readRecords(runtime)
+  const fresh = isWatcherOverBudget(watcher)
     ? []
     : [
         ...(await findFollowUps(watcher)),
@@ -27,11 +26,10 @@ export async function planRound(watcher: Watcher): Promise<number[]> {
       ]
   const planned = [...new Set([...findLeftovers(watcher), ...fresh])]
   if (planned.length === 0) ensureAllChecked(watcher)
-  ralph.report(
-    'notice',
-    planned.length > MAX_PLANNED
-      ? `${MAX_PLANNED} issues are planned. The rest wait for the next run.`
-      : `Planned: ${count(planned.length, 'issue')}.`,
-  )
+  runtime.emit({
+    type: 'plan-ended',
+    planned: Math.min(planned.length, MAX_PLANNED),
+    hasMore: planned.length > MAX_PLANNED,
+  })
   return planned.slice(0, MAX_PLANNED)
 }

@@ -11,26 +11,26 @@ const TIERS: ((watcher: Watcher) => Promise<string>)[] = [
     verdicts.clear()
     return 'cleared what was known of the work, to try it afresh'
   },
-  async ({ ralph: { tracker } }) => {
-    await tracker.signIn()
-    return `checked the sign-in, which works${tracker.account.login ? ` as ${tracker.account.login}` : ''}`
+  async ({ runtime: { forge } }) => {
+    await forge.account.signIn()
+    return `checked the sign-in, which works${forge.account.login ? ` as ${forge.account.login}` : ''}`
   },
-  ({ ralph }) => ralph.remote.pull(),
-  async ({ ralph, state }) => {
-    state.pausedUntil = ralph.clock.now() + PAUSE_MS
+  ({ runtime }) => runtime.remote.pull(),
+  async ({ runtime, state }) => {
+    state.pausedUntil = runtime.clock.now() + PAUSE_MS
     return `pausing for ${formatDuration(PAUSE_MS)}`
   },
 ]
 
 /** Takes the next tier. After the last comes the first again. */
 export async function recover(watcher: Watcher, failedIn: WatchState['failedIn']): Promise<void> {
-  const { state, ralph } = watcher
+  const { state, runtime } = watcher
   const tier = state.failures++ % TIERS.length
   state.failedIn = state.failedIn === 'run' ? 'run' : failedIn
-  const name = `Recovery ${tier + 1} of ${TIERS.length}`
+  const event = { type: 'recovery-ended', tier: tier + 1, tiers: TIERS.length } as const
   await TIERS[tier]?.(watcher).then(
-    did => ralph.report('warning', `${name}: ${did}.`),
-    (error: unknown) => ralph.report('error', `${name} failed. ${explain(error)}`),
+    did => runtime.emit({ ...event, did }),
+    (error: unknown) => runtime.emit({ ...event, error: explain(error) }),
   )
 }
 

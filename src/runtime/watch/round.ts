@@ -1,12 +1,11 @@
 import { scheduledCeremonies } from '../../model/schedule'
-import { formatDuration } from '../../text/duration'
 import { explain } from '../../text/errors'
-import { clip, count, oneLine } from '../../text/strings'
+import { named } from '../events'
 import { RateLimited } from '../forge'
-import { describeResult, hasFailed, hasSucceeded, type Result } from '../issue/result'
+import { hasFailed, hasSucceeded, reasonInBrief, type Result } from '../issue/result'
 import { readRecords } from '../ledger/issue-record'
 import { publishMemory } from '../ledger/memory-branch'
-import { nameOf, refreshBacklog, triage } from './backlog'
+import { refreshBacklog, triage } from './backlog'
 import { ensureAllChecked, findCandidates } from './candidates'
 import { dispatch } from './dispatch'
 import { cleanUp, forgetOldRecords, salvageMemory, tidyAfterClosing } from './housekeeping'
@@ -28,8 +27,8 @@ export interface RoundReport {
 
 /** One pass over the backlog. It starts jobs and does not wait for them. A failure is recovered from, never thrown. */
 export async function runRound(watcher: Watcher): Promise<RoundReport> {
-  const { ralph, state, dryRun } = watcher
-  const { execute } = ralph.team.squad.watch
+  const { runtime, state, dryRun } = watcher
+  const { execute } = runtime.team.squad.watch
   const report: RoundReport = { round: ++state.round, triaged: [] }
   watcher.unchecked = 0
   try {
@@ -37,7 +36,7 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
     if (await refreshBacklog(watcher)) watcher.memoryDue = true
     report.issues = watcher.backlog.size
     report.triaged = await triage(watcher)
-    if (execute) watcher.records = await readRecords(ralph)
+    if (execute) watcher.records = await readRecords(runtime)
     if (execute && dryRun) report.eligible = await preview(watcher)
     if (execute && !dryRun) {
       await dispatch(watcher)
@@ -48,10 +47,8 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
     await tendMemory(watcher)
     ensureAllChecked(watcher)
     noteSuccess(watcher, 'round')
-    ralph.report(
-      state.round === 1 ? 'notice' : 'info',
-      `Round ${state.round}: ${count(watcher.backlog.size, 'issue')} for the team, ${[...watcher.jobs].flatMap(job => job.issues).length} under way.`,
-    )
+    const underWay = [...watcher.jobs].flatMap(job => job.issues).length
+    runtime.emit({ type: 'round-ended', round: state.round, backlog: watcher.backlog.size, underWay })
   } catch (error) {
     report.error = explain(error)
     await handleFailure(watcher, error)
@@ -61,15 +58,13 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
 
 /** Reports the jobs that have ended, and takes a recovery tier if they failed. */
 export async function collectResults(watcher: Watcher): Promise<Result[]> {
-  const { ralph, state } = watcher
+  const { runtime, state } = watcher
   const results = watcher.finished.splice(0)
   for (const result of results) {
-    const { issue, status, reason = '', run, gone } = result
-    // The reason of a handover is its comment, in Markdown.
-    const why = clip(oneLine(reason.replace(/^`{3,}\w*$|\*\*/gm, '')), 300)
-    ralph.report(...describeResult(result, why))
+    const { issue, status, run, gone } = result
+    runtime.emit({ type: 'issue-ended', result, forge: runtime.forgeName })
     if (status === 'failed' || status === 'handed-over')
-      state.signals = [...state.signals, `#${issue} ${status}: ${why}`].slice(-KEPT_SIGNALS)
+      state.signals = [...state.signals, `#${issue} ${status}: ${reasonInBrief(result)}`].slice(-KEPT_SIGNALS)
     watcher.verdicts.delete(issue)
     if (gone) watcher.backlog.delete(issue)
     if (status === 'failed') noteSetback(watcher, issue)
@@ -84,33 +79,30 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
 
 /** Trouble with the memory pull request, such as a conflict, holds up nothing else. */
 export async function tendMemory(watcher: Watcher): Promise<void> {
-  const { squad } = watcher.ralph.team
+  const { squad } = watcher.runtime.team
   if (!watcher.memoryDue || watcher.dryRun || (!squad.watch.execute && scheduledCeremonies(squad).length === 0)) return
   try {
-    await publishMemory(watcher.ralph)
+    await publishMemory(watcher.runtime)
     watcher.memoryDue = false
   } catch (error) {
-    watcher.ralph.report(
-      'warning',
-      `The memory pull request is not up to date, and will be tried again. ${explain(error)}`,
-    )
+    watcher.runtime.emit({ type: 'memory-pull-stale', error: explain(error), willRetry: true })
   }
 }
 
 async function handleFailure(watcher: Watcher, error: unknown): Promise<void> {
-  const { ralph, state } = watcher
+  const { runtime, state } = watcher
   if (watcher.cancel.aborted) return
   if (error instanceof RateLimited) {
-    state.pausedUntil = ralph.clock.now() + error.waitMs
-    ralph.report('warning', `${error.message} Waiting ${formatDuration(error.waitMs)}.`)
+    state.pausedUntil = runtime.clock.now() + error.waitMs
+    runtime.emit({ type: 'rate-limited', error: error.message, waitMs: error.waitMs })
     return
   }
-  ralph.report('error', `Round ${state.round} failed. ${explain(error)}`)
+  runtime.emit({ type: 'round-failed', round: state.round, error: explain(error) })
   if (!watcher.dryRun) await recover(watcher, 'round')
 }
 
 async function preview(watcher: Watcher): Promise<number[]> {
   const candidates = await findCandidates(watcher, DRY_RUN_ISSUES)
-  for (const issue of candidates) watcher.ralph.report('notice', `${nameOf(issue)} is eligible.`)
+  for (const issue of candidates) watcher.runtime.emit({ type: 'issue-eligible', issue: named(issue) })
   return candidates.map(({ number }) => number)
 }

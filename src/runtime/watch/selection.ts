@@ -18,8 +18,8 @@ export interface Choice {
 
 /** Which of the candidates to work on, in order. Whatever goes wrong with the coordinator, priority decides. */
 export async function selectIssues(watcher: Watcher, candidates: readonly Issue[], slots: number): Promise<Choice> {
-  const { ralph, state, records, jobs } = watcher
-  const { squad } = ralph.team
+  const { runtime, state, records, jobs } = watcher
+  const { squad } = runtime.team
   const byPriority = { take: candidates.map(issue => ({ issue })), decline: [] }
   // While runs keep failing, a choice would be paid for and never used.
   const isFailing = state.failedIn === 'run' && state.failures > 1
@@ -27,7 +27,7 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
 
   const busy = [...jobs].flatMap(({ issues }) => issues).flatMap(number => watcher.backlog.get(number) ?? [])
   const snapshot = (root: string, plan: string[]): string =>
-    prompts.selection({
+    prompts.selection(runtime.forgeName, {
       slots,
       plan,
       issues: candidates.map(issue => ({
@@ -48,8 +48,8 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
   const stop = new AbortController()
   const poll = setInterval(() => watcher.isStopping() && stop.abort(cancellation('Ralph is stopping.')), 250)
   try {
-    const plan = listField((await ralph.ledger.read('plan')).get('plan')?.value.items)
-    const { block } = await consultCoordinator(ralph, {
+    const plan = listField((await runtime.ledger.read('plan')).get('plan')?.value.items)
+    const { block } = await consultCoordinator(runtime, {
       kind: 'select',
       purpose: 'select',
       title: 'Choose the next issues',
@@ -70,10 +70,9 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
       reason: text ?? 'It gave no reason.',
     }))
     if (take.length + decline.length > 0) return { take, decline }
-    ralph.report('warning', "The coordinator's reply named none of the issues, so priority decides.")
+    runtime.emit({ type: 'selection-unusable' })
   } catch (error) {
-    if (!stop.signal.aborted)
-      ralph.report('warning', `The coordinator could not choose, so priority decides. ${messageOf(error)}`)
+    if (!stop.signal.aborted) runtime.emit({ type: 'selection-failed', error: messageOf(error) })
   } finally {
     clearInterval(poll)
   }

@@ -1,6 +1,7 @@
-import { formatJson, parseData } from '../../text/data'
+import * as v from 'valibot'
+import { formatJson, isText, parseData } from '../../text/data'
 import { refuseNewer } from '../../text/errors'
-import { isTime } from '../stored'
+import { storedTime } from '../stored'
 
 const VERSION = 1
 
@@ -16,6 +17,18 @@ export interface WatchState {
   signals: string[]
   savedAt: number
 }
+
+const storedState = v.object({
+  round: v.number(),
+  failures: v.number(),
+  savedAt: v.number(),
+  signals: v.pipe(
+    v.array(v.unknown()),
+    v.transform(signals => signals.filter(isText)),
+  ),
+  failedIn: v.fallback(v.optional(v.picklist(['round', 'run'])), undefined),
+  pausedUntil: v.fallback(v.optional(storedTime), undefined),
+})
 
 export interface StateStore {
   /** The newest state in any backend, so that it moves over when the backend changes. */
@@ -33,21 +46,8 @@ export function formatState(state: WatchState): string {
 
 /** Undefined if the text is damaged. */
 export function parseState(text: string, place: string): WatchState | undefined {
-  const { version, round, failures, failedIn, pausedUntil, signals, savedAt } = parseData(text) ?? {}
-  refuseNewer(place, version, VERSION)
-  if (
-    typeof round !== 'number' ||
-    typeof failures !== 'number' ||
-    typeof savedAt !== 'number' ||
-    !Array.isArray(signals)
-  )
-    return undefined
-  return {
-    round,
-    failures,
-    savedAt,
-    signals: signals.filter(signal => typeof signal === 'string'),
-    failedIn: failedIn === 'round' || failedIn === 'run' ? failedIn : undefined,
-    pausedUntil: isTime(pausedUntil) ? pausedUntil : undefined,
-  }
+  const data = parseData(text)
+  refuseNewer(place, data?.version, VERSION)
+  const { success, output } = v.safeParse(storedState, data)
+  return success ? output : undefined
 }

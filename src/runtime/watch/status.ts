@@ -1,6 +1,5 @@
-import { wallTime } from '../../model/schedule'
 import { explain } from '../../text/errors'
-import { writeHealth, type Activity, type Health } from './health'
+import { writeHealth, type Activity } from './health'
 import type { RoundReport } from './round'
 import type { StateStore } from './state'
 import type { Watcher } from './watcher'
@@ -8,12 +7,12 @@ import type { Watcher } from './watcher'
 type WriteStatus = (activity: Activity, nextPoll: number | undefined, last: RoundReport | undefined) => Promise<void>
 
 /** Writes the health file and the state, each only when it has changed. A full disk does not stop the watcher. */
-export function statusWriter(watcher: Watcher, store: StateStore, onHealth?: (health: Health) => void): WriteStatus {
-  const startedAt = watcher.ralph.clock.now()
+export function statusWriter(watcher: Watcher, store: StateStore): WriteStatus {
+  const startedAt = watcher.runtime.clock.now()
   const written = { health: '', state: '', activity: '' }
   return async (activity, nextPoll, last) => {
     const {
-      ralph: { root, owner, tracker, clock, team, report },
+      runtime: { root, owner, forge, clock, team, emit },
       state,
       backlog,
       jobs,
@@ -22,7 +21,7 @@ export function statusWriter(watcher: Watcher, store: StateStore, onHealth?: (he
     const working = [...jobs].flatMap(({ issues }) => issues)
     const health = {
       owner,
-      repo: tracker.name,
+      repo: forge.repo,
       activity,
       round: state.round,
       startedAt,
@@ -32,13 +31,14 @@ export function statusWriter(watcher: Watcher, store: StateStore, onHealth?: (he
       failures: state.failures,
       lastError: last?.error ?? (state.failures > 0 ? state.signals.at(-1) : undefined),
     }
-    onHealth?.(health)
-    if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll) {
-      report(
-        'notice',
-        `${activity === 'overnight' ? 'Overnight pause' : 'Paused'} until ${wallTime(nextPoll, team.squad.watch.timezone)}.`,
-      )
-    }
+    emit({ type: 'watch-health', health })
+    if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll)
+      emit({
+        type: 'watch-paused',
+        overnight: activity === 'overnight',
+        until: nextPoll,
+        timezone: team.squad.watch.timezone,
+      })
     // The count of rounds alone is not worth a commit on the state branch.
     const now = {
       activity,
@@ -55,7 +55,7 @@ export function statusWriter(watcher: Watcher, store: StateStore, onHealth?: (he
       if (now.state !== before.state) await store.save(Object.assign(state, { savedAt: clock.now() }))
       if (now.health !== before.health) writeHealth(root, health)
     } catch (error) {
-      report('warning', `The watcher's state was not saved. ${explain(error)}`)
+      emit({ type: 'state-not-saved', error: explain(error) })
     }
   }
 }

@@ -1,5 +1,7 @@
-import type { Issue, Ralph } from '../forge'
-import type { Obstacle, Waiver } from '../issue/labels'
+import type { ConnectedRuntime } from '../connected'
+import type { RuntimeEvent } from '../events'
+import type { Issue } from '../forge'
+import type { IssueStep, Order } from '../issue/next-step'
 import type { Result } from '../issue/result'
 import type { IssueRecord } from '../ledger/issue-record'
 import type { Outcome } from '../session/session'
@@ -24,9 +26,9 @@ export interface Job {
 /** All the scheduling state of one watcher. Only its loop and the steps of a round change it. */
 export interface Watcher {
   /** Replaced when the config is reloaded. A job keeps the one that it started with. */
-  ralph: Ralph
+  runtime: ConnectedRuntime
   dryRun: boolean
-  waives?: Waiver
+  waives?: Order['waives']
   /** Ctrl+C: cancels the jobs too. */
   cancel: AbortSignal
   /** Whether to start nothing more. */
@@ -39,7 +41,7 @@ export interface Watcher {
   listedAt: number
   records: Map<number, IssueRecord & { entry: string }>
   /** Checks that cost requests are made once for each version of an issue. */
-  verdicts: Map<number, { updatedAt: number; obstacle?: Obstacle }>
+  verdicts: Map<number, { updatedAt: number; wait?: Extract<IssueStep, { do: 'wait' }> }>
   /** Issues whose pull request is merged or closed. They are not asked about again until something changes. */
   endedPulls: Set<number>
   /** How many checks have failed in this round. */
@@ -61,17 +63,17 @@ export interface Watcher {
   ceremoniesHeld: { id: string; outcome: Outcome }[]
   /** Something may wait for the memory pull request. */
   memoryDue: boolean
-  /** Messages that are given once. */
-  said: Set<string>
+  /** The events that come only once. */
+  emitted: Set<string>
 }
 
 export function createWatcher(
-  ralph: Ralph,
-  options: { cancel: AbortSignal; dryRun?: boolean; waives?: Waiver; isStopping?(): boolean },
+  runtime: ConnectedRuntime,
+  options: { cancel: AbortSignal; dryRun?: boolean; waives?: Order['waives']; isStopping?(): boolean },
 ): Watcher {
   const { cancel, waives, dryRun = false, isStopping = (): boolean => false } = options
   return {
-    ralph,
+    runtime,
     dryRun,
     cancel,
     waives,
@@ -92,7 +94,7 @@ export function createWatcher(
     lookAgain: new Map(),
     ceremoniesHeld: [],
     memoryDue: true,
-    said: new Set(),
+    emitted: new Set(),
   }
 }
 
@@ -120,8 +122,10 @@ export function addJob(
   jobs.add(job)
 }
 
-export function sayOnce({ ralph, said }: Watcher, level: 'notice' | 'warning', message: string): void {
-  if (said.size > 10_000) said.clear()
-  if (!said.has(message)) ralph.report(level, message)
-  said.add(message)
+/** For what holds round after round, and is news only the first time. */
+export function emitOnce({ runtime, emitted }: Watcher, event: RuntimeEvent): void {
+  const key = JSON.stringify(event)
+  if (emitted.size > 10_000) emitted.clear()
+  if (!emitted.has(key)) runtime.emit(event)
+  emitted.add(key)
 }

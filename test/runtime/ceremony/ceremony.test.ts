@@ -2,10 +2,11 @@ import { describe, expect, test } from 'vitest'
 import { nextOccurrence } from '../../../src/model/schedule'
 import { startDueCeremonies } from '../../../src/runtime/watch/ceremonies'
 import { HOUR, MINUTE } from '../../../src/text/duration'
+import { manualClock } from '../../fakes/clock'
 import { repoWithAgent, teamFor } from '../../support/agent'
 import { bash, COPILOT, report, scriptModel } from '../../support/copilot'
 import { builtRepo } from '../../support/repo'
-import { FIXES, manualClock, onGitHub, watcherIn } from '../../support/watch'
+import { FIXES, onGitHub, watcherIn } from '../../support/watch'
 
 /** An agent that answers in ceremonies, sums up with `conclusions`, and otherwise does `work`. */
 const meets = (conclusions = {}, work = FIXES) => `

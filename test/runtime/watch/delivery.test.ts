@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { LEASE_MS } from '../../../src/runtime/ledger/lease'
+import { manualClock } from '../../fakes/clock'
 import { isRunning } from '../../support/agent'
-import { FIXES, manualClock, onGitHub, watcherIn } from '../../support/watch'
+import { FIXES, onGitHub, watcherIn } from '../../support/watch'
 
 const WAITS = `while (!fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`
 

@@ -4,25 +4,25 @@ import { createStateStore } from '../../../src/adapters/state-store'
 import { watch } from '../../../src/runtime/watch/loop'
 import { freshState } from '../../../src/runtime/watch/state'
 import { HOUR, MINUTE } from '../../../src/text/duration'
+import { manualClock } from '../../fakes/clock'
+import { fakeStateStore } from '../../fakes/state'
 import { onTerminal, putOnPath, repo } from '../../support/repo'
-import { FIXES, manualClock, onGitHub, watcherIn } from '../../support/watch'
-
-const NO_STORE = { load: async () => undefined, save: async () => {} }
+import { FIXES, logTo, onGitHub, watcherIn } from '../../support/watch'
 
 /** Runs the real loop on an injected clock, a minute to each tick, and returns when it polled. */
 async function pollTimes(hub, from: string, hours: number) {
   const clock = manualClock(Date.parse(from))
-  const { ralph, controller, log } = await watcherIn(hub.project, clock)
+  const { runtime, controller, log } = await watcherIn(hub.project, clock)
   const times = []
   clock.onSleep = () => {
     clock.time = Math.ceil(clock.time / MINUTE) * MINUTE
     if (clock.time >= Date.parse(from) + hours * HOUR) controller.abort()
   }
-  await watch(ralph, {
-    cancel: controller.signal,
-    store: NO_STORE,
-    onHealth: ({ activity }) => activity === 'polling' && times.push(new Date(clock.time).toISOString().slice(11, 16)),
-  })
+  const emit = event => {
+    if (event.health?.activity === 'polling') times.push(new Date(clock.time).toISOString().slice(11, 16))
+    runtime.emit(event)
+  }
+  await watch({ ...runtime, emit }, { cancel: controller.signal, store: fakeStateStore() })
   return { times, log: log.join('\n') }
 }
 
@@ -115,12 +115,7 @@ describe('recovery', () => {
 
 describe('state backends', () => {
   const state = { ...freshState(), round: 7, signals: ['#1 failed'], savedAt: 5 }
-  const open = (project, backend, log = []) =>
-    createStateStore(
-      project.root,
-      () => backend,
-      (_, message) => log.push(message),
-    )
+  const open = (project, backend, log = []) => createStateStore(project.root, () => backend, logTo(log))
 
   test.each([
     ['memory', false, false],

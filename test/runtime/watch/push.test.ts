@@ -49,10 +49,10 @@ test('if the default branch also conflicts with it, people are told where the wo
 })
 
 test('a commit that only another machine has is refused, and not tried for ever', async () => {
-  const { ralph } = await watcherIn((await onGitHub()).project)
+  const { runtime } = await watcherIn((await onGitHub()).project)
   const commit = '1'.repeat(40)
-  expect(await ralph.ledger.swap('issues/1', undefined, {}, commit)).toBeDefined()
-  await expect(ralph.remote.push('squad/issue-1', commit, undefined)).rejects.toBeInstanceOf(Refused)
+  expect(await runtime.ledger.swap('issues/1', undefined, {}, commit)).toBeDefined()
+  await expect(runtime.remote.push('squad/issue-1', commit, undefined)).rejects.toBeInstanceOf(Refused)
 })
 
 test.skipIf(!findProgram('git-lfs'))('a file in Git LFS goes up with its pointer', async () => {

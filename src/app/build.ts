@@ -1,0 +1,36 @@
+import { join } from 'node:path'
+import { findConfig } from '../config/load/find'
+import { isInside } from '../io/files'
+import { PATHS } from '../model/paths'
+import { buildProject, type BuildOptions, type BuildResult } from '../project/build'
+import type { ThreadResult } from '../project/thread'
+import { TARGETS } from '../targets'
+
+/** Compiles the config and brings the files in line with it. A check, a dry run and a build share one plan. */
+export function build(options: BuildOptions = {}): Promise<BuildResult> {
+  return buildProject(options)
+}
+
+/** Builds, and again each time that something changes which the config is made of. A failure is yielded, not thrown. */
+export async function* buildOnChange({
+  cwd,
+  config,
+  dryRun,
+}: BuildOptions): AsyncGenerator<ThreadResult<BuildResult>, never> {
+  const [{ runInThread }, { filesToTrack, trackInputs, untilChanged }] = await Promise.all([
+    import('../project/thread'),
+    import('../project/inputs'),
+  ])
+  const { root, file } = findConfig({ cwd, config })
+  const outputs = [PATHS.squad, '.gitignore', '.gitattributes', ...TARGETS.map(({ folder }) => folder)]
+  const isOutput = (path: string): boolean => path === root || outputs.some(name => isInside(join(root, name), path))
+  let files = [file]
+  for (;;) {
+    const startedAt = Date.now()
+    const result = await runInThread('build', { cwd, config, dryRun })
+    files = filesToTrack(result, files)
+    const inputs = trackInputs(files, startedAt, isOutput)
+    yield result
+    await untilChanged(inputs)
+  }
+}

@@ -1,0 +1,27 @@
+import { buildBrief, type Brief } from '../memory/brief'
+import { readTask } from '../model/assignment'
+import { findAgent, memberFinder } from '../model/members'
+import { LAYOUT } from '../targets'
+import { SquadError } from '../text/errors'
+import { suggest } from '../text/strings'
+import { useProject, type AppRequest } from './wiring/request'
+
+/** The brief that an agent would get for a task. */
+export async function context(
+  request: AppRequest & { agent: string; task: string },
+): Promise<Brief & { ok: true; agent: string; chars: number }> {
+  const { root, squad } = await useProject(request)
+  const agent = findAgent(squad, request.agent)
+  if (!agent) {
+    const problem = memberFinder(squad)(request.agent)
+      ? `"${request.agent}" has no charter or history, and so no brief.`
+      : `The team has no agent "${request.agent}".`
+    const ids = squad.agents.map(({ id }) => id)
+    throw new SquadError(problem, suggest(request.agent, ids))
+  }
+  // The line break that ends the output counts too.
+  const maxChars = squad.memory.contextChars - 1
+  const task = readTask(request.task)
+  const brief = buildBrief({ root, squad, agent, task, maxChars, agentFile: LAYOUT.agentFile(agent) })
+  return { ok: true, agent: agent.id, chars: brief.text.length, ...brief }
+}

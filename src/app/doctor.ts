@@ -1,0 +1,111 @@
+import type { Diagnosis } from '../compile/target'
+import { describeProblem, formatPlace } from '../config/problems'
+import type { ClientSupport } from '../hosts/host'
+import { HOST_TARGETS } from '../hosts/list'
+import { findGitRoot, gitVersionFault, ignoredAmong } from '../io/git'
+import { findProgram } from '../io/programs'
+import { workers } from '../model/members'
+import { PATHS } from '../model/paths'
+import { buildProject, nestedWarning, type BuildResult } from '../project/build'
+import { compileSquad, TARGETS } from '../targets'
+import { SquadError } from '../text/errors'
+import { count, some } from '../text/strings'
+import type { AppRequest } from './wiring/request'
+
+/** Finds what is wrong, and what the team can do on each client. It writes nothing. */
+export async function doctor(
+  request: AppRequest,
+): Promise<{ ok: boolean; checks: Diagnosis[]; clients: ClientSupport[] }> {
+  const built = await buildProject({ ...request, check: true }).catch((error: unknown) => {
+    if (error instanceof SquadError) return error
+    throw error
+  })
+  const isBroken = built instanceof SquadError
+  const checks: Diagnosis[] = isBroken
+    ? [{ name: 'config', status: 'fault', message: built.message, fix: built.hint }]
+    : await checkProject(built)
+  const clients: ClientSupport[] = []
+  for (const host of HOST_TARGETS) {
+    checks.push(await host.examineProgram())
+    if (!isBroken) clients.push(...(await host.clients(built.squad)))
+  }
+  return { ok: checks.every(({ status }) => status !== 'fault'), checks, clients }
+}
+
+async function checkProject(build: BuildResult): Promise<Diagnosis[]> {
+  const ofTargets = await Promise.all(TARGETS.map(target => target.examine(build.root, build.squad)))
+  return [
+    ...checkConfig(build),
+    checkDrift(build),
+    ...checkGit(build),
+    ...ofTargets.flat(),
+    ...checkAgentCommand(build),
+  ]
+}
+
+function checkConfig({ squad, warnings }: BuildResult): Diagnosis[] {
+  return [
+    {
+      name: 'config',
+      status: 'ok',
+      message: `${squad.configFile} is valid: ${count(workers(squad).length, 'agent')}, ${count(squad.routing.rules.length, 'rule')}.`,
+    },
+    ...warnings.map((problem): Diagnosis => ({
+      name: 'config',
+      status: 'warning',
+      message: `${formatPlace(problem)} ${describeProblem(problem)}`,
+    })),
+  ]
+}
+
+function checkDrift({ ok, changes, refused }: BuildResult): Diagnosis {
+  if (ok) return { name: 'drift', status: 'ok', message: 'The generated files match the config.' }
+  const paths = (refused.length > 0 ? refused : changes).map(({ path }) => path)
+  return refused.length > 0
+    ? {
+        name: 'drift',
+        status: 'fault',
+        message: `Edited or written by hand: ${some(paths, 3)}`,
+        fix: '`squad build` shows each edit and where it belongs in the config.',
+      }
+    : { name: 'drift', status: 'fault', message: `Out of date: ${some(paths, 3)}`, fix: 'Run `squad build`.' }
+}
+
+function checkGit({ root, squad }: BuildResult): Diagnosis[] {
+  const warn = (message: string, fix: string): Diagnosis[] => [{ name: 'git', status: 'warning', message, fix }]
+  if (!findProgram('git'))
+    return warn('git is not installed.', 'Install it: the team is shared, and its memory kept, through git.')
+  const old = gitVersionFault()
+  if (old) return warn(old.message, old.fix)
+  if (!findGitRoot(root))
+    return warn(
+      'This is not a git repository.',
+      'Run `git init`: the team is shared, and its memory kept, through git.',
+    )
+  const shared = [squad.configFile, PATHS.manifest, ...compileSquad(squad).map(({ path }) => path)]
+  const ignored = ignoredAmong(root, shared)
+  if (ignored.length > 0)
+    return warn(
+      `git ignores ${some(ignored, 3)}`,
+      'Teammates will not get these. `git check-ignore -v <path>` names the rule to remove.',
+    )
+  const nested = nestedWarning(root)
+  return nested
+    ? warn(nested.message, nested.fix)
+    : [{ name: 'git', status: 'ok', message: 'git will share the whole team.' }]
+}
+
+function checkAgentCommand({ root, squad }: BuildResult): Diagnosis[] {
+  const [program] = squad.run.agentCmd ?? []
+  if (!program) return []
+  if (findProgram(program, root))
+    return [{ name: 'run', status: 'ok', message: `Runs use "${program}", which is there. It was not started.` }]
+  return [
+    {
+      name: 'run',
+      status: 'fault',
+      message: `run.agentCmd starts "${program}", which is not there or not executable.`,
+      fix: 'Install it, or correct the path.',
+    },
+  ]
+}

@@ -1,0 +1,36 @@
+import { findConfig } from '../config/load/find'
+import { readHealth, type Activity, type Health } from '../runtime/watch/health'
+import type { AppRequest } from './wiring/request'
+
+export interface WatcherHealth extends Partial<Pick<Health, 'repo' | 'issues' | 'failures' | 'lastError'>> {
+  ok: true
+  running: boolean
+  pid: number | null
+  round: number
+  nextPoll: string | null
+  activity: Activity | 'dead'
+  startedAt?: string
+  working: number[]
+  detail?: Health
+}
+
+/** Whether a watcher is running in this checkout, and if none is, how the last one ended. */
+export async function watcherHealth(request: AppRequest): Promise<WatcherHealth> {
+  const [health] = readHealth(findConfig(request).root)
+  const live = health?.running ? health : undefined
+  return {
+    ok: true,
+    running: live !== undefined,
+    pid: health?.owner.pid ?? null,
+    round: health?.round ?? 0,
+    nextPoll: live?.nextPoll ? new Date(live.nextPoll).toISOString() : null,
+    activity: live?.activity ?? (health && health.activity !== 'stopped' ? 'dead' : 'stopped'),
+    startedAt: health && new Date(health.startedAt).toISOString(),
+    repo: health?.repo,
+    issues: health?.issues,
+    working: live?.working ?? [],
+    failures: health?.failures,
+    lastError: health?.lastError,
+    detail: health,
+  }
+}

@@ -1,0 +1,95 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { refuseMarkdownTeam } from '../config/dialect/detect'
+import { CONFIG_FILE, configIn, findRoot, startFolder } from '../config/load/find'
+import { createImporter } from '../config/load/importer'
+import { isPathSpecifier, relativePath } from '../io/files'
+import { findGitRoot } from '../io/git'
+import { PATHS } from '../model/paths'
+import { BUILT_IN_PRESETS } from '../presets/built-in'
+import { buildProject, type BuildResult } from '../project/build'
+import { starterConfig } from '../project/starter'
+import { surveyRepository, type Survey } from '../project/survey'
+import { own } from '../text/data'
+import { SquadError, UsageError } from '../text/errors'
+import { suggest } from '../text/strings'
+import { castRows, type CastRow } from './cast'
+import { refuseOtherConfig, type AppRequest } from './wiring/request'
+
+export interface InitRequest extends AppRequest {
+  preset?: string
+  /** Lets a person change what the survey proposes. `preset` is the one that they have chosen already. */
+  ask?(survey: Survey, preset: string | undefined): Promise<{ name: string; preset: string }>
+}
+
+export interface InitResult {
+  ok: boolean
+  config: string
+  preset: string
+  detail: {
+    build: BuildResult
+    cast: CastRow[]
+    cwd: string
+    inGit: boolean
+    isInstalled: boolean
+    hasPackage: boolean
+  }
+}
+
+/** Writes a config that fits the repository, and builds it. */
+export async function init(request: InitRequest): Promise<InitResult> {
+  refuseOtherConfig('init', request)
+  const cwd = startFolder(request)
+  const root = findRoot(cwd)
+  ensureNoTeam(root)
+  const survey = surveyRepository(root)
+  const chosen = request.preset && checkedPreset(request.preset, root, cwd)
+  const { name, preset } = (await request.ask?.(survey, chosen)) ?? {
+    name: survey.name,
+    preset: chosen ?? survey.preset,
+  }
+  const build = await buildWith(root, starterConfig(root, { ...survey, name, preset }))
+  const detail = {
+    build,
+    cwd,
+    cast: castRows(build.squad),
+    inGit: findGitRoot(root) !== undefined,
+    isInstalled: existsSync(join(root, 'node_modules/squadkit')),
+    hasPackage: existsSync(join(root, 'package.json')),
+  }
+  return { ok: build.ok, config: CONFIG_FILE, preset, detail }
+}
+
+/** A config that does not build is taken away again, or the next `init` would take it for a team. */
+async function buildWith(root: string, config: string): Promise<BuildResult> {
+  let result: BuildResult | undefined
+  writeFileSync(join(root, CONFIG_FILE), config, { flag: 'wx' })
+  try {
+    return (result = await buildProject({ cwd: root }))
+  } finally {
+    if (!result?.ok && !existsSync(join(root, PATHS.team))) rmSync(join(root, CONFIG_FILE))
+  }
+}
+
+function ensureNoTeam(root: string): void {
+  refuseMarkdownTeam(root)
+  const config = configIn(root)
+  if (config) throw new SquadError(`There is a team here already: ${config}.`, 'Edit it, then run `squad build`.')
+  if (existsSync(join(root, PATHS.team)))
+    throw new SquadError(`There is a team here already: ${join(root, PATHS.team)}.`, 'init never replaces one.')
+}
+
+/** A built-in preset by its short name, or anything else as the config will name it. */
+function checkedPreset(preset: string, root: string, cwd: string): string {
+  const short = preset.replace(/^squadkit\/presets\//, '')
+  if (own<unknown>(BUILT_IN_PRESETS, short)) return short
+  const config = join(root, CONFIG_FILE)
+  const specifier = isPathSpecifier(preset)
+    ? `./${relativePath(root, resolve(cwd, preset))}`.replace(/^\.\/(?=\.\.\/)/, '')
+    : preset
+  if (createImporter(config).resolve(specifier, config)) return specifier
+  throw new UsageError(
+    `There is no preset "${preset}".`,
+    `${suggest(preset, Object.keys(BUILT_IN_PRESETS))} A package has to be installed first.`,
+  )
+}

@@ -1,0 +1,79 @@
+import type { Pull } from '../runtime/forge'
+import { goesToFleet } from '../runtime/issue/labels'
+import { hasFailed, hasSucceeded, skipped, type Result } from '../runtime/issue/result'
+import { workIssues } from '../runtime/issue/work'
+import { claimIssue, readRecords } from '../runtime/ledger/issue-record'
+import { publishMemory } from '../runtime/ledger/memory-branch'
+import { isOverBudget } from '../runtime/watch/budget'
+import { explain, SquadError, UsageError } from '../text/errors'
+import { ensureModel, staffTask, type TaskRequest } from './run'
+import { summarizeSession, worktreeOf, type SessionSummary } from './session-summary'
+import { connect } from './wiring/connect'
+import { listenerOf } from './wiring/request'
+import { useTeam } from './wiring/runtime'
+
+/** How work on one issue ended, as `--json` shows it. */
+export type IssueSummary = Partial<SessionSummary> &
+  Pick<Result, 'issue' | 'status' | 'reason'> & { pull?: Pick<Pull, 'number' | 'url'> }
+
+export interface IssueRequest extends TaskRequest {
+  issue: string
+  /** For a scheduler: the issue needs its label, the daily budget holds, and nothing to do is no failure. */
+  unattended?: boolean
+}
+
+/** Does one issue, as watch would. */
+export async function runIssue(
+  request: IssueRequest,
+): Promise<IssueSummary & { ok: boolean; detail: Result & { worktree?: string } }> {
+  const { signal, model, unattended } = request
+  const emit = listenerOf(request)
+  ensureModel(model)
+  const number = Number(/^#?([1-9]\d{0,8})$/.exec(request.issue)?.[1])
+  if (!number) throw new UsageError(`--issue cannot be "${request.issue}".`, "Give the issue's number.")
+  const team = await useTeam(request)
+  const agent = request.agent === undefined ? undefined : staffTask(team.squad, { title: '' }, request.agent).agents[0]
+  const { runtime } = await connect(team, emit, true)
+  const issue = await runtime.forge.issues.get(number)
+  if (!issue)
+    throw new SquadError(
+      `${runtime.forge.repo} has no issue #${number}.`,
+      'Check the number. A pull request is no issue.',
+    )
+
+  const take = async (): Promise<Result> => {
+    const tidyOnly = unattended && isOverBudget(runtime, await readRecords(runtime))
+    const research = unattended && goesToFleet(team.squad, issue)
+    const waives = { quietPeriod: true, label: !unattended }
+    const claim = await claimIssue(runtime, number)
+    const order = { signal, agent, modelOverride: model, waives, tidyOnly, research }
+    const [result] = claim ? await workIssues(runtime, [claim], order) : []
+    return result ?? skipped(number, 'another watcher has claimed it')
+  }
+  emit({ type: 'work-began' })
+  let result = await take()
+  // A review that came during a revision found the issue claimed, and no later event will bring it up.
+  if (unattended && result.run?.answers && (result.status === 'delivered' || result.status === 'skipped')) {
+    const next = await take()
+    if (next.status !== 'skipped' || next.run) result = next
+  }
+  if (result.run && !signal.aborted)
+    await publishMemory(runtime).catch((error: unknown) =>
+      emit({ type: 'memory-pull-stale', error: explain(error), willRetry: false }),
+    )
+
+  // Under a scheduler, an issue that someone else has taken, or that an agent declines, is no failure.
+  const ok = unattended ? !hasFailed(result) && result.status !== 'cancelled' : hasSucceeded(result)
+  const worktree = result.run && worktreeOf(result.run, runtime.repository)
+  return { ok, ...summarizeResult(result), detail: { ...result, worktree } }
+}
+
+export function summarizeResult({ run, pull, issue, status, reason }: Result): IssueSummary {
+  return {
+    ...(run && summarizeSession(run)),
+    issue,
+    status,
+    reason,
+    pull: pull && { number: pull.number, url: pull.url },
+  }
+}

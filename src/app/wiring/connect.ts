@@ -1,0 +1,65 @@
+import { createLedger } from '../../adapters/git/ledger'
+import { createRemote, openOrigin } from '../../adapters/git/remote'
+import { MAIN_FORGE } from '../../forges/list'
+import { hostOf } from '../../hosts/list'
+import { askGit } from '../../io/git'
+import type { LoadedTeam } from '../../project/team'
+import type { ConnectedRuntime } from '../../runtime/connected'
+import { SquadError } from '../../text/errors'
+import type { Listener } from './request'
+import { createRuntime } from './runtime'
+
+export interface Connected {
+  runtime: ConnectedRuntime
+  /** The same connection, for a changed config. */
+  withTeam(team: LoadedTeam, needsAgent: boolean): Promise<ConnectedRuntime>
+}
+
+/** Signs in to the forge. Whatever is missing is found here, before the first round. */
+export async function connect(
+  team: LoadedTeam,
+  emit: Listener,
+  needsAgent: boolean,
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<Connected> {
+  const { root } = team
+  const local = await createRuntime(team, emit, false)
+  const { forge, apiUrl, git, agentEnv } = await MAIN_FORGE.connect({
+    watch: team.squad.watch,
+    originUrl: originOf(root),
+    env,
+    warn: message => emit({ type: 'forge-warned', message }),
+  })
+  const origin = openOrigin(root, git)
+  const ports = { ...local, forge, remote: createRemote(root, origin), ledger: createLedger(root, origin) }
+  const withTeam: Connected['withTeam'] = async (next, needed) => {
+    const launch = { root, squad: next.squad, owner: local.owner, extraEnv: agentEnv }
+    return { ...ports, team: next, runner: needed ? await hostOf(next.squad).openRunner(launch) : local.runner }
+  }
+
+  const runtime = await withTeam(team, needsAgent)
+  await forge.account.signIn()
+  emit({ type: 'signed-in', apiUrl, login: forge.account.login })
+  return { runtime, withTeam }
+}
+
+/** For use cases that do without the forge if they must. A project with no remote is not asked about. */
+export async function connectIfPossible(
+  team: LoadedTeam,
+  emit: Listener,
+  needsAgent: boolean,
+): Promise<ConnectedRuntime | undefined> {
+  if (!originOf(team.root)) return undefined
+  try {
+    return (await connect(team, emit, needsAgent)).runtime
+  } catch (error) {
+    if (!(error instanceof SquadError)) throw error
+    emit({ type: 'forge-skipped', forge: MAIN_FORGE.name, error: error.message })
+    return undefined
+  }
+}
+
+/** Not `git remote get-url`, which applies `insteadOf` and so may name a mirror. */
+function originOf(root: string): string | undefined {
+  return askGit(root, ['config', '--get', 'remote.origin.url'])?.trim()
+}

@@ -1,0 +1,99 @@
+import { resolve } from 'node:path'
+import type { FindOptions } from '../../config/load/find'
+import type { RunSettings } from '../../config/sections/run'
+import type { WatchSettings } from '../../config/sections/watch'
+import { isTimeOfDay } from '../../model/schedule'
+import type { LoadedTeam } from '../../project/team'
+import { splitWords } from '../../text/command-line'
+import { given } from '../../text/data'
+import { DAY, parseDuration } from '../../text/duration'
+import { UsageError } from '../../text/errors'
+
+// Flags that beat the config's keys. They are read before anything else is done, so that a wrong call changes nothing.
+
+export interface RunFlags {
+  agentCmd?: string
+  copilotFlags?: string
+  timeout?: string
+}
+
+export interface WatchFlags
+  extends
+    RunFlags,
+    Partial<
+      Pick<
+        WatchSettings,
+        'execute' | 'verbose' | 'dispatchMode' | 'authUser' | 'stateBackend' | 'notifyLevel' | 'logFile'
+      >
+    > {
+  interval?: string
+  maxConcurrent?: string
+  overnightStart?: string
+  overnightEnd?: string
+}
+
+export function runOverrides({ agentCmd, copilotFlags, timeout }: RunFlags): Partial<RunSettings> {
+  const command = wordsFlag('agent-cmd', agentCmd)
+  if (command?.length === 0) throw new UsageError('--agent-cmd is empty.')
+  return given({
+    agentCmd: command,
+    copilotFlags: wordsFlag('copilot-flags', copilotFlags),
+    timeoutMs: durationFlag('timeout', timeout),
+  })
+}
+
+/** Returns what lays the flags over a config. It is applied again on each reload. */
+export function watchOverrides(flags: WatchFlags & FindOptions): (team: LoadedTeam) => LoadedTeam {
+  const { execute, verbose, dispatchMode, authUser, stateBackend, notifyLevel, logFile, maxConcurrent: slots } = flags
+  const [start, end] = [
+    timeFlag('overnight-start', flags.overnightStart),
+    timeFlag('overnight-end', flags.overnightEnd),
+  ]
+  if (slots !== undefined && !/^[1-9]\d*$/.test(slots))
+    throw new UsageError(`--max-concurrent cannot be "${slots}".`, 'Give a whole number, 1 or more.')
+  const run = runOverrides(flags)
+  const overrides = given({
+    execute,
+    verbose,
+    dispatchMode,
+    authUser,
+    stateBackend,
+    notifyLevel,
+    intervalMs: durationFlag('interval', flags.interval),
+    maxConcurrent: slots ? Number(slots) : undefined,
+    logFile: logFile && resolve(flags.cwd ?? '.', logFile),
+  })
+
+  return team => {
+    const { squad } = team
+    const [from, to] = [start ?? squad.watch.overnight?.start, end ?? squad.watch.overnight?.end]
+    if (Boolean(from) !== Boolean(to)) throw new UsageError('--overnight-start and --overnight-end go together.')
+    if (from && from.padStart(5, '0') === to?.padStart(5, '0'))
+      throw new UsageError('The overnight pause starts and ends at the same time.')
+    const watch = {
+      ...squad.watch,
+      ...(overrides.intervalMs && { schedule: undefined }),
+      ...overrides,
+      overnight: from && to ? { start: from, end: to } : undefined,
+    }
+    return { ...team, squad: { ...squad, watch, run: { ...squad.run, ...run } } }
+  }
+}
+
+function wordsFlag(flag: string, text: string | undefined): string[] | undefined {
+  const words = text === undefined ? undefined : splitWords(text)
+  if (text !== undefined && !words) throw new UsageError(`--${flag} has a quote that is not closed.`)
+  return words
+}
+
+function timeFlag(flag: string, text: string | undefined): string | undefined {
+  if (text === undefined || isTimeOfDay(text)) return text
+  throw new UsageError(`--${flag} cannot be "${text}".`, 'Give a time such as 18:00.')
+}
+
+function durationFlag(flag: string, text: string | undefined): number | undefined {
+  const ms = parseDuration(text)
+  if (text !== undefined && !(ms && ms <= 20 * DAY))
+    throw new UsageError(`--${flag} cannot be "${text}".`, 'Give minutes, or a time such as 30s or 2h.')
+  return ms
+}

@@ -1,0 +1,31 @@
+import { filledList, flag, line, list, object, optional, wholeNumber } from '../checks'
+import { fill, type Context, type Filled } from '../context'
+
+export interface HooksConfig {
+  /** Globs. The team's agents may write only here, and to their memory. @default anywhere but the squad's own files */
+  allowedWritePaths?: readonly string[]
+  /** Shell commands that are denied, such as `terraform destroy`. Joined with the presets'. @default [] */
+  blockedCommands?: readonly string[]
+  /** How often an agent may ask the user a question in one session. @default no limit */
+  maxAskUser?: number
+  /** Also redact e-mail addresses from what is stored or posted. @default false */
+  scrubPii?: boolean
+  /** Work that a review rejected is revised by another agent than its author. @default false */
+  reviewerLockout?: boolean
+}
+
+const DEFAULTS = { blockedCommands: [], scrubPii: false, reviewerLockout: false } satisfies HooksConfig
+
+export type Hooks = Filled<HooksConfig, typeof DEFAULTS>
+
+export const hooksSchema = object<HooksConfig>({
+  allowedWritePaths: optional(filledList(line, 'Leave it out to allow every path.')),
+  blockedCommands: optional(list(line)),
+  maxAskUser: optional(wholeNumber(0)),
+  scrubPii: optional(flag),
+  reviewerLockout: optional(flag),
+})
+
+export function resolveHooks({ config }: Context): Hooks {
+  return fill(config.hooks, DEFAULTS)
+}

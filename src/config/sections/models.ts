@@ -1,0 +1,68 @@
+import type { KnownModel } from '../../hosts/copilot/facts'
+import { MAIN_HOST } from '../../hosts/list'
+import { misspeltTier } from '../../model/models'
+import type { ModelPreference, Squad } from '../../model/squad'
+import type { ModelTier } from '../../model/vocabulary'
+import { isData } from '../../text/data'
+import { describe, either, filledList, line, object, oneOrMany, optional, refine, text } from '../checks'
+import { fill, type Context } from '../context'
+import type { AnyText } from '../values'
+
+export type ModelId = KnownModel | AnyText
+
+/** A model id, a tier, or `auto` for the tier that fits each task. */
+export type ModelName = ModelId | ModelTier | 'auto'
+
+export interface ModelConfig {
+  /** The model to try first. Required. */
+  preferred: ModelName
+  /** What to try when it is unavailable. @default the rest of its tier's chain */
+  fallback?: ModelId | ModelTier | readonly (ModelId | ModelTier)[]
+  /** Why, for the charter. @default none */
+  rationale?: string
+}
+
+export interface ModelsConfig {
+  /** The fallback chain of each tier, best first. @default current Claude and GPT models */
+  tiers?: Readonly<Partial<Record<ModelTier, readonly ModelId[]>>>
+}
+
+const modelId = refine(line, id =>
+  /^[\w@][^\n\r]*$/.test(id)
+    ? undefined
+    : [`${describe(id)} is not a model id.`, 'Run `copilot help config` for the ids.'],
+)
+
+const modelName = refine(modelId, name => {
+  const meant = misspeltTier(name)
+  return meant ? [`${describe(name)} is neither a tier nor a model id.`, `Did you mean "${meant}"?`] : undefined
+})
+
+const fallbackModel = refine(modelName, name =>
+  name === 'auto' ? ['cannot be "auto".', 'Name a model or a tier.'] : undefined,
+)
+
+export const modelSchema = either(
+  isData,
+  object<ModelConfig>({
+    preferred: modelName,
+    fallback: optional(oneOrMany(fallbackModel)),
+    rationale: optional(text),
+  }),
+  modelName,
+)
+
+const chain = optional(filledList(modelId, 'Leave it out for the default chain.'))
+
+export const modelsSchema = object<ModelsConfig>({
+  tiers: optional(object<NonNullable<ModelsConfig['tiers']>>({ premium: chain, standard: chain, fast: chain })),
+})
+
+export function resolveModels({ config }: Context): Squad['models'] {
+  return { tiers: fill(config.models?.tiers, MAIN_HOST.tiers) }
+}
+
+export function resolveModel(model: ModelName | ModelConfig = 'auto'): ModelPreference {
+  const { preferred, fallback = [], rationale } = typeof model === 'string' ? { preferred: model } : model
+  return { preferred, fallback: [fallback].flat(), rationale }
+}

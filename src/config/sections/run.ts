@@ -1,0 +1,64 @@
+import { splitWords } from '../../text/command-line'
+import { parseDuration } from '../../text/duration'
+import { anyText, either, filledList, line, list, object, optional, refine, text } from '../checks'
+import { fill, type Context, type Filled, type Lookup } from '../context'
+import { duration, type Duration } from '../values'
+
+export interface RunConfig<Ref extends string = string> {
+  /** The program that is the agent. It is run without a shell. @default 'copilot', or else 'gh copilot' */
+  agentCmd?: string | readonly string[]
+  /** More flags for it. @default [] */
+  copilotFlags?: string | readonly string[]
+  /** The longest that one run may take, gates included. @default 30 */
+  timeout?: Duration
+  /** A shell command that prepares a new worktree, such as `npm ci`. @default none */
+  setup?: string
+  /** A shell command that has to pass before work is delivered, such as `npm test`. @default none */
+  verify?: string
+  /** The agent who has to approve work before it is delivered. @default none */
+  reviewer?: Ref
+}
+
+const DEFAULTS = { copilotFlags: [], timeout: 30 } satisfies RunConfig
+
+/** Commands are split into words, and the reviewer is an id. */
+export interface RunSettings extends Omit<Filled<RunConfig, typeof DEFAULTS>, 'timeout'> {
+  agentCmd?: string[]
+  copilotFlags: string[]
+  timeoutMs: number
+}
+
+const command = refine(text, value =>
+  splitWords(value) ? undefined : ['has a quote that is not closed.', 'Close it, or give the words as a list.'],
+)
+
+export const runSchema = object<RunConfig>({
+  agentCmd: optional(either(Array.isArray, filledList(anyText, 'Leave it out for Copilot.'), command)),
+  copilotFlags: optional(either(Array.isArray, list(anyText), command)),
+  timeout: optional(duration(1)),
+  setup: optional(text),
+  verify: optional(text),
+  reviewer: optional(line),
+})
+
+export function resolveRun({ config, report }: Context, lookup: Lookup): RunSettings {
+  const { agentCmd, copilotFlags, timeout, reviewer: reference, ...others } = fill(config.run, DEFAULTS)
+  const reviewer = reference === undefined ? undefined : lookup(reference, ['run', 'reviewer'])
+  if (reviewer && (reviewer.kind !== 'agent' || !reviewer.active))
+    report(
+      ['run', 'reviewer'],
+      `${reviewer.id} is not an active agent, so it cannot review.`,
+      'Choose an active agent.',
+    )
+  return {
+    agentCmd: agentCmd === undefined ? undefined : wordsOf(agentCmd),
+    copilotFlags: wordsOf(copilotFlags),
+    timeoutMs: parseDuration(timeout) ?? 0,
+    ...others,
+    reviewer: reviewer?.id,
+  }
+}
+
+function wordsOf(given: string | readonly string[]): string[] {
+  return typeof given === 'string' ? (splitWords(given) ?? []) : [...given]
+}

@@ -1,0 +1,35 @@
+import { oneLine } from '../../text/strings'
+import { line, object, optional, text } from '../checks'
+import type { Context } from '../context'
+import { lines, prose, textOf, type Prose } from '../values'
+
+export interface TeamConfig<Ref extends string = string> {
+  /** The team's name. @default 'Squad' */
+  name?: string
+  /** What the project is, in a sentence. @default none */
+  description?: string
+  /** What every agent should know: the stack, the commands, the house rules. @default none */
+  projectContext?: Prose
+  /** Roster order. Members left out follow. @default the order of declaration */
+  members?: readonly Ref[]
+}
+
+export interface TeamProfile extends Pick<TeamConfig, 'description'> {
+  name: string
+  projectContext?: string
+}
+
+export const teamSchema = object<TeamConfig>({
+  name: optional(line),
+  description: optional(text),
+  projectContext: optional(prose),
+  members: optional(lines),
+})
+
+export function resolveTeam({ config: { team = {} } }: Context): TeamProfile {
+  return {
+    name: oneLine(team.name ?? 'Squad'),
+    description: team.description?.trim(),
+    projectContext: textOf(team.projectContext),
+  }
+}

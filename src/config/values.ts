@@ -1,0 +1,65 @@
+import { isTimeZone, scheduleProblem } from '../model/schedule'
+import { DAY, parseDuration } from '../text/duration'
+import { nearest } from '../text/strings'
+import { anyText, describe, either, instance, line, list, number, refine, satisfying, type Check } from './checks'
+
+// Kinds of value that several sections take.
+
+/** Any string, without losing the suggestions beside it. */
+export type AnyText = string & {}
+
+/** Text, a file `URL`, or a path that starts with `./` or `../`, from the config or preset that wrote it. */
+export type Prose = string | URL
+
+/** Minutes as a number, or text such as `'30s'` or `'2h'`. */
+export type Duration = number | `${number}${'ms' | 's' | 'm' | 'h' | 'd'}`
+
+export const prose: Check<Prose> = either(input => input instanceof URL, instance(URL, 'a URL'), anyText)
+
+export const lines = list(line)
+
+export const share = number('a number from 0 to 1', value => value >= 0 && value <= 1)
+
+/** Node's timers overflow at 24 days. */
+export function duration(leastMs: number): Check<Duration> {
+  return satisfying('minutes, or text such as "30s" or "2h", up to 20 days', value => {
+    const ms = parseDuration(value)
+    return ms !== undefined && ms >= leastMs && ms <= 20 * DAY
+  })
+}
+
+export const address = refine(line, value =>
+  /^https?:\/\/[^\s@]+$/.test(value) && URL.canParse(value)
+    ? undefined
+    : [`${describe(value)} is not an address.`, 'Start it with "https://", and leave out credentials.'],
+)
+
+export const login = refine(line, name =>
+  /^@?[a-z\d][\w-]{0,38}$/i.test(name)
+    ? undefined
+    : [`${describe(name)} is not a GitHub login.`, 'Write it as in github.com/<login>.'],
+)
+
+export const schedule = refine(line, value => {
+  const problem = scheduleProblem(value)
+  return problem
+    ? [
+        `${describe(value)} is not a schedule: ${problem}.`,
+        'Write cron such as "0 9 * * 1-5", or "daily", "weekly" or "weekdays at 09:00".',
+      ]
+    : undefined
+})
+
+export const timezone = refine(line, name => {
+  if (isTimeZone(name)) return undefined
+  const meant = nearest(name, Intl.supportedValuesOf('timeZone'))
+  return [
+    `${describe(name)} is not a time zone.`,
+    meant ? `Did you mean "${meant}"?` : 'Use an IANA name such as "Europe/Oslo".',
+  ]
+})
+
+/** Each layer's prose is read before the layers are merged, so by now it is text. */
+export function textOf(value: Prose | undefined): string | undefined {
+  return (value as string | undefined) || undefined
+}

@@ -1,0 +1,26 @@
+import type { OriginAccess } from '../adapters/git/remote'
+import type { Target } from '../compile/target'
+import type { WatchSettings } from '../config/sections/watch'
+import type { Forge } from '../runtime/forge'
+
+/** A service that holds issues and pull requests. Its target is its CI files. */
+export interface ForgeKind extends Target {
+  /** Loaded on demand, so that a build pays nothing for it. Sends no request: `account.signIn` is the first. */
+  connect(site: Site): Promise<Connection>
+}
+
+/** What tells a forge where the repository is, and whose token to use. */
+export interface Site {
+  watch: WatchSettings
+  originUrl: string | undefined
+  env: NodeJS.ProcessEnv
+  warn(message: string): void
+}
+
+export interface Connection {
+  forge: Forge
+  apiUrl: string
+  git: OriginAccess
+  /** What signs the agent's host in as the account that `watch.authUser` names. */
+  agentEnv(): NodeJS.ProcessEnv
+}

@@ -1,0 +1,27 @@
+import type { Connection, Site } from '../forge'
+import { createAccount } from './account'
+import { findAddress } from './address'
+import { createClient } from './client'
+import { createIssues } from './issues'
+import { createPulls } from './pulls'
+import { copilotCredentials, findToken, gitCredentials } from './token'
+
+export function connectGitHub({ watch, originUrl, env, warn }: Site): Connection {
+  const address = findAddress(watch, originUrl, env)
+  const { owner, repo, host, apiUrl } = address
+  const at = { owner, repo }
+  let token = ''
+  const github = createClient(address, () => token)
+  const account = createAccount(github, address, at, () => (token = findToken(address, watch.authUser, env)))
+  return {
+    apiUrl,
+    forge: {
+      repo: `${owner}/${repo}`,
+      account,
+      issues: createIssues(github, at),
+      pulls: createPulls(github, at, () => account.defaultBranch, warn),
+    },
+    git: { credentials: () => gitCredentials(host, token, env), ciRefusal: /refusing to allow .* workflow/ },
+    agentEnv: () => (watch.authUser ? copilotCredentials(host, token) : {}),
+  }
+}

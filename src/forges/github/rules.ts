@@ -1,0 +1,35 @@
+import { Cron } from 'croner'
+import type { Context } from '../../config/context'
+import { scheduledCeremonies, toCron } from '../../model/schedule'
+import type { Squad } from '../../model/squad'
+
+/** Reports the schedules that a workflow cannot have. */
+export function checkSchedules({ report }: Context, squad: Squad): void {
+  if (!squad.watch.actions) return
+  for (const [path, schedule] of [
+    [['watch'], squad.watch.schedule] as const,
+    ...scheduledCeremonies(squad).map(ceremony => [['ceremonies', ceremony.id], ceremony.schedule] as const),
+  ]) {
+    const problem = schedule && workflowCronProblem(schedule)
+    if (problem)
+      report(
+        [...path, 'schedule'],
+        `cannot run on GitHub Actions, which ${problem}.`,
+        'Change it, or leave out watch.actions.',
+      )
+  }
+}
+
+/** For a schedule that is valid here. GitHub's cron is plainer. */
+function workflowCronProblem(schedule: string): string | undefined {
+  const cron = toCron(schedule).replace(
+    /jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat/gi,
+    '1',
+  )
+  if (!/^[\d\s*,/-]+$/.test(cron) || /7\S*$/.test(cron))
+    return 'takes only numbers, names and * , - /, with Sunday as 0'
+  const times = new Cron(toCron(schedule), { timezone: 'UTC' }).nextRuns(61, new Date(0)).map(Number)
+  return times.some((time, index) => time - (times[index - 1] ?? -Infinity) < 5 * 60_000)
+    ? 'starts a schedule every five minutes at most'
+    : undefined
+}

@@ -1,0 +1,53 @@
+import type { Data } from '../text/data'
+import { SquadError } from '../text/errors'
+import type { Forge } from './forge'
+import type { Runtime, Worktree } from './ports'
+
+/** A runtime that has reached the forge and the git remote. Work on issues needs one. */
+export interface ConnectedRuntime extends Runtime {
+  forge: Forge
+  remote: Remote
+  ledger: Ledger
+}
+
+export function isConnected(runtime: Runtime): runtime is ConnectedRuntime {
+  return 'forge' in runtime
+}
+
+export interface Remote {
+  /** Fetches a branch, and resolves to its commit. Undefined if there is no such branch. */
+  fetch(branch: string): Promise<string | undefined>
+  /** Moves a branch only if it is at `expected`, or with none, is not there. Resolves to whether it is at `commit` now. */
+  push(branch: string, commit: string, expected: string | undefined): Promise<boolean>
+  /** Whether a commit is in a branch's history. */
+  holds(branch: string, commit: string): Promise<boolean>
+  /** Fast-forwards the user's checkout if it is clean, and says what it did. */
+  pull(): Promise<string>
+  /** Merges a commit into a worktree, uniting the memory logs, and resolves to the result. */
+  merge(worktree: Worktree, commit: string): Promise<string>
+  /** The files below a folder of the project, in a commit. */
+  listFiles(commit: string, folder: string): Promise<string[]>
+}
+
+export interface LedgerEntry {
+  version: string
+  value: Data
+}
+
+/** Small records that every machine sees. */
+export interface Ledger {
+  /** The entry with this key, or all those below it. */
+  read(key: string): Promise<Map<string, LedgerEntry>>
+  /**
+   * Replaces an entry only if it is still at `version`, and resolves to its new version; undefined if someone came
+   * first. `carry` is a commit that whoever reads the entry gets with it.
+   */
+  swap(key: string, version: string | undefined, value: Data, carry?: string): Promise<string | undefined>
+  remove(key: string, version: string): Promise<void>
+}
+
+export async function fetchDefaultBranch({ remote, forge }: ConnectedRuntime): Promise<string> {
+  const commit = await remote.fetch(forge.account.defaultBranch)
+  if (!commit) throw new SquadError(`The remote has no branch ${forge.account.defaultBranch}.`, 'Push it first.')
+  return commit
+}

@@ -1,0 +1,79 @@
+import { paragraphs } from '../../text/markdown'
+import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import type { Comment, Issue } from '../forge'
+import type { Claim, IssueRecord } from '../ledger/issue-record'
+import { createRun, performRun, reopenRun } from '../run/run'
+import type { Run } from '../session/session'
+import { workKey } from './facts'
+import { followUpRequest } from './follow-up'
+import { hasLabel, taskOf } from './labels'
+import type { IssueStep } from './next-step'
+import { isMaintainers } from './posts'
+import { issueTask } from './prompts'
+import { skipped, type Result } from './result'
+import { isResumable, settle } from './settle'
+import type { WorkOrder } from './work'
+
+type RunStep = Extract<IssueStep, { do: 'start' | 'revise' | 'resume' }>
+
+/** One try at an issue: a run, and whatever follows from how it ends. */
+export async function attempt(
+  runtime: ConnectedRuntime,
+  claim: Claim,
+  step: RunStep,
+  order: WorkOrder,
+): Promise<Result> {
+  const run = await runFor(runtime, claim.value, step, order)
+  if (!run) return skipped(claim.number, 'its branch is moving')
+  run.modelOverride = order.modelOverride ?? run.modelOverride
+  if (run.endedAt === undefined || isResumable(run)) {
+    claim.value.running = true
+    await claim.save()
+    const signal = AbortSignal.any([order.signal, claim.signal])
+    await performRun(runtime, step.do === 'resume' ? await reopenRun(runtime, run) : run, signal)
+  }
+  const labelled = Boolean(hasLabel(step.issue, runtime.team.squad.watch.labels))
+  return { ...(await settle(runtime, claim, run, labelled)), run }
+}
+
+async function runFor(
+  runtime: ConnectedRuntime,
+  record: IssueRecord,
+  step: RunStep,
+  { approach }: WorkOrder,
+): Promise<Run | undefined> {
+  const { issue } = step
+  if (step.do === 'resume') {
+    const { run } = step
+    // Nothing is built on the old commit yet, and what made `setup` fail may be mended by now.
+    if (run.stage === 'setup' && run.changes.length === 0 && !run.answers) run.base = await fetchDefaultBranch(runtime)
+    return run
+  }
+  if (step.do === 'revise') {
+    const request = await followUpRequest(runtime, issue, record, step.feedback)
+    return request && createRun(runtime, { ...request, key: workKey(issue, step.feedback) })
+  }
+  return createRun(runtime, {
+    key: workKey(issue),
+    task: taskOf(issue),
+    agents: step.route.agents,
+    tier: step.route.tier,
+    base: await fetchDefaultBranch(runtime),
+    instructions: await instructionsFor(runtime, record, issue, approach),
+    issue: issue.number,
+    watched: true,
+  })
+}
+
+async function instructionsFor(
+  { forge, forgeName }: ConnectedRuntime,
+  { attempts, runs }: IssueRecord,
+  issue: Issue,
+  approach: string | undefined,
+): Promise<string> {
+  const comments: Comment[] = []
+  for (const comment of await forge.issues.comments(issue.number))
+    if (await isMaintainers(forge.account, comment)) comments.push(comment)
+  const last = attempts > 0 ? runs.at(-1) : undefined
+  return issueTask(forgeName, issue, comments, approach, last && paragraphs(last.reason, last.failedGates.at(-1)))
+}

@@ -1,0 +1,79 @@
+import { isRouteLabel } from '../../model/routing'
+import type { ConnectedRuntime } from '../connected'
+import type { Issue, IssueEvent } from '../forge'
+import { issueBranch, textKey } from '../ledger/issue-record'
+import { findRuns, statusOf } from '../session/store'
+import { feedbackKey, findFeedback, type Feedback } from './follow-up'
+import { hasLabel } from './labels'
+import { nextStep, type Facts, type IssueStep, type Situation } from './next-step'
+import { isMaintainers, isOurPost } from './posts'
+
+type Finder<Fact> = (runtime: ConnectedRuntime, issue: Issue, situation: Situation) => Promise<Fact>
+
+const FINDERS: { [Name in keyof Facts]: Finder<Facts[Name]> } = {
+  async pull({ forge: { pulls } }, { number }) {
+    const pull = await pulls.from(issueBranch(number))
+    return pull ? { ...pull, mention: pulls.mention(pull.number) } : null
+  },
+  feedback: async (runtime, _, { pull, record }) => (pull && (await findFeedback(runtime, pull, record))) ?? null,
+  approval: findApproval,
+  quietFrom: findQuietFrom,
+  unsettled: async ({ root, owner }, issue, { feedback, order }) =>
+    findRuns(root, workKey(issue, feedback)).findLast(
+      run =>
+        !run.settled &&
+        run.agent === (order.agent ?? run.agent) &&
+        (run.owner.id === owner.id || statusOf(run) !== 'running'),
+    ) ?? null,
+}
+
+export type Decided = { step: Exclude<IssueStep, { do: 'find out' }>; situation: Situation }
+
+/** Asks `nextStep` until it has all that it needs, so that no request is made that could not change the answer. */
+export async function decideStep(runtime: ConnectedRuntime, known: Omit<Situation, 'squad' | 'now'>): Promise<Decided> {
+  const situation = { ...known, squad: runtime.team.squad, now: runtime.clock.now() }
+  const step = nextStep(situation)
+  if (step.do !== 'find out') return { step, situation }
+  return decideStep(runtime, { ...known, [step.fact]: await FINDERS[step.fact](runtime, step.issue, situation) })
+}
+
+/** The same for the same work, so that an interrupted run is found again. */
+export function workKey(issue: Issue, feedback?: Feedback | null): string {
+  return `issue-${issue.number}-${feedback ? feedbackKey(feedback) : textKey(issue)}`
+}
+
+/**
+ * An agent acts on an issue's text with our rights, so someone with write permission has to stand behind that text.
+ * The label alone does not show that: issue forms apply labels for anyone.
+ */
+async function findApproval({ forge, team }: ConnectedRuntime, issue: Issue): Promise<Facts['approval']> {
+  if (await isMaintainers(forge.account, issue)) return 'given'
+  const events = await forge.issues.events(issue.number)
+  const approvals: number[] = []
+  for (const label of issue.labels.filter(name => hasLabel({ labels: [name] }, team.squad.watch.labels))) {
+    const applied = events.findLast(
+      event => event.kind === 'labeled' && event.label?.toLowerCase() === label.toLowerCase(),
+    )
+    if (applied && (await forge.account.canWrite(applied.actor))) approvals.push(applied.at)
+  }
+  if (approvals.length === 0) return 'missing'
+
+  const renames = events.filter(({ kind }) => kind === 'renamed').map(({ at }) => at)
+  const changedAt = Math.max((await forge.issues.editedAt(issue.number)) ?? 0, ...renames)
+  // A forge's times may be whole seconds, so an edit in the same second may have come after.
+  return changedAt >= Math.max(...approvals) ? 'outdated' : 'given'
+}
+
+/** People may still be writing. Ralph's own writes and the approving label do not count. */
+async function findQuietFrom({ forge, clock, team }: ConnectedRuntime, { number, createdAt }: Issue): Promise<number> {
+  const { quietPeriodMs, labels } = team.squad.watch
+  const isOurs = ({ kind, label = '' }: IssueEvent): boolean =>
+    kind === 'labeled' && (isRouteLabel(label) || Boolean(hasLabel({ labels: [label] }, labels)))
+
+  const touches = (await forge.issues.events(number)).filter(event => !isOurs(event)).map(({ at }) => at)
+  for (const comment of await forge.issues.comments(number))
+    if (!(await isOurPost(forge.account, comment))) touches.push(comment.at)
+  const quietFrom = (): number => touches.reduce((last, at) => Math.max(last, at), createdAt) + quietPeriodMs
+  if (quietFrom() <= clock.now()) touches.push((await forge.issues.editedAt(number)) ?? 0)
+  return quietFrom()
+}

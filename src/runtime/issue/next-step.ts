@@ -1,0 +1,131 @@
+import { agentOrCoordinator, canChangeFiles, memberFinder } from '../../model/members'
+import type { Route } from '../../model/routing'
+import type { Squad } from '../../model/squad'
+import { CLOUD_AGENT } from '../../model/vocabulary'
+import type { Issue, Pull } from '../forge'
+import { textKey, type Delivery, type IssueRecord } from '../ledger/issue-record'
+import type { Run } from '../session/session'
+import type { Feedback } from './follow-up'
+import { hasLabel, routeIssue } from './labels'
+
+/** What whoever took the issue wants done. */
+export interface Order {
+  /** The checks that someone who names an issue can do without. Trust is not among them. */
+  waives?: { label?: boolean; quietPeriod?: boolean }
+  /** Who does it, whatever the routing. */
+  agent?: string
+  /** Look into it, and change nothing. */
+  research?: boolean
+  /** Only finish what an earlier holder left half done. */
+  tidyOnly?: boolean
+}
+
+/** What takes a request or a look at the disk to know. Each is missing until `nextStep` asks for it. */
+export interface Facts {
+  /** The pull request from the issue's branch. */
+  pull: (Pull & { mention: string }) | null
+  /** What that pull request has to answer. */
+  feedback: Feedback | null
+  /** Whether someone with write permission stands behind the issue's text as it is now. */
+  approval: 'given' | 'missing' | 'outdated'
+  /** When people will have left it alone for the quiet period. */
+  quietFrom: number
+  /** The run of this same work that this machine has begun and not settled. */
+  unsettled: Run | null
+}
+
+export interface Situation extends Partial<Facts> {
+  squad: Squad
+  now: number
+  order: Order
+  record: IssueRecord
+  /** The last holder of its claim died without letting go. */
+  inherited: boolean
+  /** Undefined if it was deleted or moved. */
+  issue: Issue | undefined
+}
+
+export type IssueStep =
+  | { do: 'find out'; fact: keyof Facts; issue: Issue }
+  | { do: 'forget'; reason: string }
+  | { do: 'deliver'; delivery: Delivery }
+  | { do: 'finish handover' }
+  | { do: 'post findings' }
+  | { do: 'wait'; reason: string; until?: number }
+  | { do: 'research'; issue: Issue }
+  | { do: 'assign cloud agent' }
+  | { do: 'give up' }
+  | { do: 'resume'; issue: Issue; run: Run }
+  | { do: 'revise'; issue: Issue; feedback: Feedback }
+  | { do: 'start'; issue: Issue; route: Route & { agents: [string, ...string[]] } }
+
+/** What happens next to an issue: the first row that holds. */
+export function nextStep(situation: Situation): IssueStep {
+  const { squad, now, order, record, issue, pull, feedback, approval, quietFrom, unsettled } = situation
+  const { labels, quietPeriodMs, maxAttempts } = squad.watch
+  const wait = (reason: string, until?: number): IssueStep => ({ do: 'wait', reason, until })
+  if (!issue?.open) return { do: 'forget', reason: issue ? 'it is closed' : 'there is no such issue' }
+  const findOut = (fact: keyof Facts): IssueStep => ({ do: 'find out', fact, issue })
+
+  // What an earlier holder left half done.
+  if (record.delivery) return { do: 'deliver', delivery: record.delivery }
+  if (record.handover && !record.handover.posted) return { do: 'finish handover' }
+  if (record.findings) return { do: 'post findings' }
+  if (order.tidyOnly) return wait('what was left half done is tidied, and no run may start on it now')
+
+  // Whether people want it worked on. Feedback on our pull request says that they do.
+  const isResearch = order.research && !record.pull
+  const withheld = whyWithheld(squad, issue)
+  if (isResearch && record.researched === textKey(issue)) return wait('it is researched already, or gone')
+  if (withheld) return wait(withheld)
+  if (record.pull && pull === undefined) return findOut('pull')
+  if (pull?.state === 'open' && pull.number === record.pull && feedback === undefined) return findOut('feedback')
+  if (!feedback) {
+    const mayBeBusy = !order.waives?.quietPeriod && quietPeriodMs > 0 && issue.updatedAt + quietPeriodMs > now
+    if (!order.waives?.label && !hasLabel(issue, labels)) return wait(`it has no label "${labels[0]}"`)
+    if (approval === undefined) return findOut('approval')
+    if (approval === 'missing')
+      return wait(`it waits for someone with write permission to apply the label "${labels[0]}"`)
+    if (approval === 'outdated')
+      return wait(`its text changed after it was approved; remove the label "${labels[0]}" and apply it again`)
+    if (pull === undefined) return findOut('pull')
+    if (pull?.state === 'open') return wait(`pull request ${pull.mention} is open`)
+    if (pull) return wait(`pull request ${pull.mention} was ${pull.state}, and no second one is opened`)
+    if (mayBeBusy && quietFrom === undefined) return findOut('quietFrom')
+    if (quietFrom && quietFrom > now) return wait('it has not been left alone for watch.quietPeriod yet', quietFrom)
+  }
+  if (isResearch) return { do: 'research', issue }
+
+  // Who works on it.
+  const route = routeIssue(squad, issue, order.agent)
+  const [owner, ...others] = route.agents
+  if (owner === CLOUD_AGENT && !record.pull) return { do: 'assign cloud agent' }
+  if (unsettled === undefined) return findOut('unsettled')
+  if (attemptsUsed(situation) >= maxAttempts) return { do: 'give up' }
+  if (unsettled) return { do: 'resume', issue, run: unsettled }
+  if (feedback) return { do: 'revise', issue, feedback }
+  if (!owner) return wait('a person has to route it')
+  const unfit = whyUnfit(squad, owner)
+  return unfit ? wait(unfit) : { do: 'start', issue, route: { ...route, agents: [owner, ...others] } }
+}
+
+/** People reset the count by handing the issue back. A run that died with another machine counts as one. */
+export function attemptsUsed({ record, inherited, unsettled }: Situation): number {
+  return (record.handover ? 0 : record.attempts) + Number(inherited && record.running === true && unsettled === null)
+}
+
+/** Why people keep an issue from the team, if they do. */
+export function whyWithheld({ watch }: Squad, issue: Issue): string | undefined {
+  const skipped = hasLabel(issue, watch.skipLabels)
+  if (skipped) return `it has the label "${skipped}"`
+  return issue.assignees.length > 0 ? `it is assigned to ${issue.assignees.join(', ')}` : undefined
+}
+
+/** Why a run by this member could not succeed, if it could not. */
+export function whyUnfit(squad: Squad, owner: string): string | undefined {
+  const agent = agentOrCoordinator(squad, owner)
+  if (!agent) return `it is for ${memberFinder(squad)(owner)?.name}`
+  return canChangeFiles(agent)
+    ? undefined
+    : `${owner} has no tool that can change a file; give it one, or label the issue for another agent`
+}

@@ -1,0 +1,27 @@
+import { compileFor } from './compile/compile'
+import type { Target } from './compile/target'
+import { FORGES, MAIN_FORGE } from './forges/list'
+import { HOST_TARGETS, MAIN_HOST } from './hosts/list'
+import type { CompiledFile, Layout } from './model/files'
+import { hostedName } from './model/members'
+import { GENERATED_PATHS } from './model/paths'
+import type { Squad } from './model/squad'
+
+/** The hosts that have files of their own, and the forges. */
+export const TARGETS: readonly Target[] = [...HOST_TARGETS, ...FORGES]
+
+/** Every file of a team. The same team always gives the same bytes. */
+export function compileSquad(squad: Squad): CompiledFile[] {
+  return compileFor(squad, TARGETS, { host: MAIN_HOST.name, forge: MAIN_FORGE.name })
+}
+
+/** Whether build could have written this file. It never replaces or removes any other. */
+export function isGeneratedPath(path: string): boolean {
+  return [...GENERATED_PATHS, ...TARGETS.flatMap(({ generated }) => generated)].some(pattern => pattern.test(path))
+}
+
+export const LAYOUT: Layout = {
+  isGenerated: isGeneratedPath,
+  isGuarded: path => TARGETS.some(({ guarded }) => guarded.test(path)),
+  agentFile: agent => MAIN_HOST.agentFile(hostedName(agent)),
+}

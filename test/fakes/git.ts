@@ -1,0 +1,216 @@
+import { createHash, randomUUID } from 'node:crypto'
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { listFiles } from '../../src/io/files'
+import type { Ledger, LedgerEntry, Remote } from '../../src/runtime/connected'
+import type { Repository, Worktree } from '../../src/runtime/ports'
+import { SquadError } from '../../src/text/errors'
+import { atOnce } from './port'
+
+type Tree = Record<string, string | undefined>
+
+const DELETED = '0'.repeat(40)
+
+export type Git = ReturnType<typeof createGit>
+export type Machine = ReturnType<typeof createMachine>
+
+/** The commits of every machine, and the refs of the remote. */
+export function createGit() {
+  const commits = new Map<string, { tree: Tree; parents: string[]; message: string }>()
+  const treeOf = (id: string) => commits.get(id)!.tree
+
+  function commit(tree: Tree, parents: string[], message = 'Merge') {
+    const id = String(commits.size + 1).padStart(40, '0')
+    const files = Object.entries(tree).filter(([, text]) => text !== undefined)
+    commits.set(id, { parents, message, tree: Object.fromEntries(files) })
+    return id
+  }
+
+  function historyOf(id: string) {
+    const found = new Set([id])
+    for (const each of found) for (const parent of commits.get(each)!.parents) found.add(parent)
+    return found
+  }
+
+  /** Undefined on a conflict. With `union`, the lines of both sides are kept. A forge's merge button has no such driver. */
+  function merge(ours: string, theirs: string, union: boolean) {
+    const known = historyOf(ours)
+    const base = [...historyOf(theirs)]
+      .filter(id => known.has(id))
+      .sort()
+      .at(-1)!
+    if (base === theirs || base === ours) return base === ours ? theirs : ours
+    const [before, left, right] = [treeOf(base), treeOf(ours), treeOf(theirs)]
+    const tree: Tree = {}
+    for (const path of Object.keys({ ...left, ...right })) {
+      if (left[path] === right[path] || right[path] === before[path]) tree[path] = left[path]
+      else if (left[path] === before[path]) tree[path] = right[path]
+      else if (union && /(?:decisions|history)\.md$/.test(path))
+        tree[path] = `${left[path]}${right[path]?.slice(before[path]?.length)}`
+      else return undefined
+    }
+    return commit(tree, [ours, theirs])
+  }
+
+  const branches = new Map([['main', commit({ 'README.md': 'A project.\n' }, [], 'Begin')]])
+  return {
+    commits,
+    commit,
+    treeOf,
+    historyOf,
+    merge,
+    branches,
+    main: () => branches.get('main')!,
+    blobs: new Map<string, string | undefined>(),
+    ledger: new Map<string, LedgerEntry & { carry?: string }>(),
+  }
+}
+
+/** A clone. It has only the commits that it made or fetched. */
+export function createMachine(git: Git, folder: string) {
+  return {
+    name: basename(folder),
+    folder,
+    root: join(folder, 'checkout'),
+    head: git.main(),
+    commits: new Set([git.main()]),
+    branches: new Map<string, string | undefined>(),
+    checkouts: new Map<string, string | undefined>(),
+  }
+}
+
+/** The git ports of one process. `local` carries the calls that stay on its machine, and `origin` the others. */
+export function gitPorts(
+  git: Git,
+  machine: Machine,
+  { local = atOnce, origin = atOnce, onPush = (_branch: string) => {}, isDead = (): boolean => false } = {},
+): { repository: Repository; remote: Remote; ledger: Ledger } {
+  const keep = <Id extends string | undefined>(id: Id) => (id && machine.commits.add(id), id)
+  const treeOf = (id: string) => {
+    if (!machine.commits.has(id)) throw new SquadError(`git failed: bad object ${id}`)
+    return git.treeOf(id)
+  }
+
+  function checkOut(root: string, id: string) {
+    rmSync(root, { recursive: true, force: true })
+    for (const [path, text = ''] of Object.entries({ '.git': id, ...treeOf(id) })) {
+      mkdirSync(dirname(join(root, path)), { recursive: true })
+      writeFileSync(join(root, path), text)
+    }
+  }
+
+  function worktree(name: string): Worktree {
+    const root = join(machine.folder, 'worktrees', name)
+    const exists = () => existsSync(join(root, '.git'))
+    return {
+      root,
+      exists,
+      ...local<Worktree>({
+        create(base, branch) {
+          if (exists()) throw new SquadError(`git worktree failed: '${root}' already exists`)
+          try {
+            checkOut(root, base)
+          } catch (error) {
+            if (!isDead()) rmSync(root, { recursive: true, force: true })
+            throw error
+          }
+          machine.checkouts.set(root, branch)
+          if (branch) machine.branches.set(branch, base)
+        },
+        changes(base) {
+          if (!exists()) throw new SquadError(`git could not be started in ${root}.`)
+          const before = treeOf(base)
+          const paths = listFiles(root).filter(path => path !== '.git' && !path.startsWith('.squad/state/'))
+          const now = Object.fromEntries(paths.map(path => [path, readFileSync(join(root, path), 'utf8')]))
+          return Object.keys({ ...before, ...now })
+            .filter(path => before[path] !== now[path])
+            .sort()
+            .map(path => {
+              const text = now[path]
+              const blob = text === undefined ? DELETED : createHash('sha1').update(text).digest('hex')
+              git.blobs.set(blob, text)
+              return { path, blob, mode: text === undefined ? '000000' : '100644' }
+            })
+        },
+        remove() {
+          rmSync(root, { recursive: true, force: true })
+          machine.checkouts.delete(root)
+        },
+      }),
+    }
+  }
+
+  const repository = local<Repository>({
+    head: () => machine.head,
+    commit(base, changes, files, message) {
+      const edits = [
+        ...changes.map(({ path, blob }) => [path, git.blobs.get(blob)]),
+        ...files.map(({ path, content }) => [path, content]),
+      ]
+      return keep(git.commit({ ...treeOf(base), ...Object.fromEntries(edits) }, [base], message))
+    },
+    diff(from, to) {
+      const [before, after] = [treeOf(from), treeOf(to)]
+      const signed = (sign: string, text = '') => text.replace(/^(?=.)/gm, sign).replace(/(?<=.)$(?!\n)/, '\n')
+      return Object.keys({ ...before, ...after })
+        .filter(path => before[path] !== after[path])
+        .map(
+          path =>
+            `diff --git a/${path} b/${path}\n+++ b/${path}\n@@\n${signed('-', before[path])}${signed('+', after[path])}`,
+        )
+        .join('')
+    },
+    branch: name => ({
+      tip: machine.branches.get(name),
+      checkouts: [...machine.checkouts].flatMap(([root, branch]) => (branch === name ? [root] : [])),
+    }),
+    setBranch: (name, id) => void machine.branches.set(name, id),
+    log: revision => [...git.historyOf(revision)].map(id => `${id.slice(-7)} ${git.commits.get(id)?.message}`),
+  })
+
+  const remote: Remote = {
+    ...origin<Omit<Remote, 'merge' | 'listFiles'>>({
+      fetch: branch => keep(git.branches.get(branch)),
+      push(branch, id, expected) {
+        treeOf(id)
+        if (git.branches.get(branch) === expected) {
+          git.branches.set(branch, id)
+          onPush(branch)
+        }
+        return git.branches.get(branch) === id
+      },
+      holds: (branch, id) => git.branches.has(branch) && git.historyOf(git.branches.get(branch)!).has(id),
+      pull() {
+        machine.head = keep(git.main())
+        return 'pulled the checkout up to date'
+      },
+    }),
+    ...local<Pick<Remote, 'merge' | 'listFiles'>>({
+      merge({ root }, id) {
+        const merged = git.merge(readFileSync(join(root, '.git'), 'utf8'), id, true)
+        if (!merged) throw new SquadError('The default branch could not be merged into it.')
+        checkOut(root, keep(merged))
+        return merged
+      },
+      listFiles: (id, folder) => Object.keys(treeOf(id)).filter(path => path.startsWith(`${folder}/`)),
+    }),
+  }
+
+  const ledger = origin<Ledger>({
+    read(key) {
+      const found = [...git.ledger].filter(([name]) => name === key || name.startsWith(`${key}/`))
+      for (const [, { carry }] of found) keep(carry)
+      return new Map(found.map(([name, { version, value }]) => [name, { version, value }]))
+    },
+    swap(key, expected, value, carry) {
+      if (git.ledger.get(key)?.version !== expected) return undefined
+      const version = randomUUID()
+      const carried = carry && machine.commits.has(carry) ? carry : undefined
+      git.ledger.set(key, { version, carry: carried, value: JSON.parse(JSON.stringify(value)) })
+      return version
+    },
+    remove: (key, version) => void (git.ledger.get(key)?.version === version && git.ledger.delete(key)),
+  })
+
+  return { repository: { ...repository, prefix: '', worktree }, remote, ledger }
+}
