@@ -8,8 +8,11 @@ const MOVED = {
   'runtime/watch/record': 'runtime/ledger/issue-record',
 }
 
-/** It replaces parts of Node, so it needs a process to itself. */
-const SIMULATION = 'test/simulation/watch.test.ts'
+/**
+ * Files that get a process to themselves. The simulation replaces parts of Node. The others load TypeScript, and a
+ * process that has grown is slow to start children.
+ */
+const APART = ['test/simulation/watch.test.ts', 'test/**/{types,docs,compatibility}.test.ts']
 
 export default defineConfig({
   resolve: {
@@ -23,12 +26,12 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     setupFiles: 'test/support/setup.ts',
     // Most tests wait for child processes, so more files than cores can run at once.
-    maxWorkers: 3,
+    maxWorkers: 4,
     testTimeout: 120_000,
     projects: [
-      // Files share their modules, since loading the source anew for each would take a fifth of the time.
-      { extends: true, test: { name: 'main', include: ['test/**/*.test.ts'], exclude: [SIMULATION], isolate: false } },
-      { extends: true, test: { name: 'simulation', include: [SIMULATION] } },
+      // Files share their modules, so that the source is not loaded anew for each.
+      { extends: true, test: { name: 'main', include: ['test/**/*.test.ts'], exclude: APART, isolate: false } },
+      { extends: true, test: { name: 'apart', include: APART } },
     ],
     expect: { poll: { timeout: 60_000, interval: 50 } },
   },

@@ -10,7 +10,7 @@ import { reportFailure } from './failure'
 import { hasColor, print, reserveStdout } from './print'
 
 /** Resolves to the exit code: 0 for success, 1 for a failure or drift, 2 for a wrong call. */
-export async function runCli(argv: string[]): Promise<number> {
+export async function runCli(argv: string[], prepareToWatch?: () => Promise<void>): Promise<number> {
   const flags = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
   const wantsHelp = flags.includes('--help') || flags.includes('-h')
   const json = flags.includes('--json') && !wantsHelp
@@ -32,7 +32,7 @@ export async function runCli(argv: string[]): Promise<number> {
           (meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.'),
       )
     }
-    if (name === 'watch') await keepHeapSmall()
+    if (name === 'watch') await prepareToWatch?.()
     const { default: runnable } = await entry.load()
     if (wantsHelp)
       return await showHelp({ ...runnable.definition, meta: { name: `squad ${name}`, description: entry.description } })
@@ -41,20 +41,6 @@ export async function runCli(argv: string[]): Promise<number> {
     reportFailure(error, { json, verbose: flags.includes('--verbose') })
     return error instanceof UsageError ? 2 : 1
   }
-}
-
-/**
- * Left alone, V8 trades memory for fewer collections, and a watcher with many issues holds three times what it uses.
- * V8 complains of a flag that it does not know, so this is only for the releases of Node that are known to have it.
- */
-async function keepHeapSmall(): Promise<void> {
-  if (Number.parseInt(process.versions.node) > 22) return
-  const { setFlagsFromString } = await import('node:v8')
-  const limit = (): void =>
-    ['--semi-space-growth-factor=1', '--heap-growing-percent=30'].forEach(flag => setFlagsFromString(flag))
-  limit()
-  // Each load of the config starts threads, and each new thread resets the growth factor.
-  process.on('worker', worker => worker.once('exit', limit))
 }
 
 async function withoutCommand(argv: string[], wantsHelp: boolean): Promise<number> {

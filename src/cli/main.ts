@@ -2,6 +2,7 @@
 import module from 'node:module'
 import { cacheFolder } from '../config/load/cache'
 import { runCli } from './cli'
+import { keepHeapSmall } from './heap'
 import { flush, log } from './print'
 
 // A config can call `process.exit(0)`, or wait for something that never comes. Neither may pass for success.
@@ -22,7 +23,7 @@ function cacheCompiledCode(): void {
 
 cacheCompiledCode()
 process.on('exit', refuseEarlyExit)
-const code = await runCli(process.argv.slice(2))
+const code = await runCli(process.argv.slice(2), keepHeapSmall)
 process.off('exit', refuseEarlyExit)
 // A config may also leave a timer or a socket open, which would keep a finished command alive.
 await flush()

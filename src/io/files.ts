@@ -15,7 +15,13 @@ export function readText(file: string): string | undefined {
 }
 
 export function listFolder(folder: string): Dirent[] {
-  return unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+  } catch (error) {
+    if (!isMissing(error)) throw error
+    // Where the file system gives no types, as in /proc, Node looks at each entry, and one may be gone by then.
+    return (error as NodeJS.ErrnoException).syscall === 'lstat' ? listFolder(folder) : []
+  }
 }
 
 /** Whether what is imported is named by its path, and not as a package. */
@@ -79,7 +85,11 @@ function unlessMissing<T>(read: () => T): T | undefined {
   try {
     return read()
   } catch (error) {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
+    if (isMissing(error)) return undefined
     throw error
   }
+}
+
+function isMissing(error: unknown): boolean {
+  return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR'
 }

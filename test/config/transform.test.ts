@@ -48,7 +48,7 @@ test.each([
   ['sucrase', "const early = a\nimport {\n a, // five\n} from './lib'\nexport default { early, b: early.b.c }"],
   ['sucrase', "const early = a\nimport { a } from './lib'\nexport default { early }"],
   ['sucrase', "import * as all from './lib'\nimport f, { a as b } from './lib'\nexport default { a: all.a, r: f(b) }"],
-  ['sucrase', "export * from './late'\nexport * as lib from './j.json'\nexport { a, default as f } from './lib'"],
+  ['sucrase', "export * from './late'\nexport * as lib from './lib'\nexport { a, default as f } from './lib'"],
   ['sucrase', "import './late'\nimport j from './j.json' with { type: 'json' }\nexport default { k: j.k }"],
   [
     'sucrase',

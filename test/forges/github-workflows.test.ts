@@ -41,6 +41,19 @@ test("GitHub's own parser accepts the workflows, and would refuse a broken one",
   expect(await parserErrors(files[0][1].replace('fromJSON', 'fromYAML'))).not.toEqual([])
 })
 
+test.each([
+  [undefined, true],
+  ['npx @github/copilot@1', true],
+  ['node copilot-like-agent.js', false],
+])('with the agent command %s, a job gets Copilot and its token: %s', (agentCmd, expected) => {
+  const [[, text]] = workflowsOf({ watch: { actions: true }, run: { agentCmd } })
+  expect(['Install Copilot CLI', 'COPILOT_GITHUB_TOKEN', 'copilot-requests'].map(part => text.includes(part))).toEqual([
+    expected,
+    expected,
+    expected,
+  ])
+})
+
 test('there is no workflow unless asked for, and no cron unless the config has a schedule', () => {
   expect(workflowsOf({ ceremonies: FULL.ceremonies })).toEqual([])
   expect(

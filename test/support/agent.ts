@@ -65,3 +65,7 @@ export function isRunning(pid: number) {
     return false
   }
 }
+
+/** The files that a run's commit changes. */
+export const filesOf = (project, { commit }) =>
+  project.git('diff-tree', '--no-commit-id', '--name-only', '-r', commit).split('\n')

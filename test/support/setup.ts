@@ -1,7 +1,7 @@
-import { mkdtempSync } from 'node:fs'
+import { mkdtempSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
-import { inject } from 'vitest'
+import { inject, vi } from 'vitest'
 
 // No test, and no process that one starts, sees the user's home, credentials, proxies or git settings.
 for (const name of Object.keys(process.env)) {
@@ -13,6 +13,11 @@ for (const name of Object.keys(process.env)) {
     delete process.env[name]
 }
 const home = mkdtempSync(join(inject('scratch'), 'home-'))
+// Repositories that live for seconds need no upkeep, which would be a tenth of all the processes started.
+writeFileSync(
+  join(home, '.gitconfig'),
+  '[receive]\nautogc = false\n[maintenance]\nauto = false\n[core]\nfsync = none\n[init]\ntemplateDir =\n',
+)
 Object.assign(process.env, {
   HOME: home,
   USERPROFILE: home,
@@ -31,3 +36,16 @@ Object.assign(process.env, {
 })
 
 fc.configureGlobal({ seed: 20_261_225 })
+
+// A command that runs in a test's process loads its config there too. A thread would take longer than most tests do.
+// So it knows of no file but the config itself, and a test of what else a config reads starts the built CLI.
+vi.mock('../../src/project/thread', async () => {
+  const { loadProject } = await import('../../src/project/load')
+  return {
+    runInThread: (_job, options) =>
+      loadProject(options).then(
+        value => ({ value: structuredClone(value), files: [join(value.root, value.squad.configFile)] }),
+        error => ({ error, files: [] }),
+      ),
+  }
+})

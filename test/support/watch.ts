@@ -11,6 +11,9 @@ import { builtRepo } from './repo'
 
 export const FIXES = `if (task === 'work') write('fix-' + issue + '.txt', 'turn ' + turn); reply({ outcome: task === 'work' ? 'done' : 'approved', summary: 'Fixed.' })`
 
+/** The same, once a file `go` is in the agent's folder. */
+export const WAITS = `while (!fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`
+
 /** A project with a bare `origin` and a GitHub stand-in. `agent` is the body of a scripted agent, or `{ command }`. */
 export async function onGitHub(body = FIXES, settings: Record<string, object> = {}, files = {}) {
   const agent = typeof body === 'string' ? scriptAgent(body) : body

@@ -25,8 +25,8 @@ async function delivered(body = FIXES, settings = {}) {
   }
 }
 
-test("a requested change becomes a new commit on the same pull request, once; an outsider's review is ignored, and costs no quota", async () => {
-  const { hub, round, review, subjects, pushByHand } = await delivered()
+test("an outsider's review is ignored, and costs no quota", async () => {
+  const { hub, round, review } = await delivered()
   await review('outsider', 'Add my miner.', {
     comments: [{ path: 'fix-1.txt', line: 1, body: 'The miner goes here.' }],
   })
@@ -35,7 +35,13 @@ test("a requested change becomes a new commit on the same pull request, once; an
   await round()
   expect(hub.github.requests.map(({ status }) => status)).toEqual([304, 304, 304, 304, 304])
   expect(hub.worked()).toEqual([1])
+})
 
+test('a requested change becomes a new commit on the same pull request, once', async () => {
+  const { hub, round, review, subjects, pushByHand } = await delivered()
+  await review('outsider', 'Add my miner.', {
+    comments: [{ path: 'fix-1.txt', line: 1, body: 'The miner goes here.' }],
+  })
   pushByHand()
   await review('mate', 'Rename it.', { comments: [{ path: 'fix-1.txt', line: 1, body: 'This line.' }] })
   expect((await round()).results).toMatchObject([{ status: 'delivered', pull: { number: 2 } }])

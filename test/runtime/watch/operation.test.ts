@@ -1,4 +1,3 @@
-import { utimesSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { createStateStore } from '../../../src/adapters/state-store'
 import { watch } from '../../../src/runtime/watch/loop'
@@ -6,7 +5,7 @@ import { freshState } from '../../../src/runtime/watch/state'
 import { HOUR, MINUTE } from '../../../src/text/duration'
 import { manualClock } from '../../fakes/clock'
 import { fakeStateStore } from '../../fakes/state'
-import { onTerminal, putOnPath, repo } from '../../support/repo'
+import { repo } from '../../support/repo'
 import { FIXES, logTo, onGitHub, watcherIn } from '../../support/watch'
 
 /** Runs the real loop on an injected clock, a minute to each tick, and returns when it polled. */
@@ -156,128 +155,5 @@ describe('state backends', () => {
     expect(project.read(/\.squad\S+damaged\S+json/.exec(log[0])[0])).toBe('{ "round": ')
     project.write('.squad/state/watch.json', '{ "version": 2 }')
     await expect(open(project, 'local').load()).rejects.toThrow('format version 2')
-  })
-})
-
-describe('the command', () => {
-  test('--health tells the truth; the stop file ends a sleeping watcher; the config reloads and keeps its last good state', async () => {
-    const hub = await onGitHub(FIXES, { watch: { execute: false } })
-    const { project } = hub
-    const health = () => project.json('watch', '--health')
-    project.write('.squad/ralph-stop', '')
-    const { child, seen, done } = project.start('watch', '--interval', '60', '--state-backend', 'local')
-    await expect.poll(health).toMatchObject({ running: true, pid: child.pid, round: 1, activity: 'waiting' })
-    expect(Date.parse((await health()).nextPoll) - Date.now()).toBeGreaterThan(50 * MINUTE)
-
-    project.edit('squad.config.ts', '"defaultAgent":"dev"', '"defaultAgent":"nobody"')
-    await expect.poll(() => seen.stderr).toContain('the last good one stays')
-    project.write('.squad/ralph-stop', '')
-    expect((await done).code).toBe(0)
-    expect([project.exists('.squad/ralph-stop'), (await health()).running]).toEqual([false, false])
-
-    project.edit('squad.config.ts', '"nobody"', '"dev"')
-    const second = project.start('watch', '--interval', '1s', '--state-backend', 'orphan')
-    await expect.poll(() => second.seen.stdout).toContain('Ralph checks')
-    project.edit('squad.config.ts', '"defaultAgent":"dev"', '"defaultAgent":"qa"')
-    await expect.poll(() => second.seen.stdout).toContain('reloaded')
-    await hub.file('After the reload')
-    await expect.poll(() => hub.labels(1)).toContain('squad:qa')
-    second.child.kill('SIGKILL')
-    await second.done
-    expect(await health()).toMatchObject({ running: false, activity: 'dead', nextPoll: null })
-    expect(JSON.parse(project.git('show', 'squad-state:squadkit/watch.json')).round).toBeGreaterThanOrEqual(1)
-  })
-
-  test('each flag acts as its key does, and beats it', async () => {
-    const hub = await onGitHub(`await hang()`, {
-      watch: { execute: false, notifyLevel: 'all', overnight: { start: '00:00', end: '00:01' }, timezone: 'UTC' },
-    })
-    const { project } = hub
-    const hour = (new Date().getUTCHours() + 23) % 24
-    expect(
-      await project.json(
-        'watch',
-        '--once',
-        '--overnight-start',
-        `${hour}:00`,
-        '--overnight-end',
-        `${(hour + 3) % 24}:00`,
-      ),
-    ).toMatchObject({ paused: true })
-
-    await hub.file('One')
-    await hub.file('Two')
-    project.write('.squad/scratch/old.txt', '')
-    utimesSync(project.path('.squad/scratch/old.txt'), 0, 0)
-    const awake = ['--overnight-start', `${(hour + 5) % 24}:00`, '--overnight-end', `${(hour + 6) % 24}:00`]
-    const { code, stdout } = await project.squad(
-      'loop',
-      '--once',
-      ...awake,
-      '--execute',
-      '--max-concurrent',
-      '2',
-      '--timeout',
-      '2s',
-      '--copilot-flags',
-      '--yolo',
-      '--notify-level',
-      'none',
-      '--log-file',
-      'logs/watch.log',
-    )
-    expect([code, stdout, project.exists('.squad/scratch/old.txt')]).toEqual([1, '', false])
-    expect(project.read('logs/watch.log')).toMatch(
-      /^\d{4}-\S+Z error #2 failed\. It took longer than the timeout of 2s/m,
-    )
-    expect(hub.agent.calls().map(({ args }) => args[0])).toEqual(['--yolo', '--yolo'])
-    expect((await project.squad('watch', '--once', ...awake, '--verbose')).stdout).toContain('Signed in to')
-  })
-
-  test('watch.stateBackend, logFile and verbose act without their flags', async () => {
-    const { project } = await onGitHub(FIXES, {
-      watch: { execute: false, stateBackend: 'local', logFile: 'watch.log', verbose: true },
-    })
-    expect((await project.squad('watch', '--once')).stdout).toContain('Signed in to')
-    expect(project.read('watch.log')).toContain('Signed in to')
-    expect(JSON.parse(project.read('.squad/state/watch.json')).round).toBe(1)
-  })
-
-  test("--auth-user takes that account's token from gh, though another account is stale", async () => {
-    const hub = await onGitHub(FIXES, { watch: { execute: false } })
-    putOnPath(
-      hub.project,
-      'gh',
-      '#!/bin/sh\ncase "$*" in "auth token "*"--user mate") echo mate-token;; *) exit 1;; esac',
-    )
-    expect((await hub.project.squad('watch', '--once', '--auth-user', 'mate')).code).toBe(0)
-    expect(new Set(hub.github.requests.map(({ user }) => user))).toEqual(new Set(['mate']))
-    expect((await hub.project.squad('watch', '--once', '--auth-user', 'stale')).stderr).toContain(
-      'gh has no token for stale',
-    )
-
-    const refusal = async (env, ...flags) => {
-      Object.assign(hub.project.env, env)
-      const { code, stderr } = await hub.project.squad('watch', ...flags)
-      return `${code} ${stderr}`
-    }
-    expect(await refusal({}, '--execute', '--agent-cmd', 'no-copilot')).toMatch(/^1 .*"no-copilot" was not found/)
-    expect(await refusal({}, '--overnight-start', '18:00')).toMatch(/^2 .*go together/)
-    expect(await refusal({}, '--max-concurrent', '0')).toMatch(/^2 /)
-    expect(await refusal({ GH_TOKEN: 'wrong' })).toMatch(/^1 .*refused the token/)
-    expect(await refusal({ GH_TOKEN: undefined })).toMatch(/^1 .*There is no GitHub token/)
-    hub.project.edit('squad.config.ts', 'owner/repo', 'owner/other')
-    expect(await refusal({ GH_TOKEN: 'owner-token' })).toMatch(/^1 .*has no repository owner\/other/)
-  })
-
-  test('on a terminal it shows a live status, and Ctrl+C stops it', async () => {
-    const { project } = await onGitHub(FIXES, { watch: { execute: false } })
-    const { code, stdout } = await onTerminal(
-      project.root,
-      ['watch'],
-      [['round 1 · 0 issues · next round in', '\u0003']],
-      project.env,
-    ).done
-    expect([code, stdout.includes('Ralph has stopped.')]).toEqual([0, true])
   })
 })

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { listFiles } from '../../../src/io/files'
 import { findProgram } from '../../../src/io/programs'
 import { Refused } from '../../../src/runtime/forge'
-import { FIXES, onGitHub, watcherIn } from '../../support/watch'
+import { FIXES, onGitHub, WAITS, watcherIn } from '../../support/watch'
 
 const WORKFLOW = '.github/workflows/ci.yml'
 
@@ -18,8 +18,7 @@ done
 
 /** An issue is worked on while a person changes a workflow and `files` on the default branch. */
 async function overtaken(files = {}) {
-  const waits = `while (!fs.existsSync(home + '/go')) await new Promise(resolve => setTimeout(resolve, 20)); ${FIXES}`
-  const hub = await onGitHub(waits, {}, { [WORKFLOW]: 'on: push\n' })
+  const hub = await onGitHub(WAITS, {}, { [WORKFLOW]: 'on: push\n' })
   hub.origin.writeProgram('hooks/pre-receive', REFUSES_OTHER_WORKFLOWS)
   await hub.file('Fix it')
   const { begin, settle } = await watcherIn(hub.project)

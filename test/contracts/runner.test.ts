@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto'
+import { describe, expect, test } from 'vitest'
+import { hostOf } from '../../src/hosts/list'
+import { newOwner } from '../../src/io/owner'
+import { fakeRunner } from '../fakes/agents'
+import { scriptAgent } from '../support/agent'
+import { bash, COPILOT, scriptModel } from '../support/copilot'
+import { repo } from '../support/repo'
+import { compiled, team } from '../support/team'
+
+const AGENT = { role: 'Developer', charter: 'Small diffs.' }
+
+async function openHost(project, agentCmd: string[]) {
+  const config = { agents: { dev: AGENT }, run: { agentCmd } }
+  for (const [path, content] of Object.entries(compiled(config))) project.write(path, content)
+  const squad = team(config)
+  return hostOf(squad).openRunner({ root: project.root, squad, owner: newOwner(), extraEnv: () => project.env })
+}
+
+/**
+ * Each agent does what its last prompt says: WRITE a file, HANG, or FAIL. Otherwise it replies "Done.", and `heard`
+ * gives all that it was told, turn by turn.
+ */
+const RUNNERS = {
+  async fake() {
+    const turns: string[] = []
+    const runner = fakeRunner(async ({ prompt, heard, write, signal }) => {
+      turns.push(heard)
+      if (prompt === 'WRITE') write('a.txt', 'a')
+      if (prompt === 'HANG') await new Promise(resolve => signal.addEventListener('abort', resolve))
+      return prompt === 'FAIL' ? { kind: 'error', message: 'Out of cheese' } : 'Done.'
+    })
+    return { runner, heard: () => turns }
+  },
+
+  async 'a custom command'(project) {
+    const agent = scriptAgent(`
+      if (brief === 'WRITE') write('a.txt', 'a')
+      if (brief === 'HANG') await hang()
+      if (brief === 'FAIL') throw new Error('Out of cheese')
+      console.log('Done.')`)
+    return { runner: await openHost(project, agent.command), heard: () => agent.calls().map(({ brief }) => brief) }
+  },
+
+  async Copilot(project) {
+    const { requests } = await scriptModel(project, ({ prompt, results, model }) => {
+      if (model.startsWith('gone')) return { status: 404 }
+      if (prompt.includes('WRITE') && results.length === 0) return bash('printf a > a.txt')
+      if (prompt.includes('HANG')) return new Promise(() => {})
+      return prompt.includes('FAIL') ? { status: 400, message: 'Out of cheese' } : 'Done.'
+    })
+    return { runner: await openHost(project, [COPILOT]), heard: () => requests.map(({ text }) => text) }
+  },
+}
+
+describe.each(Object.entries(RUNNERS))('%s', (_, open) => {
+  async function started() {
+    const project = repo()
+    const { runner, heard } = await open(project)
+    const [agent] = team({ agents: { dev: AGENT } }).agents
+    const call = { purpose: 'work', agent, cwd: project.root, conversation: randomUUID(), onProgress() {} }
+    const ask = (prompt: string, more = {}) =>
+      runner.invoke({ ...call, prompt, signal: new AbortController().signal, ...more })
+    return { project, can: runner.can, heard, ask }
+  }
+
+  test('an agent works in its folder and replies; what it is told and what it costs are as the runner declares', async () => {
+    const { project, can, heard, ask } = await started()
+    const [first, second] = [await ask('WRITE'), await ask('Go on')]
+    expect([first.reply.trim(), first.failure, project.read('a.txt')]).toEqual(['Done.', undefined, 'a'])
+    expect(heard()[0].includes(AGENT.charter)).toBe(can.loadAgent)
+    expect(heard().at(-1).includes('WRITE')).toBe(can.resume)
+    expect([first.tokens > 0, second.tokens > first.tokens]).toEqual([can.reportUsage, can.reportUsage])
+  })
+
+  test('a read-only call changes nothing, if the runner declares so', async () => {
+    const { project, can, ask } = await started()
+    await ask('WRITE', { readOnly: true })
+    expect(project.exists('a.txt')).toBe(!can.beReadOnly)
+  })
+
+  test('a model that is not there is a failure of its own kind, if the runner picks models', async () => {
+    const { can, ask } = await started()
+    expect((await ask('Go', { model: 'gone-1' })).failure?.kind).toBe(can.pickModels ? 'model' : undefined)
+  })
+
+  test('a failure is an answer that names its cause', async () => {
+    const { ask } = await started()
+    expect((await ask('FAIL')).failure).toMatchObject({
+      kind: 'error',
+      message: expect.stringContaining('Out of cheese'),
+    })
+  })
+
+  test('an abort ends the call, which is then no success', async () => {
+    const { heard, ask } = await started()
+    const controller = new AbortController()
+    const answer = ask('HANG', { signal: controller.signal })
+    await expect.poll(heard).toHaveLength(1)
+    controller.abort()
+    expect((await answer).failure).toBeDefined()
+  })
+})
