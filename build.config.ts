@@ -1,8 +1,11 @@
-import { readFileSync } from 'node:fs'
-import { basename } from 'node:path'
+import { cpSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { basename, resolve } from 'node:path'
 import { buildSync } from 'esbuild'
 import license from 'rollup-plugin-license'
 import { defineBuildConfig } from 'unbuild'
+
+const PUBLIC = ['index', 'api', 'presets/library', 'presets/minimal', 'presets/web-app']
 
 const JITI = '\0jiti'
 
@@ -31,15 +34,29 @@ function asOneFile(library: string): string {
   return `/*\n${licences.join('\n')}*/\n${outputFiles[0]?.text}`
 }
 
+/**
+ * Writes the declarations in one pass, without the libraries' types: no public type has one in it, and given the source
+ * the bundler would load them all for each entry. Returns where each entry's are.
+ */
+function declare(entries: string[]): Record<string, string> {
+  // Through jiti's `import`, loading it takes seconds.
+  const ts = createRequire(import.meta.url)('typescript') as typeof import('typescript')
+  const outDir = resolve('node_modules/.cache/declarations')
+  const { compilerOptions } = JSON.parse(readFileSync('tsconfig.json', 'utf8')) as { compilerOptions: object }
+  const { options } = ts.convertCompilerOptionsFromJson(compilerOptions, '.')
+  const emit = { noEmit: false, declaration: true, emitDeclarationOnly: true, rootDir: 'src', outDir }
+  const sources = ts.sys.readDirectory('src', ['.ts'])
+  ts.createProgram(sources, { ...options, ...emit, noCheck: true, noResolve: true, types: [] }).emit()
+  // The API gets a copy. Types that it shared with the index would go in a chunk that users' declarations cannot name.
+  cpSync(outDir, `${outDir}-api`, { recursive: true })
+  return Object.fromEntries(entries.map(name => [name, `${outDir}${name === 'api' ? '-api' : ''}/${name}.d.ts`]))
+}
+
 // Libraries are bundled, because loading them file by file would take most of a build's time.
 // jiti cannot be, and is the one runtime dependency.
 export default defineBuildConfig({
   entries: [
-    'src/index',
-    'src/api',
-    'src/presets/library',
-    'src/presets/minimal',
-    'src/presets/web-app',
+    ...PUBLIC.map(name => `src/${name}`),
     { input: 'src/cli/main', name: 'cli' },
     { input: 'src/project/thread-main', name: 'load-worker' },
     { input: 'src/adapters/process/reaper', name: 'reaper' },
@@ -93,9 +110,7 @@ export default defineBuildConfig({
       options.plugins.push(license({ thirdParty: { output: 'dist/THIRD-PARTY-LICENSES.txt' } }))
     },
     'rollup:dts:options'(_context, options) {
-      options.input = Object.fromEntries(
-        Object.entries(options.input ?? {}).filter(([name]) => !['cli', 'load-worker', 'reaper'].includes(name)),
-      )
+      options.input = declare(PUBLIC)
       options.plugins = options.plugins.filter(plugin => plugin.name !== 'rollup-plugin-license')
     },
     'build:before'(context) {

@@ -1,7 +1,8 @@
-import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
+import { existsSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { createEmulator } from 'emulate'
 
@@ -57,11 +58,15 @@ export async function startGitHub(origin) {
   }
 
   const get = async path => (await forward({ method: 'GET', url: new URL(REPO + path, self.url), user: 'owner' })).body
+  // From the files, since starting git for each pull request in each list would be most of this server's time.
+  const gitFile = path => (existsSync(join(origin, path)) ? readFileSync(join(origin, path), 'utf8') : '')
   const tipOf = branch =>
-    spawnSync('git', ['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`], {
-      cwd: origin,
-      encoding: 'utf8',
-    }).stdout.trim()
+    gitFile(`refs/heads/${branch}`).trim() ||
+    (gitFile('packed-refs')
+      .split('\n')
+      .find(line => line.endsWith(` refs/heads/${branch}`))
+      ?.split(' ')[0] ??
+      '')
   const realPull = pull => ({
     ...pull,
     head: { ...pull.head, sha: state.closedHeads.get(pull.number) ?? tipOf(pull.head.ref) },

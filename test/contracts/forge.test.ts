@@ -25,7 +25,7 @@ const FORGES = {
   async GitHub() {
     const origin = repo()
     origin.commit()
-    const { url, api, checks, close } = await startGitHub(origin.root)
+    const { url, api, checks, close } = await startGitHub(origin.path('.git'))
     onTestFinished(close)
     const env = { GH_TOKEN: 'owner-token', GITHUB_API_URL: url }
     const { forge } = await githubForge.connect({ watch: { repo: 'owner/repo' }, originUrl: origin.root, env })

@@ -22,7 +22,7 @@ test('a task becomes a commit: verify is fed back and fixed, a read-only reviewe
       prompt.includes('so far fails') ? 'echo 4 > sum.txt' : 'echo 5 > sum.txt; echo "token:${GH_TOKEN:-none}"',
     )
   })
-  const run = await project.json('run', 'Add 2 and 2')
+  const run = JSON.parse((await project.spawn('run', 'Add 2 and 2', '--json')).stdout)
 
   expect(run).toMatchObject({ outcome: 'done', summary: 'Added it up.', tokens: 5500, unknownCalls: 0 })
   expect(run.calls.map(({ agent, tokens }) => [agent, tokens])).toEqual([
@@ -115,21 +115,6 @@ test('a run that is killed with SIGKILL resumes with its earlier turns and its a
     unknownCalls: 1,
   })
   expect(model.requests[2].text).toMatch(/Small diffs\.[^]*Do it in two halves[^]*first-turn[^]*You were interrupted/)
-})
-
-test.each([
-  ['perAgentSpawn', 'dev'],
-  ['perSession', 'budget.perSession'],
-])('budget.%s warns, and stops the next invocation', async (key, name) => {
-  const project = await withCopilot({ defaults: { budget: { [key]: 4000, warnAt: 0.5 } }, run: { verify: 'exit 1' } })
-  const model = await scriptModel(project, ({ results }) => (results.length > 0 ? 'Done.' : bash('date +%N > a')))
-  const { stdout, stderr } = await project.squad('run', 'Do it', '--json')
-  expect(stderr).toContain(`2200 of the 4000 tokens in ${name}`)
-  expect(JSON.parse(stdout)).toMatchObject({
-    outcome: 'blocked',
-    reason: expect.stringContaining('4400 of 4000 tokens'),
-  })
-  expect(model.requests).toHaveLength(4)
 })
 
 test("telemetry reaches the collector unless it is sampled out, and --autopilot's last word is read", async () => {

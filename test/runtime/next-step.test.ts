@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { newOwner } from '../../src/io/owner'
+import { routeIssue } from '../../src/runtime/issue/labels'
 import { nextStep } from '../../src/runtime/issue/next-step'
 import { workIssues } from '../../src/runtime/issue/work'
 import { claimIssue, textKey } from '../../src/runtime/ledger/issue-record'
@@ -35,11 +36,9 @@ const POSTED = { id: 'a', text: 'Why', posted: true }
 function stepFor({ issue = {}, record = {}, ...rest }) {
   const facts = { approval: 'given', pull: null, unsettled: null }
   const situation = { squad, now: NOW, order: {}, inherited: false, ...facts, ...rest }
-  const step = nextStep({
-    ...situation,
-    issue: issue && { ...ISSUE, ...issue },
-    record: { attempts: 0, runs: [], ...record },
-  })
+  const current = issue && { ...ISSUE, ...issue }
+  const route = current && routeIssue(squad, current, situation.order.agent)
+  const step = nextStep({ route, ...situation, issue: current, record: { attempts: 0, runs: [], ...record } })
   return [step.do, step.reason ?? step.fact].filter(Boolean).join(': ')
 }
 
@@ -74,6 +73,7 @@ test.each([
   ['start', { issue: { updatedAt: NOW - MINUTE }, order: { waives: { quietPeriod: true } } }],
   ['research', { order: { research: true }, record: { researched: 'an older text' } }],
   ['wait: it is researched already', { order: { research: true }, record: { researched: textKey(ISSUE) } }],
+  ['find out: route', { route: undefined }],
   ['assign cloud agent', { issue: { labels: ['squad', 'squad:copilot'] }, unsettled: undefined }],
   ['start', { issue: { labels: ['squad', 'squad:copilot'] }, order: { agent: 'dev' } }],
   ['find out: unsettled', { unsettled: undefined }],

@@ -1,5 +1,4 @@
 import { spawn as spawnPlain } from 'node:child_process'
-import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
@@ -34,7 +33,6 @@ export interface ProcessResult {
   output: string
 }
 
-const guarded = new Set<string>()
 let started = 0
 
 /** Runs a program to its end. When that comes, or `signal` aborts, everything that it started is ended too. */
@@ -48,8 +46,8 @@ export async function runProcess({
   shell,
   onLine,
 }: ProcessRequest): Promise<ProcessResult> {
-  guardAgainstDeath(owner)
   const tag = `${owner.id}/${++started}/`
+  const dismissGuard = guardAgainstDeath(tag)
   // In its own group, Ctrl+C reaches only us, and we decide how it ends.
   const child = spawn(program, args, {
     cwd,
@@ -86,6 +84,7 @@ export async function runProcess({
   signal.removeEventListener('abort', end)
   if (process.platform !== 'win32') end()
   await ending
+  dismissGuard()
   // A survivor that we could not find may hold the pipes open for ever.
   await Promise.race([closed, sleep(2000, undefined, { ref: false })])
   return {
@@ -124,20 +123,18 @@ export function createShell(owner: Owner): Shell {
   }
 }
 
-/** A shell that waits on a pipe from us. If the pipe closes, we are dead. On Windows, children die with their parent. */
-function guardAgainstDeath({ id }: Owner): void {
-  if (process.platform === 'win32' || guarded.has(id)) return
-  guarded.add(id)
-  const reaper = spawnPlain(
-    '/bin/sh',
-    ['-c', 'read line; exec "$0" "$@"', process.execPath, distFile('reaper.mjs'), `${id}/`],
-    {
-      detached: true,
-      stdio: ['pipe', 'ignore', 'ignore'],
-      cwd: '/',
-      env: { PATH: process.env.PATH },
-    },
-  )
-  reaper.on('error', () => guarded.delete(id)).unref()
-  ;(reaper.stdin as Socket).unref()
+/**
+ * Starts a shell that waits for a line from us. If the pipe closes first we are dead, and it ends what has the tag.
+ * Returns what sends that line. On Windows, children die with their parent.
+ */
+function guardAgainstDeath(tag: string): () => void {
+  if (process.platform === 'win32') return () => {}
+  const script = ['-c', 'read line || exec "$0" "$@"', process.execPath, distFile('reaper.mjs'), tag]
+  const { stdin } = spawnPlain('/bin/sh', script, {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    cwd: '/',
+    env: { PATH: process.env.PATH },
+  }).on('error', () => {})
+  return () => void stdin.on('error', () => {}).end('\n')
 }

@@ -4,7 +4,7 @@ import type { Issue, IssueEvent } from '../forge'
 import { issueBranch, textKey } from '../ledger/issue-record'
 import { findRuns, statusOf } from '../session/store'
 import { feedbackKey, findFeedback, type Feedback } from './follow-up'
-import { hasLabel } from './labels'
+import { hasLabel, routeIssue } from './labels'
 import { nextStep, type Facts, type IssueStep, type Situation } from './next-step'
 import { isMaintainers, isOurPost } from './posts'
 
@@ -18,6 +18,7 @@ const FINDERS: { [Name in keyof Facts]: Finder<Facts[Name]> } = {
   feedback: async (runtime, _, { pull, record }) => (pull && (await findFeedback(runtime, pull, record))) ?? null,
   approval: findApproval,
   quietFrom: findQuietFrom,
+  route: async ({ team }, issue, { order }) => routeIssue(team.squad, issue, order.agent),
   unsettled: async ({ root, owner }, issue, { feedback, order }) =>
     findRuns(root, workKey(issue, feedback)).findLast(
       run =>

@@ -6,7 +6,7 @@ import type { Issue, Pull } from '../forge'
 import { textKey, type Delivery, type IssueRecord } from '../ledger/issue-record'
 import type { Run } from '../session/session'
 import type { Feedback } from './follow-up'
-import { hasLabel, routeIssue } from './labels'
+import { hasLabel } from './labels'
 
 /** What whoever took the issue wants done. */
 export interface Order {
@@ -20,7 +20,7 @@ export interface Order {
   tidyOnly?: boolean
 }
 
-/** What takes a request or a look at the disk to know. Each is missing until `nextStep` asks for it. */
+/** What is costly to know. Each is missing until `nextStep` asks for it. */
 export interface Facts {
   /** The pull request from the issue's branch. */
   pull: (Pull & { mention: string }) | null
@@ -30,6 +30,8 @@ export interface Facts {
   approval: 'given' | 'missing' | 'outdated'
   /** When people will have left it alone for the quiet period. */
   quietFrom: number
+  /** Who it is for. Reading its text for that can take seconds. */
+  route: Route
   /** The run of this same work that this machine has begun and not settled. */
   unsettled: Run | null
 }
@@ -61,7 +63,7 @@ export type IssueStep =
 
 /** What happens next to an issue: the first row that holds. */
 export function nextStep(situation: Situation): IssueStep {
-  const { squad, now, order, record, issue, pull, feedback, approval, quietFrom, unsettled } = situation
+  const { squad, now, order, record, issue, pull, feedback, approval, quietFrom, route, unsettled } = situation
   const { labels, quietPeriodMs, maxAttempts } = squad.watch
   const wait = (reason: string, until?: number): IssueStep => ({ do: 'wait', reason, until })
   if (!issue?.open) return { do: 'forget', reason: issue ? 'it is closed' : 'there is no such issue' }
@@ -97,7 +99,7 @@ export function nextStep(situation: Situation): IssueStep {
   if (isResearch) return { do: 'research', issue }
 
   // Who works on it.
-  const route = routeIssue(squad, issue, order.agent)
+  if (!route) return findOut('route')
   const [owner, ...others] = route.agents
   if (owner === CLOUD_AGENT && !record.pull) return { do: 'assign cloud agent' }
   if (unsettled === undefined) return findOut('unsettled')

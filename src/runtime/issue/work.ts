@@ -51,8 +51,7 @@ async function advance(runtime: ConnectedRuntime, claim: Claim, order: WorkOrder
   const issue = await runtime.forge.issues.get(number)
   const { step, situation } = await decideStep(runtime, { order, record, inherited, issue })
   // It got as far as who works on it, so people have handed it back if it was theirs.
-  if (step.do === 'assign cloud agent' || situation.unsettled !== undefined)
-    Object.assign(record, { attempts: attemptsUsed(situation), handover: undefined })
+  if (situation.route) Object.assign(record, { attempts: attemptsUsed(situation), handover: undefined })
 
   switch (step.do) {
     case 'forget':

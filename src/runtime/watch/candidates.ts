@@ -84,14 +84,13 @@ function knownObstacle(watcher: Watcher, issue: Issue): string | undefined {
   return withheld ?? unfit
 }
 
-/** Whether the issue would have to wait if it were new. What its record calls for is seen once it is claimed. */
+/** Why not even research could begin on it, were it new. Its record and its owner count once it is claimed. */
 async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<string | undefined> {
   const { runtime, verdicts, waives } = watcher
   const known = verdicts.get(issue.number)
   if (known?.updatedAt === issue.updatedAt && (known.wait?.until ?? Infinity) > runtime.clock.now())
     return known.wait?.reason
-  const order = { waives, research: goesToFleet(runtime.team.squad, issue) }
-  const asIfNew = { order, issue, record: { attempts: 0, runs: [] }, inherited: false, unsettled: null }
+  const asIfNew = { order: { waives, research: true }, issue, record: { attempts: 0, runs: [] }, inherited: false }
   const decided = await orNoteFailure(watcher, issue, () => decideStep(runtime, asIfNew))
   if (!decided) return 'it could not be checked'
   const wait = decided.step.do === 'wait' ? decided.step : undefined

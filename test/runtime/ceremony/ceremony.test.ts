@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import { repoWithAgent, teamFor } from '../../support/agent'
-import { bash, COPILOT, report, scriptModel } from '../../support/copilot'
+import { repoWithAgent, scriptAgent, teamFor } from '../../support/agent'
+import { COPILOT, report, scriptModel } from '../../support/copilot'
 import { builtRepo } from '../../support/repo'
-import { onGitHub, watcherIn } from '../../support/watch'
+import { FIXES, onGitHub, watcherIn } from '../../support/watch'
 import { meets, seats } from './agent'
 
 test('with the real Copilot CLI, a retrospective sees a failed run and writes a learning, which the next brief holds', async () => {
@@ -15,7 +15,7 @@ test('with the real Copilot CLI, a retrospective sees a failed run and writes a 
       },
     ),
   )
-  const model = await scriptModel(project, ({ prompt, results }) => {
+  const model = await scriptModel(project, ({ prompt }) => {
     if (prompt.includes('You facilitate')) {
       const skills = [
         {
@@ -31,15 +31,12 @@ test('with the real Copilot CLI, a retrospective sees a failed run and writes a 
         skills,
       })
     }
-    if (prompt.includes('Answer the agenda'))
-      return report({
-        summary: 'I forgot.',
-        learnings: prompt.includes('fixture db missing') ? ['Seed the fixture db first.'] : [],
-      })
-    return results.length > 0 ? 'Done.' : bash('date +%N > a.txt')
+    const learnings = prompt.includes('fixture db missing') ? ['Seed the fixture db first.'] : []
+    return report({ summary: 'I forgot.', learnings })
   })
-  expect((await project.json('run', 'Add a column')).outcome).toBe('failed')
-  model.requests.length = 0
+  const worker = scriptAgent(FIXES)
+  const run = (task: string) => project.json('run', task, '--agent-cmd', worker.command.join(' '))
+  expect((await run('Add a column')).outcome).toBe('failed')
   const held = await project.json('ceremony', 'run', 'retro')
 
   expect(held).toMatchObject({ ok: true, tokens: 2200 })
@@ -50,11 +47,10 @@ test('with the real Copilot CLI, a retrospective sees a failed run and writes a 
   expect(project.read('.squad/agents/dev/history.md')).toContain('Seed the fixture db first.')
   expect(project.read('.squad/decisions.md')).toContain('Tests seed their own data')
 
-  model.requests.length = 0
   project.edit('squad.config.ts', 'exit 1', 'exit 0')
-  await project.squad('run', 'Write a migration')
+  await run('Write a migration')
   for (const text of ['Seed the fixture db first.', 'Tests seed their own data', 'Run the seed script.'])
-    expect(model.requests[0].prompt).toContain(text)
+    expect(worker.calls().at(-1).brief).toContain(text)
 })
 
 describe('by hand', () => {
