@@ -74,6 +74,8 @@ export default defineBuildConfig({
   },
   hooks: {
     'rollup:options'(_context, options) {
+      // Whoever imports from `text` or `model` loads only the files and libraries that they use.
+      options.treeshake = { moduleSideEffects: id => !/[\\/]src[\\/](?:text|model)[\\/]/.test(id) }
       // Rollup offers no plugin an import that is external.
       const { external } = options
       options.external = (id, ...rest) =>

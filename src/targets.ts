@@ -2,10 +2,7 @@ import { compileFor } from './compile/compile'
 import type { Target } from './compile/target'
 import { FORGES, MAIN_FORGE } from './forges/list'
 import { HOST_TARGETS, MAIN_HOST } from './hosts/list'
-import type { CompiledFile, Layout } from './model/files'
-import { hostedName } from './model/members'
-import { GENERATED_PATHS } from './model/paths'
-import type { Squad } from './model/squad'
+import { GENERATED_PATHS, hostedName, type CompiledFile, type Layout, type Squad } from './model'
 
 /** The hosts that have files of their own, and the forges. */
 export const TARGETS: readonly Target[] = [...HOST_TARGETS, ...FORGES]

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { findConfig } from '../config/load/find'
 import { isInside } from '../io/files'
-import { PATHS } from '../model/paths'
+import { PATHS } from '../model'
 import { buildProject, type BuildOptions, type BuildResult } from '../project/build'
 import type { ThreadResult } from '../project/thread'
 import { TARGETS } from '../targets'
@@ -12,11 +12,8 @@ export function build(options: BuildOptions = {}): Promise<BuildResult> {
 }
 
 /** Builds, and again each time that something changes which the config is made of. A failure is yielded, not thrown. */
-export async function* buildOnChange({
-  cwd,
-  config,
-  dryRun,
-}: BuildOptions): AsyncGenerator<ThreadResult<BuildResult>, never> {
+export async function* buildOnChange(options: BuildOptions): AsyncGenerator<ThreadResult<BuildResult>, never> {
+  const { cwd, config, dryRun } = options
   const [{ runInThread }, { filesToTrack, trackInputs, untilChanged }] = await Promise.all([
     import('../project/thread'),
     import('../project/inputs'),

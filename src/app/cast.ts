@@ -1,7 +1,5 @@
-import { GENERIC, GIVEN } from '../model/registry'
-import type { Squad } from '../model/squad'
-import type { Status } from '../model/vocabulary'
-import { byId } from '../text/data'
+import { GENERIC, GIVEN, type Squad, type Status } from '../model'
+import { byId } from '../text'
 import { useProject, type AppRequest } from './wiring/request'
 
 export interface CastRow {

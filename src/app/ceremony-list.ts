@@ -1,5 +1,4 @@
-import type { Ceremony } from '../model/squad'
-import { CEREMONY_EVENTS, isOneOf } from '../model/vocabulary'
+import { CEREMONY_EVENTS, isOneOf, type Ceremony } from '../model'
 import { lastMinutes } from '../runtime/ceremony/minutes'
 import { nextDue, readCeremonyRecord, type CeremonyRecord } from '../runtime/ledger/ceremony-record'
 import { connectIfPossible } from './wiring/connect'

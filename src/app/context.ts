@@ -1,9 +1,7 @@
 import { buildBrief, type Brief } from '../memory/brief'
-import { readTask } from '../model/assignment'
-import { findAgent, memberFinder } from '../model/members'
+import { findAgent, memberFinder, readTask } from '../model'
 import { LAYOUT } from '../targets'
-import { SquadError } from '../text/errors'
-import { suggest } from '../text/strings'
+import { idsOf, SquadError, suggest } from '../text'
 import { useProject, type AppRequest } from './wiring/request'
 
 /** The brief that an agent would get for a task. */
@@ -16,7 +14,7 @@ export async function context(
     const problem = memberFinder(squad)(request.agent)
       ? `"${request.agent}" has no charter or history, and so no brief.`
       : `The team has no agent "${request.agent}".`
-    const ids = squad.agents.map(({ id }) => id)
+    const ids = idsOf(squad.agents)
     throw new SquadError(problem, suggest(request.agent, ids))
   }
   // The line break that ends the output counts too.

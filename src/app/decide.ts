@@ -1,10 +1,8 @@
 import { askGit } from '../io/git'
 import { recordDecision } from '../memory/decisions'
 import type { Decision } from '../memory/format'
-import { listMembers, memberFinder } from '../model/members'
-import { UsageError } from '../text/errors'
-import { REDACTED } from '../text/secrets'
-import { nearest } from '../text/strings'
+import { listMembers, memberFinder } from '../model'
+import { nearest, REDACTED, UsageError } from '../text'
 import { useProject, type AppRequest } from './wiring/request'
 
 export interface Recorded {

@@ -1,6 +1,6 @@
 import { traceValues, type Provenance } from '../config/load/provenance'
-import type { Squad } from '../model/squad'
-import { byId } from '../text/data'
+import type { Squad } from '../model'
+import { byId } from '../text'
 import { useProject, type AppRequest } from './wiring/request'
 
 export interface Inspection {

@@ -1,5 +1,5 @@
 import { recall, type Recollection } from '../memory/recall'
-import { UsageError } from '../text/errors'
+import { UsageError } from '../text'
 import { useProject, type AppRequest } from './wiring/request'
 
 /** Searches decisions, histories, minutes and logs. */

@@ -1,7 +1,5 @@
 import { readSkills } from '../memory/skills'
-import { assignTask, readTask } from '../model/assignment'
-import { memberFinder } from '../model/members'
-import type { Route } from '../model/routing'
+import { assignTask, memberFinder, readTask, type Route } from '../model'
 import { useProject, type AppRequest } from './wiring/request'
 
 export interface Routed extends Pick<Route, 'agents' | 'reason' | 'tier'> {

@@ -1,16 +1,22 @@
 import { MAIN_HOST } from '../hosts/list'
 import { askGit } from '../io/git'
-import { readTask } from '../model/assignment'
-import { agentOrCoordinator, canChangeFiles, memberFinder, workers } from '../model/members'
-import { misspeltTier } from '../model/models'
-import { routeTask, type Route } from '../model/routing'
-import type { Squad, Task } from '../model/squad'
+import {
+  agentOrCoordinator,
+  canChangeFiles,
+  memberFinder,
+  misspeltTier,
+  readTask,
+  routeTask,
+  workers,
+  type Route,
+  type Squad,
+  type Task,
+} from '../model'
 import type { Runtime } from '../runtime/ports'
 import { createRun, findUnfinished, keyOfTask, performRun, reopenRun } from '../runtime/run/run'
 import type { Run } from '../runtime/session/session'
 import { findRuns, statusOf } from '../runtime/session/store'
-import { SquadError, UsageError } from '../text/errors'
-import { suggest } from '../text/strings'
+import { idsOf, SquadError, suggest, UsageError } from '../text'
 import { summarizeSession, type SessionResult } from './session-summary'
 import { runOverrides, type RunFlags } from './wiring/overrides'
 import { listenerOf, type LongRequest } from './wiring/request'
@@ -79,13 +85,7 @@ export function staffTask(
   const find = memberFinder(squad)
   const named = chosen === undefined ? undefined : find(chosen)
   if (chosen !== undefined && !named)
-    throw new UsageError(
-      `Nobody on the team is called "${chosen}".`,
-      suggest(
-        chosen,
-        workers(squad).map(({ id }) => id),
-      ),
-    )
+    throw new UsageError(`Nobody on the team is called "${chosen}".`, suggest(chosen, idsOf(workers(squad))))
   if (named && !named.active) throw new SquadError(`${named.id} is not active.`, 'Choose another agent.')
 
   const route = routeTask(squad, named ? { ...task, labels: [`squad:${named.id}`] } : task)

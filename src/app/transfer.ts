@@ -3,7 +3,8 @@ import { exportProject, type Exported, type ExportOptions } from '../migrate/arc
 import { importProject, type ImportOptions } from '../migrate/archive/import'
 import type { Outcome } from '../migrate/install'
 import { migrateProject, type MigrateOptions } from '../migrate/legacy/migrate'
-import type { Squad } from '../model/squad'
+import type { Squad } from '../model'
+import { idsOf } from '../text'
 import { refuseOtherConfig, type AppRequest } from './wiring/request'
 
 /** A team that has moved in, or would. */
@@ -32,7 +33,7 @@ export async function exportTeam(
 }
 
 function movedIn({ root, squad, written, changes, notes, backup }: Outcome): MovedIn {
-  const ids = (entries: readonly { id: string }[]): string[] => entries.map(({ id }) => id)
+  const ids = (entries: readonly { id: string }[]): string[] => idsOf(entries)
   const team = {
     name: squad.team.name,
     agents: ids(squad.agents),

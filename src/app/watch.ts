@@ -1,5 +1,5 @@
 import { createStateStore } from '../adapters/state-store'
-import { scheduledCeremonies } from '../model/schedule'
+import { scheduledCeremonies } from '../model'
 import { loadTeam, type LoadedTeam } from '../project/team'
 import type { ConnectedRuntime } from '../runtime/connected'
 import { hasFailed } from '../runtime/issue/result'

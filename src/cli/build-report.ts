@@ -1,8 +1,7 @@
-import { workers } from '../model/members'
-import { PATHS } from '../model/paths'
+import { PATHS, workers } from '../model'
 import type { Change } from '../output/plan'
 import { nestedWarning, type BuildOptions, type BuildResult } from '../project/build'
-import { count } from '../text/strings'
+import { count } from '../text'
 import { reportProblems } from './failure'
 import { CHANGE_MARKS, indent, log, paint, print, printExcerpt } from './print'
 

@@ -1,5 +1,5 @@
 import type { CastRow } from '../app/cast'
-import { GENERIC, GIVEN } from '../model/registry'
+import { GENERIC, GIVEN } from '../model'
 import { paint, printTable } from './print'
 
 export function printCast(members: readonly CastRow[]): void {

@@ -1,6 +1,6 @@
 import type { CeremonyPreview, NotHeld } from '../app/ceremony'
 import type { ListedCeremony } from '../app/ceremony-list'
-import { wallTime } from '../model/schedule'
+import { wallTime } from '../model'
 import { columns, indent, paint, print } from './print'
 
 export function printCeremonies(ceremonies: readonly ListedCeremony[], underWatch: boolean): true {

@@ -1,17 +1,15 @@
 import { parseArgs } from 'node:util'
 import { defineCommand, type ArgsDef, type CommandDef, type ParsedArgs } from 'citty'
 import type { Listener } from '../app/wiring/request'
-import { UsageError } from '../text/errors'
-import { nearest } from '../text/strings'
+import { nearest, UsageError } from '../text'
 import { showWarnings } from './failure'
 
 const COMMON_ARGS = {
+  json: { type: 'boolean', description: 'Print one JSON value' },
   cwd: { type: 'string', valueHint: 'folder', description: 'Run as if started in this folder' },
   config: { type: 'string', valueHint: 'file', description: 'Use this config file' },
   verbose: { type: 'boolean', description: 'Show more detail, and stack traces' },
 } as const satisfies ArgsDef
-
-export const JSON_ARG = { json: { type: 'boolean', description: 'Print one JSON value' } } as const satisfies ArgsDef
 
 type CamelCase<Name> = Name extends `${infer Head}-${infer Rest}` ? `${Head}${Capitalize<CamelCase<Rest>>}` : Name
 

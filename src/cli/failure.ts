@@ -1,8 +1,7 @@
 import { inspect } from 'node:util'
 import type { AppEvent } from '../app/wiring/request'
 import { ConfigError, describeProblem, formatPlace, type Problem } from '../config/problems'
-import { codeOf, messageOf, SquadError } from '../text/errors'
-import { count } from '../text/strings'
+import { codeOf, count, messageOf, SquadError } from '../text'
 import { indent, log, paint, printExcerpt, printJson } from './print'
 
 const MAX_SHOWN = 50

@@ -1,7 +1,7 @@
 import type { MovedIn } from '../app/transfer'
 import { CONFIG_FILE } from '../config/load/find'
 import type { Note } from '../migrate/notes'
-import { count } from '../text/strings'
+import { count } from '../text'
 import { CHANGE_MARKS, indent, log, paint, print, printProse, printTable } from './print'
 
 export function printOutcome(

@@ -1,6 +1,6 @@
 import { createConsola } from 'consola/core'
 import { colors as ansi, stripAnsi } from 'consola/utils'
-import { formatJson } from '../text/data'
+import { formatJson } from '../text'
 import { wrap } from './wrap'
 
 const { env, stdout, stderr } = process

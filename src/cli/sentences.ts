@@ -1,13 +1,10 @@
 import type { AppEvent } from '../app/wiring/request'
 import type { WatchSettings } from '../config/sections/watch'
-import { PATHS } from '../model/paths'
-import { wallTime } from '../model/schedule'
+import { PATHS, wallTime } from '../model'
 import type { Named } from '../runtime/events'
 import { reasonInBrief, type Result } from '../runtime/issue/result'
 import { costOf, describeGate, formatCost } from '../runtime/session/session'
-import { own } from '../text/data'
-import { formatDuration } from '../text/duration'
-import { clip, count, oneLine } from '../text/strings'
+import { clip, count, formatDuration, oneLine, own } from '../text'
 
 /** `detail` is for --verbose, `info` is routine, and the others are worth a notification. */
 export type Level = 'detail' | 'info' | 'notice' | 'success' | 'warning' | 'error'

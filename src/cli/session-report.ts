@@ -1,9 +1,8 @@
 import type { SessionResult, SessionSummary } from '../app/session-summary'
-import { PATHS } from '../model/paths'
+import { PATHS } from '../model'
 import { costOf, describeGate, formatCost, isRun, type Session } from '../runtime/session/session'
 import { statusOf } from '../runtime/session/store'
-import { formatDuration } from '../text/duration'
-import { count } from '../text/strings'
+import { count, formatDuration } from '../text'
 import { columns, indent, paint, print, printProse, printResult } from './print'
 
 const VERIFY_LINES = 20

@@ -1,9 +1,17 @@
-import { describeAgent, describeProfile, describeProject, introduceAgent } from '../model/charter'
-import type { CompiledFile } from '../model/files'
-import { charterPath, PATHS, skillPath } from '../model/paths'
-import type { Agent, Squad } from '../model/squad'
-import { allowsTool } from '../model/tools'
-import { bullets, code, paragraphs, plain, section } from '../text/markdown'
+import {
+  allowsTool,
+  charterPath,
+  describeAgent,
+  describeProfile,
+  describeProject,
+  introduceAgent,
+  PATHS,
+  skillPath,
+  type Agent,
+  type CompiledFile,
+  type Squad,
+} from '../model'
+import { bullets, code, paragraphs, plain, section } from '../text'
 import { document } from './notice'
 import { ralph, readMemory, REPORT_MEMORY, SCRIBE, writeMemory } from './prompts'
 import type { Names } from './target'

@@ -1,9 +1,5 @@
-import type { CompiledFile } from '../model/files'
-import { PATHS } from '../model/paths'
-import { formatRegistry, GENERIC, GIVEN } from '../model/registry'
-import type { Squad } from '../model/squad'
-import { formatJson } from '../text/data'
-import { compareText, unique } from '../text/strings'
+import { formatRegistry, GENERIC, GIVEN, PATHS, type CompiledFile, type Squad } from '../model'
+import { compareText, formatJson, unique } from '../text'
 
 /** In the original Squad's formats, without its timestamps. The history is derived from the registry. */
 export function compileCasting({ casting, cast }: Squad): CompiledFile[] {

@@ -1,8 +1,13 @@
-import type { CompiledFile } from '../model/files'
-import { PATHS } from '../model/paths'
-import type { Ceremony, Squad } from '../model/squad'
-import { CEREMONY_EVENTS, isOneOf, type CeremonyEvent } from '../model/vocabulary'
-import { cellCode, plain, section, table } from '../text/markdown'
+import {
+  CEREMONY_EVENTS,
+  isOneOf,
+  PATHS,
+  type Ceremony,
+  type CeremonyEvent,
+  type CompiledFile,
+  type Squad,
+} from '../model'
+import { cellCode, plain, section, table } from '../text'
 import { document } from './notice'
 import { HOLDING_A_CEREMONY } from './prompts'
 

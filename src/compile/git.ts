@@ -1,5 +1,4 @@
-import type { CompiledFile } from '../model/files'
-import { historyPath, PATHS, RUNTIME_FOLDERS } from '../model/paths'
+import { historyPath, PATHS, RUNTIME_FOLDERS, type CompiledFile } from '../model'
 
 export function compileGitBlocks(): CompiledFile[] {
   const appendOnly = [PATHS.decisions, historyPath('*')]

@@ -1,4 +1,4 @@
-import { historyPath, PATHS } from '../model/paths'
+import { historyPath, PATHS } from '../model'
 
 // The fixed text of every generated prompt. A model reads it on each turn, so each sentence has to earn its tokens.
 

@@ -1,11 +1,15 @@
-import type { CompiledFile } from '../model/files'
-import { hostedName, memberFinder, workers } from '../model/members'
-import { PATHS } from '../model/paths'
-import { DEFAULT_PRIORITY } from '../model/routing'
-import type { Rule, Squad } from '../model/squad'
-import { CLOUD_AGENT } from '../model/vocabulary'
-import { cellCode, code, paragraphs, plain, section, table } from '../text/markdown'
-import { alternatives } from '../text/phrases'
+import {
+  CLOUD_AGENT,
+  DEFAULT_PRIORITY,
+  hostedName,
+  memberFinder,
+  PATHS,
+  workers,
+  type CompiledFile,
+  type Rule,
+  type Squad,
+} from '../model'
+import { alternatives, cellCode, code, paragraphs, plain, section, table } from '../text'
 import { document } from './notice'
 import { ROUTING_ORDER } from './prompts'
 

@@ -1,7 +1,4 @@
-import { EMPTY_DECISIONS, EMPTY_HISTORY, type CompiledFile } from '../model/files'
-import { workers } from '../model/members'
-import { historyPath, PATHS } from '../model/paths'
-import type { Squad } from '../model/squad'
+import { EMPTY_DECISIONS, EMPTY_HISTORY, historyPath, PATHS, workers, type CompiledFile, type Squad } from '../model'
 
 /** The agents' files, as they are before anything is remembered. */
 export function compileSeeds(squad: Squad): CompiledFile[] {

@@ -1,7 +1,5 @@
-import type { CompiledFile } from '../model/files'
-import { skillPath } from '../model/paths'
-import type { Squad } from '../model/squad'
-import { writeFrontmatter } from '../text/frontmatter'
+import { skillPath, type CompiledFile, type Squad } from '../model'
+import { writeFrontmatter } from '../text'
 import { notice } from './notice'
 
 /** The config's skills, in a folder: beside the learned ones, or where a host looks. */

@@ -1,6 +1,5 @@
 import type { Context } from '../config/context'
-import type { CompiledFile } from '../model/files'
-import type { Squad } from '../model/squad'
+import type { CompiledFile, Squad } from '../model'
 
 /** A host or a forge, as build sees it: something that gets files of its own. */
 export interface Target {

@@ -1,10 +1,13 @@
-import { describeProject } from '../model/charter'
-import type { CompiledFile } from '../model/files'
-import { COORDINATOR_NAME, hostedName } from '../model/members'
-import { charterPath, PATHS } from '../model/paths'
-import type { Squad } from '../model/squad'
-import { code, plain, section, table } from '../text/markdown'
-import { titleCase } from '../text/strings'
+import {
+  charterPath,
+  COORDINATOR_NAME,
+  describeProject,
+  hostedName,
+  PATHS,
+  type CompiledFile,
+  type Squad,
+} from '../model'
+import { code, plain, section, table, titleCase } from '../text'
 import { document } from './notice'
 import type { Names } from './target'
 

@@ -1,7 +1,5 @@
 import * as v from 'valibot'
-import { isData, type Data } from '../text/data'
-import { redact } from '../text/secrets'
-import { clip, count, suggest } from '../text/strings'
+import { clip, count, isData, redact, suggest, type Data } from '../text'
 import { LIMITS } from './limits'
 import type { Finding } from './problems'
 
@@ -23,8 +21,6 @@ export function findingsOf(schema: Check<unknown>, input: unknown): Finding[] {
     return { path, message, hint: hint || undefined, key: issue.path?.at(-1)?.origin === 'key' }
   })
 }
-
-export const optional = v.optional
 
 export const flag: Check<boolean> = v.boolean(expected('true or false'))
 
@@ -76,14 +72,19 @@ export function filledList<T>(item: Check<T>, hint: string): Check<readonly T[]>
   return refine(list(item), items => (items.length > 0 ? undefined : ['is empty.', hint]))
 }
 
-export function object<T>(shape: Shape<T>): Check<T> {
-  const known = Object.keys(shape)
+/** Every key may be left out, but for the `required` ones. */
+export function object<T>(
+  shape: Shape<T>,
+  ...required: Partial<T> extends T ? [] : [keyof T, ...(keyof T)[]]
+): Check<T> {
+  const known = Object.keys(shape) as (keyof T & string)[]
+  const entries = known.map(key => [key, required.some(name => name === key) ? shape[key] : v.optional(shape[key])])
   const schema = v.pipe(
-    v.looseObject(shape as v.ObjectEntries, 'is missing.'),
+    v.looseObject(Object.fromEntries(entries) as v.ObjectEntries, 'is missing.'),
     v.rawCheck(({ dataset, addIssue }) => {
       const input = dataset.value as Data
       for (const key of Object.keys(input)) {
-        if (known.includes(key) || input[key] === undefined) continue
+        if (Object.hasOwn(shape, key) || input[key] === undefined) continue
         addIssue({
           message: `is not a known key.${HINT}${suggest(key, known)}`,
           path: [{ type: 'object', origin: 'key', input, key, value: input[key] }],

@@ -1,7 +1,5 @@
-import { listMembers, memberFinder, type Member } from '../model/members'
-import type { Squad } from '../model/squad'
-import { given } from '../text/data'
-import { suggest } from '../text/strings'
+import { listMembers, memberFinder, type Member, type Squad } from '../model'
+import { given, idsOf, suggest } from '../text'
 import type { MergedConfig } from './load/merge'
 import type { ConfigPath, Finding } from './problems'
 
@@ -16,7 +14,7 @@ export type Lookup = (reference: string, path: ConfigPath) => Member | undefined
 
 export function createLookup({ report }: Context, roster: Pick<Squad, 'agents' | 'humans'>): Lookup {
   const find = memberFinder(roster)
-  const ids = listMembers(roster).map(({ id }) => id)
+  const ids = idsOf(listMembers(roster))
   // Comparing with every id is slow in a large team, and only the first problems are shown.
   let suggestionsLeft = 200
   return (reference, path) => {

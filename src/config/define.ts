@@ -1,4 +1,4 @@
-import type { BuiltInId } from '../model/vocabulary'
+import type { BuiltInId } from '../model'
 import type { AgentConfig } from './sections/agents'
 import type { BudgetConfig } from './sections/budget'
 import type { CastingConfig } from './sections/casting'

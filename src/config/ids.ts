@@ -1,4 +1,4 @@
-import { slug } from '../text/strings'
+import { slug } from '../text'
 import { LIMITS } from './limits'
 import type { Finding } from './problems'
 import type { LayerConfig } from './schema'

@@ -1,4 +1,4 @@
-import { SquadError } from '../text/errors'
+import { SquadError } from '../text'
 
 /** Keys and indexes that lead to a value in a config. */
 export type ConfigPath = readonly (string | number)[]

@@ -1,9 +1,17 @@
-import { castTeam } from '../model/casting'
-import { isBuiltIn, memberKey } from '../model/members'
-import type { Registry } from '../model/registry'
-import type { Agent, Casting, Human, Squad } from '../model/squad'
-import { BUILT_IN_IDS, CLOUD_AGENT, PARTICIPANT_GROUPS } from '../model/vocabulary'
-import { count } from '../text/strings'
+import {
+  BUILT_IN_IDS,
+  castTeam,
+  CLOUD_AGENT,
+  isBuiltIn,
+  memberKey,
+  PARTICIPANT_GROUPS,
+  type Agent,
+  type Casting,
+  type Human,
+  type Registry,
+  type Squad,
+} from '../model'
+import { count } from '../text'
 import { createLookup, reportClashes, type Context } from './context'
 import type { ConfigPath } from './problems'
 import { resolveAgents } from './sections/agents'

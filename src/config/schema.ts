@@ -1,4 +1,4 @@
-import { line, object, optional, orFalse, record } from './checks'
+import { line, object, orFalse, record } from './checks'
 import type { Settings } from './define'
 import { LIMITS } from './limits'
 import { agentSchema, type AgentConfig } from './sections/agents'
@@ -27,20 +27,20 @@ export interface LayerConfig extends Omit<Settings, 'ceremonies'> {
 
 /** `extends` is checked as the presets are walked. It is here so that a typo of it gets the right suggestion. */
 export const layerSchema = object<LayerConfig & { extends?: string }>({
-  team: optional(teamSchema),
-  defaults: optional(defaultsSchema),
-  agents: optional(record(orFalse(agentSchema), LIMITS.entries)),
-  humans: optional(record(orFalse(humanSchema), LIMITS.entries)),
-  coordinator: optional(coordinatorSchema),
-  routing: optional(routingSchema),
-  casting: optional(castingSchema),
-  skills: optional(record(orFalse(skillSchema), LIMITS.entries)),
-  ceremonies: optional(record(orFalse(ceremonySchema), LIMITS.entries)),
-  models: optional(modelsSchema),
-  memory: optional(memorySchema),
-  hooks: optional(hooksSchema),
-  telemetry: optional(telemetrySchema),
-  run: optional(runSchema),
-  watch: optional(watchSchema),
-  extends: optional(line),
+  team: teamSchema,
+  defaults: defaultsSchema,
+  agents: record(orFalse(agentSchema), LIMITS.entries),
+  humans: record(orFalse(humanSchema), LIMITS.entries),
+  coordinator: coordinatorSchema,
+  routing: routingSchema,
+  casting: castingSchema,
+  skills: record(orFalse(skillSchema), LIMITS.entries),
+  ceremonies: record(orFalse(ceremonySchema), LIMITS.entries),
+  models: modelsSchema,
+  memory: memorySchema,
+  hooks: hooksSchema,
+  telemetry: telemetrySchema,
+  run: runSchema,
+  watch: watchSchema,
+  extends: line,
 })

@@ -1,6 +1,5 @@
-import { isTimeZone, scheduleProblem } from '../model/schedule'
-import { DAY, parseDuration } from '../text/duration'
-import { nearest } from '../text/strings'
+import { isTimeZone, scheduleProblem } from '../model'
+import { DAY, nearest, parseDuration } from '../text'
 import { anyText, describe, either, instance, line, list, number, refine, satisfying, type Check } from './checks'
 
 // Kinds of value that several sections take.

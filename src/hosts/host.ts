@@ -1,6 +1,5 @@
 import type { Diagnosis, Target } from '../compile/target'
-import type { Squad } from '../model/squad'
-import type { ModelTier } from '../model/vocabulary'
+import type { ModelTier, Squad } from '../model'
 import type { Runner } from '../runtime/ports'
 import type { Launch } from './launch'
 

@@ -3,11 +3,10 @@ import { basename, join, resolve } from 'node:path'
 import { isFile } from '../io/files'
 import type { Owner } from '../io/owner'
 import { findProgram } from '../io/programs'
-import { PATHS } from '../model/paths'
-import type { Squad } from '../model/squad'
+import { PATHS, type Squad } from '../model'
 import type { AgentCall } from '../runtime/ports'
 import { ignoredFolder } from '../runtime/session/store'
-import { SquadError } from '../text/errors'
+import { SquadError } from '../text'
 import { INSTALL_HINT } from './copilot/facts'
 
 /** What a runner is made from. */

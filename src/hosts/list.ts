@@ -1,4 +1,4 @@
-import type { Squad } from '../model/squad'
+import type { Squad } from '../model'
 import { commandHost } from './command/host'
 import { copilotHost } from './copilot/host'
 import type { Host, HostTarget } from './host'

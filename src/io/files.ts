@@ -1,7 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync, type Dirent } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
-import { codeOf } from '../text/errors'
-import { decodeText } from '../text/strings'
+import { codeOf, decodeText } from '../text'
 
 /** Undefined if there is no such file. Any other failure is thrown. */
 export function readBytes(file: string): Buffer | undefined {

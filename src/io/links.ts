@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs'
-import { SquadError } from '../text/errors'
+import { SquadError } from '../text'
 import { isInside, relativePath } from './files'
 
 /** Where a link leads. Never out of the project or into `.git`: a repository can hold a link to anywhere. */

@@ -3,9 +3,7 @@ import { mkdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } fro
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { MINUTE } from '../text/duration'
-import { codeOf, SquadError } from '../text/errors'
-import { slug } from '../text/strings'
+import { codeOf, MINUTE, slug, SquadError } from '../text'
 import { listFolder } from './files'
 
 // Not proper-lockfile: it installs signal handlers, its heartbeat stops during synchronous work, and two waiters can
@@ -27,12 +25,8 @@ export async function withLock<T>(lock: string, work: () => T): Promise<T> {
         `Another process holds the lock ${lock}.`,
         'Try again, or delete that folder if no squad command is running.',
       )
-    release(
-      lock,
-      listFolder(lock)
-        .map(({ name }) => name)
-        .filter(name => isGone(lock, name)),
-    )
+    const abandoned = listFolder(lock).flatMap(({ name }) => (isGone(lock, name) ? name : []))
+    release(lock, abandoned)
     await sleep(5 + Math.random() * 30)
   }
   try {

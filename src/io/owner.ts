@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { readFileSync, readlinkSync } from 'node:fs'
 import { hostname } from 'node:os'
-import { codeOf, orUndefined } from '../text/errors'
+import { codeOf, orUndefined } from '../text'
 
 /** A squad process, named well enough for another to tell whether it still runs. */
 export interface Owner {

@@ -1,10 +1,18 @@
-import { describeAgent, describeProject, introduceAgent } from '../model/charter'
-import { agentFolder, charterPath, PATHS, skillPath } from '../model/paths'
-import { matchSkills } from '../model/skills'
-import type { Agent, Skill, Squad, Task } from '../model/squad'
-import { code, paragraphs, plain, section } from '../text/markdown'
-import { redact } from '../text/secrets'
-import { count, unique } from '../text/strings'
+import {
+  agentFolder,
+  charterPath,
+  describeAgent,
+  describeProject,
+  introduceAgent,
+  matchSkills,
+  PATHS,
+  skillPath,
+  type Agent,
+  type Skill,
+  type Squad,
+  type Task,
+} from '../model'
+import { code, count, idsOf, paragraphs, plain, redact, section, unique } from '../text'
 import { shorten } from './excerpt'
 import { readDecisions, readHistory, type Memory } from './read'
 import { parseQuery, type Query } from './search'
@@ -47,15 +55,8 @@ const GAP = '\n\n'.length
 const MIN_SKILL_CHARS = 400
 
 /** What an agent needs to know for a task, in at most `maxChars` characters. */
-export function buildBrief({
-  root,
-  squad,
-  agent,
-  task,
-  identity = true,
-  agentFile = PATHS.team,
-  maxChars = squad.memory.contextChars,
-}: BriefOptions): Brief {
+export function buildBrief({ root, squad, agent, task, ...options }: BriefOptions): Brief {
+  const { identity = true, agentFile = PATHS.team, maxChars = squad.memory.contextChars } = options
   const { scrubPii } = squad.hooks
   const query = parseQuery(task.title, [...(task.labels ?? []), task.body ?? ''].join('\n'))
   const skills = matchSkills(readSkills(root, squad), agent, task).map(({ skill }) => skill)
@@ -79,7 +80,7 @@ export function buildBrief({
   })
   return {
     text: paragraphs(...written),
-    skills: skills.map(({ id }) => id),
+    skills: idsOf(skills),
     decisions: decisions.tally,
     history: history.tally,
   }

@@ -2,8 +2,8 @@ import { existsSync, lstatSync, readFileSync, realpathSync, rmSync } from 'node:
 import { dirname, join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { isFolder, listFiles, listFolder, readBytes } from '../io/files'
-import { PATHS } from '../model/paths'
-import { DAY } from '../text/duration'
+import { PATHS } from '../model'
+import { DAY } from '../text'
 import { LOG_ARCHIVE } from './places'
 import { fingerprint, writeDurably } from './store'
 

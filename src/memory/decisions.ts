@@ -1,6 +1,5 @@
-import { PATHS } from '../model/paths'
-import { SquadError } from '../text/errors'
-import { oneLine } from '../text/strings'
+import { PATHS } from '../model'
+import { oneLine, SquadError } from '../text'
 import { formatDecision, type Decision, type Signature } from './format'
 import { withMemoryLock } from './places'
 import { readDecisions, type Memory } from './read'

@@ -1,4 +1,4 @@
-import { clip } from '../text/strings'
+import { clip } from '../text'
 import { findTerms, type Query } from './search'
 
 const GAP = '\n[…]\n'

@@ -1,6 +1,4 @@
-import { isoDate } from '../text/duration'
-import { redact } from '../text/secrets'
-import { cleanText, oneLine } from '../text/strings'
+import { cleanText, isoDate, oneLine, redact } from '../text'
 
 export interface Decision {
   title: string

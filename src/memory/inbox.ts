@@ -1,10 +1,7 @@
 import { rmSync } from 'node:fs'
 import { basename } from 'node:path'
-import { findAgent } from '../model/members'
-import { historyPath, PATHS } from '../model/paths'
-import type { Agent, Squad } from '../model/squad'
-import { redact } from '../text/secrets'
-import { decodeText, oneLine, slug } from '../text/strings'
+import { findAgent, historyPath, PATHS, type Agent, type Squad } from '../model'
+import { decodeText, oneLine, redact, slug } from '../text'
 import { parseEntries } from './entries'
 import { formatDecision, formatLearnings, historyMarker, readHistoryMarker, type Decision } from './format'
 import { agentFolders, decisionShelf, historyShelf, locate, textFiles, withMemoryLock, type Shelf } from './places'
@@ -46,14 +43,8 @@ export interface FoldPlan {
 type Team = Pick<Squad, 'agents' | 'humans' | 'hooks'>
 
 /** A run's decisions and learnings, as files that no other branch has. */
-export function inboxFiles({
-  stem,
-  agent,
-  time,
-  decisions,
-  learnings,
-  scrubPii,
-}: InboxInput): { path: string; content: string }[] {
+export function inboxFiles(input: InboxInput): { path: string; content: string }[] {
+  const { stem, agent, time, decisions, learnings, scrubPii } = input
   const signature = { by: agent.name, time, scrubPii }
   const name = /^\w[\w.-]{0,150}$/.test(stem) ? stem : `${slug(stem).slice(0, 100)}-${fingerprint(Buffer.from(stem))}`
   const decided = decisions.filter(({ title, what, why }) => [title, what, why].some(text => text?.trim()))

@@ -1,6 +1,6 @@
 import { askGit } from '../io/git'
-import type { Squad } from '../model/squad'
-import { DAY, isoDate } from '../text/duration'
+import type { Squad } from '../model'
+import { DAY, isoDate } from '../text'
 import { applyCleanup, planCleanup, type CleanupItem } from './cleanup'
 import { applyFold, planFold, type Folding } from './inbox'
 import { agentFolders, decisionShelf, historyShelf, locate, withMemoryLock, type Shelf } from './places'

@@ -3,9 +3,8 @@ import { join } from 'node:path'
 import { isFile, listFiles, listFolder, relativePath } from '../io/files'
 import { followLink } from '../io/links'
 import { withLock } from '../io/lock'
-import { agentFolder, historyPath, PATHS } from '../model/paths'
-import type { Agent } from '../model/squad'
-import { SquadError } from '../text/errors'
+import { agentFolder, historyPath, PATHS, type Agent } from '../model'
+import { SquadError } from '../text'
 
 /** Append-only files with their archives. Paths are from the project root. */
 export interface Shelf {

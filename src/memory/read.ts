@@ -1,5 +1,5 @@
-import type { Agent, Squad } from '../model/squad'
-import { compareText } from '../text/strings'
+import type { Agent, Squad } from '../model'
+import { compareText } from '../text'
 import { parseEntries } from './entries'
 import { readReplaces } from './format'
 import { findOwner, readInbox, type InboxNote } from './inbox'
@@ -21,7 +21,7 @@ export function readDecisions(root: string): Memory[] {
   const decisions = readShelf(
     root,
     decisionShelf(root),
-    readInbox(root).filter(({ owner }) => owner === undefined),
+    readInbox(root).filter(note => note.owner === undefined),
   )
   // Walking from new to old, an entry can replace only an older one, so there is no cycle.
   const replacers = new Map<string, Memory>()

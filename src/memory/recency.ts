@@ -1,4 +1,4 @@
-import { compareText } from '../text/strings'
+import { compareText } from '../text'
 import type { Entry } from './entries'
 
 export interface DatedEntry extends Entry {

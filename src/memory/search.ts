@@ -1,6 +1,5 @@
 import MiniSearch from 'minisearch'
-import { toWords } from '../text/phrases'
-import { unique } from '../text/strings'
+import { toWords, unique } from '../text'
 
 export interface Query {
   /** The stems of its words. */

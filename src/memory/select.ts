@@ -1,5 +1,4 @@
-import { redact } from '../text/secrets'
-import { unique } from '../text/strings'
+import { redact, unique } from '../text'
 import { excerpt } from './excerpt'
 import type { Memory } from './read'
 import { search, type Query } from './search'

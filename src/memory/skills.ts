@@ -1,9 +1,7 @@
 import { join } from 'node:path'
 import { isFile, listFolder, readText } from '../io/files'
-import { PATHS, skillPath } from '../model/paths'
-import { parseSkill } from '../model/skills'
-import type { Skill, Squad } from '../model/squad'
-import { compareText } from '../text/strings'
+import { parseSkill, PATHS, skillPath, type Skill, type Squad } from '../model'
+import { compareText } from '../text'
 
 /** The config's skills, and those that agents have learned. */
 export function readSkills(root: string, squad: Pick<Squad, 'skills'>): Skill[] {

@@ -1,4 +1,4 @@
-import { decodeText } from '../text/strings'
+import { decodeText } from '../text'
 import { byteOrderMark, lineOffsets } from './encoding'
 import { parseEntries, type Entry } from './entries'
 import { newestFirst } from './recency'

@@ -1,8 +1,8 @@
 import { linkSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFolder } from '../io/files'
-import { PATHS } from '../model/paths'
-import { codeOf } from '../text/errors'
+import { PATHS } from '../model'
+import { codeOf } from '../text'
 import { locate } from './places'
 import { appendBytes, fingerprint, readLog, writeDurably } from './store'
 

@@ -6,9 +6,8 @@ import type { LayerConfig } from '../config/schema'
 import type { AgentConfig } from '../config/sections/agents'
 import { AGENTS_FOLDER, RESERVED_AGENT_NAMES, SKILLS_FOLDER } from '../hosts/copilot/facts'
 import { isFile, listFolder, readText } from '../io/files'
-import { PATHS, skillPath } from '../model/paths'
-import { isOneOf } from '../model/vocabulary'
-import { readFrontmatter, textField } from '../text/frontmatter'
+import { isOneOf, PATHS, skillPath } from '../model'
+import { readFrontmatter, textField } from '../text'
 import type { Report } from './notes'
 
 /** What the project has already, which a migrated team has to fit around. */

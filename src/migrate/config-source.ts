@@ -1,9 +1,7 @@
 import { CONFIG_FILE } from '../config/load/find'
 import { looksLikePath, mapProse, trimLines } from '../config/load/prose'
 import type { LayerConfig } from '../config/schema'
-import { isData, own } from '../text/data'
-import { quote } from '../text/literal'
-import { cleanText, slug } from '../text/strings'
+import { cleanText, isData, own, quote, slug } from '../text'
 
 const WIDTH = 120
 

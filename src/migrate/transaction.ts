@@ -1,10 +1,10 @@
 import { chmodSync, existsSync, lstatSync, rmdirSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { ancestors, isFolder, listFolder, readBytes, writeAtomic } from '../io/files'
-import { PATHS } from '../model/paths'
+import { PATHS } from '../model'
 import { backUp } from '../output/backup'
 import { createResolver } from '../output/target'
-import { messageOf, SquadError } from '../text/errors'
+import { messageOf, SquadError } from '../text'
 
 /** Holds the steps while they are taken, for a later process to finish if this one is killed. */
 export const JOURNAL = `${PATHS.backup}/unfinished.json`

@@ -1,4 +1,4 @@
-import { cleanText } from '../text/strings'
+import { cleanText } from '../text'
 import { findAgent } from './members'
 import { chooseModel, type ModelChoice } from './models'
 import { routeTask, type Route } from './routing'

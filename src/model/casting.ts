@@ -1,4 +1,4 @@
-import { compareText, titleCase, unique } from '../text/strings'
+import { compareText, titleCase, unique } from '../text'
 import { memberKey } from './members'
 import { GENERIC, GIVEN, type Registry, type RegistryEntry } from './registry'
 import { roleKind } from './roles'

@@ -1,4 +1,4 @@
-import { bullets, code, paragraphs, plain } from '../text/markdown'
+import { bullets, code, paragraphs, plain } from '../text'
 import type { Agent, Squad } from './squad'
 
 /** Who an agent is: the same text in its charter file, its agent file and its brief. */

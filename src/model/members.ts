@@ -1,4 +1,4 @@
-import { titleCase } from '../text/strings'
+import { titleCase } from '../text'
 import type { Agent, Squad } from './squad'
 import { allowsTool } from './tools'
 import { BUILT_IN_IDS, CLOUD_AGENT, isOneOf } from './vocabulary'

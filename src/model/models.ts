@@ -1,5 +1,4 @@
-import { findPhrase, toWords } from '../text/phrases'
-import { nearest, unique } from '../text/strings'
+import { findPhrase, nearest, toWords, unique } from '../text'
 import { roleKind } from './roles'
 import type { Agent, Squad, Task } from './squad'
 import { isOneOf, MODEL_TIERS, type ModelTier } from './vocabulary'

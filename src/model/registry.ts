@@ -1,6 +1,4 @@
-import { formatJson, isData, parseData } from '../text/data'
-import { refuseNewer } from '../text/errors'
-import { compareText, slug, unique } from '../text/strings'
+import { compareText, formatJson, isData, parseData, refuseNewer, slug, unique } from '../text'
 import { memberKey } from './members'
 import { PATHS } from './paths'
 import { isOneOf, STATUSES, type Status } from './vocabulary'

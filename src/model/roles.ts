@@ -1,4 +1,4 @@
-import { findPhrase, toWords } from '../text/phrases'
+import { findPhrase, toWords } from '../text'
 
 /** In order: "Security Lead" is security, and "Test Architect" a tester. */
 const ROLE_WORDS = {

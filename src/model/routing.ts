@@ -1,6 +1,4 @@
-import { pathMatcher, pathsIn } from '../text/globs'
-import { findPhrase, toWords, type Words } from '../text/phrases'
-import { withinTime } from '../text/time-limit'
+import { findPhrase, pathMatcher, pathsIn, toWords, withinTime, type Words } from '../text'
 import { memberFinder } from './members'
 import type { Rule, Squad, Task } from './squad'
 import type { RuleTier } from './vocabulary'

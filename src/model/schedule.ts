@@ -1,5 +1,5 @@
 import { Cron } from 'croner'
-import { messageOf } from '../text/errors'
+import { messageOf, orUndefined } from '../text'
 import type { Ceremony, Squad } from './squad'
 
 const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday']
@@ -52,11 +52,7 @@ export function scheduleProblem(schedule: string): string | undefined {
 }
 
 export function isTimeZone(name: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone: name }))
-  } catch {
-    return false
-  }
+  return orUndefined(() => new Intl.DateTimeFormat('en', { timeZone: name })) !== undefined
 }
 
 export function isTimeOfDay(value: unknown): value is string {

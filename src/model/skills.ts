@@ -1,6 +1,4 @@
-import { listField, readFrontmatter, textField } from '../text/frontmatter'
-import { hasPhrase, toWords } from '../text/phrases'
-import { oneLine, unique } from '../text/strings'
+import { hasPhrase, listField, oneLine, readFrontmatter, textField, toWords, unique } from '../text'
 import type { Agent, Skill, Task } from './squad'
 
 const APPLIES_FROM = 0.5

@@ -1,7 +1,7 @@
 import { appendFileSync, lstatSync, mkdirSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listFolder, writeAtomic } from '../io/files'
-import { PATHS } from '../model/paths'
+import { PATHS } from '../model'
 import { backUp } from './backup'
 import { formatManifest } from './manifest'
 import { moveMemory } from './moves'

@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, mkdtempSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { PATHS } from '../model/paths'
+import { PATHS } from '../model'
 import { createResolver } from './target'
 
 /** Copies files into a new folder, which no later backup touches, and returns its path from the root. */

@@ -1,4 +1,4 @@
-import { SquadError } from '../text/errors'
+import { SquadError } from '../text'
 
 // Build's marked part of .gitignore and .gitattributes. These functions take the file as Latin-1, so that the
 // user's bytes come back as they were, whatever their encoding.

@@ -1,9 +1,7 @@
 import { createHash } from 'node:crypto'
-import { PATHS } from '../model/paths'
+import { PATHS } from '../model'
 import { isGeneratedPath } from '../targets'
-import { formatJson, isData, parseData } from '../text/data'
-import { refuseNewer, SquadError } from '../text/errors'
-import { compareText } from '../text/strings'
+import { compareText, formatJson, isData, parseData, refuseNewer, SquadError } from '../text'
 import { isBlockPath } from './block'
 
 const VERSION = 1

@@ -1,10 +1,8 @@
 import { mkdirSync, realpathSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { isFolder, listFiles, readBytes, writeAtomic } from '../io/files'
-import { EMPTY_HISTORY } from '../model/files'
-import { agentFolder } from '../model/paths'
-import type { Agent } from '../model/squad'
-import { decodeText } from '../text/strings'
+import { agentFolder, EMPTY_HISTORY, type Agent } from '../model'
+import { decodeText } from '../text'
 import type { Move } from './plan'
 
 /** Everything in the folder of an agent's old id, but for the charter, which is generated. */

@@ -1,10 +1,8 @@
 import { join } from 'node:path'
 import { isFile, readText } from '../io/files'
 import { askGit } from '../io/git'
-import { PATHS } from '../model/paths'
-import { parseRegistry, uniteRegistries, type Registry } from '../model/registry'
-import { SquadError } from '../text/errors'
-import { cleanText } from '../text/strings'
+import { parseRegistry, PATHS, uniteRegistries, type Registry } from '../model'
+import { cleanText, SquadError } from '../text'
 import { sidesOf } from './conflicts'
 import { parseManifest, type Manifest } from './manifest'
 

@@ -2,7 +2,7 @@ import { lstatSync, realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { isFolder } from '../io/files'
 import { followLink } from '../io/links'
-import { SquadError } from '../text/errors'
+import { SquadError } from '../text'
 
 /** Turns a path from the project root into the file to read and write. Links are followed within the project. */
 export function createResolver(root: string): (path: string) => string {

@@ -2,8 +2,7 @@ import { refuseMarkdownTeam } from '../config/dialect/detect'
 import { loadDraft, type Draft } from '../config/load/draft'
 import { findConfig, type FindOptions } from '../config/load/find'
 import type { Problem } from '../config/problems'
-import { isBuiltIn } from '../model/members'
-import type { Squad } from '../model/squad'
+import { isBuiltIn, type Squad } from '../model'
 import { readRecord, type BuildRecord } from '../output/record'
 
 export interface Project {

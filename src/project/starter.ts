@@ -4,9 +4,7 @@ import type { LayerConfig } from '../config/schema'
 import { MAIN_FORGE } from '../forges/list'
 import { MAIN_HOST } from '../hosts/list'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
-import { own } from '../text/data'
-import { quote } from '../text/literal'
-import { clip } from '../text/strings'
+import { clip, own, quote } from '../text'
 import type { Survey } from './survey'
 
 /** The text of a first `squad.config.ts`. */

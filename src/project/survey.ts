@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { isFile, isFolder, listFolder, readText } from '../io/files'
-import { isData, parseData, type Data } from '../text/data'
-import { textField } from '../text/frontmatter'
-import { unique } from '../text/strings'
+import { isData, parseData, textField, unique, type Data } from '../text'
 
 /** What a look at a repository says about the team that it needs. */
 export interface Survey {

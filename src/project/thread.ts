@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads'
 import { ConfigError, type Problem } from '../config/problems'
 import { distFile } from '../io/dist'
-import { SquadError } from '../text/errors'
+import { SquadError } from '../text'
 import type { BuildOptions, BuildResult } from './build'
 import type { Project } from './load'
 

@@ -1,5 +1,4 @@
-import type { Data } from '../text/data'
-import { SquadError } from '../text/errors'
+import { SquadError, type Data } from '../text'
 import type { Forge } from './forge'
 import type { Runtime, Worktree } from './ports'
 

@@ -1,4 +1,4 @@
-import { visibleTitle } from '../text/untrusted'
+import { visibleTitle } from '../text'
 import type { Held } from './ceremony/hold'
 import type { Issue } from './forge'
 import type { Result } from './issue/result'

@@ -1,4 +1,4 @@
-import { SquadError } from '../text/errors'
+import { SquadError } from '../text'
 
 /**
  * Where the issues and pull requests are. The two are numbered apart: issue 7 and pull request 7 may both exist.

@@ -1,6 +1,5 @@
 import type { Owner } from '../io/owner'
-import type { CompiledFile, Layout } from '../model/files'
-import type { Agent, Squad } from '../model/squad'
+import type { Agent, CompiledFile, Layout, Squad } from '../model'
 import type { Emit } from './events'
 
 /** All that a run needs from outside. */

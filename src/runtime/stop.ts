@@ -1,5 +1,4 @@
-import { formatDuration } from '../text/duration'
-import { codeOf, messageOf } from '../text/errors'
+import { codeOf, formatDuration, messageOf } from '../text'
 import type { Ending } from './session/session'
 
 /** Thrown to end a session with this ending. Also the reason of an abort. */

@@ -1,3 +1,5 @@
+import { orUndefined } from './errors'
+
 export type Data = Record<string, unknown>
 
 /** An object literal or module, and not a list, RegExp, URL or promise. */
@@ -12,12 +14,8 @@ export function isText(value: unknown): value is string {
 
 /** The object that `text` holds as JSON, if it holds one. */
 export function parseData(text: string): Data | undefined {
-  try {
-    const value: unknown = JSON.parse(text)
-    return isData(value) ? value : undefined
-  } catch {
-    return undefined
-  }
+  const value = orUndefined((): unknown => JSON.parse(text))
+  return isData(value) ? value : undefined
 }
 
 /** A RegExp is written as its literal, where `JSON.stringify` would give `{}`. */
@@ -37,4 +35,8 @@ export function given<T extends object>(values: T): Partial<T> {
 
 export function byId<Item extends { id: string }>(items: readonly Item[]): Record<string, Omit<Item, 'id'>> {
   return Object.fromEntries(items.map(({ id, ...item }) => [id, item]))
+}
+
+export function idsOf(items: readonly { id: string }[]): string[] {
+  return items.map(({ id }) => id)
 }

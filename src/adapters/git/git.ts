@@ -3,9 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { devNull, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { MINUTE } from '../../text/duration'
-import { codeOf, SquadError } from '../../text/errors'
-import { redact } from '../../text/secrets'
+import { codeOf, MINUTE, redact, SquadError } from '../../text'
 
 export interface GitOptions {
   input?: string

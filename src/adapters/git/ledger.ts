@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { Ledger, LedgerEntry } from '../../runtime/connected'
 import { CiFilesRefused } from '../../runtime/forge'
-import { parseData, type Data } from '../../text/data'
-import { SquadError } from '../../text/errors'
+import { parseData, SquadError, type Data } from '../../text'
 import { anonymous, createGit } from './git'
 import type { Origin } from './remote'
 

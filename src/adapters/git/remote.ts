@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path'
 import { listFolder } from '../../io/files'
 import type { Remote } from '../../runtime/connected'
 import { CiFilesRefused, Refused } from '../../runtime/forge'
-import { messageOf, SquadError } from '../../text/errors'
+import { messageOf, SquadError } from '../../text'
 import { createGit, identity } from './git'
 
 /** git, for commands that talk to `origin`. */

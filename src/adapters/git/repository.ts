@@ -4,10 +4,9 @@ import { rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
 import { gitVersionFault } from '../../io/git'
-import { PATHS } from '../../model/paths'
+import { PATHS } from '../../model'
 import { GITLINK, type FileChange, type Repository, type Worktree } from '../../runtime/ports'
-import { SquadError } from '../../text/errors'
-import { slug } from '../../text/strings'
+import { slug, SquadError } from '../../text'
 import { createGit, GIT_LOCATION_VARIABLES, identity, withIndex, type Git } from './git'
 
 /** Where squadkit keeps a project's files that must not be in its checkout. */

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { listFolder } from '../../io/files'
 import { processStatus } from '../../io/owner'
-import { orUndefined } from '../../text/errors'
+import { orUndefined } from '../../text'
 
 /**
  * Every process that we start has this variable, and hands it down. A host may give each shell a session of its own, and

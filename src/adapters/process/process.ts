@@ -6,7 +6,7 @@ import spawn from 'cross-spawn'
 import { distFile } from '../../io/dist'
 import type { Owner } from '../../io/owner'
 import type { Shell } from '../../runtime/ports'
-import { messageOf } from '../../text/errors'
+import { messageOf } from '../../text'
 import { endProcesses, TAG } from './process-tree'
 import { withoutTokens } from './tokens'
 
@@ -36,16 +36,9 @@ export interface ProcessResult {
 let started = 0
 
 /** Runs a program to its end. When that comes, or `signal` aborts, everything that it started is ended too. */
-export async function runProcess({
-  owner,
-  argv: [program = '', ...args],
-  cwd,
-  env,
-  signal,
-  input,
-  shell,
-  onLine,
-}: ProcessRequest): Promise<ProcessResult> {
+export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
+  const { owner, cwd, env, signal, input, shell, onLine } = request
+  const [program = '', ...args] = request.argv
   const tag = `${owner.id}/${++started}/`
   const dismissGuard = guardAgainstDeath(tag)
   // In its own group, Ctrl+C reaches only us, and we decide how it ends.

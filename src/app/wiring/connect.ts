@@ -5,7 +5,7 @@ import { hostOf } from '../../hosts/list'
 import { askGit } from '../../io/git'
 import type { LoadedTeam } from '../../project/team'
 import type { ConnectedRuntime } from '../../runtime/connected'
-import { SquadError } from '../../text/errors'
+import { SquadError } from '../../text'
 import type { Listener } from './request'
 import { createRuntime } from './runtime'
 

@@ -1,13 +1,10 @@
 import { resolve } from 'node:path'
 import type { FindOptions } from '../../config/load/find'
 import type { RunSettings } from '../../config/sections/run'
-import type { WatchSettings } from '../../config/sections/watch'
-import { isTimeOfDay } from '../../model/schedule'
+import type { WatchConfig } from '../../config/sections/watch'
+import { isTimeOfDay } from '../../model'
 import type { LoadedTeam } from '../../project/team'
-import { splitWords } from '../../text/command-line'
-import { given } from '../../text/data'
-import { DAY, parseDuration } from '../../text/duration'
-import { UsageError } from '../../text/errors'
+import { DAY, given, parseDuration, splitWords, UsageError } from '../../text'
 
 // Flags that beat the config's keys. They are read before anything else is done, so that a wrong call changes nothing.
 
@@ -17,15 +14,9 @@ export interface RunFlags {
   timeout?: string
 }
 
-export interface WatchFlags
-  extends
-    RunFlags,
-    Partial<
-      Pick<
-        WatchSettings,
-        'execute' | 'verbose' | 'dispatchMode' | 'authUser' | 'stateBackend' | 'notifyLevel' | 'logFile'
-      >
-    > {
+type SameAsConfig = 'execute' | 'verbose' | 'dispatchMode' | 'authUser' | 'stateBackend' | 'notifyLevel' | 'logFile'
+
+export interface WatchFlags extends RunFlags, Pick<WatchConfig, SameAsConfig> {
   interval?: string
   maxConcurrent?: string
   overnightStart?: string

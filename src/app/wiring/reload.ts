@@ -1,7 +1,7 @@
 import type { FindOptions } from '../../config/load/find'
 import { loadTeam, type LoadedTeam, type TeamResult } from '../../project/team'
 import type { ConnectedRuntime } from '../../runtime/connected'
-import { explain } from '../../text/errors'
+import { explain } from '../../text'
 import type { Listener } from './request'
 
 const NEED_RESTART = ['repo', 'apiUrl', 'authUser'] as const

@@ -1,10 +1,10 @@
 import { CONFIG_FILE, type FindOptions } from '../../config/load/find'
 import type { Problem } from '../../config/problems'
 import type { WatchSettings } from '../../config/sections/watch'
-import type { Ceremony, Squad } from '../../model/squad'
+import type { Ceremony, Squad } from '../../model'
 import { openProject, type OpenProject } from '../../project/load'
 import type { EventOf, RuntimeEvent } from '../../runtime/events'
-import { UsageError } from '../../text/errors'
+import { UsageError } from '../../text'
 
 /**
  * What every use case takes, beside its own arguments. Each resolves to what `--json` prints. A front end that words

@@ -1,7 +1,7 @@
 import { build, buildOnChange } from '../../app/build'
-import { UsageError } from '../../text/errors'
+import { UsageError } from '../../text'
 import { buildAsJson, reportBuild } from '../build-report'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { reportFailure } from '../failure'
 import { paint, print, printJson } from '../print'
 
@@ -11,7 +11,6 @@ export default command({
     'dry-run': { type: 'boolean', description: 'Write nothing; show what would change' },
     watch: { type: 'boolean', description: 'Build again whenever the config changes' },
     force: { type: 'boolean', description: 'Back up and replace files that were edited' },
-    ...JSON_ARG,
   },
   async run({ args }) {
     for (const [flag, other] of [

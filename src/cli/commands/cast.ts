@@ -1,11 +1,11 @@
 import { cast } from '../../app/cast'
-import { PATHS } from '../../model/paths'
+import { PATHS } from '../../model'
 import { printCast } from '../cast-report'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { paint, print, printResult } from '../print'
 
 export default command({
-  args: JSON_ARG,
+  args: {},
   async run({ args }) {
     const result = await cast(args)
     if (args.json) return printResult(result)

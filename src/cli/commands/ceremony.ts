@@ -1,8 +1,8 @@
 import { previewCeremony, runCeremony, runCeremonyIfDue } from '../../app/ceremony'
 import { listCeremonies } from '../../app/ceremony-list'
-import { UsageError } from '../../text/errors'
+import { UsageError } from '../../text'
 import { printCeremonies, printPreview, whyNotHeld } from '../ceremony-report'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { log, print, printResult } from '../print'
 import { interruptible, progress, RUN_ARGS } from '../progress'
 
@@ -17,7 +17,6 @@ export default command({
     action: { type: 'positional', required: false, description: 'list (the default) or run' },
     id: { type: 'positional', required: false, description: 'The ceremony to run' },
     ...RUN_FLAGS,
-    ...JSON_ARG,
   },
   async run({ args, firstOf }) {
     const { action = 'list', id, json } = args

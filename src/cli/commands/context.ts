@@ -1,12 +1,11 @@
 import { context } from '../../app/context'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { print, printResult } from '../print'
 
 export default command({
   args: {
     agent: { type: 'positional', required: true, description: "The agent's id or name" },
     task: { type: 'positional', required: true, description: 'The task. Its first line is the title' },
-    ...JSON_ARG,
   },
   async run({ args }) {
     const result = await context(args)

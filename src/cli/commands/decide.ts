@@ -1,5 +1,5 @@
 import { decide } from '../../app/decide'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { log, printResult } from '../print'
 
 export default command({
@@ -9,7 +9,6 @@ export default command({
     what: { type: 'string', valueHint: 'text', description: 'The decision in full' },
     why: { type: 'string', valueHint: 'text', description: 'The reason' },
     replaces: { type: 'string', valueHint: 'title', description: 'The earlier decision that this one replaces' },
-    ...JSON_ARG,
   },
   async run({ args }) {
     const result = await decide(args)

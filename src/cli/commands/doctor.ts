@@ -1,11 +1,11 @@
 import { doctor } from '../../app/doctor'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { columns, indent, paint, print, printProse, printResult } from '../print'
 
 const MARKS = { ok: paint('green', '✔'), warning: paint('yellow', '!'), fault: paint('red', '✖') }
 
 export default command({
-  args: JSON_ARG,
+  args: {},
   async run({ args }) {
     const result = await doctor(args)
     if (args.json) return printResult(result)

@@ -1,8 +1,8 @@
 import { exportTeam } from '../../app/transfer'
 import { EXPORT_FILE } from '../../migrate/archive/export'
-import { workers } from '../../model/members'
-import { count } from '../../text/strings'
-import { command, JSON_ARG } from '../command'
+import { workers } from '../../model'
+import { count } from '../../text'
+import { command } from '../command'
 import { reportProblems } from '../failure'
 import { printNotes } from '../migration-report'
 import { log, printResult } from '../print'
@@ -10,7 +10,6 @@ import { log, printResult } from '../print'
 export default command({
   args: {
     out: { type: 'string', valueHint: 'file', description: `Where to write it (${EXPORT_FILE})` },
-    ...JSON_ARG,
   },
   async run({ args }) {
     const result = await exportTeam(args)

@@ -1,5 +1,5 @@
 import { importTeam } from '../../app/transfer'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { printOutcome } from '../migration-report'
 import { printResult } from '../print'
 
@@ -8,7 +8,6 @@ export default command({
     file: { type: 'positional', required: true, description: "An export, squadkit's or the original Squad's" },
     force: { type: 'boolean', description: 'Back up and replace the team that is here' },
     'dry-run': { type: 'boolean', description: 'Write nothing; show what the file holds' },
-    ...JSON_ARG,
   },
   async run({ args }) {
     const result = await importTeam(args)

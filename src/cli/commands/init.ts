@@ -4,10 +4,10 @@ import { CONFIG_FILE } from '../../config/load/find'
 import { MAIN_HOST } from '../../hosts/list'
 import { relativePath } from '../../io/files'
 import type { Survey } from '../../project/survey'
-import { SquadError } from '../../text/errors'
+import { SquadError } from '../../text'
 import { buildAsJson } from '../build-report'
 import { printCast } from '../cast-report'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { log, paint, print, printJson } from '../print'
 
 const PRESET_HINTS = {
@@ -20,7 +20,6 @@ export default command({
   args: {
     preset: { type: 'string', valueHint: 'name', description: 'web-app, library, minimal, a package or a path' },
     yes: { type: 'boolean', alias: 'y', description: 'Take the proposal without asking' },
-    ...JSON_ARG,
   },
   async run({ args }) {
     const canAsk = !args.yes && !args.json && process.stdin.isTTY && process.stdout.isTTY

@@ -1,11 +1,11 @@
 import { inspect } from 'node:util'
 import { inspectConfig } from '../../app/inspect'
-import { clip, oneLine } from '../../text/strings'
-import { command, JSON_ARG } from '../command'
+import { clip, oneLine } from '../../text'
+import { command } from '../command'
 import { columns, indent, paint, print, printResult } from '../print'
 
 export default command({
-  args: JSON_ARG,
+  args: {},
   async run({ args }) {
     const result = await inspectConfig(args)
     if (args.json) return printResult(result)

@@ -1,12 +1,11 @@
 import { migrateTeam } from '../../app/transfer'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { printOutcome } from '../migration-report'
 import { log, printResult } from '../print'
 
 export default command({
   args: {
     'dry-run': { type: 'boolean', description: 'Write nothing; show what would come over' },
-    ...JSON_ARG,
   },
   async run({ args }) {
     const result = await migrateTeam(args)

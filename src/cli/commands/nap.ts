@@ -1,13 +1,12 @@
 import { takeNap, type Napped } from '../../app/nap'
-import { count } from '../../text/strings'
-import { command, JSON_ARG } from '../command'
+import { count } from '../../text'
+import { command } from '../command'
 import { log, print, printResult } from '../print'
 
 export default command({
   args: {
     'dry-run': { type: 'boolean', description: 'Show what would be folded, archived and cleaned up' },
     deep: { type: 'boolean', description: 'Keep fewer entries of each history' },
-    ...JSON_ARG,
   },
   async run({ args }) {
     const result = await takeNap(args)
@@ -19,17 +18,8 @@ export default command({
   },
 })
 
-function printReport({
-  folded,
-  kept,
-  archived,
-  refused,
-  cleanup,
-  savedBytes,
-  savedTokens,
-  sessions,
-  dryRun,
-}: Napped): void {
+function printReport(report: Napped): void {
+  const { folded, kept, archived, refused, cleanup, savedBytes, savedTokens, sessions, dryRun } = report
   const [fold, archive, remove, save] = dryRun
     ? ['Would fold', 'Would archive', 'Would delete', 'Would save']
     : ['Folded', 'Archived', 'Deleted', 'Saved']

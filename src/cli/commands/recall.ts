@@ -1,15 +1,13 @@
 import { recallMemory } from '../../app/recall'
 import type { Recollection } from '../../memory/recall'
-import { paragraphs } from '../../text/markdown'
-import { count } from '../../text/strings'
-import { command, JSON_ARG } from '../command'
+import { count, paragraphs } from '../../text'
+import { command } from '../command'
 import { indent, paint, print, printResult } from '../print'
 
 export default command({
   args: {
     query: { type: 'positional', required: true, description: 'The words to look for' },
     limit: { type: 'string', valueHint: 'number', description: 'How many results to show. Default: 10' },
-    ...JSON_ARG,
   },
   async run({ args }) {
     const result = await recallMemory(args)

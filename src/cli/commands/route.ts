@@ -1,12 +1,11 @@
 import { route } from '../../app/route'
-import { command, JSON_ARG } from '../command'
+import { command } from '../command'
 import { columns, paint, print, printResult } from '../print'
 
 export default command({
   args: {
     task: { type: 'positional', required: true, description: 'The task. Its first line is the title' },
     label: { type: 'string', valueHint: 'name', description: 'A label of the task; may be repeated' },
-    ...JSON_ARG,
   },
   async run({ args, all }) {
     const labels = all('label').flatMap(given => given.split(',').map(label => label.trim()))

@@ -2,8 +2,8 @@ import { runTask } from '../../app/run'
 import { runIssue } from '../../app/run-issue'
 import { MAIN_FORGE } from '../../forges/list'
 import { hasSucceeded } from '../../runtime/issue/result'
-import { UsageError } from '../../text/errors'
-import { command, JSON_ARG } from '../command'
+import { UsageError } from '../../text'
+import { command } from '../command'
 import { log, printResult } from '../print'
 import { interruptible, progress, RUN_ARGS } from '../progress'
 import { printSession, showSession } from '../session-report'
@@ -20,7 +20,6 @@ export default command({
     model: { type: 'string', valueHint: 'id', description: 'Use this model or tier for the work' },
     unattended: { type: 'boolean', description: 'With --issue: nothing to do is no failure' },
     ...RUN_ARGS,
-    ...JSON_ARG,
   },
   async run({ args }) {
     const { task, issue, json } = args

@@ -1,9 +1,8 @@
 import type { SessionSummary } from '../../app/session-summary'
 import { findSession, listSessions, resumeSession, type SessionList } from '../../app/sessions'
 import { formatCost } from '../../runtime/session/session'
-import { UsageError } from '../../text/errors'
-import { clip, suggest } from '../../text/strings'
-import { command, JSON_ARG } from '../command'
+import { clip, suggest, UsageError } from '../../text'
+import { command } from '../command'
 import { print, printResult, printTable } from '../print'
 import { interruptible, progress, RUN_ARGS } from '../progress'
 import { paintStatus, showSession } from '../session-report'
@@ -16,7 +15,6 @@ export default command({
     action: { type: 'positional', required: false, description: 'list (the default), show or resume' },
     id: { type: 'positional', required: false, description: 'A session, or the end of its id. Default: the last' },
     ...RUN_ARGS,
-    ...JSON_ARG,
   },
   async run({ args, firstOf }) {
     const { action = 'list', id } = args

@@ -1,10 +1,9 @@
 import type { ArgsDef } from 'citty'
 import { watcherHealth, type WatcherHealth } from '../../app/health'
 import { planWork, watchIssues } from '../../app/watch'
-import { DISPATCH_MODES, NOTIFY_LEVELS, STATE_BACKENDS } from '../../model/vocabulary'
-import { formatDuration } from '../../text/duration'
-import { UsageError } from '../../text/errors'
-import { command, JSON_ARG } from '../command'
+import { DISPATCH_MODES, NOTIFY_LEVELS, STATE_BACKENDS } from '../../model'
+import { formatDuration, UsageError } from '../../text'
+import { command } from '../command'
 import { indent, print, printJson, printResult, reserveStdout } from '../print'
 import { interruptible, progress, RUN_ARGS } from '../progress'
 import { createWatchLog, describeHealth } from '../watch-log'
@@ -49,7 +48,6 @@ export default command({
     ...WATCH_ARGS,
     ...ROUND_ARGS,
     health: { type: 'boolean', description: 'Say whether a watcher is running, and exit' },
-    ...JSON_ARG,
   },
   async run({ args, firstOf }) {
     const { once, json, dryRun } = args

@@ -1,10 +1,6 @@
 import { RESERVED_AGENT_NAMES } from '../../hosts/copilot/facts'
-import { isBuiltIn, memberKey } from '../../model/members'
-import { isToolName } from '../../model/tools'
-import { isOneOf, PARTICIPANT_GROUPS } from '../../model/vocabulary'
-import { isData, type Data } from '../../text/data'
-import { textField } from '../../text/frontmatter'
-import { clip, titleCase } from '../../text/strings'
+import { isBuiltIn, isOneOf, isToolName, memberKey, PARTICIPANT_GROUPS } from '../../model'
+import { clip, isData, textField, titleCase, type Data } from '../../text'
 import { LIMITS } from '../limits'
 import { entriesOf, freeId, listOf, proseOf, type Context, type Entry } from './context'
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path'
 import { isFile, listFolder, readText } from '../../io/files'
-import { PATHS } from '../../model/paths'
-import { isData, parseData } from '../../text/data'
-import { SquadError } from '../../text/errors'
+import { PATHS } from '../../model'
+import { isData, parseData, SquadError } from '../../text'
 
 // How to tell the original Squad's configs and trees from ours. Every build loads this, so it stays small.
 

@@ -1,6 +1,6 @@
 import { agentFilePath } from '../../hosts/copilot/facts'
-import { PATHS } from '../../model/paths'
-import { readFrontmatter } from '../../text/frontmatter'
+import { PATHS } from '../../model'
+import { readFrontmatter } from '../../text'
 import { ORIGINAL_NOTICE } from './detect'
 
 /** The original wrote these itself, with no notice in them. */

@@ -1,5 +1,4 @@
-import { isData, type Data } from '../../text/data'
-import { alternatives } from '../../text/phrases'
+import { alternatives, isData, orUndefined, type Data } from '../../text'
 import { findingsOf } from '../checks'
 import { layerSchema } from '../schema'
 import { listOf, type Context } from './context'
@@ -47,9 +46,5 @@ function translateRule({ pattern, workType, keywords, examples, agent, agents = 
 }
 
 function toRegExp(source: string, flags: string): RegExp | undefined {
-  try {
-    return source ? new RegExp(source, flags) : undefined
-  } catch {
-    return undefined
-  }
+  return source ? orUndefined(() => new RegExp(source, flags)) : undefined
 }

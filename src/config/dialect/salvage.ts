@@ -1,4 +1,4 @@
-import { isData, own, type Data } from '../../text/data'
+import { isData, own, type Data } from '../../text'
 import { findingsOf } from '../checks'
 import { checkIds } from '../ids'
 import { mergeLayers, type MergedConfig } from '../load/merge'

@@ -1,5 +1,4 @@
-import { isData, type Data } from '../../text/data'
-import { slug } from '../../text/strings'
+import { isData, slug, type Data } from '../../text'
 import { describe, findingsOf } from '../checks'
 import { checkIds } from '../ids'
 import { LIMITS } from '../limits'

@@ -2,9 +2,7 @@ import { basename, isAbsolute } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { isFile, isPathSpecifier, readText, relativePath } from '../../io/files'
 import { BUILT_IN_PRESETS } from '../../presets/built-in'
-import { messageOf, SquadError } from '../../text/errors'
-import { redact } from '../../text/secrets'
-import { oneLine, suggest } from '../../text/strings'
+import { messageOf, oneLine, redact, SquadError, suggest } from '../../text'
 import { ConfigError } from '../problems'
 
 interface Place {

@@ -1,7 +1,6 @@
 import { createDefu } from 'defu'
-import { isBuiltIn, memberKey } from '../../model/members'
-import { isData } from '../../text/data'
-import { suggest, unique } from '../../text/strings'
+import { isBuiltIn, memberKey } from '../../model'
+import { isData, suggest, unique } from '../../text'
 import { valueAt, type ConfigPath } from '../problems'
 import type { LayerConfig } from '../schema'
 import type { RuleConfig } from '../sections/routing'
@@ -52,13 +51,8 @@ export function mergeLayers(layers: readonly [Layer, ...Layer[]]): Merged {
       rule,
       origin: { layer, path: ['routing', 'rules', index] },
     }))
-    if (layer === layers[0])
-      findings.push(
-        ...strayDisablings(
-          layer,
-          rules.flatMap(({ rule }) => rule.id ?? []),
-        ),
-      )
+    const inheritedIds = rules.flatMap(({ rule }) => rule.id ?? [])
+    if (layer === layers[0]) findings.push(...strayDisablings(layer, inheritedIds))
     const replaced = new Set(ownRules.map(({ rule }) => rule.id))
     const inherited = rules
       .filter(({ rule }) => rule.id === undefined || !replaced.has(rule.id))

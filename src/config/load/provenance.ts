@@ -1,4 +1,4 @@
-import { isData } from '../../text/data'
+import { isData } from '../../text'
 import { formatPath, type ConfigPath } from '../problems'
 import type { Draft } from './draft'
 

@@ -6,7 +6,7 @@ import { parse } from '@babel/parser'
 import type { Node } from '@babel/types'
 import { createJiti, type TransformOptions, type TransformResult } from 'jiti'
 import { transform as sucrase } from 'sucrase'
-import { orUndefined } from '../../text/errors'
+import { orUndefined } from '../../text'
 import { refuseDuplicateKeys, repeatedKey } from './duplicate-keys'
 
 /** A module lists its exports by name, and `import * as agents` makes that the order of a roster. */

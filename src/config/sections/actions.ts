@@ -1,4 +1,4 @@
-import { either, filledList, line, object, optional, refine, text, wholeNumber, type Check } from '../checks'
+import { either, filledList, line, object, refine, text, wholeNumber, type Check } from '../checks'
 import { fill, type Filled } from '../context'
 
 export interface ActionsConfig {
@@ -20,17 +20,13 @@ const DEFAULTS = { runsOn: 'ubuntu-latest', install: DEFAULT_INSTALL } satisfies
 export type ActionsSettings = Filled<ActionsConfig, typeof DEFAULTS> & { maxParallel: number }
 
 export const actionsSchema = object<ActionsConfig>({
-  runsOn: optional(
-    either(Array.isArray, filledList(inWorkflow(line), 'Leave it out for "ubuntu-latest".'), inWorkflow(line)),
-  ),
-  maxParallel: optional(wholeNumber(1)),
-  install: optional(inWorkflow(text)),
-  tokenSecret: optional(
-    refine(line, name =>
-      /^(?!github_|gh[pousr]_)[a-z_]\w*$/i.test(name)
-        ? undefined
-        : ['is not the name of a secret.', 'Give a name such as "SQUAD_TOKEN", never the token itself.'],
-    ),
+  runsOn: either(Array.isArray, filledList(inWorkflow(line), 'Leave it out for "ubuntu-latest".'), inWorkflow(line)),
+  maxParallel: wholeNumber(1),
+  install: inWorkflow(text),
+  tokenSecret: refine(line, name =>
+    /^(?!github_|gh[pousr]_)[a-z_]\w*$/i.test(name)
+      ? undefined
+      : ['is not the name of a secret.', 'Give a name such as "SQUAD_TOKEN", never the token itself.'],
   ),
 })
 

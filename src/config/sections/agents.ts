@@ -1,18 +1,17 @@
-import { isBuiltIn } from '../../model/members'
-import type { Agent } from '../../model/squad'
-import type { ToolAlias } from '../../model/tools'
 import {
   CAPABILITY_LEVELS,
   CLOUD_AGENT,
   EFFORTS,
+  isBuiltIn,
   STATUSES,
+  type Agent,
   type CapabilityLevel,
   type Effort,
   type Status,
-} from '../../model/vocabulary'
-import { isData } from '../../text/data'
-import { nearest, oneLine, suggest, unique } from '../../text/strings'
-import { choice, either, filledList, line, list, object, oneOrMany, optional, orFalse, record, text } from '../checks'
+  type ToolAlias,
+} from '../../model'
+import { idsOf, isData, nearest, oneLine, suggest, unique } from '../../text'
+import { choice, either, filledList, line, list, object, oneOrMany, orFalse, record, text } from '../checks'
 import { reportClashes, type Context } from '../context'
 import { lines, prose, textOf, type AnyText, type Prose } from '../values'
 import { budgetSchema, resolveBudget, type BudgetConfig } from './budget'
@@ -66,26 +65,26 @@ export interface CapabilityConfig {
 }
 
 export const agentSchema = object<AgentConfig>({
-  role: optional(line),
-  name: optional(line),
-  description: optional(text),
-  charter: optional(prose),
-  expertise: optional(lines),
-  style: optional(text),
-  voice: optional(text),
-  capabilities: optional(
-    list(either(isData, object<CapabilityConfig>({ name: line, level: optional(choice(CAPABILITY_LEVELS)) }), line)),
+  role: line,
+  name: line,
+  description: text,
+  charter: prose,
+  expertise: lines,
+  style: text,
+  voice: text,
+  capabilities: list(
+    either(isData, object<CapabilityConfig>({ name: line, level: choice(CAPABILITY_LEVELS) }, 'name'), line),
   ),
-  owns: optional(lines),
-  skills: optional(lines),
-  tools: optional(filledList(line, 'An agent with no tools can do nothing. Leave `tools` out to allow every tool.')),
-  mcpServers: optional(record(orFalse(mcpServerSchema))),
-  model: optional(modelSchema),
-  reasoningEffort: optional(choice(EFFORTS)),
-  budget: optional(budgetSchema),
-  status: optional(choice(STATUSES)),
-  renamedFrom: optional(oneOrMany(line)),
-  copilotName: optional(line),
+  owns: lines,
+  skills: lines,
+  tools: filledList(line, 'An agent with no tools can do nothing. Leave `tools` out to allow every tool.'),
+  mcpServers: record(orFalse(mcpServerSchema)),
+  model: modelSchema,
+  reasoningEffort: choice(EFFORTS),
+  budget: budgetSchema,
+  status: choice(STATUSES),
+  renamedFrom: oneOrMany(line),
+  copilotName: line,
 })
 
 /** An agent before casting. */
@@ -187,7 +186,7 @@ function missingRoleHint({ config }: Context, id: string): string {
 }
 
 function ensureRenames({ report }: Context, agents: readonly Uncast[]): void {
-  const ids = new Set(agents.map(({ id }) => id))
+  const ids = new Set(idsOf(agents))
   const renames = agents.flatMap(({ id, renamedFrom }) =>
     renamedFrom.map(old => ({ old, path: ['agents', id, 'renamedFrom'] })),
   )

@@ -1,5 +1,5 @@
-import { given } from '../../text/data'
-import { object, optional, wholeNumber } from '../checks'
+import { given } from '../../text'
+import { object, wholeNumber } from '../checks'
 import { fill, type Filled } from '../context'
 import { share } from '../values'
 
@@ -18,9 +18,9 @@ const DEFAULTS = { warnAt: 0.8 } satisfies BudgetConfig
 export type Budget = Filled<BudgetConfig, typeof DEFAULTS>
 
 export const budgetSchema = object<BudgetConfig>({
-  perAgentSpawn: optional(wholeNumber(1)),
-  perSession: optional(wholeNumber(1)),
-  warnAt: optional(share),
+  perAgentSpawn: wholeNumber(1),
+  perSession: wholeNumber(1),
+  warnAt: share,
 })
 
 export function resolveBudget(own: BudgetConfig = {}, defaults: BudgetConfig = {}): Budget {

@@ -1,12 +1,16 @@
 import { createHash } from 'node:crypto'
-import { memberKey } from '../../model/members'
-import { roleKind } from '../../model/roles'
-import type { Casting, Character } from '../../model/squad'
-import { builtInUniverses, type KnownUniverse } from '../../model/universes'
-import { OVERFLOW_STRATEGIES, type OverflowStrategy } from '../../model/vocabulary'
-import { isData } from '../../text/data'
-import { oneLine, suggest, unique } from '../../text/strings'
-import { choice, either, filledList, line, object, optional, orFalse, record, wholeNumber } from '../checks'
+import {
+  builtInUniverses,
+  memberKey,
+  OVERFLOW_STRATEGIES,
+  roleKind,
+  type Casting,
+  type Character,
+  type KnownUniverse,
+  type OverflowStrategy,
+} from '../../model'
+import { isData, oneLine, suggest, unique } from '../../text'
+import { choice, either, filledList, line, object, orFalse, record, wholeNumber } from '../checks'
 import { reportClashes, type Context } from '../context'
 import type { ConfigPath } from '../problems'
 import type { AnyText } from '../values'
@@ -29,13 +33,13 @@ export interface CharacterConfig {
   role?: string
 }
 
-const character = either(isData, object<CharacterConfig>({ name: line, role: optional(line) }), line)
+const character = either(isData, object<CharacterConfig>({ name: line, role: line }, 'name'), line)
 
 export const castingSchema = object<CastingConfig>({
-  allowlistUniverses: optional(filledList(line, 'Leave it out to allow every universe.')),
-  overflowStrategy: optional(choice(OVERFLOW_STRATEGIES)),
-  capacity: optional(either(isData, record(wholeNumber(0)), wholeNumber(0))),
-  universes: optional(record(orFalse(filledList(character, 'List the names of its characters.')))),
+  allowlistUniverses: filledList(line, 'Leave it out to allow every universe.'),
+  overflowStrategy: choice(OVERFLOW_STRATEGIES),
+  capacity: either(isData, record(wholeNumber(0)), wholeNumber(0)),
+  universes: record(orFalse(filledList(character, 'List the names of its characters.'))),
 })
 
 export function resolveCasting(context: Context, teamName: string): Casting {

@@ -1,19 +1,18 @@
-import { DEFAULT_AGENDAS } from '../../model/agendas'
-import type { Ceremony } from '../../model/squad'
 import {
   CEREMONY_EVENTS,
   CEREMONY_KINDS,
+  DEFAULT_AGENDAS,
   isOneOf,
   PARTICIPANT_GROUPS,
   PUBLISH_TARGETS,
+  type Ceremony,
   type CeremonyEvent,
   type CeremonyKind,
   type ParticipantGroup,
   type PublishTarget,
-} from '../../model/vocabulary'
-import { isText } from '../../text/data'
-import { nearest, oneLine, titleCase, unique } from '../../text/strings'
-import { choice, describe, either, filledList, flag, line, object, optional, refine, text } from '../checks'
+} from '../../model'
+import { isText, nearest, oneLine, titleCase, unique } from '../../text'
+import { choice, describe, either, filledList, flag, line, object, refine, text } from '../checks'
 import { reportClashes, type Context, type Lookup } from '../context'
 import { prose, schedule, textOf, timezone, type AnyText, type Prose } from '../values'
 
@@ -46,16 +45,16 @@ const trigger = refine(text, value => {
 })
 
 export const ceremonySchema = object<CeremonyConfig>({
-  name: optional(line),
-  kind: optional(choice(CEREMONY_KINDS)),
-  schedule: optional(schedule),
-  timezone: optional(timezone),
-  trigger: optional(trigger),
-  facilitator: optional(line),
-  participants: optional(either(isText, choice(PARTICIPANT_GROUPS), filledList(line, 'Leave it out for everyone.'))),
-  agenda: optional(prose),
-  publish: optional(choice(PUBLISH_TARGETS)),
-  enabled: optional(flag),
+  name: line,
+  kind: choice(CEREMONY_KINDS),
+  schedule: schedule,
+  timezone: timezone,
+  trigger: trigger,
+  facilitator: line,
+  participants: either(isText, choice(PARTICIPANT_GROUPS), filledList(line, 'Leave it out for everyone.')),
+  agenda: prose,
+  publish: choice(PUBLISH_TARGETS),
+  enabled: flag,
 })
 
 export function resolveCeremonies(context: Context, lookup: Lookup, watchZone: string | undefined): Ceremony[] {

@@ -1,4 +1,4 @@
-import { flag, object, optional } from '../checks'
+import { flag, object } from '../checks'
 import type { Context } from '../context'
 import { prose, textOf, type Prose } from '../values'
 
@@ -15,8 +15,8 @@ export interface Coordinator {
 }
 
 export const coordinatorSchema = object<CoordinatorConfig>({
-  instructions: optional(prose),
-  delegateOnly: optional(flag),
+  instructions: prose,
+  delegateOnly: flag,
 })
 
 export function resolveCoordinator({ config: { coordinator = {} } }: Context): Coordinator {

@@ -1,6 +1,5 @@
-import type { Squad } from '../../model/squad'
-import { EFFORTS, type Effort } from '../../model/vocabulary'
-import { choice, object, optional } from '../checks'
+import { EFFORTS, type Effort, type Squad } from '../../model'
+import { choice, object } from '../checks'
 import type { Context } from '../context'
 import { budgetSchema, resolveBudget, type BudgetConfig } from './budget'
 import { modelSchema, resolveModel, type ModelConfig, type ModelName } from './models'
@@ -15,9 +14,9 @@ export interface DefaultsConfig {
 }
 
 export const defaultsSchema = object<DefaultsConfig>({
-  model: optional(modelSchema),
-  reasoningEffort: optional(choice(EFFORTS)),
-  budget: optional(budgetSchema),
+  model: modelSchema,
+  reasoningEffort: choice(EFFORTS),
+  budget: budgetSchema,
 })
 
 export function resolveDefaults({ config }: Context): Squad['defaults'] {

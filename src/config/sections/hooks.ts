@@ -1,4 +1,4 @@
-import { filledList, flag, line, list, object, optional, wholeNumber } from '../checks'
+import { filledList, flag, line, list, object, wholeNumber } from '../checks'
 import { fill, type Context, type Filled } from '../context'
 
 export interface HooksConfig {
@@ -19,11 +19,11 @@ const DEFAULTS = { blockedCommands: [], scrubPii: false, reviewerLockout: false 
 export type Hooks = Filled<HooksConfig, typeof DEFAULTS>
 
 export const hooksSchema = object<HooksConfig>({
-  allowedWritePaths: optional(filledList(line, 'Leave it out to allow every path.')),
-  blockedCommands: optional(list(line)),
-  maxAskUser: optional(wholeNumber(0)),
-  scrubPii: optional(flag),
-  reviewerLockout: optional(flag),
+  allowedWritePaths: filledList(line, 'Leave it out to allow every path.'),
+  blockedCommands: list(line),
+  maxAskUser: wholeNumber(0),
+  scrubPii: flag,
+  reviewerLockout: flag,
 })
 
 export function resolveHooks({ config }: Context): Hooks {

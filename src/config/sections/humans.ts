@@ -1,6 +1,6 @@
-import type { Human } from '../../model/squad'
-import { oneLine, titleCase } from '../../text/strings'
-import { line, object, optional } from '../checks'
+import type { Human } from '../../model'
+import { oneLine, titleCase } from '../../text'
+import { line, object } from '../checks'
 import type { Context } from '../context'
 import { login } from '../values'
 
@@ -13,7 +13,7 @@ export interface HumanConfig {
   github?: string
 }
 
-export const humanSchema = object<HumanConfig>({ role: optional(line), name: optional(line), github: optional(login) })
+export const humanSchema = object<HumanConfig>({ role: line, name: line, github: login })
 
 export function resolveHumans({ config, report }: Context): Human[] {
   return Object.entries(config.humans).map(([id, { name, role, github }]) => {

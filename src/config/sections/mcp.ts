@@ -1,7 +1,6 @@
-import type { McpServer } from '../../model/squad'
-import { MCP_TYPES, type McpType } from '../../model/vocabulary'
-import { holdsSecret, isSecretName } from '../../text/secrets'
-import { anyText, choice, filledList, line, list, object, optional, record, text } from '../checks'
+import { MCP_TYPES, type McpServer, type McpType } from '../../model'
+import { holdsSecret, isSecretName } from '../../text'
+import { anyText, choice, filledList, line, list, object, record, text } from '../checks'
 import type { Context } from '../context'
 import type { ConfigPath } from '../problems'
 
@@ -23,13 +22,13 @@ export interface McpServerConfig {
 }
 
 export const mcpServerSchema = object<McpServerConfig>({
-  type: optional(choice(MCP_TYPES)),
-  command: optional(line),
-  args: optional(list(anyText)),
-  env: optional(record(anyText)),
-  url: optional(text),
-  headers: optional(record(anyText)),
-  tools: optional(filledList(line, "Leave it out for all of the server's tools.")),
+  type: choice(MCP_TYPES),
+  command: line,
+  args: list(anyText),
+  env: record(anyText),
+  url: text,
+  headers: record(anyText),
+  tools: filledList(line, "Leave it out for all of the server's tools."),
 })
 
 export function resolveMcpServers(

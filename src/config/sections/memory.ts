@@ -1,4 +1,4 @@
-import { object, optional, wholeNumber } from '../checks'
+import { object, wholeNumber } from '../checks'
 import { fill, type Context, type Filled } from '../context'
 
 export interface MemoryConfig {
@@ -33,15 +33,13 @@ export interface MemorySettings extends Filled<MemoryConfig, typeof DEFAULTS> {
 }
 
 export const memorySchema = object<MemoryConfig>({
-  contextChars: optional(wholeNumber(2000)),
-  nap: optional(
-    object<NapConfig>({
-      historyBytes: optional(wholeNumber(0)),
-      historyEntries: optional(wholeNumber(0)),
-      decisionsBytes: optional(wholeNumber(0)),
-      decisionsDays: optional(wholeNumber(0)),
-    }),
-  ),
+  contextChars: wholeNumber(2000),
+  nap: object<NapConfig>({
+    historyBytes: wholeNumber(0),
+    historyEntries: wholeNumber(0),
+    decisionsBytes: wholeNumber(0),
+    decisionsDays: wholeNumber(0),
+  }),
 })
 
 export function resolveMemory({ config: { memory } }: Context): MemorySettings {

@@ -1,10 +1,8 @@
 import type { KnownModel } from '../../hosts/copilot/facts'
 import { MAIN_HOST } from '../../hosts/list'
-import { misspeltTier } from '../../model/models'
-import type { ModelPreference, Squad } from '../../model/squad'
-import type { ModelTier } from '../../model/vocabulary'
-import { isData } from '../../text/data'
-import { describe, either, filledList, line, object, oneOrMany, optional, refine, text } from '../checks'
+import { misspeltTier, type ModelPreference, type ModelTier, type Squad } from '../../model'
+import { isData } from '../../text'
+import { describe, either, filledList, line, object, oneOrMany, refine, text } from '../checks'
 import { fill, type Context } from '../context'
 import type { AnyText } from '../values'
 
@@ -44,18 +42,14 @@ const fallbackModel = refine(modelName, name =>
 
 export const modelSchema = either(
   isData,
-  object<ModelConfig>({
-    preferred: modelName,
-    fallback: optional(oneOrMany(fallbackModel)),
-    rationale: optional(text),
-  }),
+  object<ModelConfig>({ preferred: modelName, fallback: oneOrMany(fallbackModel), rationale: text }, 'preferred'),
   modelName,
 )
 
-const chain = optional(filledList(modelId, 'Leave it out for the default chain.'))
+const chain = filledList(modelId, 'Leave it out for the default chain.')
 
 export const modelsSchema = object<ModelsConfig>({
-  tiers: optional(object<NonNullable<ModelsConfig['tiers']>>({ premium: chain, standard: chain, fast: chain })),
+  tiers: object<NonNullable<ModelsConfig['tiers']>>({ premium: chain, standard: chain, fast: chain }),
 })
 
 export function resolveModels({ config }: Context): Squad['models'] {

@@ -1,8 +1,15 @@
-import { DEFAULT_PRIORITY, routeTask } from '../../model/routing'
-import type { Routing, Rule, Squad } from '../../model/squad'
-import { FALLBACKS, RULE_TIERS, type Fallback, type RuleTier } from '../../model/vocabulary'
-import { alternatives, canMatch } from '../../text/phrases'
-import { unique } from '../../text/strings'
+import {
+  DEFAULT_PRIORITY,
+  FALLBACKS,
+  routeTask,
+  RULE_TIERS,
+  type Fallback,
+  type Routing,
+  type Rule,
+  type RuleTier,
+  type Squad,
+} from '../../model'
+import { alternatives, canMatch, unique } from '../../text'
 import {
   choice,
   describe,
@@ -14,7 +21,6 @@ import {
   list,
   number,
   object,
-  optional,
   record,
   refine,
   text,
@@ -69,23 +75,23 @@ const phrases = refine(text, pattern => {
 })
 
 const rule = object<RuleConfig>({
-  id: optional(line),
-  pattern: optional(either(input => input instanceof RegExp, instance(RegExp, 'a RegExp'), phrases)),
-  labels: optional(lines),
-  paths: optional(lines),
-  agents: optional(filledList(line, 'Name the agent who gets this work.')),
-  priority: optional(number('a number')),
-  tier: optional(choice(RULE_TIERS)),
-  description: optional(text),
-  enabled: optional(flag),
+  id: line,
+  pattern: either(input => input instanceof RegExp, instance(RegExp, 'a RegExp'), phrases),
+  labels: lines,
+  paths: lines,
+  agents: filledList(line, 'Name the agent who gets this work.'),
+  priority: number('a number'),
+  tier: choice(RULE_TIERS),
+  description: text,
+  enabled: flag,
 })
 
 export const routingSchema = object<RoutingConfig>({
-  rules: optional(list(rule)),
-  defaultAgent: optional(line),
-  fallback: optional(choice(FALLBACKS)),
-  examples: optional(record(line)),
-  notes: optional(prose),
+  rules: list(rule),
+  defaultAgent: line,
+  fallback: choice(FALLBACKS),
+  examples: record(line),
+  notes: prose,
 })
 
 export function resolveRouting(context: Context, lookup: Lookup): Routing {
@@ -129,10 +135,8 @@ export function resolveRouting(context: Context, lookup: Lookup): Routing {
 
 export function ensureExamplesHold({ report }: Context, squad: Squad): void {
   for (const [title, expected] of Object.entries(squad.routing.examples)) {
-    const {
-      agents: [actual = 'nobody'],
-      reason,
-    } = routeTask(squad, { title })
+    const { agents, reason } = routeTask(squad, { title })
+    const [actual = 'nobody'] = agents
     if (actual === expected) continue
     report(
       ['routing', 'examples', title],
@@ -144,16 +148,8 @@ export function ensureExamplesHold({ report }: Context, squad: Squad): void {
 
 function resolveRule({ report }: Context, lookup: Lookup, rule: RuleConfig, index: number): Rule {
   const path = ['routing', 'rules', index]
-  const {
-    id,
-    pattern,
-    labels = [],
-    paths = [],
-    agents,
-    priority = DEFAULT_PRIORITY,
-    tier = 'standard',
-    description,
-  } = rule
+  const { id, pattern, labels = [], paths = [], agents, description } = rule
+  const { priority = DEFAULT_PRIORITY, tier = 'standard' } = rule
   if (pattern === undefined && labels.length + paths.length === 0)
     report(path, 'can match nothing.', 'Give it a `pattern`, `labels` or `paths`.')
   if (typeof pattern === 'string' && pattern.includes(',') && !pattern.includes('|'))

@@ -1,6 +1,5 @@
-import { splitWords } from '../../text/command-line'
-import { parseDuration } from '../../text/duration'
-import { anyText, either, filledList, line, list, object, optional, refine, text } from '../checks'
+import { parseDuration, splitWords } from '../../text'
+import { anyText, either, filledList, line, list, object, refine, text } from '../checks'
 import { fill, type Context, type Filled, type Lookup } from '../context'
 import { duration, type Duration } from '../values'
 
@@ -33,12 +32,12 @@ const command = refine(text, value =>
 )
 
 export const runSchema = object<RunConfig>({
-  agentCmd: optional(either(Array.isArray, filledList(anyText, 'Leave it out for Copilot.'), command)),
-  copilotFlags: optional(either(Array.isArray, list(anyText), command)),
-  timeout: optional(duration(1)),
-  setup: optional(text),
-  verify: optional(text),
-  reviewer: optional(line),
+  agentCmd: either(Array.isArray, filledList(anyText, 'Leave it out for Copilot.'), command),
+  copilotFlags: either(Array.isArray, list(anyText), command),
+  timeout: duration(1),
+  setup: text,
+  verify: text,
+  reviewer: line,
 })
 
 export function resolveRun({ config, report }: Context, lookup: Lookup): RunSettings {

@@ -1,10 +1,7 @@
 import { MAIN_HOST } from '../../hosts/list'
-import type { Skill } from '../../model/squad'
-import { CONFIDENCES, SKILL_SOURCES, type Confidence, type SkillSource } from '../../model/vocabulary'
-import { isData } from '../../text/data'
-import { listField, readFrontmatter, textField } from '../../text/frontmatter'
-import { slug } from '../../text/strings'
-import { choice, either, line, list, object, optional, text } from '../checks'
+import { CONFIDENCES, SKILL_SOURCES, type Confidence, type Skill, type SkillSource } from '../../model'
+import { isData, listField, readFrontmatter, slug, textField } from '../../text'
+import { choice, either, line, list, object, text } from '../checks'
 import { reportClashes, type Context } from '../context'
 import { lines, prose, textOf, type Prose } from '../values'
 
@@ -39,19 +36,15 @@ export interface SkillToolConfig {
 }
 
 export const skillSchema = object<SkillConfig>({
-  name: optional(line),
-  description: optional(text),
-  content: optional(prose),
-  triggers: optional(lines),
-  roles: optional(lines),
-  domain: optional(line),
-  confidence: optional(choice(CONFIDENCES)),
-  source: optional(choice(SKILL_SOURCES)),
-  tools: optional(
-    list(
-      either(isData, object<SkillToolConfig>({ name: line, description: optional(text), when: optional(text) }), line),
-    ),
-  ),
+  name: line,
+  description: text,
+  content: prose,
+  triggers: lines,
+  roles: lines,
+  domain: line,
+  confidence: choice(CONFIDENCES),
+  source: choice(SKILL_SOURCES),
+  tools: list(either(isData, object<SkillToolConfig>({ name: line, description: text, when: text }, 'name'), line)),
 })
 
 export function resolveSkills(context: Context): Skill[] {

@@ -1,5 +1,5 @@
-import { oneLine } from '../../text/strings'
-import { line, object, optional, text } from '../checks'
+import { oneLine } from '../../text'
+import { line, object, text } from '../checks'
 import type { Context } from '../context'
 import { lines, prose, textOf, type Prose } from '../values'
 
@@ -20,10 +20,10 @@ export interface TeamProfile extends Pick<TeamConfig, 'description'> {
 }
 
 export const teamSchema = object<TeamConfig>({
-  name: optional(line),
-  description: optional(text),
-  projectContext: optional(prose),
-  members: optional(lines),
+  name: line,
+  description: text,
+  projectContext: prose,
+  members: lines,
 })
 
 export function resolveTeam({ config: { team = {} } }: Context): TeamProfile {

@@ -1,4 +1,4 @@
-import { flag, line, object, optional } from '../checks'
+import { flag, line, object } from '../checks'
 import { fill, type Context } from '../context'
 import { address, share } from '../values'
 
@@ -16,10 +16,10 @@ export interface TelemetryConfig {
 export type Telemetry = TelemetryConfig & { enabled: boolean }
 
 export const telemetrySchema = object<TelemetryConfig>({
-  enabled: optional(flag),
-  endpoint: optional(address),
-  serviceName: optional(line),
-  sampleRate: optional(share),
+  enabled: flag,
+  endpoint: address,
+  serviceName: line,
+  sampleRate: share,
 })
 
 export function resolveTelemetry({ config: { telemetry } }: Context): Telemetry {

@@ -1,8 +1,8 @@
-import { BLOCKED_LABEL } from '../../model/issues'
-import { isRouteLabel } from '../../model/routing'
-import { isTimeOfDay } from '../../model/schedule'
 import {
+  BLOCKED_LABEL,
   DISPATCH_MODES,
+  isRouteLabel,
+  isTimeOfDay,
   NOTIFY_LEVELS,
   SELECTIONS,
   STATE_BACKENDS,
@@ -10,23 +10,9 @@ import {
   type NotifyLevel,
   type Selection,
   type StateBackend,
-} from '../../model/vocabulary'
-import { isData } from '../../text/data'
-import { parseDuration } from '../../text/duration'
-import { unique } from '../../text/strings'
-import {
-  choice,
-  either,
-  filledList,
-  flag,
-  line,
-  list,
-  object,
-  optional,
-  refine,
-  satisfying,
-  wholeNumber,
-} from '../checks'
+} from '../../model'
+import { isData, parseDuration, unique } from '../../text'
+import { choice, either, filledList, flag, line, list, object, refine, satisfying, wholeNumber } from '../checks'
 import { fill, type Context, type Filled } from '../context'
 import { address, duration, login, schedule, timezone, type Duration } from '../values'
 import { actionsSchema, inWorkflow, resolveActions, type ActionsConfig, type ActionsSettings } from './actions'
@@ -114,7 +100,9 @@ export interface WatchSettings extends Omit<
 
 const timeOfDay = satisfying<string>('a time such as "18:00"', isTimeOfDay)
 
-const overnight = refine(object<OvernightConfig>({ start: timeOfDay, end: timeOfDay }), ({ start, end }) =>
+const hours = object<OvernightConfig>({ start: timeOfDay, end: timeOfDay }, 'start', 'end')
+
+const overnight = refine(hours, ({ start, end }) =>
   start.padStart(5, '0') === end.padStart(5, '0')
     ? ['starts and ends at the same time.', 'Leave it out to watch all day.']
     : undefined,
@@ -127,30 +115,28 @@ const watchLabel = refine(line, label =>
 )
 
 export const watchSchema = object<WatchConfig>({
-  execute: optional(flag),
-  interval: optional(duration(1)),
-  schedule: optional(schedule),
-  timezone: optional(timezone),
-  overnight: optional(overnight),
-  authUser: optional(login),
-  repo: optional(
-    satisfying<string>('"owner/name"', value => typeof value === 'string' && /^[\w-]+\/[\w.-]+$/.test(value)),
-  ),
-  apiUrl: optional(address),
-  labels: optional(filledList(inWorkflow(watchLabel), 'Leave it out for "squad".')),
-  skipLabels: optional(list(line)),
-  quietPeriod: optional(duration(0)),
-  selection: optional(choice(SELECTIONS)),
-  dispatchMode: optional(choice(DISPATCH_MODES)),
-  maxConcurrent: optional(wholeNumber(1)),
-  maxAttempts: optional(wholeNumber(1)),
-  dailyBudget: optional(wholeNumber(1)),
-  ceremonies: optional(flag),
-  actions: optional(either(isData, actionsSchema, flag)),
-  stateBackend: optional(choice(STATE_BACKENDS)),
-  logFile: optional(line),
-  verbose: optional(flag),
-  notifyLevel: optional(choice(NOTIFY_LEVELS)),
+  execute: flag,
+  interval: duration(1),
+  schedule: schedule,
+  timezone: timezone,
+  overnight: overnight,
+  authUser: login,
+  repo: satisfying<string>('"owner/name"', value => typeof value === 'string' && /^[\w-]+\/[\w.-]+$/.test(value)),
+  apiUrl: address,
+  labels: filledList(inWorkflow(watchLabel), 'Leave it out for "squad".'),
+  skipLabels: list(line),
+  quietPeriod: duration(0),
+  selection: choice(SELECTIONS),
+  dispatchMode: choice(DISPATCH_MODES),
+  maxConcurrent: wholeNumber(1),
+  maxAttempts: wholeNumber(1),
+  dailyBudget: wholeNumber(1),
+  ceremonies: flag,
+  actions: either(isData, actionsSchema, flag),
+  stateBackend: choice(STATE_BACKENDS),
+  logFile: line,
+  verbose: flag,
+  notifyLevel: choice(NOTIFY_LEVELS),
 })
 
 export function resolveWatch({ config, report }: Context): WatchSettings {

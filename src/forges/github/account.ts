@@ -1,6 +1,5 @@
 import type { Account } from '../../runtime/forge'
-import { MINUTE } from '../../text/duration'
-import { SquadError } from '../../text/errors'
+import { MINUTE, SquadError } from '../../text'
 import type { Address, Repo } from './address'
 import { unless, type GitHub } from './client'
 

@@ -1,5 +1,5 @@
 import type { WatchSettings } from '../../config/sections/watch'
-import { SquadError } from '../../text/errors'
+import { SquadError } from '../../text'
 
 export interface Repo {
   owner: string

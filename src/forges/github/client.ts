@@ -2,9 +2,7 @@ import { retry } from '@octokit/plugin-retry'
 import { throttling } from '@octokit/plugin-throttling'
 import { Octokit } from '@octokit/rest'
 import { RateLimited, Refused } from '../../runtime/forge'
-import { isData } from '../../text/data'
-import { MINUTE, SECOND } from '../../text/duration'
-import { messageOf, SquadError } from '../../text/errors'
+import { isData, messageOf, MINUTE, SECOND, SquadError } from '../../text'
 import { isCloud, type Address } from './address'
 
 const Client = Octokit.plugin(throttling, retry)

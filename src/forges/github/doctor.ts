@@ -3,8 +3,7 @@ import type { Diagnosis } from '../../compile/target'
 import { DEFAULT_INSTALL } from '../../config/sections/actions'
 import { isFile, readText } from '../../io/files'
 import { findGitRoot } from '../../io/git'
-import type { Squad } from '../../model/squad'
-import { CLOUD_AGENT } from '../../model/vocabulary'
+import { CLOUD_AGENT, type Squad } from '../../model'
 
 /** What the generated workflows need. Settings and secrets cannot be seen from here, so they are listed, not checked. */
 export function checkActions(root: string, { watch: { actions }, routing }: Squad): Diagnosis[] {

@@ -1,6 +1,6 @@
 import type { RestEndpointMethodTypes } from '@octokit/rest'
 import { Refused, type Issue, type IssueEvent, type Issues } from '../../runtime/forge'
-import { HOUR, MINUTE } from '../../text/duration'
+import { HOUR, MINUTE } from '../../text'
 import type { Repo } from './address'
 import { asRefusal, PAGE, unless, type GitHub } from './client'
 import { createDiscussions } from './discussions'

@@ -1,7 +1,6 @@
 import { Cron } from 'croner'
 import type { Context } from '../../config/context'
-import { scheduledCeremonies, toCron } from '../../model/schedule'
-import type { Squad } from '../../model/squad'
+import { scheduledCeremonies, toCron, type Squad } from '../../model'
 
 /** Reports the schedules that a workflow cannot have. */
 export function checkSchedules({ report }: Context, squad: Squad): void {

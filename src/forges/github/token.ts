@@ -1,7 +1,7 @@
 import spawn from 'cross-spawn'
 import { withoutTokens } from '../../adapters/process/tokens'
 import { findProgram } from '../../io/programs'
-import { SquadError } from '../../text/errors'
+import { SquadError } from '../../text'
 import { isCloud, type Address } from './address'
 
 /** Not `gh auth status`, which fails if any one of several accounts is stale. */

@@ -2,14 +2,16 @@ import { dump } from 'js-yaml'
 import { notice } from '../../compile/notice'
 import type { ActionsSettings } from '../../config/sections/actions'
 import { hostOf } from '../../hosts/list'
-import type { CompiledFile } from '../../model/files'
-import { ISSUE_BRANCH_PREFIX } from '../../model/issues'
-import { workers } from '../../model/members'
-import { scheduledCeremonies, toCron } from '../../model/schedule'
-import type { Ceremony, Squad } from '../../model/squad'
-import type { Data } from '../../text/data'
-import { MINUTE } from '../../text/duration'
-import { unique } from '../../text/strings'
+import {
+  ISSUE_BRANCH_PREFIX,
+  scheduledCeremonies,
+  toCron,
+  workers,
+  type Ceremony,
+  type CompiledFile,
+  type Squad,
+} from '../../model'
+import { MINUTE, unique, type Data } from '../../text'
 
 /** For installing, and for delivering once a run's own time is up. */
 const SPARE_MINUTES = 15

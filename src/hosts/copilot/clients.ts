@@ -1,21 +1,12 @@
-import { workers } from '../../model/members'
-import { pinnedModel } from '../../model/models'
-import type { Agent, Squad } from '../../model/squad'
-import { clip } from '../../text/strings'
+import { pinnedModel, workers, type Agent, type Squad } from '../../model'
+import { clip, idsOf } from '../../text'
 import type { ClientSupport } from '../host'
 
 const CLIENTS = ['Copilot CLI', 'VS Code', 'JetBrains', 'GitHub.com'] as const
 
 /** What this team can do on each Copilot client. */
 export function clientSupport(squad: Squad): ClientSupport[] {
-  const who = (test: (agent: Agent) => unknown): string =>
-    clip(
-      workers(squad)
-        .filter(test)
-        .map(({ id }) => id)
-        .join(', '),
-      30,
-    )
+  const who = (test: (agent: Agent) => unknown): string => clip(idsOf(workers(squad).filter(test)).join(', '), 30)
   const pinned = who(pinnedModel)
   const limited = who(agent => agent.tools)
   const served = who(agent => Object.keys(agent.mcpServers).length > 0)

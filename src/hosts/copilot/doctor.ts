@@ -3,10 +3,8 @@ import spawn from 'cross-spawn'
 import type { Diagnosis } from '../../compile/target'
 import { isFile, listFolder, readText } from '../../io/files'
 import { findProgram } from '../../io/programs'
-import { COORDINATOR_NAME } from '../../model/members'
-import type { Squad } from '../../model/squad'
-import { readFrontmatter, textField } from '../../text/frontmatter'
-import { clip } from '../../text/strings'
+import { COORDINATOR_NAME, type Squad } from '../../model'
+import { clip, readFrontmatter, textField } from '../../text'
 import { AGENTS_FOLDER, INSTALL_COMMAND } from './facts'
 
 /** Copilot loads every Markdown file in the folder, and drops a broken or doubled one with only a log line. */

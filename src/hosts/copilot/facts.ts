@@ -1,5 +1,4 @@
-import { COORDINATOR_NAME } from '../../model/members'
-import type { ModelTier } from '../../model/vocabulary'
+import { COORDINATOR_NAME, type ModelTier } from '../../model'
 
 // Facts about GitHub Copilot, as of its CLI 1.0.102.
 

@@ -1,9 +1,6 @@
 import { notice } from '../../compile/notice'
-import type { CompiledFile } from '../../model/files'
-import { MEMORY_PATHS, PATHS } from '../../model/paths'
-import type { Squad } from '../../model/squad'
-import { formatJson } from '../../text/data'
-import { globSources } from '../../text/globs'
+import { MEMORY_PATHS, PATHS, type CompiledFile, type Squad } from '../../model'
+import { formatJson, globSources } from '../../text'
 import { GUARD_SCRIPT } from './guard-script'
 
 const SCRIPT = '.github/hooks/squad-guard.cjs'

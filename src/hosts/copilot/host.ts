@@ -1,5 +1,5 @@
 import { compileSkills } from '../../compile/skills'
-import { COORDINATOR_NAME } from '../../model/members'
+import { COORDINATOR_NAME } from '../../model'
 import type { Host, HostTarget } from '../host'
 import { compileAgentFiles } from './agents'
 import { agentFilePath, AGENTS_FOLDER, DEFAULT_TIERS, SKILLS_FOLDER } from './facts'

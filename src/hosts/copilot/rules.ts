@@ -1,10 +1,16 @@
 import { reportClashes, type Context } from '../../config/context'
 import type { ConfigPath } from '../../config/problems'
-import { isModelId } from '../../model/models'
-import type { Agent, ModelPreference, Skill, Squad } from '../../model/squad'
-import { isToolName, TOOL_ALIASES } from '../../model/tools'
-import { isOneOf } from '../../model/vocabulary'
-import { nearest, suggest } from '../../text/strings'
+import {
+  isModelId,
+  isOneOf,
+  isToolName,
+  TOOL_ALIASES,
+  type Agent,
+  type ModelPreference,
+  type Skill,
+  type Squad,
+} from '../../model'
+import { nearest, suggest } from '../../text'
 import { MAX_SKILL_DESCRIPTION_CHARS, MODEL_IDS, RESERVED_AGENT_NAMES } from './facts'
 
 /** Reports what Copilot would drop in silence. */

@@ -1,10 +1,8 @@
 import { isUtf8 } from 'node:buffer'
 import type { LayerConfig } from '../../config/schema'
 import { SKILLS_FOLDER } from '../../hosts/copilot/facts'
-import { PATHS } from '../../model/paths'
-import { formatRegistry, parseRegistry, type Registry } from '../../model/registry'
-import { isData, type Data } from '../../text/data'
-import { refuseNewer, SquadError } from '../../text/errors'
+import { formatRegistry, parseRegistry, PATHS, type Registry } from '../../model'
+import { isData, refuseNewer, SquadError, type Data } from '../../text'
 import { isRuntime } from '../legacy/memory'
 
 export const ARCHIVE_FORMAT = 'squadkit-export'

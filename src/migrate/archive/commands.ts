@@ -1,7 +1,6 @@
 import { formatPath, type ConfigPath } from '../../config/problems'
 import type { LayerConfig } from '../../config/schema'
-import { isData } from '../../text/data'
-import { some } from '../../text/strings'
+import { isData, some } from '../../text'
 import type { Report } from '../notes'
 
 /** Keys, at any depth, whose value is run as a program, or is an address that gets a token or the team's prompts. */

@@ -1,6 +1,6 @@
 import { trimLines } from '../../config/load/prose'
 import type { ModelConfig } from '../../config/sections/models'
-import { EFFORTS, isOneOf, MODEL_TIERS, type Effort } from '../../model/vocabulary'
+import { EFFORTS, isOneOf, MODEL_TIERS, type Effort } from '../../model'
 import { bare, bodyOf, readBlocks } from './markdown'
 
 /** A charter, and what it says that the config has keys for. */

@@ -3,7 +3,7 @@ import type { Nodes, RootContent } from 'mdast'
 import { fromMarkdown } from 'mdast-util-from-markdown'
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table'
 import { gfmTable } from 'micromark-extension-gfm-table'
-import { oneLine } from '../../text/strings'
+import { oneLine } from '../../text'
 import { mendTables } from './mend'
 
 /** A table's row or a list's item. Whoever finds a key for it marks it as used. */

@@ -1,4 +1,4 @@
-import { PATHS, RUNTIME_FOLDERS } from '../../model/paths'
+import { PATHS, RUNTIME_FOLDERS } from '../../model'
 import type { Tree } from './tree'
 
 /** The files that the config replaces, in any letter case. */

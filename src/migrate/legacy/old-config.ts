@@ -7,10 +7,8 @@ import { readProse } from '../../config/load/prose'
 import { formatPath, type Finding } from '../../config/problems'
 import type { LayerConfig } from '../../config/schema'
 import { readText, relativePath } from '../../io/files'
-import { memberKey } from '../../model/members'
-import { isData } from '../../text/data'
-import { SquadError } from '../../text/errors'
-import { some, unique } from '../../text/strings'
+import { memberKey } from '../../model'
+import { isData, some, SquadError, unique } from '../../text'
 import type { Report } from '../notes'
 
 /**

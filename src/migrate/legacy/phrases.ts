@@ -1,5 +1,5 @@
-import { memberKey } from '../../model/members'
-import { own } from '../../text/data'
+import { memberKey } from '../../model'
+import { own } from '../../text'
 import { bare } from './markdown'
 
 /** Longer than this, a phrase is a sentence, which no task will repeat word for word. */

@@ -1,5 +1,5 @@
-import { memberKey } from '../../model/members'
-import { unique } from '../../text/strings'
+import { memberKey } from '../../model'
+import { unique } from '../../text'
 import { bare } from './markdown'
 import { isSame, type Members } from './members'
 

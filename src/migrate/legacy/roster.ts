@@ -1,6 +1,5 @@
-import { memberKey } from '../../model/members'
-import type { Status } from '../../model/vocabulary'
-import { bullets, paragraphs, plain } from '../../text/markdown'
+import { memberKey, type Status } from '../../model'
+import { bullets, paragraphs, plain } from '../../text'
 import type { Report } from '../notes'
 import { bare, bodyOf, isPlaceholder, leftOver, readBlocks, takeTitle, type Block, type Row } from './markdown'
 import type { TreeFile } from './tree'

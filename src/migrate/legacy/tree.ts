@@ -1,6 +1,5 @@
 import { isBuiltBySquadkit, ORIGINAL_NOTICE } from '../../config/dialect/detect'
-import { messageOf, SquadError } from '../../text/errors'
-import { decodeText } from '../../text/strings'
+import { decodeText, messageOf, SquadError } from '../../text'
 
 /** The original's team folder, on disk or out of an export. */
 export interface Tree {

@@ -1,5 +1,5 @@
 import { buildBrief, type BriefOptions } from '../../memory/brief'
-import { paragraphs } from '../../text/markdown'
+import { paragraphs } from '../../text'
 import type { Runtime } from '../ports'
 
 /**

@@ -1,6 +1,5 @@
-import { agentOrCoordinator } from '../../model/members'
-import type { Task } from '../../model/squad'
-import { SquadError } from '../../text/errors'
+import { agentOrCoordinator, type Task } from '../../model'
+import { SquadError } from '../../text'
 import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
 import { withSession } from '../session/store'
 import { withTimeout } from '../stop'

@@ -1,9 +1,7 @@
 import { join } from 'node:path'
 import { readText, writeAtomic } from '../../io/files'
-import { PATHS } from '../../model/paths'
-import { formatJson, isData, parseData } from '../../text/data'
-import { DAY } from '../../text/duration'
-import { refuseNewer } from '../../text/errors'
+import { PATHS } from '../../model'
+import { DAY, formatJson, isData, parseData, refuseNewer } from '../../text'
 import { ignoredFolder } from '../session/store'
 
 const VERSION = 1

@@ -1,7 +1,5 @@
 import type { Decision } from '../../memory/format'
-import { isData, parseData, type Data } from '../../text/data'
-import { textField } from '../../text/frontmatter'
-import { cleanText, clip } from '../../text/strings'
+import { cleanText, clip, isData, parseData, textField, type Data } from '../../text'
 
 export interface Reply {
   /** The closing JSON block, or an empty object. */

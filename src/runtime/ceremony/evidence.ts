@@ -1,11 +1,6 @@
 import { readDecisions } from '../../memory/read'
-import { BLOCKED_LABEL } from '../../model/issues'
-import type { Ceremony } from '../../model/squad'
-import { isoDate } from '../../text/duration'
-import { bullets, paragraphs, plain } from '../../text/markdown'
-import { redact } from '../../text/secrets'
-import { clip, count, oneLine, unique } from '../../text/strings'
-import { visibleTitle } from '../../text/untrusted'
+import { BLOCKED_LABEL, type Ceremony } from '../../model'
+import { bullets, clip, count, isoDate, oneLine, paragraphs, plain, redact, unique, visibleTitle } from '../../text'
 import { isConnected, type ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
 import { byPriorityThenAge, hasLabel } from '../issue/labels'
@@ -53,11 +48,8 @@ export async function gatherEvidence(
   ceremony: Ceremony,
   { revision, memoryRoot, previous, runs: latest = [] }: Sources,
 ): Promise<Evidence> {
-  const {
-    root,
-    repository,
-    team: { squad },
-  } = runtime
+  const { root, repository } = runtime
+  const { squad } = runtime.team
   const since = previous.at
   const remote = isConnected(runtime) ? await askForge(runtime, since) : undefined
   const local = readRuns(root)

@@ -1,5 +1,5 @@
-import type { Ceremony } from '../../model/squad'
-import { DAY, isoDate } from '../../text/duration'
+import type { Ceremony } from '../../model'
+import { DAY, isoDate } from '../../text'
 import { layTeam, withScratchWorktree } from '../agent/workplace'
 import type { RunSummary } from '../ledger/issue-record'
 import type { NewFile, Runtime } from '../ports'
@@ -112,13 +112,8 @@ function conclude(
   answers: Contribution[],
   summary: Contribution | undefined,
 ): Held {
-  const {
-    topic: { ceremony },
-    evidence,
-    since,
-    quiet,
-    memoryRoot,
-  } = prepared
+  const { evidence, since, quiet, memoryRoot } = prepared
+  const { ceremony } = prepared.topic
   const reply = summary && 'reply' in summary ? summary.reply : undefined
   const actions = reply ? actionsIn(reply) : []
   const plan = reply && ceremony.kind === 'planning' ? planIn(reply, evidence.backlog) : []

@@ -1,6 +1,5 @@
-import { agentOrCoordinator, workers } from '../../model/members'
-import type { Agent, Ceremony, Squad } from '../../model/squad'
-import { unique } from '../../text/strings'
+import { agentOrCoordinator, workers, type Agent, type Ceremony, type Squad } from '../../model'
+import { idsOf, unique } from '../../text'
 import { ask } from '../agent/ask'
 import { withBrief } from '../agent/brief'
 import type { Reply } from '../agent/reply'
@@ -20,7 +19,7 @@ export interface Meeting {
 }
 
 export function participantsOf(squad: Squad, ceremony: Ceremony, involved: readonly string[]): Agent[] {
-  const team = workers(squad).map(({ id }) => id)
+  const team = idsOf(workers(squad))
   const ids = ceremony.participants.flatMap(entry =>
     entry === 'all' ? team : entry === 'all-involved' ? team.filter(id => involved.includes(id)) : entry,
   )

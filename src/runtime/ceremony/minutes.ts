@@ -1,10 +1,7 @@
 import { join } from 'node:path'
 import { listFolder, readText } from '../../io/files'
-import { PATHS } from '../../model/paths'
-import { wallTime } from '../../model/schedule'
-import type { Ceremony } from '../../model/squad'
-import { bullets, code, fenced, paragraphs, plain, section } from '../../text/markdown'
-import { oneLine } from '../../text/strings'
+import { PATHS, wallTime, type Ceremony } from '../../model'
+import { bullets, code, fenced, oneLine, paragraphs, plain, section } from '../../text'
 import { costOf, formatCost, type Session } from '../session/session'
 import type { Action, PlanItem } from './conclusions'
 import type { Previous } from './evidence'
@@ -43,17 +40,8 @@ export function titleOf(ceremony: Ceremony, time: number): string {
   return `${ceremony.name}, ${wallTime(time, ceremony.timezone).slice(0, 10)}`
 }
 
-export function writeMinutes({
-  ceremony,
-  session,
-  since,
-  evidence,
-  answers,
-  summary,
-  actions,
-  plan,
-  skills,
-}: Proceedings): string {
+export function writeMinutes(proceedings: Proceedings): string {
+  const { ceremony, session, since, evidence, answers, summary, actions, plan, skills } = proceedings
   const heading = `# ${plain(titleOf(ceremony, session.startedAt))}`
   const period = `Since ${wallTime(since, ceremony.timezone)}.`
   if (session.calls.length === 0 && answers.length === 0 && !summary)

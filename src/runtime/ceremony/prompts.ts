@@ -1,6 +1,5 @@
-import type { Ceremony } from '../../model/squad'
-import type { CeremonyKind } from '../../model/vocabulary'
-import { fenced, paragraphs, section } from '../../text/markdown'
+import type { Ceremony, CeremonyKind } from '../../model'
+import { fenced, paragraphs, section } from '../../text'
 
 export interface Topic {
   ceremony: Ceremony

@@ -1,5 +1,4 @@
-import { DAY } from '../../text/duration'
-import { paragraphs } from '../../text/markdown'
+import { DAY, paragraphs } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import { mark, postable } from '../issue/posts'
 import type { Held } from './hold'

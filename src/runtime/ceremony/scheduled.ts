@@ -1,5 +1,5 @@
-import type { Ceremony } from '../../model/squad'
-import { explain } from '../../text/errors'
+import type { Ceremony } from '../../model'
+import { explain } from '../../text'
 import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
 import { Refused } from '../forge'
 import { claimCeremony, nextDue, readCeremonyRecord, type CeremonyRecord } from '../ledger/ceremony-record'

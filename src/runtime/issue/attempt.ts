@@ -1,4 +1,4 @@
-import { paragraphs } from '../../text/markdown'
+import { paragraphs } from '../../text'
 import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
 import type { Comment, Issue } from '../forge'
 import type { Claim, IssueRecord } from '../ledger/issue-record'

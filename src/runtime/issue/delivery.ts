@@ -1,6 +1,5 @@
-import { memberFinder } from '../../model/members'
-import { explain } from '../../text/errors'
-import { bullets, fenced, paragraphs } from '../../text/markdown'
+import { memberFinder } from '../../model'
+import { bullets, explain, fenced, paragraphs } from '../../text'
 import { withScratchWorktree } from '../agent/workplace'
 import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
 import { CiFilesRefused, Refused, type Pull } from '../forge'
@@ -93,10 +92,8 @@ export async function dropDelivery(runtime: ConnectedRuntime, { value: record }:
 
 /** Or the reason that people no longer want one. */
 async function openPull(runtime: ConnectedRuntime, claim: Claim, delivery: Delivery): Promise<Pull | string> {
-  const {
-    forge,
-    team: { squad },
-  } = runtime
+  const { forge } = runtime
+  const { squad } = runtime.team
   const branch = issueBranch(claim.number)
   const issue = await forge.issues.get(claim.number)
   if (!issue?.open) return 'it was closed meanwhile'

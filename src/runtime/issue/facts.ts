@@ -1,4 +1,4 @@
-import { isRouteLabel } from '../../model/routing'
+import { isRouteLabel } from '../../model'
 import type { ConnectedRuntime } from '../connected'
 import type { Issue, IssueEvent } from '../forge'
 import { issueBranch, textKey } from '../ledger/issue-record'

@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto'
-import { agentOrCoordinator } from '../../model/members'
-import { fenced, paragraphs } from '../../text/markdown'
-import { clip } from '../../text/strings'
-import { visibleText } from '../../text/untrusted'
+import { agentOrCoordinator } from '../../model'
+import { clip, fenced, paragraphs, visibleText } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import type { FailedCheck, Issue, Pull, Review } from '../forge'
 import { issueBranch, type IssueRecord } from '../ledger/issue-record'
@@ -52,11 +50,8 @@ export async function followUpRequest(
   record: IssueRecord,
   { pull, reviews, checks, ids }: Feedback,
 ): Promise<Omit<RunRequest, 'key'> | undefined> {
-  const {
-    forge,
-    remote,
-    team: { squad },
-  } = runtime
+  const { forge, remote } = runtime
+  const { squad } = runtime.team
   const base = await remote.fetch(issueBranch(issue.number))
   if (base !== pull.head) return undefined
   const route = routeIssue(squad, issue)

@@ -1,7 +1,14 @@
-import { memberFinder, type Member } from '../../model/members'
-import { isRouteLabel, ROUTE_LABEL_PREFIX, routeTask, type Route } from '../../model/routing'
-import type { Squad, Task } from '../../model/squad'
-import { visibleText, visibleTitle } from '../../text/untrusted'
+import {
+  isRouteLabel,
+  memberFinder,
+  ROUTE_LABEL_PREFIX,
+  routeTask,
+  type Member,
+  type Route,
+  type Squad,
+  type Task,
+} from '../../model'
+import { visibleText, visibleTitle } from '../../text'
 import type { Issue } from '../forge'
 
 /** The first of the issue's labels that is among these, in any letter case. */

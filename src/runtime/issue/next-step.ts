@@ -1,7 +1,4 @@
-import { agentOrCoordinator, canChangeFiles, memberFinder } from '../../model/members'
-import type { Route } from '../../model/routing'
-import type { Squad } from '../../model/squad'
-import { CLOUD_AGENT } from '../../model/vocabulary'
+import { agentOrCoordinator, canChangeFiles, CLOUD_AGENT, memberFinder, type Route, type Squad } from '../../model'
 import type { Issue, Pull } from '../forge'
 import { textKey, type Delivery, type IssueRecord } from '../ledger/issue-record'
 import type { Run } from '../session/session'

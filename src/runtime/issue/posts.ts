@@ -1,6 +1,4 @@
-import { redact } from '../../text/secrets'
-import { clip } from '../../text/strings'
-import { defuse } from '../../text/untrusted'
+import { clip, defuse, redact } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import type { Account, Comment, Forge } from '../forge'
 

@@ -1,6 +1,4 @@
-import { bullets, fenced, paragraphs, section } from '../../text/markdown'
-import { clip } from '../../text/strings'
-import { visibleText, visibleTitle } from '../../text/untrusted'
+import { bullets, clip, fenced, paragraphs, section, visibleText, visibleTitle } from '../../text'
 import type { Comment, Issue } from '../forge'
 
 function untrusted(forge: string): string {

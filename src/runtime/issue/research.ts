@@ -1,7 +1,5 @@
 import { recentDecisions } from '../../memory/decisions'
-import { isData } from '../../text/data'
-import { fenced } from '../../text/markdown'
-import { count } from '../../text/strings'
+import { count, fenced, isData } from '../../text'
 import { consultCoordinator } from '../agent/consult'
 import { issueIn, itemsIn, textIn, type Reply } from '../agent/reply'
 import type { ConnectedRuntime } from '../connected'

@@ -1,4 +1,4 @@
-import { clip, oneLine } from '../../text/strings'
+import { clip, oneLine } from '../../text'
 import type { Pull } from '../forge'
 import type { Run } from '../session/session'
 

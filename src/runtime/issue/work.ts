@@ -1,4 +1,4 @@
-import { messageOf } from '../../text/errors'
+import { messageOf } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import type { Claim } from '../ledger/issue-record'
 import { attempt } from './attempt'

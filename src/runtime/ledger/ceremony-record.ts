@@ -1,6 +1,5 @@
-import { isTimeZone, nextOccurrence } from '../../model/schedule'
-import type { Ceremony } from '../../model/squad'
-import { isData, type Data } from '../../text/data'
+import { isTimeZone, nextOccurrence, type Ceremony } from '../../model'
+import { isData, type Data } from '../../text'
 import type { Previous } from '../ceremony/evidence'
 import type { Publishable } from '../ceremony/publish'
 import type { ConnectedRuntime } from '../connected'

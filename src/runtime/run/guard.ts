@@ -1,7 +1,6 @@
 import { posix } from 'node:path'
-import { isMemoryPath, PATHS } from '../../model/paths'
-import { pathMatcher } from '../../text/globs'
-import { holdsSecret } from '../../text/secrets'
+import { isMemoryPath, PATHS } from '../../model'
+import { holdsSecret, pathMatcher } from '../../text'
 import { GITLINK, type FileChange, type Runtime } from '../ports'
 
 const MAX_VIOLATIONS = 20

@@ -1,4 +1,4 @@
-import { fenced, paragraphs } from '../../text/markdown'
+import { fenced, paragraphs } from '../../text'
 
 // The fixed text of what agents are told in a run. Each sentence has to earn its tokens.
 

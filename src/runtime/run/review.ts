@@ -1,6 +1,5 @@
-import type { Agent } from '../../model/squad'
-import { paragraphs } from '../../text/markdown'
-import { clip } from '../../text/strings'
+import type { Agent } from '../../model'
+import { clip, paragraphs } from '../../text'
 import { ask } from '../agent/ask'
 import type { Reply } from '../agent/reply'
 import type { Stage } from '../session/session'

@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto'
-import type { Task } from '../../model/squad'
-import type { RuleTier } from '../../model/vocabulary'
-import { redact } from '../../text/secrets'
-import { slug } from '../../text/strings'
+import type { RuleTier, Task } from '../../model'
+import { redact, slug } from '../../text'
 import { holdAfterRun } from '../ceremony/triggers'
 import type { Runtime } from '../ports'
 import type { Ending, Run, Stage } from '../session/session'
@@ -45,17 +43,8 @@ export function findUnfinished(root: string, key: string): Run | undefined {
 }
 
 export function createRun(runtime: Runtime, request: RunRequest): Run {
-  const {
-    agents: [agent, ...consulted],
-    tier,
-    base,
-    key,
-    modelOverride,
-    overrides,
-    issue,
-    watched,
-    answers,
-  } = request
+  const { tier, base, key, modelOverride, overrides, issue, watched, answers } = request
+  const [agent, ...consulted] = request.agents
   const clean = (text: string): string => redact(text, runtime.team.squad.hooks)
   const task = { ...request.task, title: clean(request.task.title), body: clean(request.task.body ?? '') }
   const session = newSession(runtime, { kind: 'run', title: task.title, agent, issue, watched })

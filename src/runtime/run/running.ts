@@ -1,4 +1,4 @@
-import type { Agent } from '../../model/squad'
+import type { Agent } from '../../model'
 import { withBrief } from '../agent/brief'
 import type { Reply } from '../agent/reply'
 import { layTeam } from '../agent/workplace'

@@ -1,8 +1,5 @@
-import { agentOrCoordinator, workers } from '../../model/members'
-import { roleKind } from '../../model/roles'
-import type { Agent, Squad } from '../../model/squad'
-import { allowsTool } from '../../model/tools'
-import { unique } from '../../text/strings'
+import { agentOrCoordinator, allowsTool, roleKind, workers, type Agent, type Squad } from '../../model'
+import { unique } from '../../text'
 import type { Run } from '../session/session'
 
 type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier'>

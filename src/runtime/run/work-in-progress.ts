@@ -1,4 +1,4 @@
-import { own } from '../../text/data'
+import { own } from '../../text'
 import type { Worktree } from '../ports'
 import type { Run } from '../session/session'
 

@@ -1,5 +1,4 @@
-import { DAY } from '../../text/duration'
-import { holdsSecret } from '../../text/secrets'
+import { DAY, holdsSecret } from '../../text'
 import { GITLINK, type Runtime } from '../ports'
 import { ensureOwnBranch, moveBranch } from '../run/branch'
 import { noteWork } from '../run/work-in-progress'

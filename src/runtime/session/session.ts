@@ -1,9 +1,8 @@
 import type { RunSettings } from '../../config/sections/run'
 import type { Owner } from '../../io/owner'
 import type { Decision } from '../../memory/format'
-import type { Task } from '../../model/squad'
-import type { RuleTier } from '../../model/vocabulary'
-import { count } from '../../text/strings'
+import type { RuleTier, Task } from '../../model'
+import { count } from '../../text'
 import type { FileChange, NewFile, Purpose } from '../ports'
 
 export const SESSION_VERSION = 1

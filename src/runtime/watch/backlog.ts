@@ -1,5 +1,5 @@
-import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model/routing'
-import { HOUR } from '../../text/duration'
+import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model'
+import { HOUR } from '../../text'
 import { named } from '../events'
 import { Refused, type Issue } from '../forge'
 import { byPriorityThenAge, hasLabel, ownerOf, routeIssue } from '../issue/labels'
@@ -15,12 +15,8 @@ export function sortedBacklog({ backlog }: Watcher): Issue[] {
 
 /** Resolves to whether anything has changed. Stops the work on issues that were closed. */
 export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
-  const {
-    runtime: { forge, clock, team },
-    backlog,
-    jobs,
-    verdicts,
-  } = watcher
+  const { backlog, jobs, verdicts } = watcher
+  const { forge, clock, team } = watcher.runtime
   let poll = await forge.issues.poll(watcher.cursor)
   const relist = poll.changed && watcher.cursor !== undefined && clock.now() - watcher.listedAt > RELIST_AFTER
   if (relist) poll = await forge.issues.poll(undefined)
@@ -44,11 +40,8 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
 
 /** Labels each issue with its owner, by the config's rules. A `squad:` label that is there already stands. */
 export async function triage(watcher: Watcher): Promise<{ issue: number; agent: string; reason: string }[]> {
-  const {
-    forge,
-    team: { squad },
-    emit,
-  } = watcher.runtime
+  const { forge, emit } = watcher.runtime
+  const { squad } = watcher.runtime.team
   const triaged = []
   for (const issue of sortedBacklog(watcher)) {
     if (watcher.isStopping()) break
@@ -57,10 +50,8 @@ export async function triage(watcher: Watcher): Promise<{ issue: number; agent: 
       if (!ownerOf(squad, issue)) emitOnce(watcher, { type: 'issue-mislabelled', issue: named(issue), label: given })
       continue
     }
-    const {
-      agents: [agent],
-      reason,
-    } = routeIssue(squad, issue)
+    const { agents, reason } = routeIssue(squad, issue)
+    const [agent] = agents
     if (!agent) {
       emitOnce(watcher, { type: 'issue-unrouted', issue: named(issue), reason })
       continue

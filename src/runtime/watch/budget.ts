@@ -1,4 +1,4 @@
-import { wallTime } from '../../model/schedule'
+import { wallTime } from '../../model'
 import type { IssueRecord } from '../ledger/issue-record'
 import type { Runtime } from '../ports'
 import { costOf } from '../session/session'

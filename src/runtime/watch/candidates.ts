@@ -1,5 +1,4 @@
-import { explain, SquadError } from '../../text/errors'
-import { count } from '../../text/strings'
+import { count, explain, SquadError } from '../../text'
 import { named } from '../events'
 import { RateLimited, type Issue } from '../forge'
 import { decideStep } from '../issue/facts'

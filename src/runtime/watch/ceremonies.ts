@@ -1,6 +1,5 @@
-import { scheduledCeremonies } from '../../model/schedule'
-import { MINUTE } from '../../text/duration'
-import { explain } from '../../text/errors'
+import { scheduledCeremonies } from '../../model'
+import { explain, MINUTE } from '../../text'
 import { holdIfDue } from '../ceremony/scheduled'
 import { isWatcherOverBudget } from './budget'
 import { addJob, type Watcher } from './watcher'

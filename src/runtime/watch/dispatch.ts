@@ -1,4 +1,4 @@
-import { explain } from '../../text/errors'
+import { explain } from '../../text'
 import { named, type Emit } from '../events'
 import { RateLimited, type Issue } from '../forge'
 import { handOver } from '../issue/handover'

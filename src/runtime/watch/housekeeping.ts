@@ -1,6 +1,5 @@
 import { applyCleanup, planCleanup } from '../../memory/cleanup'
-import { DAY } from '../../text/duration'
-import { explain } from '../../text/errors'
+import { DAY, explain } from '../../text'
 import { queueMemory } from '../ledger/memory-branch'
 import { ceremonyFiles, memoryFiles } from '../run/finish'
 import { pruneSessions, putAside } from '../session/prune'

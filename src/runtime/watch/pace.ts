@@ -1,4 +1,4 @@
-import { isWithin, nextOccurrence } from '../../model/schedule'
+import { isWithin, nextOccurrence } from '../../model'
 import type { Runtime } from '../ports'
 import type { Activity } from './health'
 import type { Watcher } from './watcher'

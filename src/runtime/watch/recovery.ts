@@ -1,5 +1,4 @@
-import { formatDuration, MINUTE } from '../../text/duration'
-import { explain } from '../../text/errors'
+import { explain, formatDuration, MINUTE } from '../../text'
 import type { WatchState } from './state'
 import type { Watcher } from './watcher'
 

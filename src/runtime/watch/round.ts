@@ -1,5 +1,5 @@
-import { scheduledCeremonies } from '../../model/schedule'
-import { explain } from '../../text/errors'
+import { scheduledCeremonies } from '../../model'
+import { explain } from '../../text'
 import { named } from '../events'
 import { RateLimited } from '../forge'
 import { hasFailed, hasSucceeded, reasonInBrief, type Result } from '../issue/result'

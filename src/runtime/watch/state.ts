@@ -1,6 +1,5 @@
 import * as v from 'valibot'
-import { formatJson, isText, parseData } from '../../text/data'
-import { refuseNewer } from '../../text/errors'
+import { formatJson, isText, parseData, refuseNewer } from '../../text'
 import { storedTime } from '../stored'
 
 const VERSION = 1

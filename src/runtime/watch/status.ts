@@ -1,4 +1,4 @@
-import { explain } from '../../text/errors'
+import { explain } from '../../text'
 import { writeHealth, type Activity } from './health'
 import type { RoundReport } from './round'
 import type { StateStore } from './state'
@@ -11,12 +11,8 @@ export function statusWriter(watcher: Watcher, store: StateStore): WriteStatus {
   const startedAt = watcher.runtime.clock.now()
   const written = { health: '', state: '', activity: '' }
   return async (activity, nextPoll, last) => {
-    const {
-      runtime: { root, owner, forge, clock, team, emit },
-      state,
-      backlog,
-      jobs,
-    } = watcher
+    const { state, backlog, jobs } = watcher
+    const { root, owner, forge, clock, team, emit } = watcher.runtime
     if (watcher.dryRun) return
     const working = [...jobs].flatMap(({ issues }) => issues)
     const health = {
