@@ -152,18 +152,8 @@ async function occasionOf(runtime: Runtime, ceremony: Ceremony): Promise<Pick<Oc
 }
 
 function summarizeHeld({ ending, quiet, minutes, summary, actions, plan, cost, worthKeeping }: Held): HeldCeremony {
-  return {
-    ok: ending.outcome === 'done',
-    held: true,
-    outcome: ending.outcome,
-    reason: ending.reason,
-    quiet,
-    summary,
-    actions,
-    plan,
-    tokens: knownTokens(cost),
-    unknownCalls: cost.unknownCalls,
-    minutes: minutes.content,
-    path: worthKeeping ? minutes.path : undefined,
-  }
+  const { outcome, reason } = ending
+  const spent = { tokens: knownTokens(cost), unknownCalls: cost.unknownCalls }
+  const record = { minutes: minutes.content, path: worthKeeping ? minutes.path : undefined }
+  return { ok: outcome === 'done', held: true, outcome, reason, quiet, summary, actions, plan, ...spent, ...record }
 }

@@ -32,41 +32,27 @@ export async function doctor(
 
 async function checkProject(build: BuildResult): Promise<Diagnosis[]> {
   const ofTargets = await Promise.all(TARGETS.map(target => target.examine(build.root, build.squad)))
-  return [
-    ...checkConfig(build),
-    checkDrift(build),
-    ...checkGit(build),
-    ...ofTargets.flat(),
-    ...checkAgentCommand(build),
-  ]
+  const ofTeam = ofTargets.flat()
+  return [...checkConfig(build), checkDrift(build), ...checkGit(build), ...ofTeam, ...checkAgentCommand(build)]
 }
 
 function checkConfig({ squad, warnings }: BuildResult): Diagnosis[] {
+  const size = `${count(workers(squad).length, 'agent')}, ${count(squad.routing.rules.length, 'rule')}`
+  const messages = warnings.map(problem => `${formatPlace(problem)} ${describeProblem(problem)}`)
   return [
-    {
-      name: 'config',
-      status: 'ok',
-      message: `${squad.configFile} is valid: ${count(workers(squad).length, 'agent')}, ${count(squad.routing.rules.length, 'rule')}.`,
-    },
-    ...warnings.map((problem): Diagnosis => ({
-      name: 'config',
-      status: 'warning',
-      message: `${formatPlace(problem)} ${describeProblem(problem)}`,
-    })),
+    { name: 'config', status: 'ok', message: `${squad.configFile} is valid: ${size}.` },
+    ...messages.map((message): Diagnosis => ({ name: 'config', status: 'warning', message })),
   ]
 }
 
 function checkDrift({ ok, changes, refused }: BuildResult): Diagnosis {
   if (ok) return { name: 'drift', status: 'ok', message: 'The generated files match the config.' }
   const paths = (refused.length > 0 ? refused : changes).map(({ path }) => path)
-  return refused.length > 0
-    ? {
-        name: 'drift',
-        status: 'fault',
-        message: `Edited or written by hand: ${some(paths, 3)}`,
-        fix: '`squad build` shows each edit and where it belongs in the config.',
-      }
-    : { name: 'drift', status: 'fault', message: `Out of date: ${some(paths, 3)}`, fix: 'Run `squad build`.' }
+  const [state, fix] =
+    refused.length > 0
+      ? ['Edited or written by hand', '`squad build` shows each edit and where it belongs in the config.']
+      : ['Out of date', 'Run `squad build`.']
+  return { name: 'drift', status: 'fault', message: `${state}: ${some(paths, 3)}`, fix }
 }
 
 function checkGit({ root, squad }: BuildResult): Diagnosis[] {
@@ -98,12 +84,6 @@ function checkAgentCommand({ root, squad }: BuildResult): Diagnosis[] {
   if (!program) return []
   if (findProgram(program, root))
     return [{ name: 'run', status: 'ok', message: `Runs use "${program}", which is there. It was not started.` }]
-  return [
-    {
-      name: 'run',
-      status: 'fault',
-      message: `run.agentCmd starts "${program}", which is not there or not executable.`,
-      fix: 'Install it, or correct the path.',
-    },
-  ]
+  const message = `run.agentCmd starts "${program}", which is not there or not executable.`
+  return [{ name: 'run', status: 'fault', message, fix: 'Install it, or correct the path.' }]
 }

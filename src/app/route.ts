@@ -15,13 +15,7 @@ export async function route(request: AppRequest & { task: string; labels?: strin
   const task = { ...readTask(request.task), labels: request.labels }
   const { agents, reason, tier, skills, model } = assignTask(squad, task, readSkills(root, squad))
   const find = memberFinder(squad)
-  return {
-    ok: true,
-    agents,
-    reason,
-    tier,
-    skills: skills.map(({ skill }) => skill.id),
-    model: model?.chain[0] ?? null,
-    detail: { names: agents.map(id => find(id)?.name), modelReason: model?.reason },
-  }
+  const detail = { names: agents.map(id => find(id)?.name), modelReason: model?.reason }
+  const chosen = model?.chain[0] ?? null
+  return { ok: true, agents, reason, tier, skills: skills.map(({ skill }) => skill.id), model: chosen, detail }
 }

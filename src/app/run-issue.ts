@@ -69,11 +69,6 @@ export async function runIssue(
 }
 
 export function summarizeResult({ run, pull, issue, status, reason }: Result): IssueSummary {
-  return {
-    ...(run && summarizeSession(run)),
-    issue,
-    status,
-    reason,
-    pull: pull && { number: pull.number, url: pull.url },
-  }
+  const link = pull && { number: pull.number, url: pull.url }
+  return { ...(run && summarizeSession(run)), issue, status, reason, pull: link }
 }

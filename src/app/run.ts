@@ -58,11 +58,8 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   if (askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
     emit({ type: 'checkout-dirty' })
   const { timeoutMs: _timeout, ...overrides } = runOverrides(request)
-  return perform(
-    runtime,
-    createRun(runtime, { task, agents, tier, base, key, modelOverride: model, overrides }),
-    request,
-  )
+  const run = createRun(runtime, { task, agents, tier, base, key, modelOverride: model, overrides })
+  return perform(runtime, run, request)
 }
 
 export async function perform(runtime: Runtime, run: Run, { signal, onEvent }: LongRequest): Promise<SessionResult> {

@@ -2,7 +2,7 @@ import { openRepository } from '../adapters/git/repository'
 import { findConfig } from '../config/load/find'
 import { findGitRoot } from '../io/git'
 import { reopenRun } from '../runtime/run/run'
-import { costOf, isRun, knownTokens, type Session } from '../runtime/session/session'
+import { costOf, isRun, knownTokens, type Run, type Session } from '../runtime/session/session'
 import { readSessions, statusOf } from '../runtime/session/store'
 import { byId, SquadError, unique } from '../text'
 import { perform } from './run'
@@ -44,12 +44,8 @@ export async function findSession(request: AppRequest & { id?: string }): Promis
 export async function resumeSession(request: LongRequest & RunFlags & { id?: string }): Promise<SessionResult> {
   const { id } = request
   const { sessions } = readAll(request)
-  const unfinished = sessions.filter(
-    session =>
-      isRun(session) &&
-      session.issue === undefined &&
-      ['interrupted', 'cancelled', 'timed-out'].includes(statusOf(session)),
-  )
+  const wasCutShort = (run: Run): boolean => ['interrupted', 'cancelled', 'timed-out'].includes(statusOf(run))
+  const unfinished = sessions.filter(session => isRun(session) && session.issue === undefined && wasCutShort(session))
   const session = pick(id ? sessions : unfinished, id, 'No run was cut short.')
   const status = statusOf(session)
   if (!isRun(session) || status === 'done' || status === 'running')

@@ -33,13 +33,12 @@ export async function exportTeam(
 }
 
 function movedIn({ root, squad, written, changes, notes, backup }: Outcome): MovedIn {
-  const ids = (entries: readonly { id: string }[]): string[] => idsOf(entries)
   const team = {
     name: squad.team.name,
-    agents: ids(squad.agents),
-    humans: ids(squad.humans),
+    agents: idsOf(squad.agents),
+    humans: idsOf(squad.humans),
     rules: squad.routing.rules.length,
-    ceremonies: ids(squad.ceremonies),
+    ceremonies: idsOf(squad.ceremonies),
   }
   const detail = { squad, skills: written ? readSkills(root, squad).length : undefined }
   return { ok: true, written, config: squad.configFile, team, changes, notes, backup, detail }

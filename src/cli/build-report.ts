@@ -93,11 +93,8 @@ async function diffOf(change: Change, whole?: boolean): Promise<string> {
 
 async function patchOf({ before = '', after = '' }: Change): Promise<string> {
   const { structuredPatch } = await import('diff')
-  const patch = structuredPatch('', '', before, after, '', '', {
-    context: 1,
-    maxEditLength: 2000,
-    stripTrailingCr: true,
-  })
+  const options = { context: 1, maxEditLength: 2000, stripTrailingCr: true }
+  const patch = structuredPatch('', '', before, after, '', '', options)
   if (!patch) return 'The file is rewritten.'
   return patch.hunks.flatMap(hunk => [`@@ line ${hunk.oldStart}`, ...hunk.lines]).join('\n')
 }

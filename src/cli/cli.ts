@@ -24,11 +24,8 @@ export async function runCli(argv: string[], prepareToWatch?: () => Promise<void
     const entry = own(COMMANDS, name)
     if (!entry) {
       const meant = nearest(word, Object.keys(COMMANDS))
-      throw new UsageError(
-        `Unknown command "${word}".`,
-        own(REPLACEMENTS, word) ??
-          (meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.'),
-      )
+      const guess = meant ? `Did you mean \`squad ${meant}\`?` : 'See `squad --help` for the commands.'
+      throw new UsageError(`Unknown command "${word}".`, own(REPLACEMENTS, word) ?? guess)
     }
     if (name === 'watch') await prepareToWatch?.()
     const { default: runnable } = await entry.load()
@@ -56,11 +53,7 @@ async function withoutCommand(argv: string[], wantsHelp: boolean): Promise<numbe
 
 async function showHelp(definition: Runnable['definition']): Promise<number> {
   const usage = await renderUsage(definition)
-  print(
-    (hasColor ? usage : stripAnsi(usage))
-      .replace(/ +$/gm, '')
-      .replace(Object.keys(COMMANDS).join('|'), '<command>')
-      .trimEnd(),
-  )
+  const text = (hasColor ? usage : stripAnsi(usage)).replace(/ +$/gm, '')
+  print(text.replace(Object.keys(COMMANDS).join('|'), '<command>').trimEnd())
   return 0
 }

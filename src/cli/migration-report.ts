@@ -9,15 +9,10 @@ export function printOutcome(
   verb: string,
   verbose?: boolean,
 ): void {
-  printTable(
-    ['Id', 'Name', 'Role', 'Model', 'Status'],
-    [
-      ...squad.agents.map(({ id, name, role, model, status }) =>
-        [id, name, role, model.preferred, status].map(printable),
-      ),
-      ...squad.humans.map(({ id, name, role }) => [id, name, role, '', 'human'].map(printable)),
-    ],
-  )
+  const agents = squad.agents.map(({ id, name, role, model, status }) => [id, name, role, model.preferred, status])
+  const humans = squad.humans.map(({ id, name, role }) => [id, name, role, '', 'human'])
+  const rows = [...agents, ...humans].map(row => row.map(printable))
+  printTable(['Id', 'Name', 'Role', 'Model', 'Status'], rows)
   const parts = [
     count(squad.agents.filter(({ charter }) => charter).length, 'charter'),
     count(squad.routing.rules.length, 'routing rule'),

@@ -83,10 +83,6 @@ function duties(squad: Squad, agent: Agent, names: Names): string {
   const ownSkills =
     agent.skills.length > 0 &&
     `These skills always apply; read them unless you have their text: ${agent.skills.map(id => code(skillPath(id))).join(', ')}.`
-  return section(
-    'Team memory',
-    readMemory(agent.id),
-    ownSkills,
-    allowsTool(agent.tools, 'edit') ? writeMemory(agent.id) : REPORT_MEMORY,
-  )
+  const writing = allowsTool(agent.tools, 'edit') ? writeMemory(agent.id) : REPORT_MEMORY
+  return section('Team memory', readMemory(agent.id), ownSkills, writing)
 }

@@ -16,12 +16,11 @@ export function compileCasting({ casting, cast }: Squad): CompiledFile[] {
     .sort(compareText)
   const namesIn = (universe: string): Record<string, string> =>
     Object.fromEntries(entries.filter(entry => entry.universe === universe).map(({ id, name }) => [id, name]))
+  const snapshots = used.map(universe => [universe, { universe, agents: namesIn(universe) }])
   const history = {
     version: 1,
     universe_usage_history: used.map(universe => ({ universe })),
-    assignment_cast_snapshots: Object.fromEntries(
-      used.map(universe => [universe, { universe, agents: namesIn(universe) }]),
-    ),
+    assignment_cast_snapshots: Object.fromEntries(snapshots),
   }
   return [
     { path: PATHS.policy, kind: 'generated', keys: 'casting', content: formatJson(policy) },

@@ -21,12 +21,8 @@ export function compileCeremonies(squad: Squad): CompiledFile {
   const sections = squad.ceremonies.map(ceremony =>
     section(plain(ceremony.name), table(['Field', 'Value'], fields(ceremony)), '**Agenda:**', ceremony.agenda),
   )
-  const content = document(
-    squad,
-    '# Ceremonies',
-    sections.length > 0 ? HOLDING_A_CEREMONY : 'This team has none.',
-    ...sections,
-  )
+  const opening = sections.length > 0 ? HOLDING_A_CEREMONY : 'This team has none.'
+  const content = document(squad, '# Ceremonies', opening, ...sections)
   return { path: PATHS.ceremonies, kind: 'generated', keys: 'ceremonies', content }
 }
 

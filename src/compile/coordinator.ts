@@ -88,11 +88,9 @@ function roster({ agents, humans }: Squad): string {
     [preferred, ...fallback].map(plain).join(', then ')
   const active = agents.filter(({ status }) => status === 'active')
   const people = humans.map(({ id, name, role }) => `${plain(name)} (${code(id)}, ${plain(role)})`)
+  const rows = active.map(agent => [code(hostedName(agent)), plain(agent.name), plain(agent.role), model(agent)])
   return paragraphs(
-    table(
-      ['Agent', 'Name', 'Role', 'Model'],
-      active.map(agent => [code(hostedName(agent)), plain(agent.name), plain(agent.role), model(agent)]),
-    ),
+    table(['Agent', 'Name', 'Role', 'Model'], rows),
     people.length > 0 &&
       `People: ${people.join('; ')}. Never spawn or speak for one: ask the user to take the work to them.`,
   )
@@ -108,12 +106,8 @@ function afterEachBatch(squad: Squad): string {
   const checks = squad.run.verify
     ? `${prompts.CHECK_EDITS} ${prompts.verify(code(clip(squad.run.verify, 500)))}`
     : prompts.CHECK_EDITS
-  const steps = [
-    checks,
-    prompts.review(reviewer ? code(hostedName(reviewer)) : 'a member who knows the area'),
-    ...(hasScribe ? [prompts.CALL_SCRIBE] : []),
-    prompts.REPORT,
-  ]
+  const review = prompts.review(reviewer ? code(hostedName(reviewer)) : 'a member who knows the area')
+  const steps = [checks, review, ...(hasScribe ? [prompts.CALL_SCRIBE] : []), prompts.REPORT]
   return steps.map((step, index) => `${index + 1}. ${step}`).join('\n')
 }
 

@@ -60,11 +60,8 @@ export function routingSummary(squad: Squad, cloudAgentNote: string): string {
   ]
   const usesCloudAgent =
     squad.routing.defaultAgent === CLOUD_AGENT || rules.some(({ agents }) => agents.includes(CLOUD_AGENT))
-  return paragraphs(
-    rows.length > 0 && table(['Work', 'Members', 'Priority'], rows),
-    usesCloudAgent && cloudAgentNote,
-    squad.routing.notes,
-  )
+  const listed = rows.length > 0 && table(['Work', 'Members', 'Priority'], rows)
+  return paragraphs(listed, usesCloudAgent && cloudAgentNote, squad.routing.notes)
 }
 
 export function fallbackSentence({ routing, agents }: Squad): string {

@@ -29,19 +29,13 @@ export function resolveRoster(
     ...BUILT_IN_IDS,
     ...[...humans, ...uncast.filter(({ id }) => isBuiltIn(id))].flatMap(({ id, name = id }) => [id, name]),
   ]
-  const { cast, overflow } = castTeam({
-    parts: uncast.filter(({ id }) => !isBuiltIn(id)),
-    casting,
-    registry: registry.filter(({ id }) => !isBuiltIn(id)),
-    reserved,
-  })
+  const parts = uncast.filter(({ id }) => !isBuiltIn(id))
+  const known = registry.filter(({ id }) => !isBuiltIn(id))
+  const { cast, overflow } = castTeam({ parts, casting, registry: known, reserved })
   if (overflow.length > 0 && casting.overflowStrategy === 'reject') {
     const message = `is "reject", and no character is left for ${count(overflow.length, 'agent')}: ${overflow.slice(0, 10).join(', ')}.`
-    context.report(
-      ['casting', 'overflowStrategy'],
-      message,
-      'Give them a `name`, raise `capacity`, or use "rotate" or "generic".',
-    )
+    const hint = 'Give them a `name`, raise `capacity`, or use "rotate" or "generic".'
+    context.report(['casting', 'overflowStrategy'], message, hint)
   }
 
   const names = new Map(cast.map(({ id, name }) => [id, name]))
@@ -85,12 +79,8 @@ function ensureDistinct({ config, report }: Context, agents: readonly Agent[], h
         first.path || !first.owner.startsWith('agents.')
           ? 'Choose another.'
           : `Choose another, or give ${first.owner} a new \`name\`.`
-      report(
-        handle.path ?? handle.owner.split('.'),
-        `"${handle.word}" cannot be told from "${first.word}", which belongs to ${first.owner}.`,
-        hint,
-        { key: handle.path?.length === 2 },
-      )
+      const message = `"${handle.word}" cannot be told from "${first.word}", which belongs to ${first.owner}.`
+      report(handle.path ?? handle.owner.split('.'), message, hint, { key: handle.path?.length === 2 })
     },
   )
 }

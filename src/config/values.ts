@@ -41,12 +41,8 @@ export const login = refine(line, name =>
 
 export const schedule = refine(line, value => {
   const problem = scheduleProblem(value)
-  return problem
-    ? [
-        `${describe(value)} is not a schedule: ${problem}.`,
-        'Write cron such as "0 9 * * 1-5", or "daily", "weekly" or "weekdays at 09:00".',
-      ]
-    : undefined
+  const hint = 'Write cron such as "0 9 * * 1-5", or "daily", "weekly" or "weekdays at 09:00".'
+  return problem ? [`${describe(value)} is not a schedule: ${problem}.`, hint] : undefined
 })
 
 export const timezone = refine(line, name => {

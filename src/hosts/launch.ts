@@ -31,13 +31,8 @@ export async function withCallSetting<T>(
   use: (setting: CallSetting) => Promise<T>,
 ): Promise<T> {
   const scratch = mkdtempSync(join(ignoredFolder(root, PATHS.scratch), 'call-'))
-  const env = {
-    ...process.env,
-    ...extraEnv(),
-    SQUAD_TASK: purpose,
-    SQUAD_AGENT: agent.id,
-    SQUAD_ISSUE: issue?.toString(),
-  }
+  const about = issue?.toString()
+  const env = { ...process.env, ...extraEnv(), SQUAD_TASK: purpose, SQUAD_AGENT: agent.id, SQUAD_ISSUE: about }
   try {
     return await use({ env, scratch })
   } finally {
@@ -59,10 +54,6 @@ export function locateCommand(root: string, [program = '', ...args]: readonly st
       : word,
   )
   // gh takes flags that come before `--` for its own.
-  return [
-    file,
-    ...(/^gh(?:\.exe)?$/i.test(basename(file)) && rest[0] === 'copilot' && !rest.includes('--')
-      ? rest.toSpliced(1, 0, '--')
-      : rest),
-  ]
+  const needsDashes = /^gh(?:\.exe)?$/i.test(basename(file)) && rest[0] === 'copilot' && !rest.includes('--')
+  return [file, ...(needsDashes ? rest.toSpliced(1, 0, '--') : rest)]
 }

@@ -30,15 +30,11 @@ export function isPathSpecifier(specifier: string): boolean {
 
 /** Every file below `folder`, as sorted paths from it. Links are not followed. */
 export function listFiles(folder: string): string[] {
-  return listFolder(folder)
-    .flatMap(entry =>
-      entry.isDirectory()
-        ? listFiles(join(folder, entry.name)).map(name => `${entry.name}/${name}`)
-        : entry.isFile()
-          ? entry.name
-          : [],
-    )
-    .sort()
+  const namesOf = (entry: Dirent): string[] => {
+    if (entry.isDirectory()) return listFiles(join(folder, entry.name)).map(name => `${entry.name}/${name}`)
+    return entry.isFile() ? [entry.name] : []
+  }
+  return listFolder(folder).flatMap(namesOf).sort()
 }
 
 export function isFile(path: string): boolean {

@@ -63,12 +63,8 @@ export function buildBrief({ root, squad, agent, task, ...options }: BriefOption
   const reading = { query, scrubPii, maxChars }
   const decisions = memoryPart('Team decisions', 5, readDecisions(root), `${PATHS.squad}/decisions/`, reading)
   const history = memoryPart('Your history', 2, readHistory(root, squad, agent), `${agentFolder(agent.id)}/`, reading)
-  const parts = [
-    ...(identity ? identityParts(squad, agent, agentFile) : []),
-    skillsPart(skills, scrubPii),
-    decisions,
-    history,
-  ].filter(({ wants }) => wants > 0)
+  const about = identity ? identityParts(squad, agent, agentFile) : []
+  const parts = [...about, skillsPart(skills, scrubPii), decisions, history].filter(({ wants }) => wants > 0)
 
   const sizes = share(maxChars - GAP * (parts.length - 1), parts)
   let spare = 0
@@ -78,12 +74,8 @@ export function buildBrief({ root, squad, agent, task, ...options }: BriefOption
     spare = room - text.length
     return text
   })
-  return {
-    text: paragraphs(...written),
-    skills: idsOf(skills),
-    decisions: decisions.tally,
-    history: history.tally,
-  }
+  const text = paragraphs(...written)
+  return { text, skills: idsOf(skills), decisions: decisions.tally, history: history.tally }
 }
 
 function identityParts(squad: Squad, agent: Agent, agentFile: string): Part[] {
@@ -95,11 +87,8 @@ function identityParts(squad: Squad, agent: Agent, agentFile: string): Part[] {
 
 function prosePart(weight: number, text: string, path: string): Part {
   const note = `\n\n(Shortened. The rest is in ${code(path)}.)`
-  return {
-    weight,
-    wants: text.length,
-    write: max => (text.length <= max ? text : shorten(text, max - note.length) + note),
-  }
+  const write = (max: number): string => (text.length <= max ? text : shorten(text, max - note.length) + note)
+  return { weight, wants: text.length, write }
 }
 
 function skillsPart(skills: readonly Skill[], scrubPii: boolean): Part {
@@ -110,13 +99,9 @@ function skillsPart(skills: readonly Skill[], scrubPii: boolean): Part {
   const write = (max: number): string => {
     const quoted = wants <= max ? parts : parts.slice(0, Math.floor((max * 0.7) / MIN_SKILL_CHARS))
     const others = skills.slice(quoted.length).map(({ id }) => id)
-    const note =
-      others.length > 0
-        ? shorten(
-            `Skills left out, in ${code(skillPath('<name>'))}: ${others.join(', ')}.`,
-            quoted.length > 0 ? Math.floor(max * 0.3) : max,
-          )
-        : ''
+    const leftOut = `Skills left out, in ${code(skillPath('<name>'))}: ${others.join(', ')}.`
+    const room = quoted.length > 0 ? Math.floor(max * 0.3) : max
+    const note = others.length > 0 ? shorten(leftOut, room) : ''
     const sizes = share(max - note.length - GAP * quoted.length, quoted)
     return paragraphs(...quoted.map((part, index) => part.write(sizes[index] ?? 0)), note)
   }

@@ -21,11 +21,8 @@ const LOG_LIFE = 30 * DAY
 
 /** Scratch entries to delete, and logs to archive. */
 export function planCleanup(root: string, now: number | Date): CleanupItem[] {
-  const scratch = isOwnFolder(root, PATHS.scratch)
-    ? listFolder(join(root, PATHS.scratch))
-        .map(({ name }) => `${PATHS.scratch}/${name}`)
-        .sort()
-    : []
+  const entries = isOwnFolder(root, PATHS.scratch) ? listFolder(join(root, PATHS.scratch)) : []
+  const scratch = entries.map(({ name }) => `${PATHS.scratch}/${name}`).sort()
   const logs = isOwnFolder(root, PATHS.log) ? listFiles(join(root, PATHS.log)).map(name => `${PATHS.log}/${name}`) : []
   const older = (paths: string[], life: number, action: CleanupItem['action']): CleanupItem[] =>
     paths

@@ -60,13 +60,8 @@ export function parseEntries(text: string, titled: boolean = true): Entry[] {
         found.length < 3 &&
         found.every(({ size }) => size === 0) &&
         !/^decision:/i.test(heading.title)
-      open = {
-        start: index,
-        heading,
-        group: !!heading && !heading.signed && (isTitle || GROUP.test(heading.title)),
-        size: 0,
-        outline: Infinity,
-      }
+      const group = !!heading && !heading.signed && (isTitle || GROUP.test(heading.title))
+      open = { start: index, heading, group, size: 0, outline: Infinity }
       found.push(open)
     } else if (heading) {
       open.group = false
@@ -75,10 +70,8 @@ export function parseEntries(text: string, titled: boolean = true): Entry[] {
     if (!heading) open.size += line.trim().length
   }
   return found.map(({ start, heading, group }, index) => {
-    const body = lines
-      .slice(start, found[index + 1]?.start)
-      .join('\n')
-      .trimEnd()
+    const end = found[index + 1]?.start
+    const body = lines.slice(start, end).join('\n').trimEnd()
     return {
       title: heading?.title ?? '',
       date: heading ? heading.date : findDate(body.slice(0, 40)),

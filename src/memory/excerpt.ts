@@ -39,12 +39,8 @@ export function bestPassage(text: string, width: number, query: Query): number |
   for (const { term } of hits) totals.set(term, (totals.get(term) ?? 0) + 1)
   let best: { at: number; score: number } | undefined
   for (const [index, { at }] of hits.entries()) {
-    const terms = new Set(
-      hits
-        .slice(index, index + 12)
-        .filter(hit => hit.at < at + width)
-        .map(({ term }) => term),
-    )
+    const nearby = hits.slice(index, index + 12).filter(hit => hit.at < at + width)
+    const terms = new Set(nearby.map(({ term }) => term))
     const score = [...terms].reduce((sum, term) => sum + 1 / Math.sqrt(totals.get(term) ?? 1), 0)
     if (score > (best?.score ?? 0)) best = { at, score }
   }

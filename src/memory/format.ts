@@ -31,15 +31,8 @@ export function formatDecision(
     return [quoted ? `**${label}:**\n${text.replace(/^/gm, '> ')}\n` : `**${label}:** ${text}`]
   }
   const heading = `### ${isoDate(Number(time))}: ${oneLine(safe(title, scrubPii)) || 'Untitled decision'}`
-  return [
-    heading,
-    ...field('By', oneLine(by)),
-    ...field('Replaces', replaces),
-    ...field('What', what),
-    ...field('Why', why),
-  ]
-    .join('\n')
-    .trimEnd()
+  const fields = { By: oneLine(by), Replaces: replaces, What: what, Why: why }
+  return [heading, ...Object.entries(fields).flatMap(([name, value]) => field(name, value))].join('\n').trimEnd()
 }
 
 export function formatLearnings(learnings: readonly string[], { time, scrubPii }: Signature): string {

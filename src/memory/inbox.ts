@@ -141,9 +141,6 @@ function holds(stored: string, text: string): boolean {
 
 /** Formatters and merges change blank lines and trailing spaces. */
 function comparable(text: string): string {
-  return text
-    .split('\n')
-    .map(line => line.trimEnd())
-    .filter(Boolean)
-    .join('\n')
+  const lines = text.split('\n').map(line => line.trimEnd())
+  return lines.filter(Boolean).join('\n')
 }

@@ -51,12 +51,9 @@ export async function nap(root: string, squad: Squad, options: NapOptions): Prom
       const [log, text] = [readLog(root, path), additions.get(path)]
       return text ? Buffer.concat([log, additionTo(path, log, text)]) : log
     }
-    return {
-      folded: notes.map(({ path }) => path),
-      kept,
-      ...archiveLogs(root, squad, options, read),
-      cleanup: planCleanup(root, options.now),
-    }
+    const folded = notes.map(({ path }) => path)
+    const archived = archiveLogs(root, squad, options, read)
+    return { folded, kept, ...archived, cleanup: planCleanup(root, options.now) }
   }
   const report = await withMemoryLock(root, () => {
     for (const { path } of listLogs(root, squad, options)) finishTrim(root, path)
@@ -72,12 +69,9 @@ function listLogs(root: string, { memory }: Squad, { now, deep }: NapOptions): L
   const { decisionsBytes, decisionsDays, historyBytes, historyEntries } = memory.nap
   const logsOf = (shelf: Shelf, retention: Retention): Log[] => shelf.logs.map(path => ({ path, shelf, retention }))
   const history = { bytes: historyBytes, entries: deep ? Math.round(historyEntries * DEEP_SHARE) : historyEntries }
+  const decisions = { bytes: decisionsBytes, entries: 1, since: isoDate(Math.max(0, now - decisionsDays * DAY)) }
   return [
-    ...logsOf(decisionShelf(root), {
-      bytes: decisionsBytes,
-      entries: 1,
-      since: isoDate(Math.max(0, now - decisionsDays * DAY)),
-    }),
+    ...logsOf(decisionShelf(root), decisions),
     ...agentFolders(root).flatMap(id => logsOf(historyShelf(root, { id, renamedFrom: [] }), history)),
   ]
 }

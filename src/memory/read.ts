@@ -18,11 +18,8 @@ export interface Memory extends DatedEntry {
 
 /** Every decision, in the inbox, the logs and the archives: newest first, archived last. */
 export function readDecisions(root: string): Memory[] {
-  const decisions = readShelf(
-    root,
-    decisionShelf(root),
-    readInbox(root).filter(note => note.owner === undefined),
-  )
+  const notes = readInbox(root).filter(note => note.owner === undefined)
+  const decisions = readShelf(root, decisionShelf(root), notes)
   // Walking from new to old, an entry can replace only an older one, so there is no cycle.
   const replacers = new Map<string, Memory>()
   for (const decision of decisions) {
@@ -63,10 +60,6 @@ export function readShelf(
 }
 
 function toMemories(path: string, text: string, place: 'inbox' | 'log' | 'archive'): Memory[] {
-  return newestFirst(parseEntries(text, place === 'log')).map(entry => ({
-    ...entry,
-    path,
-    archived: place === 'archive',
-    latest: false,
-  }))
+  const entries = newestFirst(parseEntries(text, place === 'log'))
+  return entries.map(entry => ({ ...entry, path, archived: place === 'archive', latest: false }))
 }

@@ -52,17 +52,8 @@ export function recall(
     const hide = (text: string): string => redact(text, squad.hooks).replace(/(?!\s)\p{Cc}/gu, '')
     const body = item.title ? item.text.replace(/^.*\n?/, '') : item.text
     const replacedBy = item.replacedBy && hide(item.replacedBy.title)
-    return {
-      kind,
-      agent,
-      title: clip(hide(item.title), EXCERPT_CHARS),
-      date,
-      path,
-      line,
-      archived,
-      replacedBy,
-      excerpt: snippet(hide(body), query),
-    }
+    const title = clip(hide(item.title), EXCERPT_CHARS)
+    return { kind, agent, title, date, path, line, archived, replacedBy, excerpt: snippet(hide(body), query) }
   })
   return { total: hits.length, results }
 }
@@ -76,11 +67,8 @@ function readHistories(root: string, squad: Squad): Source[] {
   return unique([...folders, ...notes.map(({ owner }) => owner)]).flatMap(id => {
     const shelf = folders.includes(id) ? historyShelf(root, { id, renamedFrom: [] }) : { logs: [], archives: [] }
     const agent = findOwner(squad, id)?.id ?? id
-    return readShelf(
-      root,
-      shelf,
-      notes.filter(({ owner }) => owner === id),
-    ).map(memory => ({ ...memory, kind: 'history' as const, agent }))
+    const ownNotes = notes.filter(({ owner }) => owner === id)
+    return readShelf(root, shelf, ownNotes).map(memory => ({ ...memory, kind: 'history' as const, agent }))
   })
 }
 

@@ -29,11 +29,6 @@ export function newestFirst(entries: readonly Entry[]): DatedEntry[] {
 function runsBackwards(dates: readonly string[], entries: readonly Entry[]): boolean {
   const trend = dates.slice(1).reduce((sum, date, index) => sum + compareText(date, dates[index] ?? date), 0)
   if (trend !== 0) return trend < 0
-  return entries
-    .slice(0, 3)
-    .some(({ text }) =>
-      /\b(?:newest|latest|most recent)(?: \w+)? (?:first|on top|at the top)\b|reverse.chronological/i.test(
-        text.slice(0, 300),
-      ),
-    )
+  const saysSo = /\b(?:newest|latest|most recent)(?: \w+)? (?:first|on top|at the top)\b|reverse.chronological/i
+  return entries.slice(0, 3).some(({ text }) => saysSo.test(text.slice(0, 300)))
 }

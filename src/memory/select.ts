@@ -37,13 +37,8 @@ export function rankEntries(memories: readonly Memory[], query: Query, maxChars:
     relevant[2 * turn + 1],
   ])
   const latest = recent.filter(memory => memory.latest)
-  return unique([
-    recent[0],
-    relevant[0],
-    ...latest,
-    ...turns.flat(),
-    ...(sizeOf(live) <= maxChars / 2 ? live : []),
-  ]).filter(memory => memory !== undefined)
+  const all = sizeOf(live) <= maxChars / 2 ? live : []
+  return unique([recent[0], relevant[0], ...latest, ...turns.flat(), ...all]).filter(memory => memory !== undefined)
 }
 
 export function sizeOf(memories: readonly Memory[]): number {
@@ -71,10 +66,8 @@ export function selectEntries(
     shortened += Number(text.length < whole.length)
     room -= text.length + 2
   }
-  const text = memories
-    .flatMap(memory => chosen.get(memory) ?? [])
-    .reverse()
-    .join('\n\n')
+  const oldestFirst = memories.flatMap(memory => chosen.get(memory) ?? []).reverse()
+  const text = oldestFirst.join('\n\n')
   return { text, shown: chosen.size, shortened, omitted: memories.length - chosen.size }
 }
 

@@ -45,10 +45,8 @@ export function splitLog(log: Buffer, { bytes, entries: keep, since }: Retention
     old.add(line)
     size -= slices.get(line)?.length ?? 0
   }
-  const gather = (archived: boolean): Buffer =>
-    Buffer.concat([
-      byteOrderMark(log),
-      ...[...slices].flatMap(([line, slice]) => (old.has(line) === archived ? [slice] : [])),
-    ])
+  const slicesOf = (archived: boolean): Buffer[] =>
+    [...slices].flatMap(([line, slice]) => (old.has(line) === archived ? [slice] : []))
+  const gather = (archived: boolean): Buffer => Buffer.concat([byteOrderMark(log), ...slicesOf(archived)])
   return old.size > 0 ? { kept: gather(false), archived: gather(true), entries: old.size } : undefined
 }

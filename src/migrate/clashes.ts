@@ -75,13 +75,8 @@ export function avoidClashes(
 
   const skills = Object.entries(config.skills ?? {}).map(([id, skill], _, all) => {
     const file = skillFile(id, skill ? String(skill.content) : '')
-    const other = file
-      ? freeId(
-          `${id}-config`,
-          all.map(([known]) => known),
-          'skill',
-        )
-      : id
+    const taken = all.map(([known]) => known)
+    const other = file ? freeId(`${id}-config`, taken, 'skill') : id
     if (file)
       report(
         `skills.${other}`,

@@ -82,9 +82,6 @@ function keyOf(key: string): string {
 
 /** A section that sets nothing. An entry that sets nothing, such as `retro: {}`, still declares something. */
 function isBlank(section: unknown): boolean {
-  return (
-    section === undefined ||
-    (isData(section) &&
-      Object.values(section).every(value => value === undefined || (Array.isArray(value) && value.length === 0)))
-  )
+  const isNothing = (value: unknown): boolean => value === undefined || (Array.isArray(value) && value.length === 0)
+  return section === undefined || (isData(section) && Object.values(section).every(isNothing))
 }

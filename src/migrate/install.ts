@@ -59,12 +59,8 @@ export function planTeam(
     (path, text) =>
       !existsSync(join(root, path)) || (isFile(join(root, path)) && (overwrite || readText(join(root, path)) === text)),
   )
-  const { squad } = resolveSquad({
-    config: standAlone(source.config),
-    configFile: CONFIG_FILE,
-    registry: team.registry,
-    routingIncomplete: false,
-  })
+  const config = standAlone(source.config)
+  const { squad } = resolveSquad({ config, configFile: CONFIG_FILE, registry: team.registry, routingIncomplete: false })
   const files = compileSquad(squad)
   const owned = files.filter(({ kind }) => kind !== 'seed')
 
@@ -89,11 +85,8 @@ export function planTeam(
   }
   write(PATHS.manifest, formatManifest(new Map(owned.map(({ path, content }) => [path, hashText(content)]))))
   for (const path of team.edits.keys()) if (!edits.has(path)) edits.set(path, undefined)
-  return {
-    squad,
-    edits,
-    generated: [...owned.filter(({ kind }) => kind === 'generated').map(({ path }) => path), PATHS.manifest],
-  }
+  const generated = [...owned.filter(({ kind }) => kind === 'generated').map(({ path }) => path), PATHS.manifest]
+  return { squad, edits, generated }
 }
 
 /** Takes the steps, and keeps them only if the config then loads from disk and `build --check` passes. */

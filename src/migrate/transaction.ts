@@ -38,15 +38,9 @@ export function planSteps(root: string, edits: Edits): Step[] {
     const bytes = readBytes(target)
     if (after ? bytes?.equals(after.bytes) && !removed.has(path.toLowerCase()) : !bytes) return []
     if (bytes) refuseLinks(root, path)
-    return [
-      {
-        path,
-        action: !after ? 'remove' : bytes ? 'update' : 'create',
-        target,
-        before: bytes && { bytes, mode: statSync(target).mode },
-        after,
-      },
-    ]
+    const action = !after ? 'remove' : bytes ? 'update' : 'create'
+    const before = bytes && { bytes, mode: statSync(target).mode }
+    return [{ path, action, target, before, after }]
   })
   const goesFirst = ({ path, after }: Step): number => Number(!after && written.has(path.toLowerCase()))
   return steps.sort((a, b) => goesFirst(b) - goesFirst(a))
@@ -77,21 +71,16 @@ export async function takeSteps(
     try {
       for (const { target, before } of taken.reverse()) put(target, before, scratch)
     } catch (second) {
-      throw new SquadError(
-        `${messageOf(error)} Undoing the changes failed too: ${messageOf(second)}`,
-        backup && `The files as they were are in ${backup}.`,
-        { cause: error },
-      )
+      const message = `${messageOf(error)} Undoing the changes failed too: ${messageOf(second)}`
+      throw new SquadError(message, backup && `The files as they were are in ${backup}.`, { cause: error })
     }
     if (journal) rmSync(join(root, JOURNAL), { force: true })
     if (backup) rmSync(join(root, backup), { recursive: true })
     removeEmpty(newFolders)
     throw error
   }
-  removeEmptied(
-    root,
-    steps.filter(({ after }) => !after).map(({ target }) => target),
-  )
+  const removed = steps.filter(({ after }) => !after).map(({ target }) => target)
+  removeEmptied(root, removed)
   rmSync(join(root, JOURNAL), { force: true })
   removeEmpty(new Set([scratch, join(root, PATHS.backup)]))
   return backup

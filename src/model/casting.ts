@@ -40,13 +40,9 @@ export function castTeam({ parts, casting, registry, reserved }: CastRequest): C
     .map((entry): RegistryEntry => ({ ...entry, status: 'retired' }))
   const names = keptNames(parts, previous, casting)
 
-  const taken = new Set(
-    [
-      ...reserved,
-      ...parts.flatMap(part => [part.id, part.name ?? part.id]),
-      ...registry.flatMap(entry => [entry.name, ...entry.formerNames]),
-    ].map(memberKey),
-  )
+  const registered = registry.flatMap(entry => [entry.name, ...entry.formerNames])
+  const declared = parts.flatMap(part => [part.id, part.name ?? part.id])
+  const taken = new Set([...reserved, ...declared, ...registered].map(memberKey))
   let waiting = parts.filter(part => !names.has(part.id)).sort((a, b) => compareText(a.id, b.id))
   const inUse = parts.flatMap(part => (part.status === 'retired' ? [] : (names.get(part.id)?.universe ?? [])))
   const room = (universe: Universe): number =>
@@ -166,11 +162,8 @@ function fitCharacters(
 function genericName(part: Part, parts: readonly Part[], registry: Registry, reserved: readonly string[]): string {
   const base = titleCase(part.id)
   const prefix = memberKey(base)
-  const others = [
-    ...reserved,
-    ...registry.flatMap(entry => [entry.name, ...entry.formerNames]),
-    ...parts.flatMap(other => other.name ?? []),
-  ]
+  const registered = registry.flatMap(entry => [entry.name, ...entry.formerNames])
+  const others = [...reserved, ...registered, ...parts.flatMap(other => other.name ?? [])]
   if (!others.some(name => memberKey(name) === prefix)) return base
   const taken = new Set([...others, ...parts.map(other => other.id)].map(memberKey))
   let number = 2

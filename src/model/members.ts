@@ -72,12 +72,8 @@ export function hostedName(agent: Agent): string {
 /** False for an agent whose tools only read: a run of its own would cost tokens and could not succeed. */
 export function canChangeFiles({ tools }: Agent): boolean {
   const isMcpTool = (tool: string): boolean => tool.includes('/')
-  return (
-    allowsTool(tools, 'edit') ||
-    allowsTool(tools, 'execute') ||
-    allowsTool(tools, 'agent') ||
-    Boolean(tools?.some(isMcpTool))
-  )
+  const changesFiles = (['edit', 'execute', 'agent'] as const).some(tool => allowsTool(tools, tool))
+  return changesFiles || Boolean(tools?.some(isMcpTool))
 }
 
 /** Two ids or names with the same key would be taken for each other. */

@@ -85,12 +85,8 @@ function ownershipRules({ agents }: Routable): Rule[] {
 
 function readSubject({ title, body = '', labels = [] }: Task): Subject {
   const read = (raw: string): Text => ({ raw, words: toWords(raw) })
-  return {
-    labels: labels.filter(label => !isRouteLabel(label)).map(read),
-    paths: pathsIn(`${title}\n${body}`),
-    title: read(title),
-    body: read(body),
-  }
+  const ownLabels = labels.filter(label => !isRouteLabel(label)).map(read)
+  return { labels: ownLabels, paths: pathsIn(`${title}\n${body}`), title: read(title), body: read(body) }
 }
 
 function matchRule(rule: Rule, subject: Subject): Match | undefined {

@@ -33,10 +33,6 @@ const CHARACTERS = {
 export type KnownUniverse = keyof typeof CHARACTERS
 
 export function builtInUniverses(): Map<string, Character[]> {
-  return new Map(
-    Object.entries(CHARACTERS).map(([universe, names]) => [
-      universe,
-      names.split(', ').map((name, seat) => ({ name, suits: SEATS[seat] })),
-    ]),
-  )
+  const seated = (names: string): Character[] => names.split(', ').map((name, seat) => ({ name, suits: SEATS[seat] }))
+  return new Map(Object.entries(CHARACTERS).map(([universe, names]) => [universe, seated(names)]))
 }

@@ -69,17 +69,9 @@ export function planWrites(
     if (kind === 'block') {
       const before = readBytes(target)?.toString('latin1')
       const block = readBlock(path, before ?? '')
-      return block === content
-        ? []
-        : [
-            {
-              path,
-              kind,
-              before,
-              after: writeBlock(before ?? '', content),
-              author: authorOf(path, block ?? '', readText(target)),
-            },
-          ]
+      if (block === content) return []
+      const author = authorOf(path, block ?? '', readText(target))
+      return [{ path, kind, before, after: writeBlock(before ?? '', content), author }]
     }
     if (kind === 'seed')
       return isFile(target) || moves.some(({ to }) => to === path)
@@ -97,12 +89,8 @@ export function planWrites(
   const writes = files.flatMap(planFile)
   const unchanged = owned.length - writes.filter(({ kind }) => kind !== 'seed').length
   resolveTarget(`${PATHS.scratch}/_`)
-  return {
-    changes: [...removals.sort((a, b) => compareText(a.path, b.path)), ...writes, ...planManifest(root, manifest)],
-    moves,
-    manifest,
-    unchanged,
-  }
+  const changes = [...removals.sort((a, b) => compareText(a.path, b.path)), ...writes, ...planManifest(root, manifest)]
+  return { changes, moves, manifest, unchanged }
 }
 
 /** The changes that would lose what someone wrote. */
@@ -119,13 +107,6 @@ function planManifest(root: string, manifest: Manifest): Change[] {
   const before = readText(join(root, PATHS.manifest))
   const after = formatManifest(manifest)
   if (before === after) return []
-  return [
-    {
-      path: PATHS.manifest,
-      kind: 'generated',
-      before,
-      after,
-      author: !before || parseManifest(before) ? 'build' : 'merge',
-    },
-  ]
+  const author = !before || parseManifest(before) ? 'build' : 'merge'
+  return [{ path: PATHS.manifest, kind: 'generated', before, after, author }]
 }

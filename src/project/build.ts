@@ -52,18 +52,8 @@ export async function buildProject(options: BuildOptions = {}): Promise<BuildRes
   const ok = refused.length === 0 && !(options.check && hasDrift(plan))
   const written = ok && !options.check && !options.dryRun
   const backup = written ? applyPlan(root, plan) : undefined
-  return {
-    root,
-    squad,
-    warnings,
-    ok,
-    written,
-    changes: plan.changes,
-    moves: plan.moves,
-    refused,
-    unchanged: plan.unchanged,
-    backup,
-  }
+  const { changes, moves, unchanged } = plan
+  return { root, squad, warnings, ok, written, changes, moves, refused, unchanged, backup }
 }
 
 /** What is lost because the team is not at the top of its repository, if it is not. */

@@ -12,18 +12,12 @@ export function starterConfig(root: string, survey: Survey): string {
   const builtIn = own<unknown>(BUILT_IN_PRESETS, survey.preset) as LayerConfig | undefined
   const variable = survey.preset.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
   const ids = Object.keys(builtIn?.agents ?? {})
-  const context = [
-    survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`,
-    survey.testCommand && `Run the tests with \`${survey.testCommand}\`.`,
-  ]
-    .filter(Boolean)
-    .join(' ')
+  const stack = survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`
+  const tests = survey.testCommand && `Run the tests with \`${survey.testCommand}\`.`
+  const context = [stack, tests].filter(Boolean).join(' ')
   const manager = /^(?:npm|pnpm|yarn|bun)\b/.exec(survey.testCommand ?? '')?.[0]
-  const gates = [
-    manager && `setup: '${manager} install'`,
-    `verify: ${quote(survey.testCommand ?? 'make test')}`,
-    ids.includes('lead') && "reviewer: 'lead'",
-  ]
+  const verify = `verify: ${quote(survey.testCommand ?? 'make test')}`
+  const gates = [manager && `setup: '${manager} install'`, verify, ids.includes('lead') && "reviewer: 'lead'"]
 
   const lines = [
     "import { defineSquad } from 'squadkit'",

@@ -33,14 +33,9 @@ export function runInThread<Job extends keyof Jobs>(job: Job, options: BuildOpti
     worker.once('error', error => fail(error.message))
     worker.once('exit', () => fail('it ended the process, or waited for something that never came.'))
     worker.once('message', ({ value, failure, files }: ThreadReply<Jobs[Job]>) => {
+      const { problems, message = '', hint } = failure ?? {}
       if (value) resolve({ files, value })
-      else
-        resolve({
-          files,
-          error: failure?.problems
-            ? new ConfigError(failure.problems)
-            : new SquadError(failure?.message ?? '', failure?.hint),
-        })
+      else resolve({ files, error: problems ? new ConfigError(problems) : new SquadError(message, hint) })
       void worker.terminate()
     })
   })

@@ -17,13 +17,9 @@ export function cancellation(reason: string): Stop {
 
 /** An error from the system, such as a full disk, is not the work's fault. */
 export function endingOf(error: unknown): Ending {
-  return error instanceof Stop
-    ? error.ending
-    : {
-        outcome: 'failed',
-        reason: messageOf(error),
-        outage: codeOf(error) !== undefined || /No space left/.test(messageOf(error)),
-      }
+  if (error instanceof Stop) return error.ending
+  const reason = messageOf(error)
+  return { outcome: 'failed', reason, outage: codeOf(error) !== undefined || /No space left/.test(reason) }
 }
 
 /** Counts ticks and not the clock, so that the time a laptop spends asleep is no part of the timeout. */

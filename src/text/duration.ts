@@ -21,13 +21,8 @@ export function formatDuration(ms: number): string {
     [Math.floor(seconds / 60) % 60, 'm'],
     [seconds % 60, 's'],
   ] as const
-  return (
-    parts
-      .filter(([amount]) => amount > 0)
-      .slice(0, 2)
-      .map(([amount, unit]) => amount + unit)
-      .join(' ') || `${Math.round(ms)}ms`
-  )
+  const shown = parts.flatMap(([amount, unit]) => (amount > 0 ? amount + unit : []))
+  return shown.slice(0, 2).join(' ') || `${Math.round(ms)}ms`
 }
 
 /** The day in UTC, as `2026-03-02`. */

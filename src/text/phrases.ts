@@ -69,13 +69,9 @@ function segmentSource(segment: string): string {
 function forms(word: string): string[] {
   if (word.length < 2 || NOT_PLURAL.has(word)) return [word]
   const singulars = [word.slice(0, -1), word.slice(0, -2), `${word.slice(0, -3)}y`]
-  return [
-    word,
-    ...plurals(word),
-    ...singulars.filter(singular => singular.length > 1 && plurals(singular).includes(word)),
-  ]
-    .concat(IRREGULAR.find(pair => pair.includes(word)) ?? [])
-    .filter(form => !NOT_PLURAL.has(form))
+  const regular = singulars.filter(singular => singular.length > 1 && plurals(singular).includes(word))
+  const irregular = IRREGULAR.find(pair => pair.includes(word)) ?? []
+  return [word, ...plurals(word), ...regular, ...irregular].filter(form => !NOT_PLURAL.has(form))
 }
 
 function plurals(word: string): string[] {

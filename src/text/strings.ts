@@ -31,11 +31,8 @@ export function slug(text: string): string {
 }
 
 export function titleCase(id: string): string {
-  return id
-    .split(/[-_]+/)
-    .filter(Boolean)
-    .map(word => word.charAt(0).toUpperCase() + word.slice(1))
-    .join(' ')
+  const words = id.split(/[-_]+/).filter(Boolean)
+  return words.map(word => word.charAt(0).toUpperCase() + word.slice(1)).join(' ')
 }
 
 export function oneLine(text: string): string {

@@ -55,13 +55,12 @@ function withoutHidden(text: string): string {
  * does it, inside code too, because the forge and a Markdown reader can disagree on where code ends.
  */
 export function defuse(text: string): string {
+  const closing =
+    /\b(clos|fix|resolv)(?=(?:e|es|ed)?\b[\W_]{0,20}?(?:#\d|gh-\d|https?:|[\w.-]{1,100}\/[\w.-]{1,100}#\d))/gi
   return text
     .replace(/&(?=#|commat|num)/gi, '&amp;')
     .replace(/(?<![a-z\d])@(?=\S)/gi, '@\u200B')
-    .replace(
-      /\b(clos|fix|resolv)(?=(?:e|es|ed)?\b[\W_]{0,20}?(?:#\d|gh-\d|https?:|[\w.-]{1,100}\/[\w.-]{1,100}#\d))/gi,
-      word => `${word[0]}\u200B${word.slice(1)}`,
-    )
+    .replace(closing, word => `${word[0]}\u200B${word.slice(1)}`)
     .replace(/<!--/g, '<\u200B!--')
 }
 

@@ -35,32 +35,19 @@ function wasHitByTerminal({ signal }: ExecFileException, args: readonly string[]
 export function createGit(cwd: string): Git {
   const once = (args: readonly string[], { input, env }: GitOptions): Promise<string> =>
     new Promise((resolve, reject) => {
-      const options = {
-        cwd,
-        maxBuffer: 2 ** 29,
-        timeout: 10 * MINUTE,
-        windowsHide: true,
-        env: { ...process.env, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env },
-      }
+      const variables = { ...process.env, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env }
+      const options = { cwd, maxBuffer: 2 ** 29, timeout: 10 * MINUTE, windowsHide: true, env: variables }
       const settings = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.quotePath=false', '-c', 'maintenance.auto=false']
       execFile('git', [...settings, ...args], options, (error, stdout, stderr) => {
         if (!error) resolve(stdout.replace(/\n$/, ''))
         else if (wasHitByTerminal(error, args)) resolve(once(args, { input, env }))
-        else if (codeOf(error) === 'ENOENT')
-          reject(
-            new SquadError(
-              `git could not be started in ${cwd}.`,
-              'Check that git is installed and the folder is there.',
-            ),
-          )
-        else
-          reject(
-            new SquadError(
-              redact(
-                `git ${args.find(word => /^[a-z-]+$/.test(word) && word !== '-c')} failed: ${(stderr || stdout).trim() || error.message}`,
-              ),
-            ),
-          )
+        else if (codeOf(error) === 'ENOENT') {
+          const hint = 'Check that git is installed and the folder is there.'
+          reject(new SquadError(`git could not be started in ${cwd}.`, hint))
+        } else {
+          const command = args.find(word => /^[a-z-]+$/.test(word) && word !== '-c')
+          reject(new SquadError(redact(`git ${command} failed: ${(stderr || stdout).trim() || error.message}`)))
+        }
       })
         .stdin?.on('error', () => {})
         .end(input)

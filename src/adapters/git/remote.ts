@@ -47,20 +47,8 @@ export function openOrigin(root: string, { credentials, ciRefusal }: OriginAcces
       ).split('\n')
       // By name, since a server need not hand out a commit by its id.
       const missing = [...refs.keys()].filter((_, index) => answers[index]?.endsWith(' missing'))
-      if (missing.length > 0)
-        await git(
-          [
-            'fetch',
-            '--quiet',
-            '--no-tags',
-            '--no-write-fetch-head',
-            '--recurse-submodules=no',
-            '--refmap=',
-            '--stdin',
-            'origin',
-          ],
-          `${missing.join('\n')}\n`,
-        )
+      const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no', '--refmap=', '--stdin']
+      if (missing.length > 0) await git(['fetch', ...flags, 'origin'], `${missing.join('\n')}\n`)
     },
     async uploadLargeFiles(commit) {
       if (commit === uploaded) return
@@ -71,12 +59,13 @@ export function openOrigin(root: string, { credentials, ciRefusal }: OriginAcces
     },
     async swap(ref, commit, expected) {
       try {
+        const lease = `--force-with-lease=${ref}:${expected ?? ''}`
         await git([
           'push',
           '--quiet',
           '--no-follow-tags',
           '--recurse-submodules=no',
-          `--force-with-lease=${ref}:${expected ?? ''}`,
+          lease,
           'origin',
           `${commit}:${ref}`,
         ])
@@ -133,19 +122,8 @@ export function createRemote(root: string, origin: Origin): Remote {
       const attributes = join(folder, 'attributes')
       writeFileSync(attributes, '**/.squad/decisions.md merge=union\n**/.squad/agents/*/history.md merge=union\n')
       try {
-        await git(
-          [
-            '-c',
-            `core.attributesFile=${attributes}`,
-            'merge',
-            '--quiet',
-            '--ff',
-            '--no-edit',
-            '--no-verify-signatures',
-            commit,
-          ],
-          { env: await identity(git) },
-        )
+        const merge = ['merge', '--quiet', '--ff', '--no-edit', '--no-verify-signatures', commit]
+        await git(['-c', `core.attributesFile=${attributes}`, ...merge], { env: await identity(git) })
       } catch (error) {
         throw new SquadError(
           `The default branch could not be merged into it: ${messageOf(error)}`,

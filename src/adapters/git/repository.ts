@@ -15,11 +15,8 @@ export function stateHome(root: string): string {
     process.env.XDG_STATE_HOME ||
     (process.platform === 'win32' && process.env.LOCALAPPDATA) ||
     join(homedir(), '.local/state')
-  return join(
-    home,
-    'squadkit',
-    `${slug(basename(root)).slice(0, 30)}-${createHash('sha256').update(root).digest('hex').slice(0, 8)}`,
-  )
+  const hash = createHash('sha256').update(root).digest('hex').slice(0, 8)
+  return join(home, 'squadkit', `${slug(basename(root)).slice(0, 30)}-${hash}`)
 }
 
 export async function openRepository(root: string): Promise<Repository> {
@@ -28,11 +25,9 @@ export async function openRepository(root: string): Promise<Repository> {
   if (fault) throw new SquadError(fault.message, fault.fix)
   const git = createGit(root)
   const prefix = await git(['rev-parse', '--show-prefix']).catch((error: unknown) => {
+    const hint = 'Agents work on branches. Run `git init` and commit first.'
     throw /not a git repository/.test(String(error))
-      ? new SquadError(
-          `${root} is not in a git repository.`,
-          'Agents work on branches. Run `git init` and commit first.',
-        )
+      ? new SquadError(`${root} is not in a git repository.`, hint)
       : error
   })
   const top = createGit(resolve(root, '../'.repeat(prefix.split('/').length - 1)))
@@ -100,18 +95,9 @@ export async function openRepository(root: string): Promise<Repository> {
       await git(commit ? ['update-ref', `refs/heads/${branch}`, commit] : ['update-ref', '-d', `refs/heads/${branch}`])
     },
     async log(revision, since) {
-      const lines = await git([
-        'log',
-        '--first-parent',
-        '--no-show-signature',
-        '--max-count=200',
-        `--since=${new Date(since + 1000).toISOString().slice(0, 19)}Z`,
-        '--format=%h %s',
-        revision,
-        '--',
-        '.',
-        `:!${PATHS.squad}`,
-      ])
+      const from = `--since=${new Date(since + 1000).toISOString().slice(0, 19)}Z`
+      const flags = ['--first-parent', '--no-show-signature', '--max-count=200', from, '--format=%h %s']
+      const lines = await git(['log', ...flags, revision, '--', '.', `:!${PATHS.squad}`])
       return lines.split('\n').filter(Boolean)
     },
   }
@@ -144,12 +130,9 @@ function openWorktree(git: Git, folder: string, prefix: string): Worktree {
         const dirty = existsSync(join(folder, '.gitmodules'))
           ? await inside(['diff-files', '--raw', '-z', '--no-abbrev', '--ignore-submodules=none'], { env })
           : ''
+        const entry = /:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g
         const read = (text: string): FileChange[] =>
-          [...text.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g)].map(([, mode = '', blob = '', path = '']) => ({
-            path,
-            mode,
-            blob,
-          }))
+          [...text.matchAll(entry)].map(([, mode = '', blob = '', path = '']) => ({ path, mode, blob }))
         return [...read(raw), ...read(dirty).filter(({ mode }) => mode === GITLINK)]
       }),
     async remove() {

@@ -54,13 +54,8 @@ function listProcesses(tag: string): Listed[] {
     return listFolder('/proc').flatMap(({ name }) => {
       const status = /^\d+$/.test(name) ? processStatus(Number(name)) : undefined
       if (!status || status.zombie) return []
-      return [
-        {
-          pid: Number(name),
-          parent: status.parent,
-          tagged: orUndefined(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false,
-        },
-      ]
+      const tagged = orUndefined(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false
+      return [{ pid: Number(name), parent: status.parent, tagged }]
     })
   }
   const { stdout } = spawnSync('ps', ['axeww', '-o', 'pid=,ppid=,stat=,command='], {

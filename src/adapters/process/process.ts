@@ -42,13 +42,8 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   const tag = `${owner.id}/${++started}/`
   const dismissGuard = guardAgainstDeath(tag)
   // In its own group, Ctrl+C reaches only us, and we decide how it ends.
-  const child = spawn(program, args, {
-    cwd,
-    shell,
-    env: { ...env, PWD: cwd, [TAG]: tag },
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-  })
+  const detached = process.platform !== 'win32'
+  const child = spawn(program, args, { cwd, shell, env: { ...env, PWD: cwd, [TAG]: tag }, detached, windowsHide: true })
   const seen = { stdout: '', stderr: '', output: '' }
   const keep = (name: keyof typeof seen, text: string): void => {
     seen[name] += text
@@ -80,37 +75,21 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   dismissGuard()
   // A survivor that we could not find may hold the pipes open for ever.
   await Promise.race([closed, sleep(2000, undefined, { ref: false })])
-  return {
-    code,
-    stdout: stripVTControlCharacters(seen.stdout),
-    stderr: stripVTControlCharacters(seen.stderr),
-    output: stripVTControlCharacters(seen.output),
-  }
+  const clean = stripVTControlCharacters
+  return { code, stdout: clean(seen.stdout), stderr: clean(seen.stderr), output: clean(seen.output) }
 }
 
 export function createShell(owner: Owner): Shell {
   return {
     async run(command, cwd, signal) {
       // With CI set, test runners neither watch nor ask.
-      const { code, output } = await runProcess({
-        owner,
-        argv: [command],
-        shell: true,
-        cwd,
-        signal,
-        env: { CI: 'true', ...withoutTokens(process.env) },
-      })
+      const env = { CI: 'true', ...withoutTokens(process.env) }
+      const { code, output } = await runProcess({ owner, argv: [command], shell: true, cwd, signal, env })
       const [program] = /^[\w.-]+(?=\s|$)/.exec(command.trim()) ?? []
-      return {
-        ok: code === 0,
-        missing:
-          code === 127 &&
-          (output.includes(`: ${program}: not found`) || output.includes(`: ${program}: command not found`))
-            ? program
-            : undefined,
-        output:
-          output.trim() || `It printed nothing, and ended with ${code === null ? 'a signal' : `exit code ${code}`}.`,
-      }
+      const isMissing =
+        code === 127 && ['not found', 'command not found'].some(end => output.includes(`: ${program}: ${end}`))
+      const silence = `It printed nothing, and ended with ${code === null ? 'a signal' : `exit code ${code}`}.`
+      return { ok: code === 0, missing: isMissing ? program : undefined, output: output.trim() || silence }
     },
     endOrphans: dead => endProcesses(`${dead.id}/`),
   }

@@ -7,12 +7,8 @@ export function tokenVariables(env: NodeJS.ProcessEnv): string[] {
   const tokens = entries
     .filter(({ name, value }) => TOKEN_NAME.test(name) && value.length >= 16)
     .map(({ value }) => value)
-  return entries
-    .filter(
-      ({ name, value }) =>
-        TOKEN_NAME.test(name) || TOKEN_VALUE.test(value) || tokens.some(token => value.includes(token)),
-    )
-    .map(({ name }) => name)
+  const holdsToken = (value: string): boolean => TOKEN_VALUE.test(value) || tokens.some(token => value.includes(token))
+  return entries.filter(({ name, value }) => TOKEN_NAME.test(name) || holdsToken(value)).map(({ name }) => name)
 }
 
 export function withoutTokens(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {

@@ -61,12 +61,8 @@ export function watchOverrides(flags: WatchFlags & FindOptions): (team: LoadedTe
     if (Boolean(from) !== Boolean(to)) throw new UsageError('--overnight-start and --overnight-end go together.')
     if (from && from.padStart(5, '0') === to?.padStart(5, '0'))
       throw new UsageError('The overnight pause starts and ends at the same time.')
-    const watch = {
-      ...squad.watch,
-      ...(overrides.intervalMs && { schedule: undefined }),
-      ...overrides,
-      overnight: from && to ? { start: from, end: to } : undefined,
-    }
+    const overnight = from && to ? { start: from, end: to } : undefined
+    const watch = { ...squad.watch, ...(overrides.intervalMs && { schedule: undefined }), ...overrides, overnight }
     return { ...team, squad: { ...squad, watch, run: { ...squad.run, ...run } } }
   }
 }

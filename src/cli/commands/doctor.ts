@@ -14,11 +14,8 @@ export default command({
       printProse(`${MARKS[status]} ${message}${fix ? `\n${indent(fix)}` : ''}`)
     for (const { client, tested, features } of clients) {
       print(`\n${paint('bold', client)}${tested ? '' : paint('dim', ' (from its documentation; not tested)')}`)
-      print(
-        indent(
-          columns(Object.entries(features).map(([feature, support]) => [paint('dim', labelOf(feature)), support])),
-        ),
-      )
+      const rows = Object.entries(features).map(([feature, support]) => [paint('dim', labelOf(feature)), support])
+      print(indent(columns(rows)))
     }
     return ok
   },

@@ -71,11 +71,8 @@ function toolsOf({ warn }: Context, { name, fields, path }: Entry): unknown[] | 
     const words = (unknown.length > 0 ? unknown : tools)
       .map(tool => JSON.stringify(isData(tool) ? tool.name : String(tool)))
       .join(', ')
-    warn(
-      [...path, 'tools'],
-      `Copilot has no tool of its own called ${words}, so ${name} keeps every tool.`,
-      'To limit it, list only read, edit, search, execute, agent, web or todo.',
-    )
+    const hint = 'To limit it, list only read, edit, search, execute, agent, web or todo.'
+    warn([...path, 'tools'], `Copilot has no tool of its own called ${words}, so ${name} keeps every tool.`, hint)
   }
   return undefined
 }

@@ -42,11 +42,8 @@ export function entriesOf({ warn }: Context, section: unknown, at: ConfigPath): 
 /** An id for `name` that none of `taken` has in any letter case. */
 export function freeId(name: string, taken: Iterable<string>, fallback: string): string {
   const used = new Set([...taken].map(id => id.toLowerCase()))
-  const stem =
-    slug(name)
-      .replace(/^[_-]+/, '')
-      .slice(0, LIMITS.idChars - 4)
-      .replace(/-$/, '') || fallback
+  const bare = slug(name).replace(/^[_-]+/, '')
+  const stem = bare.slice(0, LIMITS.idChars - 4).replace(/-$/, '') || fallback
   let id = stem
   for (let number = 2; used.has(id) || idFault(id); number++) id = `${stem}-${number}`
   return id
@@ -58,11 +55,8 @@ export function proseOf({ root, file, warn }: Context, value: unknown, path: Con
   if (typeof value !== 'string' || !looksLikePath(value.trim())) return value
   const places = [root, dirname(file)].map(folder => resolve(folder, value.trim().replaceAll('\\', '/')))
   if (places.some(place => isGeneratedPath(relativePath(root, place)))) {
-    warn(
-      path,
-      `names ${value}, which build writes, so it cannot be a source too. It is ignored.`,
-      '`squad migrate` moves such text to a file of your own.',
-    )
+    const hint = '`squad migrate` moves such text to a file of your own.'
+    warn(path, `names ${value}, which build writes, so it cannot be a source too. It is ignored.`, hint)
     return undefined
   }
   const found = places.find(isFile)

@@ -8,11 +8,8 @@ export function translateRouting({ moved }: Context, written: unknown): unknown 
   const routing = Array.isArray(written) ? { rules: written } : written
   if (!isData(routing)) return routing
   const { rules, fallbackBehavior, fallback = fallbackBehavior, ...others } = routing
-  return {
-    ...others,
-    fallback,
-    rules: Array.isArray(rules) ? rules.map(rule => (isData(rule) ? translateRule(rule) : rule)) : rules,
-  }
+  const translated = Array.isArray(rules) ? rules.map(rule => (isData(rule) ? translateRule(rule) : rule)) : rules
+  return { ...others, fallback, rules: translated }
 }
 
 /** The original's one `pattern` held words, labels, globs or a regular expression, and nothing told them apart. */
@@ -37,12 +34,8 @@ function translateRule({ pattern, workType, keywords, examples, agent, agents = 
   const match = isText
     ? Object.entries(readPattern(words.join('|'))).filter(([, value]) => value)
     : [['pattern', pattern]]
-  return {
-    ...Object.fromEntries(match),
-    agents: listOf(agents),
-    ...others,
-    examples: workType === undefined ? examples : undefined,
-  }
+  const shown = workType === undefined ? examples : undefined
+  return { ...Object.fromEntries(match), agents: listOf(agents), ...others, examples: shown }
 }
 
 function toRegExp(source: string, flags: string): RegExp | undefined {

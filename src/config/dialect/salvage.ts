@@ -45,12 +45,8 @@ export function salvage(config: Data, check: (config: LayerConfig) => Finding[] 
 export function faultsOf(config: LayerConfig): Finding[] {
   const unsafe = checkIds(config)
   if (unsafe.length > 0) return unsafe
-  const { findings } = resolveSquad({
-    config: standAlone(config),
-    configFile: '',
-    registry: [],
-    routingIncomplete: false,
-  })
+  const whole = standAlone(config)
+  const { findings } = resolveSquad({ config: whole, configFile: '', registry: [], routingIncomplete: false })
   return findings.filter(({ warning }) => !warning)
 }
 
@@ -81,9 +77,6 @@ function copy(value: unknown, first: boolean, depth: number = 0): unknown {
   if (Array.isArray(value))
     return Array.from(value, item => copy(item, first, depth + 1)).filter(item => first || item !== GONE)
   if (!isData(value)) return value
-  return Object.fromEntries(
-    Object.entries(value)
-      .map(([key, inner]) => [key, copy(inner, first, depth + 1)])
-      .filter(([, inner]) => inner !== GONE),
-  )
+  const entries = Object.entries(value).map(([key, inner]) => [key, copy(inner, first, depth + 1)])
+  return Object.fromEntries(entries.filter(([, inner]) => inner !== GONE))
 }

@@ -64,11 +64,8 @@ function toRecord(
 }
 
 function translateSkill(context: Context, { name, fields, path }: Entry): Data {
-  return {
-    ...fields,
-    description: fields.description || name,
-    content: proseOf(context, fields.content, [...path, 'content']),
-  }
+  const content = proseOf(context, fields.content, [...path, 'content'])
+  return { ...fields, description: fields.description || name, content }
 }
 
 function translateCeremony(context: Context, { name, fields, path }: Entry): Data {
@@ -90,11 +87,8 @@ function translateCasting({ moved }: Context, casting: unknown): unknown {
   if (!isData(casting)) return casting
   const { universeCapacity, capacity = universeCapacity, allowlistUniverses, ...others } = casting
   if (universeCapacity) moved(['casting', 'capacity'], ['casting', 'universeCapacity'])
-  return {
-    allowlistUniverses: listOf(allowlistUniverses).length > 0 ? listOf(allowlistUniverses) : undefined,
-    ...others,
-    capacity,
-  }
+  const allowed = listOf(allowlistUniverses).length > 0 ? listOf(allowlistUniverses) : undefined
+  return { allowlistUniverses: allowed, ...others, capacity }
 }
 
 /** The older kind came from a template, whose ids have gone stale. Pinning a whole team to one would stop it. */

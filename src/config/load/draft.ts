@@ -52,18 +52,11 @@ export async function loadDraft(location: Location): Promise<Draft> {
   }
 
   async function resolve(registry: Registry): Promise<{ squad: Squad; warnings: Problem[] }> {
-    const { squad, findings } = resolveSquad({
-      config: merged.config,
-      configFile: relativePath(root, file),
-      registry,
-      routingIncomplete,
-    })
+    const configFile = relativePath(root, file)
+    const { squad, findings } = resolveSquad({ config: merged.config, configFile, registry, routingIncomplete })
     const lostSection = layers.some(({ refused }) => refused.some(path => path.length === 1 && path[0] === 'agents'))
-    const problems = await toProblems(
-      [...layerFindings, ...merged.findings, ...(lostSection ? [] : findings.flatMap(place))],
-      root,
-      importer,
-    )
+    const all = [...layerFindings, ...merged.findings, ...(lostSection ? [] : findings.flatMap(place))]
+    const problems = await toProblems(all, root, importer)
     if (problems.some(({ severity }) => severity === 'error')) throw new ConfigError(problems)
     return { squad, warnings: problems }
   }

@@ -72,15 +72,9 @@ export function createImporter(configFile: string): Importer {
         )
       }
       // c12's other sources are off: an rc file, NODE_ENV or a download would make a build differ between clones.
-      const { layers } = await loadConfig({
-        cwd: dirname(file),
-        configFile: file,
-        extend: false,
-        rcFile: false,
-        envName: false,
-        giget: false,
-        jiti: { import: importConfig } as Jiti,
-      })
+      const fileOnly = { extend: false, rcFile: false, envName: false, giget: false } as const
+      const jiti = { import: importConfig } as Jiti
+      const { layers } = await loadConfig({ cwd: dirname(file), configFile: file, ...fileOnly, jiti })
       return layers?.[0]?.config
     },
     isDialect: file => dialects.has(resolve(file)) || importsOriginal(file),

@@ -80,19 +80,13 @@ function toRecord(
     const id = typeof name === 'string' ? slug(name) : ''
     const path = [section, index, 'name']
     if (!isData(entry)) findings.push({ path: [section, index], message: `must be an object, not ${describe(entry)}.` })
-    else if (!id)
-      findings.push({
-        path,
-        message: 'must have letters or digits that an id can be made of.',
-        hint: `Or write \`${section}\` as an object, with ids as its keys.`,
-      })
-    else if (record.has(id))
-      findings.push({
-        path,
-        message: `gives the id "${id}", as ${section}[${indexes.get(id)}] does.`,
-        hint: 'Rename or remove one.',
-      })
-    else {
+    else if (!id) {
+      const hint = `Or write \`${section}\` as an object, with ids as its keys.`
+      findings.push({ path, message: 'must have letters or digits that an id can be made of.', hint })
+    } else if (record.has(id)) {
+      const message = `gives the id "${id}", as ${section}[${indexes.get(id)}] does.`
+      findings.push({ path, message, hint: 'Rename or remove one.' })
+    } else {
       record.set(id, section === 'skills' ? { ...entry, name: undefined } : entry)
       indexes.set(id, index)
     }

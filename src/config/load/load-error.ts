@@ -18,13 +18,8 @@ export async function evaluate<T>(root: string, file: string, run: () => Promise
   } catch (error) {
     const { frameAt } = await import('./locate')
     const { place = { file }, message, hint } = explain(error, file)
-    const problem = {
-      ...place,
-      message: redact(message),
-      hint,
-      file: relativePath(root, place.file),
-      frame: frameAt(place.file, place),
-    }
+    const frame = frameAt(place.file, place)
+    const problem = { ...place, message: redact(message), hint, file: relativePath(root, place.file), frame }
     throw new ConfigError([{ severity: 'error', ...problem }], { cause: error })
   }
 }
@@ -49,11 +44,8 @@ function explain(error: unknown, file: string): { place?: Place; message: string
       : specifier.startsWith('squadkit/presets/')
         ? suggest(basename(specifier), Object.keys(BUILT_IN_PRESETS))
         : 'Check the name, and install the package.'
-    return {
-      place: importPlace(importer, specifier) ?? importPlace(file, specifier),
-      message: `cannot import "${specifier}".`,
-      hint,
-    }
+    const place = importPlace(importer, specifier) ?? importPlace(file, specifier)
+    return { place, message: `cannot import "${specifier}".`, hint }
   }
   return { place: throwPlace(error), message: `threw ${error instanceof Error ? `${error.name}: ` : ''}${text}` }
 }

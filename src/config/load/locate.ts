@@ -40,12 +40,8 @@ export function createLocator(importer: Importer): Locator {
       const specifier = statement.specifiers.find(({ local }) => local.name === name)
       const from = specifier && importer.resolve(statement.source.value, file)
       if (!from || from === file) continue
-      return declared(
-        from,
-        specifier.type === 'ImportSpecifier' && specifier.imported.type === 'Identifier'
-          ? specifier.imported.name
-          : 'default',
-      )
+      const imported = specifier.type === 'ImportSpecifier' ? specifier.imported : undefined
+      return declared(from, imported?.type === 'Identifier' ? imported.name : 'default')
     }
     return undefined
   }
@@ -113,21 +109,15 @@ export function frameAt(
   const marked = column && column <= (shown[line - 1]?.length ?? 0) + 1
   const end = marked && endColumn && !hideValue ? { line, column: Math.min(endColumn, 201) } : undefined
   const context = hideValue ? 0 : 1
-  return codeFrameColumns(
-    shown.join('\n'),
-    { start: { line, column: marked ? column : undefined }, end },
-    { linesAbove: context, linesBelow: context },
-  )
+  const start = { line, column: marked ? column : undefined }
+  return codeFrameColumns(shown.join('\n'), { start, end }, { linesAbove: context, linesBelow: context })
 }
 
 function parseFile(file: string): Program | undefined {
   const text = readText(file) ?? ''
   try {
-    return parse(file.endsWith('.json') ? `module.exports=${text}` : text, {
-      sourceType: 'module',
-      plugins: ['typescript'],
-      errorRecovery: true,
-    }).program
+    const source = file.endsWith('.json') ? `module.exports=${text}` : text
+    return parse(source, { sourceType: 'module', plugins: ['typescript'], errorRecovery: true }).program
   } catch {
     // The problem is still reported, with its file alone.
     return undefined

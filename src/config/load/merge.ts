@@ -66,11 +66,8 @@ export function mergeLayers(layers: readonly [Layer, ...Layer[]]): Merged {
     config = { ...next, agents, humans, skills, ceremonies } as MergedConfig
   }
   // A preset's examples describe the preset's team, which the project may have changed on purpose.
-  config.routing = {
-    ...config.routing,
-    rules: rules.map(({ rule }) => rule),
-    examples: layers[0].config.routing?.examples,
-  }
+  const examples = layers[0].config.routing?.examples
+  config.routing = { ...config.routing, rules: rules.map(({ rule }) => rule), examples }
 
   function originOf(path: ConfigPath): Origin {
     const [section, field, index, ...rest] = path
@@ -101,11 +98,8 @@ function removals(layer: Layer, inherited: MergedConfig, findings: SourceFinding
       const finding = { source: layer.source, path: [section, id], key: true }
       const old = Object.hasOwn(inherited[section], id) ? inherited[section][id] : undefined
       if (!old && section === 'agents' && isBuiltIn(id)) {
-        findings.push({
-          ...finding,
-          message: 'is built in and cannot be removed.',
-          hint: "To do without Scribe or Ralph, set `status: 'inactive'`.",
-        })
+        const hint = "To do without Scribe or Ralph, set `status: 'inactive'`."
+        findings.push({ ...finding, message: 'is built in and cannot be removed.', hint })
       } else if (!old) {
         const hint = suggest(id, Object.keys(inherited[section])) ?? 'Delete the line.'
         findings.push({ ...finding, message: 'is `false`, but no preset has it, so there is nothing to remove.', hint })
@@ -146,12 +140,8 @@ function withoutSeats(config: MergedConfig, removed: Removed): MergedConfig {
       typeof ceremony.participants === 'string' ? ceremony.participants : ceremony.participants?.filter(stays)
     return [id, { ...ceremony, participants }]
   })
-  return {
-    ...config,
-    team: { ...config.team, members: config.team?.members?.filter(stays) },
-    agents: Object.fromEntries(agents),
-    ceremonies: Object.fromEntries(ceremonies),
-  }
+  const team = { ...config.team, members: config.team?.members?.filter(stays) }
+  return { ...config, team, agents: Object.fromEntries(agents), ceremonies: Object.fromEntries(ceremonies) }
 }
 
 /** `interval` and `schedule` are two ways to set one thing, so either replaces both. */

@@ -80,12 +80,8 @@ function readValue(prose: Prose, source: Source, root: string): string {
 function readFile(file: string, root: string): string {
   const shown = relativePath(root, file)
   if (!isFile(file)) {
-    const meant = nearest(
-      basename(file),
-      listFolder(dirname(file))
-        .filter(entry => entry.isFile())
-        .map(entry => entry.name),
-    )
+    const siblings = listFolder(dirname(file)).flatMap(entry => (entry.isFile() ? entry.name : []))
+    const meant = nearest(basename(file), siblings)
     // The attempt to read tells a watching build to look out for the file.
     if (!statSync(file, { throwIfNoEntry: false })) readText(file)
     throw new SquadError(

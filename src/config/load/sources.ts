@@ -53,15 +53,8 @@ export async function collectSources(
         message: `${label} gives ${describe(written)}, not a config.`,
         hint: 'Export `definePreset({ … })` as its default.',
       }
-    return {
-      label,
-      file,
-      prefix: [],
-      folder: dirname(file),
-      written,
-      dialect: importer.isDialect(file),
-      ...declaredHome(root, written),
-    }
+    const dialect = importer.isDialect(file)
+    return { label, file, prefix: [], folder: dirname(file), written, dialect, ...declaredHome(root, written) }
   }
 
   async function open(entry: unknown, parent: Source, index: number): Promise<Source | Omit<Finding, 'path'>> {
@@ -85,14 +78,8 @@ export async function collectSources(
       }
     const prefix = [...parent.prefix, 'extends', index]
     const [ownName] = Object.entries(BUILT_IN_PRESETS).find(([, known]) => isDeepStrictEqual(known, written)) ?? []
-    return {
-      label: ownName ? OWN_PRESETS + ownName : `${parent.label} (extends[${index}])`,
-      file: parent.file,
-      prefix,
-      folder: undefined,
-      written,
-      ...declaredHome(root, written),
-    }
+    const label = ownName ? OWN_PRESETS + ownName : `${parent.label} (extends[${index}])`
+    return { label, file: parent.file, prefix, folder: undefined, written, ...declaredHome(root, written) }
   }
 
   async function visit(source: Source, trail: Source[]): Promise<void> {
@@ -127,12 +114,10 @@ export async function collectSources(
   const label = relativePath(root, location.file)
   const config = await loadFile(location.file, label)
   if ('written' in config) await visit(config, [])
-  else
-    findings.push({
-      ...config,
-      path: [],
-      source: { label, file: location.file, prefix: [], folder: undefined, written: {} },
-    })
+  else {
+    const source = { label, file: location.file, prefix: [], folder: undefined, written: {} }
+    findings.push({ ...config, path: [], source })
+  }
   return { sources, findings }
 }
 

@@ -32,11 +32,8 @@ export const actionsSchema = object<ActionsConfig>({
 
 /** In a workflow, `${{ }}` is code. */
 export function inWorkflow(schema: Check<string>): Check<string> {
-  return refine(schema, value =>
-    value.includes('${{')
-      ? ['holds "${{", which a workflow would evaluate.', 'Use an environment variable.']
-      : undefined,
-  )
+  const refusal = ['holds "${{", which a workflow would evaluate.', 'Use an environment variable.'] as const
+  return refine(schema, value => (value.includes('${{') ? refusal : undefined))
 }
 
 export function resolveActions(config: ActionsConfig | true, maxConcurrent: number): ActionsSettings {

@@ -110,21 +110,14 @@ export function resolveAgents(context: Context): Uncast[] {
   const declared = Object.entries(config.agents).filter(([id]) => {
     if (id === 'coordinator')
       report(['agents', id], 'is built in.', 'Configure it with the top-level `coordinator` key.', { key: true })
-    if (id === CLOUD_AGENT)
-      report(
-        ['agents', id],
-        "is GitHub's cloud agent, which cannot be configured here.",
-        `Rules can route to "${id}" without it.`,
-        { key: true },
-      )
+    if (id === CLOUD_AGENT) {
+      const hint = `Rules can route to "${id}" without it.`
+      report(['agents', id], "is GitHub's cloud agent, which cannot be configured here.", hint, { key: true })
+    }
     return !isBuiltIn(id)
   })
-  if (declared.length === 0)
-    report(
-      ['agents'],
-      'a team needs at least one agent.',
-      "Add one, such as `agents: { dev: { role: 'Developer' } }`, or extend a preset.",
-    )
+  const hint = "Add one, such as `agents: { dev: { role: 'Developer' } }`, or extend a preset."
+  if (declared.length === 0) report(['agents'], 'a team needs at least one agent.', hint)
   const builtIn = Object.entries(BUILT_IN_AGENTS).map(([id, agent]): [string, AgentConfig] => {
     const overrides = Object.entries(config.agents[id] ?? {}).filter(([, value]) => value !== undefined)
     return [id, { ...agent, ...Object.fromEntries(overrides) }]
@@ -143,12 +136,10 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
     const found =
       ids.find(known => known === skill) ??
       ids.find(known => known.toLowerCase() === skill.toLowerCase().replaceAll(' ', '-'))
-    if (!found)
-      report(
-        [...path, 'skills', index],
-        `there is no skill "${skill}".`,
-        suggest(skill, ids) ?? 'Declare it under `skills`.',
-      )
+    if (!found) {
+      const hint = suggest(skill, ids) ?? 'Declare it under `skills`.'
+      report([...path, 'skills', index], `there is no skill "${skill}".`, hint)
+    }
     return found ?? []
   })
   return {
@@ -191,12 +182,10 @@ function ensureRenames({ report }: Context, agents: readonly Uncast[]): void {
     renamedFrom.map(old => ({ old, path: ['agents', id, 'renamedFrom'] })),
   )
   for (const { old, path } of renames) {
-    if (ids.has(old))
-      report(
-        path,
-        `"${old}" is still on the team, and would lose its history.`,
-        `Remove that agent (\`${old}: false\` for a preset's), or this key.`,
-      )
+    if (ids.has(old)) {
+      const hint = `Remove that agent (\`${old}: false\` for a preset's), or this key.`
+      report(path, `"${old}" is still on the team, and would lose its history.`, hint)
+    }
   }
   reportClashes(
     renames,

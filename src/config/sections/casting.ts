@@ -50,13 +50,10 @@ export function resolveCasting(context: Context, teamName: string): Casting {
 
   const find = (name: string, path: ConfigPath, key: boolean): string[] => {
     const found = names.findLast(other => memberKey(other) === memberKey(name))
-    if (!found)
-      context.report(
-        path,
-        `there is no universe "${name}".`,
-        `${suggest(name, names)} Add your own under \`casting.universes\`.`,
-        { key },
-      )
+    if (!found) {
+      const hint = `${suggest(name, names)} Add your own under \`casting.universes\`.`
+      context.report(path, `there is no universe "${name}".`, hint, { key })
+    }
     return found ? [found] : []
   }
   const allowed =

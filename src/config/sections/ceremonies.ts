@@ -78,20 +78,13 @@ function resolveCeremony(
   const path = ['ceremonies', id]
   const { schedule, timezone, trigger, publish, enabled = true } = ceremony
   const kind = ceremony.kind ?? kindOf(id)
-  if (timezone && !schedule)
-    report(
-      [...path, 'schedule'],
-      'is missing, so `timezone` has no effect.',
-      'Add a schedule, or remove the time zone.',
-    )
+  const hint = 'Add a schedule, or remove the time zone.'
+  if (timezone && !schedule) report([...path, 'schedule'], 'is missing, so `timezone` has no effect.', hint)
 
   const facilitator = lookup(ceremony.facilitator ?? 'coordinator', [...path, 'facilitator'])
   if (enabled && facilitator && (!facilitator.active || facilitator.kind === 'human' || facilitator.kind === 'cloud')) {
-    report(
-      [...path, 'facilitator'],
-      `${facilitator.id} is not an active agent, so it cannot sum up.`,
-      'Choose an active agent, or "coordinator".',
-    )
+    const hint = 'Choose an active agent, or "coordinator".'
+    report([...path, 'facilitator'], `${facilitator.id} is not an active agent, so it cannot sum up.`, hint)
   }
   const participants = [ceremony.participants ?? 'all']
     .flat()

@@ -73,12 +73,8 @@ function ensureNoSecrets(
     const isLiteral = ([key = '', text = '']: string[]): boolean =>
       isSecretName(key) && text !== '' && !/\$\{[^}]+\}|^\$\w+$|^--/.test(text)
     if (!holdsSecret(value) && !named.some(isLiteral)) return
-    report(
-      [...path, ...at],
-      'holds a secret, which would be committed.',
-      "Write a reference in plain quotes, such as '${MY_TOKEN}', and set that variable.",
-      { secret: true },
-    )
+    const hint = "Write a reference in plain quotes, such as '${MY_TOKEN}', and set that variable."
+    report([...path, ...at], 'holds a secret, which would be committed.', hint, { secret: true })
   }
   check(['command'], command)
   check(['url'], url)

@@ -66,7 +66,8 @@ const phrases = refine(text, pattern => {
   const parts = alternatives(pattern)
   if (parts.length === 0 || !parts.every(canMatch))
     return [`${describe(pattern)} has an alternative with no word in it.`, 'To match punctuation, use a RegExp.']
-  return /\\[bdsw]|\([^)]*\||^\^|\$$|\[[^\]]*\][+*?]/.test(pattern)
+  const syntax = /\\[bdsw]|\([^)]*\||^\^|\$$|\[[^\]]*\][+*?]/
+  return syntax.test(pattern)
     ? [
         `${describe(pattern)} looks like a regular expression, but a string is matched as words.`,
         'Write it as a RegExp: /…/i.',
@@ -99,18 +100,12 @@ export function resolveRouting(context: Context, lookup: Lookup): Routing {
   const { rules = [], defaultAgent, fallback, examples = {}, notes } = context.config.routing ?? {}
 
   const standIn = defaultAgent === undefined ? undefined : lookup(defaultAgent, ['routing', 'defaultAgent'])
+  const hint = 'Choose an active agent.'
   if (standIn && !standIn.active)
-    report(
-      ['routing', 'defaultAgent'],
-      `${standIn.id} is not active, so it can get no work.`,
-      'Choose an active agent.',
-    )
+    report(['routing', 'defaultAgent'], `${standIn.id} is not active, so it can get no work.`, hint)
   if (fallback === 'default-agent' && defaultAgent === undefined) {
-    report(
-      ['routing', 'defaultAgent'],
-      'is missing, and `fallback` is "default-agent".',
-      'Name the agent who gets the work that no rule matches.',
-    )
+    const hint = 'Name the agent who gets the work that no rule matches.'
+    report(['routing', 'defaultAgent'], 'is missing, and `fallback` is "default-agent".', hint)
   }
   reportClashes(
     [...rules.entries()].filter(([, { id }]) => id),
@@ -138,11 +133,8 @@ export function ensureExamplesHold({ report }: Context, squad: Squad): void {
     const { agents, reason } = routeTask(squad, { title })
     const [actual = 'nobody'] = agents
     if (actual === expected) continue
-    report(
-      ['routing', 'examples', title],
-      `goes to ${actual}, not ${expected}: ${reason}.`,
-      `Add a rule for ${expected}, or give its rule a lower \`priority\` number.`,
-    )
+    const hint = `Add a rule for ${expected}, or give its rule a lower \`priority\` number.`
+    report(['routing', 'examples', title], `goes to ${actual}, not ${expected}: ${reason}.`, hint)
   }
 }
 

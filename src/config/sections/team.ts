@@ -27,9 +27,6 @@ export const teamSchema = object<TeamConfig>({
 })
 
 export function resolveTeam({ config: { team = {} } }: Context): TeamProfile {
-  return {
-    name: oneLine(team.name ?? 'Squad'),
-    description: team.description?.trim(),
-    projectContext: textOf(team.projectContext),
-  }
+  const name = oneLine(team.name ?? 'Squad')
+  return { name, description: team.description?.trim(), projectContext: textOf(team.projectContext) }
 }

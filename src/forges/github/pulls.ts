@@ -23,24 +23,15 @@ export function createPulls(github: GitHub, at: Repo, base: () => string, warn: 
   async function pullFrom(branch: string): Promise<Pull | undefined> {
     const newest = (data: RawPull[]): Pull | undefined =>
       data.map(toPull).sort((a, b) => Number(b.state === 'open') - Number(a.state === 'open') || b.number - a.number)[0]
-    return (
-      await cached(
-        `pulls ${branch}`,
-        headers => pulls.list({ ...at, state: 'all', head: `${at.owner}:${branch}`, headers }),
-        newest,
-      )
-    ).value
+    const filter = { ...at, state: 'all', head: `${at.owner}:${branch}` } as const
+    return (await cached(`pulls ${branch}`, headers => pulls.list({ ...filter, headers }), newest)).value
   }
 
   async function openPull(pull: { branch: string; title: string; body: string }, draft: boolean = true): Promise<Pull> {
     try {
-      return toPull(
-        (
-          await send(() =>
-            pulls.create({ ...at, head: pull.branch, base: base(), title: pull.title, body: pull.body, draft }),
-          )
-        ).data,
-      )
+      const { branch: head, title, body } = pull
+      const { data } = await send(() => pulls.create({ ...at, head, base: base(), title, body, draft }))
+      return toPull(data)
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error
       if (draft && error.status === 422 && /draft/i.test(error.message)) return openPull(pull, false)

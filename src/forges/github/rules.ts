@@ -10,12 +10,8 @@ export function checkSchedules({ report }: Context, squad: Squad): void {
     ...scheduledCeremonies(squad).map(ceremony => [['ceremonies', ceremony.id], ceremony.schedule] as const),
   ]) {
     const problem = schedule && workflowCronProblem(schedule)
-    if (problem)
-      report(
-        [...path, 'schedule'],
-        `cannot run on GitHub Actions, which ${problem}.`,
-        'Change it, or leave out watch.actions.',
-      )
+    const hint = 'Change it, or leave out watch.actions.'
+    if (problem) report([...path, 'schedule'], `cannot run on GitHub Actions, which ${problem}.`, hint)
   }
 }
 

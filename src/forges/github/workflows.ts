@@ -132,12 +132,8 @@ function ceremoniesWorkflow(squad: Squad, actions: ActionsSettings, ceremonies: 
       },
     ],
   })
-  return {
-    name: 'Squad ceremonies',
-    on: { schedule: entries },
-    permissions: {},
-    jobs: Object.fromEntries(ceremonies.map(ceremony => [`hold-${ceremony.id}`, job(ceremony)])),
-  }
+  const jobs = Object.fromEntries(ceremonies.map(ceremony => [`hold-${ceremony.id}`, job(ceremony)]))
+  return { name: 'Squad ceremonies', on: { schedule: entries }, permissions: {}, jobs }
 }
 
 /** A job that is skipped is not billed. Events about a fork's branch, or about other people's work, start none. */

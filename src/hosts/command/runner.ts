@@ -29,22 +29,12 @@ async function invoke(
   const filled = command.map(word =>
     word.replace(placeholder, (_, name) => (name === 'file' ? file : call.prompt.replaceAll('\0', ''))),
   )
-  const { code, stdout, stderr } = await runProcess({
-    owner,
-    cwd: call.cwd,
-    signal: call.signal,
-    argv: command.some(word => word.search(placeholder) >= 0)
-      ? [...filled, ...flags]
-      : [...command, ...flags, '-p', file],
-    env: { ...withoutTokens(env), SQUAD_MODEL: call.model },
-  })
+  const hasPlaceholder = command.some(word => word.search(placeholder) >= 0)
+  const argv = hasPlaceholder ? [...filled, ...flags] : [...command, ...flags, '-p', file]
+  const variables = { ...withoutTokens(env), SQUAD_MODEL: call.model }
+  const { code, stdout, stderr } = await runProcess({ owner, cwd: call.cwd, signal: call.signal, argv, env: variables })
   if (code === 0) return { reply: stdout }
   const ending = code === null ? 'was killed' : `ended with exit code ${code}`
-  return {
-    reply: stdout,
-    failure: {
-      kind: code === TRY_LATER ? 'outage' : 'error',
-      message: `It ${ending}. ${(stderr.trim() || stdout.trim()).slice(-800)}`,
-    },
-  }
+  const message = `It ${ending}. ${(stderr.trim() || stdout.trim()).slice(-800)}`
+  return { reply: stdout, failure: { kind: code === TRY_LATER ? 'outage' : 'error', message } }
 }

@@ -22,36 +22,21 @@ export function checkOtherAgents(root: string, squad: Squad): Diagnosis[] {
     const twin = [file.replace(/(?:\.agent)?\.md$/, ''), textField(data.name) ?? ''].find(name =>
       ours.has(name.toLowerCase()),
     )
-    if (twin)
-      return [
-        {
-          name: 'agents',
-          status: 'fault',
-          message: `${path} has the same name as the team's "${twin}", so Copilot loads only one.`,
-          fix: 'Rename it.',
-        },
-      ]
+    if (twin) {
+      const message = `${path} has the same name as the team's "${twin}", so Copilot loads only one.`
+      return [{ name: 'agents', status: 'fault', message, fix: 'Rename it.' }]
+    }
     if (textField(data.description)) return []
-    return [
-      {
-        name: 'agents',
-        status: 'warning',
-        message: `${path} is not a valid agent.`,
-        fix: 'Begin it with frontmatter that has a description, or move it out of that folder.',
-      },
-    ]
+    const fix = 'Begin it with frontmatter that has a description, or move it out of that folder.'
+    return [{ name: 'agents', status: 'warning', message: `${path} is not a valid agent.`, fix }]
   })
 }
 
 export function checkCopilot(): Diagnosis {
   const program = findProgram('copilot')
   if (!program) {
-    return {
-      name: 'copilot',
-      status: 'warning',
-      message: 'Copilot CLI is not on PATH. Editors can use the team without it.',
-      fix: `Install it with \`${INSTALL_COMMAND}\`.`,
-    }
+    const message = 'Copilot CLI is not on PATH. Editors can use the team without it.'
+    return { name: 'copilot', status: 'warning', message, fix: `Install it with \`${INSTALL_COMMAND}\`.` }
   }
   const { status, stdout, stderr } = spawn.sync(program, ['--no-auto-update', '--version'], {
     encoding: 'utf8',
@@ -60,10 +45,6 @@ export function checkCopilot(): Diagnosis {
   const version = status === 0 ? /\d+\.\d+\.\d+/.exec(stdout)?.[0] : undefined
   if (version)
     return { name: 'copilot', status: 'ok', message: `Copilot CLI ${version} starts. Its sign-in was not checked.` }
-  return {
-    name: 'copilot',
-    status: 'fault',
-    message: `${program} does not start. ${clip(stderr?.trim() ?? '', 200)}`,
-    fix: `Install it again with \`${INSTALL_COMMAND}\`.`,
-  }
+  const message = `${program} does not start. ${clip(stderr?.trim() ?? '', 200)}`
+  return { name: 'copilot', status: 'fault', message, fix: `Install it again with \`${INSTALL_COMMAND}\`.` }
 }

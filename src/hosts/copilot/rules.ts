@@ -62,11 +62,8 @@ function ensureFreeNames({ report }: Context, agents: readonly Agent[]): void {
     (agent, first) => {
       if (agent.id.toLowerCase() === first.id.toLowerCase()) return
       const blamed = agent.copilotName === agent.id ? first : agent
-      report(
-        pathOf(blamed),
-        `${first.id} and ${agent.id} would both be "${agent.copilotName}" in Copilot.`,
-        'Choose another name.',
-      )
+      const message = `${first.id} and ${agent.id} would both be "${agent.copilotName}" in Copilot.`
+      report(pathOf(blamed), message, 'Choose another name.')
     },
   )
 }

@@ -72,11 +72,8 @@ async function invokeOnce(
   })
   const failure = failureOf(transcript, result)
   if (failure?.kind === 'sign-in') failure.message = `${explainToken(env)}${failure.message}`
-  return {
-    reply: transcript.reply,
-    tokens: tokensIn(usageFile),
-    failure: failure && { ...failure, advice: ADVICE[failure.kind] },
-  }
+  const advised = failure && { ...failure, advice: ADVICE[failure.kind] }
+  return { reply: transcript.reply, tokens: tokensIn(usageFile), failure: advised }
 }
 
 /** `copilot login` cannot help while one of these is set. */

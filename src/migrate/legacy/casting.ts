@@ -55,15 +55,10 @@ export function toCasting(
   )
   const custom = inUse.filter(universe => !knownUniverse(universe))
   const listed = [...(configured.allowlistUniverses ?? listField(data.allowlist_universes))]
-  const universes = {
-    ...Object.fromEntries(
-      custom.map(universe => [
-        universe,
-        unique(cast.filter(entry => entry.universe === universe).map(({ name }) => name)),
-      ]),
-    ),
-    ...configured.universes,
-  }
+  const namesIn = (universe: string): string[] =>
+    unique(cast.filter(entry => entry.universe === universe).map(({ name }) => name))
+  const found = Object.fromEntries(custom.map(universe => [universe, namesIn(universe)]))
+  const universes = { ...found, ...configured.universes }
   const spell = (name: string): string | undefined =>
     knownUniverse(name) ?? Object.keys(universes).find(other => isSame(other, name))
   const lost = listed.filter(name => !spell(name) && name !== GIVEN)
@@ -75,12 +70,8 @@ export function toCasting(
 
   const allowed = unique([...inUse, ...listed.flatMap(name => spell(name) ?? [])])
   const limits = typeof configured.capacity === 'object' ? Object.entries(configured.capacity) : []
-  const stated =
-    limits.length > 0
-      ? limits
-      : Object.entries(isData(data.universe_capacity) ? data.universe_capacity : {}).filter(([name]) =>
-          inUse.some(other => isSame(other, name)),
-        )
+  const capacities = Object.entries(isData(data.universe_capacity) ? data.universe_capacity : {})
+  const stated = limits.length > 0 ? limits : capacities.filter(([name]) => inUse.some(other => isSame(other, name)))
   const capacity = stated.flatMap(([name, limit]) =>
     spell(name) && typeof limit === 'number' ? [[spell(name), limit]] : [],
   )

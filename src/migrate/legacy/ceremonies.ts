@@ -54,10 +54,8 @@ function takeFields(body: readonly Block[]): Map<string, [name: string, value: s
   if (table) {
     table.used = true
     const rows = [...(FIELD.test(`${table.header[0]}:`) ? [table.header] : []), ...table.rows.map(({ cells }) => cells)]
-    const valueAt = Math.max(
-      1,
-      table.header.findIndex(title => /^value$/i.test(title)),
-    )
+    const titled = table.header.findIndex(title => /^value$/i.test(title))
+    const valueAt = Math.max(1, titled)
     pairs.push(...rows.map(cells => [bare(cells[valueAt - 1]).replace(/:$/, ''), cells[valueAt] ?? '']))
     pairs.push(
       ...rows.flatMap(cells =>

@@ -53,13 +53,8 @@ export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surround
   const ceremonyFile = openFile(tree, 'ceremonies.md')
   const { ceremonies, rest } = readCeremonies(ceremonyFile, find, report)
   const isRestated = ceremonyFile?.generated && Object.keys(old.ceremonies ?? {}).length > 0
-  const routing = convertRouting(
-    tree,
-    roster,
-    old.routing ?? {},
-    { members, find, rest: isRestated ? '' : rest },
-    report,
-  )
+  const known = { members, find, rest: isRestated ? '' : rest }
+  const routing = convertRouting(tree, roster, old.routing ?? {}, known, report)
   const name = old.team?.name ?? roster.name ?? surroundings.name
 
   const draft = {
@@ -145,11 +140,12 @@ function convertRouting(
   const lists = [...tree.files.keys()]
     .filter(name => /^[\w-]*routing[\w-]*\.json$/i.test(name))
     .map(name => ({ path: `${tree.folder}/${name}`, blocks: tableOf(openJson(tree, name)) }))
-  const routes = readRoutes(
-    [{ path: file?.path ?? '', blocks }, ...lists, { path: `${tree.folder}/team.md`, blocks: roster.routingBlocks }],
-    find,
-    report,
-  )
+  const sources = [
+    { path: file?.path ?? '', blocks },
+    ...lists,
+    { path: `${tree.folder}/team.md`, blocks: roster.routingBlocks },
+  ]
+  const routes = readRoutes(sources, find, report)
   for (const { path } of lists.filter(list => list.blocks[0]?.rows.some(({ used }) => used)))
     report(path, 'Its routes are in the config now. squadkit does not read this file.')
 

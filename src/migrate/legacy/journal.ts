@@ -77,15 +77,8 @@ export async function finishMigration(root: string, { backup, notes, steps: entr
       `Take those edits to ${CONFIG_FILE} or the files that it names, then run \`squad build --force\`, which backs them up.`,
     )
   }
-  const kept =
-    changed.length > 0
-      ? [
-          {
-            about: 'interrupted migration',
-            message: `${some(changed.map(({ path }) => path))}: changed after the migration began, so it left them alone.`,
-          },
-        ]
-      : []
+  const message = `${some(changed.map(({ path }) => path))}: changed after the migration began, so it left them alone.`
+  const kept = changed.length > 0 ? [{ about: 'interrupted migration', message }] : []
   const taken = entries
     .filter(({ path }) => edits.has(path))
     .map(

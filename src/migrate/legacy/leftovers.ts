@@ -51,11 +51,8 @@ export function reportLeftovers(root: string, tree: Tree, report: Report): void 
     callers,
     'still installs or starts the original, whose `build` and `upgrade` overwrite the generated files. Remove it, unless your own code needs it.',
   )
-  tell(
-    '.github',
-    ['.github/copilot-instructions.md'].filter(path => holds(path, /\.ai-team\//)),
-    `names ${OLD_FOLDER}. The team is in ${PATHS.squad}.`,
-  )
+  const stale = ['.github/copilot-instructions.md'].filter(path => holds(path, /\.ai-team\//))
+  tell('.github', stale, `names ${OLD_FOLDER}. The team is in ${PATHS.squad}.`)
 
   const hidden = listFolder(join(root, '.copilot/skills')).length
   if (hidden > 0)
@@ -84,16 +81,9 @@ export function reportLeftovers(root: string, tree: Tree, report: Report): void 
 function reportState(root: string, tree: Tree, report: Report): void {
   const settings = openJson(tree, 'config.json')
   const { stateBackend = 'local', stateLocation } = isData(settings) ? settings : {}
-  const refs =
-    askGit(root, [
-      'for-each-ref',
-      '--format=%(refname:short)',
-      'refs/heads/squad-state',
-      'refs/remotes/*/squad-state',
-      'refs/notes/squad',
-    ])
-      ?.split('\n')
-      .filter(Boolean) ?? []
+  const patterns = ['refs/heads/squad-state', 'refs/remotes/*/squad-state', 'refs/notes/squad']
+  const listed = askGit(root, ['for-each-ref', '--format=%(refname:short)', ...patterns])
+  const refs = listed?.split('\n').filter(Boolean) ?? []
   if (refs.length > 0)
     report(
       'git',
@@ -108,15 +98,8 @@ function reportState(root: string, tree: Tree, report: Report): void {
 }
 
 function reportIgnored(root: string, tree: Tree, report: Report): void {
-  const unshared = ignoredAmong(root, [
-    CONFIG_FILE,
-    'squad/charters',
-    PATHS.team,
-    PATHS.decisions,
-    PATHS.registry,
-    `${PATHS.agents}/scribe/history.md`,
-    agentFilePath('squad'),
-  ])
+  const memory = [PATHS.decisions, PATHS.registry, `${PATHS.agents}/scribe/history.md`]
+  const unshared = ignoredAmong(root, [CONFIG_FILE, 'squad/charters', PATHS.team, ...memory, agentFilePath('squad')])
   if (unshared.length > 0)
     report(
       '.gitignore',

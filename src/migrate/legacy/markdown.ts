@@ -82,12 +82,8 @@ export function leftOver(blocks: readonly Block[]): string {
 
 /** Whether a block has text that nobody used. */
 function isLeft({ used, depth, rows, kind }: Block): boolean {
-  return (
-    !used &&
-    depth === 0 &&
-    kind !== 'thematicBreak' &&
-    (kind === 'table' || kind === 'list' ? rows.some(row => !row.used) : true)
-  )
+  const hasUnusedRow = kind === 'table' || kind === 'list' ? rows.some(row => !row.used) : true
+  return !used && depth === 0 && kind !== 'thematicBreak' && hasUnusedRow
 }
 
 /** The blocks under a heading, as far as the next of its rank. */
@@ -107,12 +103,8 @@ export function takeTitle(blocks: readonly Block[]): string | undefined {
 
 /** One line without emoji. A dash or "n/a" that stands for nothing gives nothing. */
 export function bare(text: string = ''): string {
-  const line = oneLine(
-    stripVTControlCharacters(text)
-      .normalize()
-      .replace(EMOJI, ' ')
-      .replace(/\p{Cc}/gu, ' '),
-  )
+  const visible = stripVTControlCharacters(text).normalize()
+  const line = oneLine(visible.replace(EMOJI, ' ').replace(/\p{Cc}/gu, ' '))
   return /^(?:[-–—]*|n\/a|none)$/i.test(line) ? '' : line
 }
 

@@ -41,16 +41,10 @@ interface Candidate {
 
 /** The roster, the agents' folders and the old config may each have members that the others lack. All are kept. */
 export function gatherMembers({ tree, seats, configured, registry }: Sources, report: Report): Members {
-  const charters = new Map(
-    foldersIn(tree, 'agents')
-      .filter(folder => !/^[._]/.test(folder))
-      .map(folder => [folder, charterIn(tree, folder)]),
-  )
-  const candidates = seatCandidates(
-    seats.filter(({ human }) => !human),
-    charters,
-    registry,
-  )
+  const folders = foldersIn(tree, 'agents').filter(folder => !/^[._]/.test(folder))
+  const charters = new Map(folders.map(folder => [folder, charterIn(tree, folder)]))
+  const agentSeats = seats.filter(({ human }) => !human)
+  const candidates = seatCandidates(agentSeats, charters, registry)
   const known = (...names: (string | undefined)[]): Candidate | undefined =>
     candidates.find(candidate => names.some(name => candidate.names.some(other => isSame(name, other))))
   const members: Members = { agents: {}, humans: {}, folders: new Map(), aliases: new Map() }
@@ -86,13 +80,8 @@ export function gatherMembers({ tree, seats, configured, registry }: Sources, re
     const hasLeft =
       !candidate.seat &&
       (entry?.status === 'retired' || (!candidate.folder && alumni.some(folder => isSame(folder, id))))
-    members.agents[id] = toAgent(
-      id,
-      candidate,
-      charter,
-      (known(entry?.name) ?? candidate) === candidate ? entry?.name : undefined,
-      hasLeft,
-    )
+    const castAs = (known(entry?.name) ?? candidate) === candidate ? entry?.name : undefined
+    members.agents[id] = toAgent(id, candidate, charter, castAs, hasLeft)
     if (candidate.configId) members.aliases.set(candidate.configId, id)
     if (candidate.folder) members.folders.set(candidate.folder, id)
     if (charter?.unreadModel)
@@ -127,12 +116,8 @@ function seatCandidates(
       other => isSame(other.seat?.name, seat.name) && (!seat.folder || seat.folder === other.folder),
     )
     if (twin?.seat) {
-      twin.seat = {
-        ...twin.seat,
-        extra:
-          [twin.seat.extra, seat.role !== twin.seat.role && seat.role, seat.extra].filter(Boolean).join('; ') ||
-          undefined,
-      }
+      const extras = [twin.seat.extra, seat.role !== twin.seat.role && seat.role, seat.extra]
+      twin.seat = { ...twin.seat, extra: extras.filter(Boolean).join('; ') || undefined }
       continue
     }
     const free = [...charters.keys()].filter(folder => !candidates.some(other => other.folder === folder))

@@ -46,9 +46,6 @@ export function mendTables(text: string): string {
 }
 
 function cellCount(row: string): number {
-  return row
-    .trim()
-    .replace(/\\./g, '_')
-    .replace(/^\||\|$/g, '')
-    .split('|').length
+  const unescaped = row.trim().replace(/\\./g, '_')
+  return unescaped.replace(/^\||\|$/g, '').split('|').length
 }

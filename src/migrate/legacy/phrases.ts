@@ -26,10 +26,8 @@ export function synonymsOf(subjects: readonly string[]): string[] {
 
 /** The examples that can serve as keywords, and whether those are all that the cell says. */
 export function keywordsIn(cell: string): { keywords: string[]; complete: boolean } {
-  const items = bare(cell)
-    .split(/[,;，、]/)
-    .map(bare)
-    .filter(Boolean)
+  const separated = bare(cell).split(/[,;，、]/)
+  const items = separated.map(bare).filter(Boolean)
   const short = cell.includes(' — ')
     ? []
     : items.filter(item => item.split(' ').length <= MAX_WORDS && !/[()]/.test(item))

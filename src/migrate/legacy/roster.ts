@@ -56,13 +56,10 @@ export function readRoster(file: TreeFile | undefined, folders: readonly string[
 
   const tabled = blocks.filter(({ kind }) => kind === 'table').flatMap(table => readTable(table, folders, note))
   const listed = tabled.some(({ human, name }) => !human && !isFixture(name)) ? [] : readSections(blocks)
-  const everyone = [
-    ...tabled,
-    ...listed,
-    ...readLists(
-      blocks.filter(({ under }) => HUMAN_HEADING.test(under.at(-1) ?? '') && /member/i.test(under.at(-1) ?? '')),
-    ),
-  ]
+  const humanBlocks = blocks.filter(
+    ({ under }) => HUMAN_HEADING.test(under.at(-1) ?? '') && /member/i.test(under.at(-1) ?? ''),
+  )
+  const everyone = [...tabled, ...listed, ...readLists(humanBlocks)]
   const coordinator = everyone
     .filter(isCoordinator)
     .map(({ extra = '' }) => extra)
@@ -120,13 +117,9 @@ function readTable(
   if (at.name < 0) {
     // Headings in another language: the column whose names have folders is the one.
     const hasFolder = (cell: string = ''): boolean => folders.some(folder => memberKey(folder) === memberKey(cell))
-    at.name =
-      rows.some(({ source }) => /charter\.md/i.test(source)) || /^(?:core )?members$/i.test(heading)
-        ? Math.max(
-            0,
-            header.findIndex((_, column) => rows.some(({ cells }) => hasFolder(cells[column]))),
-          )
-        : -1
+    const isOfMembers = rows.some(({ source }) => /charter\.md/i.test(source)) || /^(?:core )?members$/i.test(heading)
+    const withFolder = header.findIndex((_, column) => rows.some(({ cells }) => hasFolder(cells[column])))
+    at.name = isOfMembers ? Math.max(0, withFolder) : -1
     if (at.name < 0) return []
     if (at.role < 0) at.role = at.name + 1
   } else if (at.role < 0 && !header.some(cell => /charter/i.test(cell)) && !/\b(?:members|roster)$/i.test(heading))

@@ -1,7 +1,7 @@
 import { readPattern } from '../../config/dialect/routing'
 import type { RuleConfig } from '../../config/sections/routing'
 import { memberKey } from '../../model'
-import { isData, unique } from '../../text'
+import { isData, isText, unique } from '../../text'
 import type { Report } from '../notes'
 import { bare, isPlaceholder, type Block, type Row } from './markdown'
 import { globsIn, keywordsIn, subjectsIn, synonymsOf, toPattern } from './phrases'
@@ -88,15 +88,8 @@ export function tableOf(json: unknown): Block[] {
   const list = isData(json) ? Object.values(json).find(Array.isArray) : json
   const entries = Array.isArray(list) ? list.filter(isData) : []
   const header = unique(entries.flatMap(entry => Object.keys(entry)))
-  const rows = entries.map(entry => ({
-    cells: header.map(key =>
-      [entry[key] ?? []]
-        .flat()
-        .filter(item => typeof item === 'string')
-        .join(', '),
-    ),
-    source: '',
-  }))
+  const cell = (value: unknown): string => [value].flat().filter(isText).join(', ')
+  const rows = entries.map(entry => ({ cells: header.map(key => cell(entry[key])), source: '' }))
   return [{ kind: 'table', under: [], depth: 0, text: '', source: '', header, rows }]
 }
 
@@ -121,19 +114,10 @@ function findColumns({ header, rows, under }: Block, find: Finder): Columns | un
   if (target === undefined || subject === undefined) return undefined
   // Who plays which role says nothing of the work.
   if (others.length === 0 && titled(/^role(?: id)?$/i)(subject)) return undefined
-  const holds = titled(LABELS)(subject)
-    ? 'labels'
-    : MODULE.test(`${header[subject]} ${under.at(-1)}`)
-      ? 'modules'
-      : 'topics'
-  return {
-    subject,
-    holds,
-    target,
-    seconds,
-    examples: others.filter(titled(EXAMPLES)),
-    remarks: others.filter(column => !titled(EXAMPLES)(column)),
-  }
+  const ofModules = MODULE.test(`${header[subject]} ${under.at(-1)}`)
+  const holds = titled(LABELS)(subject) ? 'labels' : ofModules ? 'modules' : 'topics'
+  const remarks = others.filter(column => !titled(EXAMPLES)(column))
+  return { subject, holds, target, seconds, examples: others.filter(titled(EXAMPLES)), remarks }
 }
 
 function readRow(row: Row, columns: Columns, routes: Routes, find: Finder, note: (message: string) => void): Topic[] {
@@ -198,13 +182,8 @@ function readBullet(row: Row, find: Finder): Topic[] {
   )
     return []
   row.used = true
-  return [
-    {
-      subjects: isPattern ? [] : subjectsIn(what),
-      keywords: [],
-      rule: { ...(isPattern && readPattern(what)), agents, description },
-    },
-  ]
+  const rule = { ...(isPattern && readPattern(what)), agents, description }
+  return [{ subjects: isPattern ? [] : subjectsIn(what), keywords: [], rule }]
 }
 
 function readDefault(block: Block, routes: Routes, find: Finder): void {

@@ -47,11 +47,8 @@ export async function ask(runtime: Runtime, session: Session, question: Question
   }
   if (answer.failure) {
     const { kind, message, advice = FAILURE_ADVICE[kind] } = answer.failure
-    throw new Stop({
-      outcome: 'failed',
-      reason: redact(`${advice} ${clip(message.trim(), 1000)}`, team.squad.hooks),
-      outage: kind !== 'error',
-    })
+    const reason = redact(`${advice} ${clip(message.trim(), 1000)}`, team.squad.hooks)
+    throw new Stop({ outcome: 'failed', reason, outage: kind !== 'error' })
   }
   logSession(runtime, session, `${agent.name} (${question.purpose})`, clip(answer.reply, 20_000))
   return redactReply(readReply(answer.reply), team.squad.hooks)
@@ -82,19 +79,8 @@ async function invoke(
   emit({ type: 'call-started', agent: agent.name, purpose, model: runner.can.pickModels ? model : undefined })
   const onProgress = (line: string): void =>
     emit({ type: 'call-progress', agent: agent.name, line: clip(oneLine(redact(line, team.squad.hooks)), 100) })
-  const answer = await runner.invoke({
-    purpose,
-    agent,
-    prompt,
-    cwd,
-    model,
-    readOnly,
-    fleet,
-    signal,
-    onProgress,
-    conversation: conversation.id,
-    issue: session.issue,
-  })
+  const about = { purpose, agent, conversation: conversation.id, issue: session.issue }
+  const answer = await runner.invoke({ ...about, prompt, cwd, model, readOnly, fleet, signal, onProgress })
 
   if (answer.tokens !== undefined) {
     // A total below the last means that the host has lost the conversation and counts anew.

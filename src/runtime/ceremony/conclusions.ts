@@ -55,12 +55,8 @@ export function skillsIn({ block }: Reply, squad: Squad, memoryRoot: string, ses
         .slice(0, 10)
         .map(trigger => clip(trigger, 60))
       const description = oneLine(textIn(fields.description, 500) ?? name)
-      return [
-        {
-          path: skillPath(id),
-          content: `${writeFrontmatter({ name: id, description, triggers, source: 'earned', confidence: 'low' })}\n${content}\n`,
-        },
-      ]
+      const frontmatter = writeFrontmatter({ name: id, description, triggers, source: 'earned', confidence: 'low' })
+      return [{ path: skillPath(id), content: `${frontmatter}\n${content}\n` }]
     })
   return [...new Map(files.map(file => [file.path, file])).values()]
 }
@@ -77,13 +73,8 @@ export function memoryOf(
     const { agent, reply } = contribution
     const isSummary = contribution === summary
     const stem = `${session.id}-${isSummary ? 'summary' : agent.id}`
-    return inboxFiles({
-      stem,
-      agent,
-      time: session.startedAt,
-      decisions: isSummary ? reply.decisions : [],
-      learnings: reply.learnings,
-      scrubPii: squad.hooks.scrubPii,
-    })
+    const { scrubPii } = squad.hooks
+    const decisions = isSummary ? reply.decisions : []
+    return inboxFiles({ stem, agent, time: session.startedAt, decisions, learnings: reply.learnings, scrubPii })
   })
 }

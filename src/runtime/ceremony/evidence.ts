@@ -84,13 +84,8 @@ export async function gatherEvidence(
     !remote &&
       `${runtime.forgeName} was not consulted, so issues, pull requests and runs on other machines are missing.`,
   )
-  const news = [
-    runs,
-    commits,
-    decisions,
-    remote?.pulls ?? [],
-    [...backlog, ...blocked].filter(({ updatedAt }) => previous.isGuess || updatedAt > since),
-  ]
+  const touched = [...backlog, ...blocked].filter(({ updatedAt }) => previous.isGuess || updatedAt > since)
+  const news = [runs, commits, decisions, remote?.pulls ?? [], touched]
   return {
     text: redact(text, squad.hooks),
     involved: unique(runs.flatMap(run => run.involved ?? [run.agent])),

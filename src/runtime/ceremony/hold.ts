@@ -80,20 +80,12 @@ export async function prepare(
 
 /** Gathers the evidence and holds the meeting, in a worktree that is thrown away. Throws only if it is cancelled or cannot begin. */
 export function holdCeremony(runtime: Runtime, ceremony: Ceremony, occasion: Occasion): Promise<Held> {
-  const fields = {
-    kind: 'ceremony',
-    title: ceremony.name,
-    agent: ceremony.facilitator,
-    watched: occasion.watched,
-  } as const
+  const { name: title, facilitator: agent } = ceremony
+  const fields = { kind: 'ceremony', title, agent, watched: occasion.watched } as const
   return withSession(runtime, fields, session =>
     withScratchWorktree(runtime, session.id, occasion.base, async worktree => {
-      const prepared = await prepare(
-        runtime,
-        ceremony,
-        occasion,
-        occasion.memory === 'checkout' ? runtime.root : worktree.root,
-      )
+      const memoryRoot = occasion.memory === 'checkout' ? runtime.root : worktree.root
+      const prepared = await prepare(runtime, ceremony, occasion, memoryRoot)
       layTeam(runtime, worktree)
       const { answers, summary } = prepared.quiet
         ? { answers: [], summary: undefined }
@@ -121,17 +113,8 @@ function conclude(
   const [failure] = (summary ? [summary] : answers).flatMap(contribution =>
     'failure' in contribution ? [contribution.failure] : [],
   )
-  const minutes = writeMinutes({
-    ceremony,
-    session,
-    since,
-    evidence: evidence.text,
-    answers,
-    summary,
-    actions,
-    plan,
-    skills: skills.map(({ path }) => path),
-  })
+  const results = { answers, summary, actions, plan, skills: skills.map(({ path }) => path) }
+  const minutes = writeMinutes({ ceremony, session, since, evidence: evidence.text, ...results })
   const answered = answers.some(answer => 'reply' in answer)
   const decided = (reply?.decisions ?? []).map(({ title }) => `${isoDate(session.startedAt)}: ${title}`)
   return {

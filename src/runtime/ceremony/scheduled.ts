@@ -40,14 +40,8 @@ export async function holdIfDue(
 
     runtime.emit({ type: 'ceremony-due', ceremony: ceremony.name })
     const base = await fetchDefaultBranch(runtime)
-    const held = await holdCeremony(runtime, ceremony, {
-      base,
-      memory: 'base',
-      signal: AbortSignal.any([signal, lease.signal]),
-      scheduled: true,
-      watched: true,
-      previous: record.previous,
-    })
+    const occasion = { base, memory: 'base', scheduled: true, watched: true, previous: record.previous } as const
+    const held = await holdCeremony(runtime, ceremony, { ...occasion, signal: AbortSignal.any([signal, lease.signal]) })
     if (held.ending.outage) return { held }
     const { id, title, minutes, memory, actions, next, quiet } = held
     record.through = next.at

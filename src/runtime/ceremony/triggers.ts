@@ -11,11 +11,8 @@ import { publishCeremony } from './publish'
 /** Before work that a rule gives to several agents. What they agree on goes into the brief. */
 export async function holdBeforeWork(runtime: Runtime, run: Run, signal: AbortSignal): Promise<void> {
   if (run.consulted.length === 0) return
-  const cause = {
-    text: `This work is about to begin:\n\n${clip(run.instructions, 4000)}`,
-    involved: [run.agent, ...run.consulted],
-    runs: [],
-  }
+  const text = `This work is about to begin:\n\n${clip(run.instructions, 4000)}`
+  const cause = { text, involved: [run.agent, ...run.consulted], runs: [] }
   for (const ceremony of triggered(runtime, run, ['before-multi-agent'])) {
     const summary = (await holdFor(runtime, run, ceremony, cause, signal))?.summary
     if (summary)
@@ -59,13 +56,8 @@ async function holdFor(
   const { emit } = runtime
   emit({ type: 'ceremony-triggered', ceremony: ceremony.name, trigger: ceremony.trigger })
   try {
-    const held = await holdCeremony(runtime, ceremony, {
-      base: run.base,
-      memory: run.issue === undefined ? 'checkout' : 'base',
-      watched: run.watched,
-      cause,
-      signal,
-    })
+    const memory = run.issue === undefined ? 'checkout' : 'base'
+    const held = await holdCeremony(runtime, ceremony, { base: run.base, memory, watched: run.watched, cause, signal })
     run.ceremonies = [
       ...(run.ceremonies ?? []),
       { id: ceremony.id, files: held.worthKeeping ? [held.minutes, ...held.memory] : [] },

@@ -63,12 +63,8 @@ export async function deliver(
       await dropDelivery(runtime, claim)
       return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
     }
-    Object.assign(record, {
-      delivery: undefined,
-      pull: pull.number,
-      author: delivery.author,
-      attempts: delivery.revises ? record.attempts + 1 : 0,
-    })
+    const attempts = delivery.revises ? record.attempts + 1 : 0
+    Object.assign(record, { delivery: undefined, pull: pull.number, author: delivery.author, attempts })
     record.answered = [...(record.answered ?? []), ...(delivery.revises?.ids ?? [])]
     await moveLocalBranch(runtime, delivery, undefined)
     return { issue: number, status: 'delivered', pull }
@@ -76,11 +72,8 @@ export async function deliver(
     if (!(error instanceof Refused)) throw error
     await dropDelivery(runtime, claim)
     onceShared?.()
-    return giveUp(
-      runtime,
-      claim,
-      `The work passed its gates, and could not be delivered. ${kept}\n\n${fenced(postable(runtime, explain(error), 3000))}`,
-    )
+    const cause = fenced(postable(runtime, explain(error), 3000))
+    return giveUp(runtime, claim, `The work passed its gates, and could not be delivered. ${kept}\n\n${cause}`)
   }
 }
 
@@ -102,11 +95,8 @@ async function openPull(runtime: ConnectedRuntime, claim: Claim, delivery: Deliv
   if (!(await pushNewBranch(runtime, claim, delivery)))
     throw new Refused(`The branch ${branch} exists already, with other commits, and Ralph overwrites none.`)
   await claim.save()
-  return forge.pulls.open({
-    branch,
-    title: delivery.title,
-    body: `${delivery.body}\n\n${mark(`issue-${claim.number}`)}`,
-  })
+  const body = `${delivery.body}\n\n${mark(`issue-${claim.number}`)}`
+  return forge.pulls.open({ branch, title: delivery.title, body })
 }
 
 /** If a CI file has changed on the default branch during the run, the forge may take the older file for a change of ours. */
@@ -118,11 +108,9 @@ async function pushNewBranch(runtime: ConnectedRuntime, claim: Claim, delivery: 
   } catch (error) {
     if (!(error instanceof CiFilesRefused)) throw error
     const main = await fetchDefaultBranch(runtime)
-    const merged = await withScratchWorktree(
-      runtime,
-      `merge-${runtime.owner.id}-${claim.number}`,
-      delivery.commit,
-      worktree => remote.merge(worktree, main).catch(() => delivery.commit),
+    const name = `merge-${runtime.owner.id}-${claim.number}`
+    const merged = await withScratchWorktree(runtime, name, delivery.commit, worktree =>
+      remote.merge(worktree, main).catch(() => delivery.commit),
     )
     if (merged === delivery.commit) throw error
     await moveLocalBranch(runtime, delivery, merged)

@@ -18,12 +18,8 @@ export async function handOver(runtime: ConnectedRuntime, claim: Claim, text?: s
     record.handover = { id: `handover-${randomUUID()}`, text }
   if (!record.handover) throw new SquadError(`There is nothing to hand over on #${number}.`)
   await claim.save()
-  await commentOnce(
-    runtime.forge,
-    ['issues', number],
-    record.handover.id,
-    `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`,
-  )
+  const notice = `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`
+  await commentOnce(runtime.forge, ['issues', number], record.handover.id, notice)
   await runtime.forge.issues.addLabel(number, BLOCKED_LABEL)
   record.handover.posted = true
   return { issue: number, status: 'handed-over', reason: record.handover.text }

@@ -64,22 +64,15 @@ async function conclude(runtime: ConnectedRuntime, claim: Claim, reason: string)
   const { findings, attempts } = claim.value
   if (findings) return postFindings(runtime, claim)
   if (attempts < runtime.team.squad.watch.maxAttempts) return { issue: claim.number, status: 'failed', reason }
-  return giveUp(
-    runtime,
-    claim,
-    `${count(attempts, 'attempt')} at research failed.\n\n${fenced(postable(runtime, reason))}`,
-  )
+  const text = `${count(attempts, 'attempt')} at research failed.\n\n${fenced(postable(runtime, reason))}`
+  return giveUp(runtime, claim, text)
 }
 
 export async function postFindings(runtime: ConnectedRuntime, claim: Claim): Promise<Result> {
   const { value: record, number } = claim
   await claim.save()
-  await commentOnce(
-    runtime.forge,
-    ['issues', number],
-    `findings-${record.researched}`,
-    `Findings of a read-only look at this issue. Nothing was changed.\n\n${record.findings}`,
-  )
+  const text = `Findings of a read-only look at this issue. Nothing was changed.\n\n${record.findings}`
+  await commentOnce(runtime.forge, ['issues', number], `findings-${record.researched}`, text)
   Object.assign(record, { findings: undefined, attempts: 0 })
   return { issue: number, status: 'researched' }
 }

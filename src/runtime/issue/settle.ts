@@ -24,13 +24,10 @@ export async function settle(runtime: ConnectedRuntime, claim: Claim, run: Run, 
     saveSession(runtime, run)
   }
   await queueMemory(runtime, [...(outcome === 'done' ? [] : memoryFiles(runtime, run)), ...ceremonyFiles(run)])
-  if (outcome === 'done' && run.commit)
-    return deliver(
-      runtime,
-      claim,
-      describeDelivery(runtime, { ...run, commit: run.commit, issue: number }, labelled),
-      markSettled,
-    )
+  if (outcome === 'done' && run.commit) {
+    const delivery = describeDelivery(runtime, { ...run, commit: run.commit, issue: number }, labelled)
+    return deliver(runtime, claim, delivery, markSettled)
+  }
 
   await putAside(runtime, run)
   if (!isCounted) record.attempts++

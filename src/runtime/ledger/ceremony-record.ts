@@ -26,11 +26,8 @@ export async function readCeremonyRecord(
 
 /** The first occurrence that is not dealt with. */
 export function nextDue({ schedule, timezone }: Ceremony, record: CeremonyRecord): number {
-  return (
-    (schedule
-      ? nextOccurrence(schedule, timezone ?? record.timezone, new Date(record.through ?? 0))?.getTime()
-      : undefined) ?? Infinity
-  )
+  if (!schedule) return Infinity
+  return nextOccurrence(schedule, timezone ?? record.timezone, new Date(record.through ?? 0))?.getTime() ?? Infinity
 }
 
 export function claimCeremony(runtime: ConnectedRuntime, { id }: Ceremony): Promise<Lease<CeremonyRecord> | undefined> {

@@ -129,14 +129,9 @@ export function issueBranch(number: number): string {
 
 /** A test runner's output ends with counts and stack frames, which say nothing of the cause. */
 function gist({ gate, detail = '' }: Gate): string {
-  const telling =
-    gate === 'verify'
-      ? detail
-          .split('\n')
-          .filter(
-            line => /fail|error|expected|actual|not ok|!==/i.test(line) && !/^\s*(?:at |#)|node:internal/.test(line),
-          )
-      : [detail]
+  const tells = (line: string): boolean =>
+    /fail|error|expected|actual|not ok|!==/i.test(line) && !/^\s*(?:at |#)|node:internal/.test(line)
+  const telling = gate === 'verify' ? detail.split('\n').filter(tells) : [detail]
   return telling.length > 0 ? clip(oneLine(telling.join('\n')), 300) : detail.slice(-300)
 }
 

@@ -52,11 +52,8 @@ export async function publishMemory(runtime: ConnectedRuntime): Promise<void> {
   // Asked again, since the pull request may have been merged before the push reached it.
   const now = commit === main ? undefined : await forge.pulls.from(MEMORY_BRANCH)
   if (commit !== main && now?.state !== 'open' && now?.head !== commit) {
-    const opened = await forge.pulls.open({
-      branch: MEMORY_BRANCH,
-      title: "Update the team's memory",
-      body: `${PULL_BODY}\n\n${mark('memory')}`,
-    })
+    const body = `${PULL_BODY}\n\n${mark('memory')}`
+    const opened = await forge.pulls.open({ branch: MEMORY_BRANCH, title: "Update the team's memory", body })
     emit({ type: 'memory-pull-opened', url: opened.url })
   }
   await amend(runtime, KEY, readMemoryRecord, record => {

@@ -38,14 +38,8 @@ export function memoryFiles({ team: { squad } }: Runtime, run: Run): NewFile[] {
   const find = memberFinder(squad)
   return run.memory.flatMap(({ agent: id, decisions, learnings }) => {
     const agent = { id, name: find(id)?.name ?? id }
-    return inboxFiles({
-      stem: `${run.id}-${id}`,
-      agent,
-      time: run.startedAt,
-      decisions,
-      learnings,
-      scrubPii: squad.hooks.scrubPii,
-    })
+    const stem = `${run.id}-${id}`
+    return inboxFiles({ stem, agent, time: run.startedAt, decisions, learnings, scrubPii: squad.hooks.scrubPii })
   })
 }
 
@@ -55,9 +49,6 @@ export function ceremonyFiles({ ceremonies = [] }: Run): NewFile[] {
 
 /** A forge acts on mentions and closing keywords in commit messages too. Only a task that the user typed may have them. */
 function commitMessage({ title, issue, summary, authors, id }: Run): string {
-  return paragraphs(
-    clip(issue === undefined ? title : defuse(title), 72),
-    summary && defuse(summary),
-    `Squad-Agent: ${authors.join(', ')}\nSquad-Session: ${id}`,
-  )
+  const trailers = `Squad-Agent: ${authors.join(', ')}\nSquad-Session: ${id}`
+  return paragraphs(clip(issue === undefined ? title : defuse(title), 72), summary && defuse(summary), trailers)
 }

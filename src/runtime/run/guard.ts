@@ -28,16 +28,8 @@ export async function findViolations(
     return isMemoryPath(path) || isAllowed(path) ? [] : [`${path} is outside hooks.allowedWritePaths`]
   })
 
-  const diff = await repository.diff(
-    base,
-    await repository.commit(
-      base,
-      changes.filter(({ mode }) => mode !== GITLINK),
-      [],
-      'Check',
-    ),
-    0,
-  )
+  const files = changes.filter(({ mode }) => mode !== GITLINK)
+  const diff = await repository.diff(base, await repository.commit(base, files, [], 'Check'), 0)
   for (const { path: full, added, removed } of readDiff(diff)) {
     const path = fromRoot(runtime, full)
     // A line that was there before, and only moved or changed, is no new leak.
@@ -61,13 +53,8 @@ function fromRoot({ repository }: Runtime, path: string): string {
 }
 
 function squadFiles({ team }: Runtime): (path: string, fromTop: string) => boolean {
-  const known = new Set(
-    [
-      ...team.inputs,
-      PATHS.manifest,
-      ...team.files.filter(({ kind }) => kind === 'generated').map(({ path }) => path),
-    ].map(path => path.toLowerCase()),
-  )
+  const generated = team.files.filter(({ kind }) => kind === 'generated').map(({ path }) => path)
+  const known = new Set([...team.inputs, PATHS.manifest, ...generated].map(path => path.toLowerCase()))
   return (path, fromTop) =>
     known.has(path.toLowerCase()) ||
     (team.layout.isGenerated(path) && !isMemoryPath(path)) ||

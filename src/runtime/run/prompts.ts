@@ -50,12 +50,8 @@ ${instructions}`
 }
 
 export function change(summary: string, diff: string, verified: string | undefined): string {
-  return paragraphs(
-    '## The change',
-    verified && `It passes \`${verified}\`.`,
-    summary && `Its author says:\n\n${fenced(summary)}`,
-    fenced(diff, 'diff'),
-  )
+  const account = summary && `Its author says:\n\n${fenced(summary)}`
+  return paragraphs('## The change', verified && `It passes \`${verified}\`.`, account, fenced(diff, 'diff'))
 }
 
 export const NO_VERDICT = 'Your reply had no verdict. Give the JSON block, with `outcome` as `approved` or `rejected`.'

@@ -26,11 +26,8 @@ export async function review(running: Running): Promise<Stage> {
       throw new Stop({ outcome: 'failed', reason: `${reviewer.name} gave no verdict, so the work is not approved.` })
 
     const reasons = reply.prose === reply.summary ? reply.summary : paragraphs(clip(reply.prose, 4000), reply.summary)
-    const next = sendBack(
-      run,
-      prompts.rejected(reviewer.name, reasons),
-      new Stop({ outcome: 'failed', reason: `${reviewer.name} still rejects the work: ${reply.summary}` }),
-    )
+    const stop = new Stop({ outcome: 'failed', reason: `${reviewer.name} still rejects the work: ${reply.summary}` })
+    const next = sendBack(run, prompts.rejected(reviewer.name, reasons), stop)
     if (!squad.hooks.reviewerLockout) return next
     const reviser = reviserFor(squad, run)
     if (!reviser)

@@ -40,11 +40,8 @@ export async function refreshTeam({ runtime, run, worktree }: Running): Promise<
 
 /** An issue is worked on with the remote's memory; a task by hand, with the checkout's. */
 export function promptFor({ runtime, run, worktree }: Running, agent: Agent, text: string): string {
-  return withBrief(
-    runtime,
-    { root: run.issue === undefined ? runtime.root : worktree.root, agent, task: run.task },
-    text,
-  )
+  const root = run.issue === undefined ? runtime.root : worktree.root
+  return withBrief(runtime, { root, agent, task: run.task }, text)
 }
 
 /** An agent that revises tends to repeat what it said the first time. */

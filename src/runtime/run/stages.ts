@@ -18,12 +18,10 @@ export async function setup(running: Running): Promise<Stage> {
   const result = command ? await runtime.shell.run(command, worktree.root, signal) : undefined
   await noteIncidental(run, worktree)
   signal.throwIfAborted()
-  if (result?.ok === false)
-    throw new Stop({
-      outcome: 'failed',
-      reason: `run.setup failed:\n${shown(running, result.output, 2000)}`,
-      outage: true,
-    })
+  if (result?.ok === false) {
+    const reason = `run.setup failed:\n${shown(running, result.output, 2000)}`
+    throw new Stop({ outcome: 'failed', reason, outage: true })
+  }
   return 'huddle'
 }
 
@@ -85,21 +83,17 @@ export async function verify(running: Running): Promise<Stage> {
   await noteIncidental(run, worktree)
   signal.throwIfAborted()
   // No revision could mend that.
-  if (missing)
-    throw new Stop({
-      outcome: 'failed',
-      reason: `run.verify starts "${missing}", which is not installed. Install it or correct the command, then resume.`,
-      outage: true,
-    })
+  if (missing) {
+    const reason = `run.verify starts "${missing}", which is not installed. Install it or correct the command, then resume.`
+    throw new Stop({ outcome: 'failed', reason, outage: true })
+  }
   const leftOut = Object.keys(run.incidental).filter(path => known[path] !== run.incidental[path])
   if (ok && leftOut.length > 0) runtime.emit({ type: 'verify-left-changes', paths: leftOut })
   record(running, { gate: 'verify', passed: ok, detail: ok ? undefined : shown(running, output, 2000) })
-  if (!ok)
-    return sendBack(
-      run,
-      prompts.verifyFailed(command, shown(running, output, 6000)),
-      new Stop({ outcome: 'failed', reason: `\`${command}\` still fails.` }),
-    )
+  if (!ok) {
+    const stop = new Stop({ outcome: 'failed', reason: `\`${command}\` still fails.` })
+    return sendBack(run, prompts.verifyFailed(command, shown(running, output, 6000)), stop)
+  }
   // A formatter in `verify` may have rewritten the work.
   return (JSON.stringify(run.changes) === before ? undefined : await guard(running)) ?? 'review'
 }
@@ -110,11 +104,8 @@ async function guard(running: Running): Promise<Stage | undefined> {
   if (violations.length === 0) return undefined
   const detail = violations.join('; ')
   record(running, { gate: 'guard', passed: false, detail })
-  return sendBack(
-    run,
-    prompts.guardFailed(violations),
-    new Stop({ outcome: 'blocked', reason: `The change is not allowed: ${detail}.` }),
-  )
+  const stop = new Stop({ outcome: 'blocked', reason: `The change is not allowed: ${detail}.` })
+  return sendBack(run, prompts.guardFailed(violations), stop)
 }
 
 function member({ runtime }: Running, id: string): Agent {

@@ -30,11 +30,8 @@ export async function pruneSessions(
     if (days < keepDays || statusOf(session) === 'running') continue
     if (!dryRun && !hasWorktree) removeSession(runtime.root, session)
     if (!dryRun && hasWorktree && !(await putAside(runtime, session))) continue
-    pruned.push(
-      hasWorktree
-        ? { id, what: 'worktree', branch: isRun(session) ? session.branch : undefined }
-        : { id, what: 'record' },
-    )
+    const branch = isRun(session) ? session.branch : undefined
+    pruned.push(hasWorktree ? { id, what: 'worktree', branch } : { id, what: 'record' })
   }
   return pruned
 }

@@ -20,17 +20,8 @@ export function newSession<Kind extends Session['kind']>(
   const startedAt = runtime.clock.now()
   const id = `${new Date(startedAt).toISOString().replace(/[-:]/g, '').slice(0, 15).replace('T', '-')}-${randomBytes(3).toString('hex')}`
   const title = oneLine(redact(fields.title, runtime.team.squad.hooks))
-  return {
-    version: SESSION_VERSION,
-    id,
-    ...fields,
-    title,
-    owner: runtime.owner,
-    resumes: 0,
-    startedAt,
-    calls: [],
-    conversations: {},
-  }
+  const { owner } = runtime
+  return { version: SESSION_VERSION, id, ...fields, title, owner, resumes: 0, startedAt, calls: [], conversations: {} }
 }
 
 /** A session that cannot be resumed: it begins and ends with `use`. */

@@ -96,13 +96,8 @@ async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<string |
   verdicts.set(issue.number, { updatedAt: issue.updatedAt, wait })
   if (wait) {
     const { reason, until } = wait
-    emitOnce(watcher, {
-      type: 'issue-held-back',
-      issue: named(issue),
-      reason,
-      until,
-      timezone: runtime.team.squad.watch.timezone,
-    })
+    const timezone = runtime.team.squad.watch.timezone
+    emitOnce(watcher, { type: 'issue-held-back', issue: named(issue), reason, until, timezone })
   }
   return wait?.reason
 }

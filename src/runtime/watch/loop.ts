@@ -36,11 +36,8 @@ export async function watch(runtime: ConnectedRuntime, options: WatchOptions): P
   const stopFile = join(root, PATHS.stop)
   if (!dryRun) await clearAfterDeadWatchers(runtime)
   let stopSeen = false
-  const watcher = createWatcher(runtime, {
-    cancel,
-    dryRun,
-    isStopping: () => (stopSeen ||= !dryRun && existsSync(stopFile)),
-  })
+  const isStopping = (): boolean => (stopSeen ||= !dryRun && existsSync(stopFile))
+  const watcher = createWatcher(runtime, { cancel, dryRun, isStopping })
   if (!dryRun) watcher.state = (await options.store.load()) ?? freshState()
   const publish = statusWriter(watcher, options.store)
   const report: WatchReport = { results: [], ceremonies: [] }

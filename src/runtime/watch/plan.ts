@@ -26,10 +26,7 @@ export async function planRound(watcher: Watcher): Promise<number[]> {
       ]
   const planned = [...new Set([...findLeftovers(watcher), ...fresh])]
   if (planned.length === 0) ensureAllChecked(watcher)
-  runtime.emit({
-    type: 'plan-ended',
-    planned: Math.min(planned.length, MAX_PLANNED),
-    hasMore: planned.length > MAX_PLANNED,
-  })
+  const hasMore = planned.length > MAX_PLANNED
+  runtime.emit({ type: 'plan-ended', planned: Math.min(planned.length, MAX_PLANNED), hasMore })
   return planned.slice(0, MAX_PLANNED)
 }

@@ -28,23 +28,13 @@ export function statusWriter(watcher: Watcher, store: StateStore): WriteStatus {
       lastError: last?.error ?? (state.failures > 0 ? state.signals.at(-1) : undefined),
     }
     emit({ type: 'watch-health', health })
-    if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll)
-      emit({
-        type: 'watch-paused',
-        overnight: activity === 'overnight',
-        until: nextPoll,
-        timezone: team.squad.watch.timezone,
-      })
-    // The count of rounds alone is not worth a commit on the state branch.
-    const now = {
-      activity,
-      health: JSON.stringify(health),
-      state: JSON.stringify([
-        { ...state, savedAt: 0, round: 0 },
-        team.squad.watch.stateBackend,
-        activity === 'stopped',
-      ]),
+    if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll) {
+      const timezone = team.squad.watch.timezone
+      emit({ type: 'watch-paused', overnight: activity === 'overnight', until: nextPoll, timezone })
     }
+    // The count of rounds alone is not worth a commit on the state branch.
+    const worthSaving = [{ ...state, savedAt: 0, round: 0 }, team.squad.watch.stateBackend, activity === 'stopped']
+    const now = { activity, health: JSON.stringify(health), state: JSON.stringify(worthSaving) }
     const before = { ...written }
     Object.assign(written, now)
     try {
