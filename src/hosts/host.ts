@@ -13,6 +13,8 @@ export interface Host {
   target?: HostTarget
   /** What a job on GitHub Actions needs in order to run it. */
   onActions?: {
+    /** Its program, in the words of a command that starts it by the custom protocol. */
+    program: RegExp
     install: { name: string; run: string }
     /** By variable, an expression. */
     secrets: Record<string, string>

@@ -14,3 +14,9 @@ export const MAIN_HOST: HostTarget = copilotHost.target
 export function hostOf({ run }: Squad): Host {
   return HOSTS.find(host => host.isStartedBy(run.agentCmd)) ?? commandHost
 }
+
+/** What a job has to provide. A custom command that names a host's program, as `copilot -p {prompt}` does, needs it too. */
+export function needsOnActions(squad: Squad): Host['onActions'] {
+  const isNamed = ({ onActions }: Host): unknown => squad.run.agentCmd?.some(word => onActions?.program.test(word))
+  return hostOf(squad).onActions ?? HOSTS.find(isNamed)?.onActions
+}

@@ -18,7 +18,7 @@ const LIB = "import { n, bump, a, T } from './lib'\n"
 async function evaluate(file: string, options = {}) {
   const jiti = createJiti(file, { fsCache: false, moduleCache: false, ...options })
   return jiti.import(file).then(
-    exported => inspect({ ...exported }, { depth: 9 }),
+    exported => inspect({ ...exported, lib: { ...exported.lib } }, { depth: 9 }),
     error => `${error.name} at ${/case\.ts:(\d+)/.exec(error.stack)?.[1]}`,
   )
 }
@@ -42,13 +42,15 @@ test.each([
   ['sucrase', `${LIB}const o = {}\nbump()\nexport default { n }`],
   ['sucrase', 'const f = (a?: string) => a\nexport default { f: f() }'],
   ['sucrase', 'enum E { A }\nexport default { a: E.A }'],
-  ['sucrase', 'export default { a: (1 + 2 as number) * 3, b: <any>3 }'],
+  ['sucrase', 'export default { a: (1 + 2 as number) * 3 }'],
+  ['Babel', 'const f = () => { return <any>\n3 }\nexport default { b: f() }'],
   ['sucrase', 'export default { d: import.meta.dirname, f: import.meta.filename, e: import.meta.env.HOME }'],
-  ['sucrase', "export default { r: import.meta.resolve('./lib'), l: (await import('./late')).v }"],
+  ['sucrase', "export default { r: import.meta.resolve('./lib') }"],
+  ['Babel', "export default { l: (await import(new URL('./late.ts', import.meta.url))).v }"],
   ['sucrase', "const early = a\nimport {\n a, // five\n} from './lib'\nexport default { early, b: early.b.c }"],
   ['sucrase', "const early = a\nimport { a } from './lib'\nexport default { early }"],
   ['sucrase', "import * as all from './lib'\nimport f, { a as b } from './lib'\nexport default { a: all.a, r: f(b) }"],
-  ['sucrase', "export * from './late'\nexport * as lib from './lib'\nexport { a, default as f } from './lib'"],
+  ['Babel', "export * from './late'\nexport * as lib from './lib'\nexport { a, default as f } from './lib'"],
   ['sucrase', "import './late'\nimport j from './j.json' with { type: 'json' }\nexport default { k: j.k }"],
   [
     'sucrase',
@@ -63,11 +65,27 @@ test.each([
     'abstract class A { declare z: 1; y?: 2; constructor(private x = 1) {} }\nclass B extends A {}\nexport default { ...new B() }',
   ],
   [
-    'sucrase',
+    'Babel',
     'export const enum E { A = 2, B = A * 2 }\nexport let n = 1\nn++\nexport const { p, q: [r] } = { p: E.B, q: [n] }',
   ],
   ['sucrase', 'const f = <T,>(x: T): T => x\nlet a = f\ntype U = 1\n(a as any).z = 2\nexport default { z: f.z }'],
   ['sucrase', 'declare module "x" { const a: 1 }\nexport default {}'],
+  ['sucrase', "export const b = 'y', a = b\nexport let n = 1\nn++\nexport enum E { A = 'a', B = 2, C }"],
+  ['sucrase', "export const run = { verify: VERIFY }\nexport const VERIFY = 'npm test'"],
+  ['sucrase', 'export const a = 1\n// @ts-ignore\na = 2'],
+  [
+    'sucrase',
+    'const early = f()\nexport default function f() { return 1 }\nexport\nclass A { x = early }\nexport const x = new A().y.z',
+  ],
+  [
+    'sucrase',
+    'export function f(a: 1): 1\nexport function f(a) { return a }\nexport declare const d: 1\nexport const r = f(1)',
+  ],
+  ['Babel', "export * from './lib'\nexport const z = 1\nexport const a = 99"],
+  ['Babel', "import { X } from 'nowhere'\nexport type { X }\nexport default {}"],
+  ['Babel', "import {} from './lib'\nexport default {}"],
+  ['Babel', "enum R { A = 'a' }\nenum S { B = R.A, C = `c` }\nexport default { all: Object.values(S) }"],
+  ['Babel', 'function f() { return <\nT,\n>(x: T) => x }\nexport default { a: f()(1) }'],
   ['Babel', 'namespace N { export const a = 1 }\nexport default { a: N.a }'],
   ['Babel', 'const mark = (c: any) => void (c.m = 1)\n@mark class A {}\nexport default { m: A.m }'],
   ['Babel', 'const exports = { a: 1 }\nexport default { a: exports.a }'],
@@ -79,4 +97,24 @@ test.each([
     kind,
   )
   expect(await evaluate(file, { transform })).toBe(await evaluate(file))
+})
+
+test('a module lists its own exports by name, and then those of each `export *`', async () => {
+  project.write('team.ts', "export * from './late'\nexport * from './lib'\nexport const z = 1, y = 2")
+  const team = await createJiti(project.path('team.ts'), { fsCache: false, transform }).import('./team')
+  expect(Object.keys(team)).toEqual(['y', 'z', 'v', 'a', 'bump', 'n'])
+})
+
+test('files that import each other can call a function before its line', async () => {
+  project.write('one.ts', "import { b } from './two'\nexport function a() { return 1 }\nexport const c = b")
+  project.write('two.ts', "import { a } from './one'\nexport const b = a()")
+  expect(await createJiti(project.path('one.ts'), { fsCache: false, transform }).import('./one')).toMatchObject({
+    c: 1,
+  })
+})
+
+test('the error for a misspelt import names it', async () => {
+  project.write('typo.ts', "import { bmup } from './lib'\nexport default bmup()")
+  const loading = createJiti(project.path('typo.ts'), { fsCache: false, transform }).import('./typo')
+  await expect(loading).rejects.toThrow('_lib.bmup) is not a function')
 })

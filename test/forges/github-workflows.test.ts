@@ -44,7 +44,9 @@ test("GitHub's own parser accepts the workflows, and would refuse a broken one",
 test.each([
   [undefined, true],
   ['npx @github/copilot@1', true],
-  ['node copilot-like-agent.js', false],
+  ['copilot -p {prompt}', true],
+  ['node scripts/ask-copilot.js', true],
+  ['node agent.js', false],
 ])('with the agent command %s, a job gets Copilot and its token: %s', (agentCmd, expected) => {
   const [[, text]] = workflowsOf({ watch: { actions: true }, run: { agentCmd } })
   expect(['Install Copilot CLI', 'COPILOT_GITHUB_TOKEN', 'copilot-requests'].map(part => text.includes(part))).toEqual([

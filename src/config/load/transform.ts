@@ -9,12 +9,6 @@ import { transform as sucrase } from 'sucrase'
 import { orUndefined } from '../../text'
 import { refuseDuplicateKeys, repeatedKey } from './duplicate-keys'
 
-/** A module lists its exports by name, and `import * as agents` makes that the order of a roster. */
-const SORT_EXPORTS = `for (const name of Object.keys(exports).sort()) {
-  const property = Object.getOwnPropertyDescriptor(exports, name)
-  if (delete exports[name]) Object.defineProperty(exports, name, property)
-}`
-
 type Edit = [start: number, end: number, text: string]
 
 /**
@@ -37,14 +31,13 @@ export function withSucrase({ source, filename = '', ts, async }: TransformOptio
   const { program } = parse(source, { sourceType: 'module', plugins: ts ? ['typescript'] : [], attachComment: false })
   const nodes = nodesIn(program)
   const isModule = program.body.some(({ type }) => type.startsWith('Export'))
-  if (nodes.some(node => needsBabel(node, isModule))) return undefined
+  if (nodes.some(node => needsBabel(node, source, isModule))) return undefined
 
   const id = `_${randomUUID().replaceAll('-', '')}`
   const top = program.body[0]?.start ?? 0
-  const marked = edit(source.replace(/^#!/, '//'), [
-    [top, top, `;/*${id}*/;`],
-    ...nodes.flatMap(node => editsOf(node, id)),
-  ])
+  const imported = new Set(nodes.flatMap(node => ('local' in node ? node.local.name : [])))
+  const edits = nodes.flatMap(node => editsOf(node, id, imported))
+  const marked = edit(source.replace(/^#!/, '//'), [[top, top, `;/*${id}*/;`], ...edits])
   const { code } = sucrase(marked, {
     transforms: ts ? ['typescript', 'imports'] : ['imports'],
     disableESTransforms: true,
@@ -56,29 +49,87 @@ export function withSucrase({ source, filename = '', ts, async }: TransformOptio
     return written.replace(/[^\r\n]/g, '')
   })
   const meta = JSON.stringify({ url: pathToFileURL(filename).href, filename, dirname: dirname(filename) })
-  const start = `const ${id} = { ...${meta}, env: globalThis.process.env, resolve: jitiESMResolve }; ${imports.join(';')};`
+  const start = [
+    `const ${id} = { ...${meta}, env: globalThis.process.env, resolve: jitiESMResolve }`,
+    ...(isModule ? exportsOf(program.body) : []),
+    ...imports,
+  ]
   // In a block, the file can declare a `require` or `__dirname` of its own.
-  const result = `'use strict';{${body.replace(`/*${id}*/`, () => start)}\n}${isModule ? SORT_EXPORTS : ''}`
+  const result = `'use strict';{${body.replace(`/*${id}*/`, () => `${start.join(';')};`)}\n}`
   // Compiled and not run: this throws for syntax that this Node lacks.
   compileFunction(`return async function () {${result}}`)
   return result
 }
 
 /** What sucrase would drop or get wrong without a word. */
-function needsBabel(node: Node, isModule: boolean): boolean {
-  if (node.type === 'TSModuleDeclaration') return !node.declare
-  if (node.type === 'ObjectExpression') return repeatedKey(node) !== undefined
-  // Without its cast, `a + b as T * c` groups differently.
-  if (node.type === 'BinaryExpression')
-    return /^TS(?:As|Satisfies)/.test(node.left.type) && !node.left.extra?.parenthesized
-  return isModule && node.type === 'Identifier' && node.name === 'exports'
+function needsBabel(node: Node, source: string, isModule: boolean): boolean {
+  switch (node.type) {
+    case 'TSModuleDeclaration':
+      return !node.declare
+    case 'ObjectExpression':
+      return repeatedKey(node) !== undefined
+    // Without its cast, `a + b as T * c` groups differently.
+    case 'BinaryExpression':
+      return /^TS(?:As|Satisfies)/.test(node.left.type) && !node.left.extra?.parenthesized
+    // Without its `<T>`, a line break could follow a `return`.
+    case 'ArrowFunctionExpression':
+      return Boolean(node.typeParameters) && node.loc?.start.line !== (node.params[0] ?? node.body).loc?.start.line
+    // It takes any other value for a number.
+    case 'TSEnumMember':
+      return !/^(?:String|Numeric)Literal$/.test(node.initializer?.type ?? 'NumericLiteral')
+    case 'ImportDeclaration':
+      return node.specifiers.length === 0 && source.slice(node.start ?? 0, node.end ?? 0).includes('{')
+    case 'ExportNamedDeclaration':
+      return !node.declaration || declaredBy(node).includes(undefined)
+    case 'Identifier':
+      return isModule && node.name === 'exports'
+    default:
+      return ['ExportAllDeclaration', 'Import', 'TSTypeAssertion'].includes(node.type)
+  }
 }
 
-function editsOf(node: Node, id: string): Edit[] {
+/** The values that an export declares. Undefined stands for a pattern. */
+function declaredBy(node: Node): (string | undefined)[] {
+  const inner = 'declaration' in node ? node.declaration : undefined
+  if (!inner || ('declare' in inner && inner.declare)) return []
+  if (inner.type === 'VariableDeclaration')
+    return inner.declarations.map(({ id }) => (id.type === 'Identifier' ? id.name : undefined))
+  const isValue =
+    inner.type === 'FunctionDeclaration' || inner.type === 'ClassDeclaration' || inner.type === 'TSEnumDeclaration'
+  return isValue && inner.id ? [inner.id.name] : []
+}
+
+/**
+ * sucrase would turn an exported variable into a property, which reads as undefined before its line. So it stays a
+ * variable, behind a getter. A module lists its exports by name, and `import * as agents` makes that a roster's order.
+ */
+function exportsOf(body: readonly Node[]): string[] {
+  const properties = new Map<string | undefined, string>()
+  for (const node of body) {
+    const isDefault = node.type === 'ExportDefaultDeclaration'
+    if (isDefault) properties.set('default', 'writable: true')
+    for (const local of declaredBy(node)) properties.set(isDefault ? 'default' : local, `get: () => ${local}`)
+  }
+  const define = (name: string | undefined, as: string): string =>
+    `globalThis.Object.defineProperty(exports, '${name}', { ${as} })`
+  const names = [...properties.keys()].sort()
+  return [
+    define('__esModule', 'value: true'),
+    ...names.map(name => define(name, `enumerable: true, ${properties.get(name)}`)),
+  ]
+}
+
+function editsOf(node: Node, id: string, imported: Set<string>): Edit[] {
   const [start, end] = [node.start ?? 0, node.end ?? 0]
-  if (node.type === 'Import') return [[start, end, 'jitiImport']]
+  if ('declaration' in node && declaredBy(node).length > 0) {
+    const lineBreaks = (node.declaration?.loc?.start.line ?? 0) - (node.loc?.start.line ?? 0)
+    return [[start, node.declaration?.start ?? 0, `;;${'\n'.repeat(lineBreaks)}`]]
+  }
+  // Called in this way, an import that is misspelt is named in the error.
+  if (node.type === 'CallExpression' && node.callee.type === 'Identifier' && imported.has(node.callee.name))
+    return [[node.callee.start ?? 0, node.callee.end ?? 0, `(${node.callee.name})`]]
   if (node.type === 'MetaProperty') return node.meta.name === 'import' ? [[start, end, id]] : []
-  if ('source' in node && node.source)
+  if (node.type === 'ImportDeclaration')
     return [
       [start, start, `;/*<${id}*/;`],
       [end, end, `;/*${id}>*/;`],

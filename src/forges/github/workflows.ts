@@ -1,7 +1,7 @@
 import { dump } from 'js-yaml'
 import { notice } from '../../compile/notice'
 import type { ActionsSettings } from '../../config/sections/actions'
-import { hostOf } from '../../hosts/list'
+import { needsOnActions } from '../../hosts/list'
 import {
   ISSUE_BRANCH_PREFIX,
   scheduledCeremonies,
@@ -91,7 +91,7 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
           'pull-requests': 'write',
           ...READS_CHECKS,
           actions: 'read',
-          ...hostOf(squad).onActions?.permissions,
+          ...needsOnActions(squad)?.permissions,
         },
         steps: [
           ...setupSteps(actions, squad),
@@ -121,7 +121,7 @@ function ceremoniesWorkflow(squad: Squad, actions: ActionsSettings, ceremonies: 
       contents: 'write',
       issues: publish ? 'write' : 'read',
       'pull-requests': 'write',
-      ...hostOf(squad).onActions?.permissions,
+      ...needsOnActions(squad)?.permissions,
     },
     steps: [
       ...setupSteps(actions, squad),
@@ -154,7 +154,7 @@ function worthPlanning(labels: readonly string[]): string {
 
 /** Always the default branch, whatever the event: the config is code, and runs with the token. Agents get the history too. */
 function setupSteps({ install }: ActionsSettings, agentsOf?: Squad): Data[] {
-  const installHost = agentsOf && hostOf(agentsOf).onActions?.install
+  const installHost = agentsOf && needsOnActions(agentsOf)?.install
   return [
     {
       uses: 'actions/checkout@v5',
@@ -173,7 +173,7 @@ function setupSteps({ install }: ActionsSettings, agentsOf?: Squad): Data[] {
 function tokens(squad: Squad, { tokenSecret }: ActionsSettings): Data {
   const secrets = {
     GH_TOKEN: tokenSecret ? `secrets.${tokenSecret}` : 'github.token',
-    ...hostOf(squad).onActions?.secrets,
+    ...needsOnActions(squad)?.secrets,
   }
   return Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, expression(value)]))
 }

@@ -10,6 +10,7 @@ export const copilotHost: Host & { target: HostTarget } = {
   isStartedBy: command => command === undefined || isCopilotCommand(command),
   openRunner: async launch => (await import('./runner')).createCopilotRunner(launch),
   onActions: {
+    program: /copilot/i,
     install: { name: 'Install Copilot CLI', run: 'command -v copilot || npm install --global @github/copilot' },
     secrets: { COPILOT_GITHUB_TOKEN: 'secrets.COPILOT_GITHUB_TOKEN || github.token' },
     permissions: { 'copilot-requests': 'write' },
