@@ -6,22 +6,26 @@ import { CLI, createRepo, type Workspace } from './workspace'
 
 const CONFIG = 'squad.config.ts'
 
-/** Syntax that only a full compiler can turn into JavaScript. */
-const ENUM = 'enum Tier { Low, High }\n'
+/** Syntax that takes more than stripping types. */
+const ENUM = 'enum Tier { Low, High }\nconst tierOf = (tier?: Tier) => tier\n'
+/** Syntax that only Babel compiles. */
+const NAMESPACE = 'namespace Tier { export const low = 0 }\n'
 
 export function benchBuild(workspace: Workspace): void {
   const [small, edited] = buildCases(workspace, '20 agents', CLI, mark => ownConfig(SMALL, mark))
   const [, compiled] = buildCases(workspace, '20 agents and an enum', CLI, mark => ownConfig(SMALL, mark) + ENUM)
+  const [, babel] = buildCases(workspace, '20 agents and a namespace', CLI, mark => ownConfig(SMALL, mark) + NAMESPACE)
   const [large, largeEdited] = buildCases(workspace, '200 agents', CLI, mark => ownConfig(LARGE, mark))
   const peers = workspace.peer ? peerCases(workspace, workspace.peer) : []
   console.log('\nbuild')
   compare(
     workspace,
-    [small, edited, compiled, large, largeEdited, ...peers],
+    [small, edited, compiled, babel, large, largeEdited, ...peers],
     [
       [small, peers[0], '0.6'],
       [edited, peers[1], '0.8'],
       [compiled, peers[1], '0.8'],
+      [babel, peers[1], '0.8'],
       [large, small, '3'],
       [largeEdited, edited, '3'],
     ],

@@ -1,5 +1,5 @@
+import { spawnSync } from 'node:child_process'
 import { mkdtempSync, realpathSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
@@ -7,5 +7,6 @@ import { join } from 'node:path'
 export default function setup({ provide }) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'squadkit-test-')))
   provide('scratch', scratch)
-  return () => rm(scratch, { recursive: true, force: true, maxRetries: 5 })
+  // Node's own `rm` takes several times as long over this many files.
+  return () => void spawnSync('rm', ['-rf', scratch])
 }
