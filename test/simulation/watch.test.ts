@@ -22,7 +22,7 @@ vi.mock('node:fs', async original => {
 })
 
 /** One seed, such as `17`, or a range, such as `1-5000`. `.ci/run` goes on to 200. */
-const [first, last = first] = (process.env.SEEDS ?? '1-40').split('-').map(Number)
+const [first, last = first] = (process.env.SEEDS ?? '1-20').split('-').map(Number)
 
 /** Longer than the 31 rounds that a failing issue sits out, and the pauses on top. */
 const PATIENCE = 8 * HOUR

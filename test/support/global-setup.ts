@@ -1,12 +1,20 @@
 import { spawnSync } from 'node:child_process'
-import { mkdtempSync, realpathSync } from 'node:fs'
+import { mkdtempSync, realpathSync, statfsSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
-/** One scratch folder for the whole run. */
+const MEMORY = '/dev/shm'
+
+/** One scratch folder for the whole run. Thousands of small repositories are made and deleted faster in memory. */
 export default function setup({ provide }) {
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'squadkit-test-')))
+  const scratch = realpathSync(mkdtempSync(join(isUsable(MEMORY) ? MEMORY : tmpdir(), 'squadkit-test-')))
   provide('scratch', scratch)
   // Node's own `rm` takes several times as long over this many files.
   return () => void spawnSync('rm', ['-rf', scratch])
+}
+
+/** A container's is often small, or cannot run the stand-in programs. */
+function isUsable(folder) {
+  const { status, stdout } = spawnSync('grep', [` ${folder} `, '/proc/mounts'], { encoding: 'utf8' })
+  return status === 0 && !stdout.includes('noexec') && statfsSync(folder).bavail * statfsSync(folder).bsize > 2 ** 32
 }
