@@ -12,9 +12,11 @@ export function compileSquad(squad: Squad): CompiledFile[] {
   return compileFor(squad, TARGETS, { host: MAIN_HOST.name, forge: MAIN_FORGE.name })
 }
 
+const GENERATED = [...GENERATED_PATHS, ...TARGETS.flatMap(({ generated }) => generated)]
+
 /** Whether build could have written this file. It never replaces or removes any other. */
 export function isGeneratedPath(path: string): boolean {
-  return [...GENERATED_PATHS, ...TARGETS.flatMap(({ generated }) => generated)].some(pattern => pattern.test(path))
+  return GENERATED.some(pattern => pattern.test(path))
 }
 
 export const LAYOUT: Layout = {

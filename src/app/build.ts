@@ -2,14 +2,11 @@ import { join } from 'node:path'
 import { findConfig } from '../config/load/find'
 import { isInside } from '../io/files'
 import { PATHS } from '../model'
-import { buildProject, type BuildOptions, type BuildResult } from '../project/build'
+import type { BuildOptions, BuildResult } from '../project/build'
 import type { ThreadResult } from '../project/thread'
 import { TARGETS } from '../targets'
 
-/** Compiles the config and brings the files in line with it. A check, a dry run and a build share one plan. */
-export function build(options: BuildOptions = {}): Promise<BuildResult> {
-  return buildProject(options)
-}
+export { buildProject as build } from '../project/build'
 
 /** Builds, and again each time that something changes which the config is made of. A failure is yielded, not thrown. */
 export async function* buildOnChange(options: BuildOptions): AsyncGenerator<ThreadResult<BuildResult>, never> {

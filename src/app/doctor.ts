@@ -32,8 +32,13 @@ export async function doctor(
 
 async function checkProject(build: BuildResult): Promise<Diagnosis[]> {
   const ofTargets = await Promise.all(TARGETS.map(target => target.examine(build.root, build.squad)))
-  const ofTeam = ofTargets.flat()
-  return [...checkConfig(build), checkDrift(build), ...checkGit(build), ...ofTeam, ...checkAgentCommand(build)]
+  return [
+    ...checkConfig(build),
+    checkDrift(build),
+    ...checkGit(build),
+    ...ofTargets.flat(),
+    ...checkAgentCommand(build),
+  ]
 }
 
 function checkConfig({ squad, warnings }: BuildResult): Diagnosis[] {

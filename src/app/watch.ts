@@ -1,6 +1,6 @@
 import { createStateStore } from '../adapters/state-store'
 import { scheduledCeremonies } from '../model'
-import { loadTeam, type LoadedTeam } from '../project/team'
+import type { LoadedTeam } from '../project/team'
 import type { ConnectedRuntime } from '../runtime/connected'
 import { hasFailed } from '../runtime/issue/result'
 import { nextDue } from '../runtime/ledger/ceremony-record'
@@ -13,7 +13,7 @@ import { connect } from './wiring/connect'
 import { watchOverrides, type WatchFlags } from './wiring/overrides'
 import { followConfig } from './wiring/reload'
 import { listenerOf, type LongRequest } from './wiring/request'
-import { useTeam } from './wiring/runtime'
+import { loadValidTeam, useTeam } from './wiring/runtime'
 
 export type WatchRequest = LongRequest & WatchFlags & { once?: boolean; dryRun?: boolean }
 
@@ -34,9 +34,7 @@ export async function watchIssues(request: WatchRequest): Promise<Watched> {
   const needsAgent = ({ squad }: LoadedTeam): boolean =>
     !dryRun && (squad.watch.execute || scheduledCeremonies(squad).length > 0)
 
-  const loaded = await loadTeam(request)
-  if ('error' in loaded) throw loaded.error
-  emit({ type: 'config-warned', problems: loaded.team.warnings })
+  const loaded = await loadValidTeam(request)
   let team = withFlags(loaded.team)
   emit({ type: 'config-loaded', root: team.root, squad: team.squad })
   const { runtime, withTeam } = await connect(team, emit, needsAgent(team))

@@ -31,8 +31,13 @@ export async function withCallSetting<T>(
   use: (setting: CallSetting) => Promise<T>,
 ): Promise<T> {
   const scratch = mkdtempSync(join(ignoredFolder(root, PATHS.scratch), 'call-'))
-  const about = issue?.toString()
-  const env = { ...process.env, ...extraEnv(), SQUAD_TASK: purpose, SQUAD_AGENT: agent.id, SQUAD_ISSUE: about }
+  const env = {
+    ...process.env,
+    ...extraEnv(),
+    SQUAD_TASK: purpose,
+    SQUAD_AGENT: agent.id,
+    SQUAD_ISSUE: issue?.toString(),
+  }
   try {
     return await use({ env, scratch })
   } finally {

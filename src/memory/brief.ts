@@ -98,7 +98,7 @@ function skillsPart(skills: readonly Skill[], scrubPii: boolean): Part {
   const wants = parts.reduce((sum, part) => sum + part.wants + GAP, 0)
   const write = (max: number): string => {
     const quoted = wants <= max ? parts : parts.slice(0, Math.floor((max * 0.7) / MIN_SKILL_CHARS))
-    const others = skills.slice(quoted.length).map(({ id }) => id)
+    const others = idsOf(skills.slice(quoted.length))
     const leftOut = `Skills left out, in ${code(skillPath('<name>'))}: ${others.join(', ')}.`
     const room = quoted.length > 0 ? Math.floor(max * 0.3) : max
     const note = others.length > 0 ? shorten(leftOut, room) : ''

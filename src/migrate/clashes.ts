@@ -73,10 +73,9 @@ export function avoidClashes(
     )
   }
 
-  const skills = Object.entries(config.skills ?? {}).map(([id, skill], _, all) => {
+  const skills = Object.entries(config.skills ?? {}).map(([id, skill]) => {
     const file = skillFile(id, skill ? String(skill.content) : '')
-    const taken = all.map(([known]) => known)
-    const other = file ? freeId(`${id}-config`, taken, 'skill') : id
+    const other = file ? freeId(`${id}-config`, Object.keys(config.skills ?? {}), 'skill') : id
     if (file)
       report(
         `skills.${other}`,

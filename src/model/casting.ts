@@ -40,9 +40,8 @@ export function castTeam({ parts, casting, registry, reserved }: CastRequest): C
     .map((entry): RegistryEntry => ({ ...entry, status: 'retired' }))
   const names = keptNames(parts, previous, casting)
 
-  const registered = registry.flatMap(entry => [entry.name, ...entry.formerNames])
   const declared = parts.flatMap(part => [part.id, part.name ?? part.id])
-  const taken = new Set([...reserved, ...declared, ...registered].map(memberKey))
+  const taken = new Set([...reserved, ...declared, ...namesEverUsed(registry)].map(memberKey))
   let waiting = parts.filter(part => !names.has(part.id)).sort((a, b) => compareText(a.id, b.id))
   const inUse = parts.flatMap(part => (part.status === 'retired' ? [] : (names.get(part.id)?.universe ?? [])))
   const room = (universe: Universe): number =>
@@ -162,11 +161,14 @@ function fitCharacters(
 function genericName(part: Part, parts: readonly Part[], registry: Registry, reserved: readonly string[]): string {
   const base = titleCase(part.id)
   const prefix = memberKey(base)
-  const registered = registry.flatMap(entry => [entry.name, ...entry.formerNames])
-  const others = [...reserved, ...registered, ...parts.flatMap(other => other.name ?? [])]
+  const others = [...reserved, ...namesEverUsed(registry), ...parts.flatMap(other => other.name ?? [])]
   if (!others.some(name => memberKey(name) === prefix)) return base
   const taken = new Set([...others, ...parts.map(other => other.id)].map(memberKey))
   let number = 2
   while (taken.has(`${prefix}-${number}`)) number++
   return `${base} ${number}`
+}
+
+function namesEverUsed(registry: Registry): string[] {
+  return registry.flatMap(entry => [entry.name, ...entry.formerNames])
 }

@@ -79,3 +79,8 @@ export function isWithin(
   const [from, to, now] = [start.padStart(5, '0'), end.padStart(5, '0'), wallTime(time, timezone).slice(-5)]
   return from < to ? now >= from && now < to : now >= from || now < to
 }
+
+/** `9:00` and `09:00` are the same time of day. */
+export function isSameTime(a: string, b: string): boolean {
+  return a.padStart(5, '0') === b.padStart(5, '0')
+}

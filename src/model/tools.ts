@@ -1,3 +1,5 @@
+import { isOneOf } from './vocabulary'
+
 /** The names that a config gives tools by, whatever the host. */
 export const TOOL_ALIASES = ['read', 'edit', 'search', 'execute', 'agent', 'web', 'todo'] as const
 
@@ -17,7 +19,7 @@ const NATIVE_TOOLS = new Map([
 /** Whether this is an alias, a host's own tool, `server/tool` or `*`. */
 export function isToolName(tool: string): boolean {
   const name = tool.toLowerCase()
-  return name === '*' || name.includes('/') || NATIVE_TOOLS.has(name) || TOOL_ALIASES.includes(name as ToolAlias)
+  return name === '*' || name.includes('/') || NATIVE_TOOLS.has(name) || isOneOf(TOOL_ALIASES, name)
 }
 
 /** Whether a `tools` list grants `alias`. No list grants everything. */

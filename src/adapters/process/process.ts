@@ -75,8 +75,12 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   dismissGuard()
   // A survivor that we could not find may hold the pipes open for ever.
   await Promise.race([closed, sleep(2000, undefined, { ref: false })])
-  const clean = stripVTControlCharacters
-  return { code, stdout: clean(seen.stdout), stderr: clean(seen.stderr), output: clean(seen.output) }
+  return {
+    code,
+    stdout: stripVTControlCharacters(seen.stdout),
+    stderr: stripVTControlCharacters(seen.stderr),
+    output: stripVTControlCharacters(seen.output),
+  }
 }
 
 export function createShell(owner: Owner): Shell {

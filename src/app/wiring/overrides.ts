@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { FindOptions } from '../../config/load/find'
 import type { RunSettings } from '../../config/sections/run'
 import type { WatchConfig } from '../../config/sections/watch'
-import { isTimeOfDay } from '../../model'
+import { isSameTime, isTimeOfDay } from '../../model'
 import type { LoadedTeam } from '../../project/team'
 import { DAY, given, parseDuration, splitWords, UsageError } from '../../text'
 
@@ -59,7 +59,7 @@ export function watchOverrides(flags: WatchFlags & FindOptions): (team: LoadedTe
     const { squad } = team
     const [from, to] = [start ?? squad.watch.overnight?.start, end ?? squad.watch.overnight?.end]
     if (Boolean(from) !== Boolean(to)) throw new UsageError('--overnight-start and --overnight-end go together.')
-    if (from && from.padStart(5, '0') === to?.padStart(5, '0'))
+    if (from && to && isSameTime(from, to))
       throw new UsageError('The overnight pause starts and ends at the same time.')
     const overnight = from && to ? { start: from, end: to } : undefined
     const watch = { ...squad.watch, ...(overrides.intervalMs && { schedule: undefined }), ...overrides, overnight }

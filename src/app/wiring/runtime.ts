@@ -5,7 +5,7 @@ import type { RunSettings } from '../../config/sections/run'
 import { MAIN_FORGE } from '../../forges/list'
 import { hostOf } from '../../hosts/list'
 import { newOwner } from '../../io/owner'
-import { loadTeam, type LoadedTeam } from '../../project/team'
+import { loadTeam, type LoadedTeam, type TeamResult } from '../../project/team'
 import type { Runner, Runtime } from '../../runtime/ports'
 import { runOverrides, type RunFlags } from './overrides'
 import type { AppRequest, Listener } from './request'
@@ -13,11 +13,16 @@ import type { AppRequest, Listener } from './request'
 /** The team as its config has it right now, under the flags of this call and those of an `earlier` one. */
 export async function useTeam(request: AppRequest & RunFlags, earlier: Partial<RunSettings> = {}): Promise<LoadedTeam> {
   const overrides = { ...earlier, ...runOverrides(request) }
+  const { team } = await loadValidTeam(request)
+  return { ...team, squad: { ...team.squad, run: { ...team.squad.run, ...overrides } } }
+}
+
+/** Throws if the config is broken, and passes on its warnings. */
+export async function loadValidTeam(request: AppRequest): Promise<TeamResult & { team: LoadedTeam }> {
   const result = await loadTeam(request)
   if ('error' in result) throw result.error
-  const { team } = result
-  request.onEvent?.({ type: 'config-warned', problems: team.warnings })
-  return { ...team, squad: { ...team.squad, run: { ...team.squad.run, ...overrides } } }
+  request.onEvent?.({ type: 'config-warned', problems: result.team.warnings })
+  return result
 }
 
 /** The real ports. What starts no agent needs none installed. */

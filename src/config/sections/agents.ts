@@ -10,7 +10,7 @@ import {
   type Status,
   type ToolAlias,
 } from '../../model'
-import { idsOf, isData, nearest, oneLine, suggest, unique } from '../../text'
+import { given, idsOf, isData, nearest, oneLine, suggest, unique } from '../../text'
 import { choice, either, filledList, line, list, object, oneOrMany, orFalse, record, text } from '../checks'
 import { reportClashes, type Context } from '../context'
 import { lines, prose, textOf, type AnyText, type Prose } from '../values'
@@ -116,12 +116,14 @@ export function resolveAgents(context: Context): Uncast[] {
     }
     return !isBuiltIn(id)
   })
-  const hint = "Add one, such as `agents: { dev: { role: 'Developer' } }`, or extend a preset."
-  if (declared.length === 0) report(['agents'], 'a team needs at least one agent.', hint)
-  const builtIn = Object.entries(BUILT_IN_AGENTS).map(([id, agent]): [string, AgentConfig] => {
-    const overrides = Object.entries(config.agents[id] ?? {}).filter(([, value]) => value !== undefined)
-    return [id, { ...agent, ...Object.fromEntries(overrides) }]
-  })
+  if (declared.length === 0) {
+    const hint = "Add one, such as `agents: { dev: { role: 'Developer' } }`, or extend a preset."
+    report(['agents'], 'a team needs at least one agent.', hint)
+  }
+  const builtIn = Object.entries(BUILT_IN_AGENTS).map(([id, agent]): [string, AgentConfig] => [
+    id,
+    { ...agent, ...given(config.agents[id] ?? {}) },
+  ])
   const agents = [...declared, ...builtIn].map(([id, agent]) => resolveAgent(context, id, agent))
   ensureRenames(context, agents)
   return agents

@@ -47,9 +47,9 @@ const trigger = refine(text, value => {
 export const ceremonySchema = object<CeremonyConfig>({
   name: line,
   kind: choice(CEREMONY_KINDS),
-  schedule: schedule,
-  timezone: timezone,
-  trigger: trigger,
+  schedule,
+  timezone,
+  trigger,
   facilitator: line,
   participants: either(isText, choice(PARTICIPANT_GROUPS), filledList(line, 'Leave it out for everyone.')),
   agenda: prose,
@@ -78,8 +78,10 @@ function resolveCeremony(
   const path = ['ceremonies', id]
   const { schedule, timezone, trigger, publish, enabled = true } = ceremony
   const kind = ceremony.kind ?? kindOf(id)
-  const hint = 'Add a schedule, or remove the time zone.'
-  if (timezone && !schedule) report([...path, 'schedule'], 'is missing, so `timezone` has no effect.', hint)
+  if (timezone && !schedule) {
+    const hint = 'Add a schedule, or remove the time zone.'
+    report([...path, 'schedule'], 'is missing, so `timezone` has no effect.', hint)
+  }
 
   const facilitator = lookup(ceremony.facilitator ?? 'coordinator', [...path, 'facilitator'])
   if (enabled && facilitator && (!facilitator.active || facilitator.kind === 'human' || facilitator.kind === 'cloud')) {

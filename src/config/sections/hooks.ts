@@ -1,5 +1,6 @@
-import { filledList, flag, line, list, object, wholeNumber } from '../checks'
+import { filledList, flag, line, object, wholeNumber } from '../checks'
 import { fill, type Context, type Filled } from '../context'
+import { lines } from '../values'
 
 export interface HooksConfig {
   /** Globs. The team's agents may write only here, and to their memory. @default anywhere but the squad's own files */
@@ -20,7 +21,7 @@ export type Hooks = Filled<HooksConfig, typeof DEFAULTS>
 
 export const hooksSchema = object<HooksConfig>({
   allowedWritePaths: filledList(line, 'Leave it out to allow every path.'),
-  blockedCommands: list(line),
+  blockedCommands: lines,
   maxAskUser: wholeNumber(0),
   scrubPii: flag,
   reviewerLockout: flag,

@@ -100,9 +100,10 @@ export function resolveRouting(context: Context, lookup: Lookup): Routing {
   const { rules = [], defaultAgent, fallback, examples = {}, notes } = context.config.routing ?? {}
 
   const standIn = defaultAgent === undefined ? undefined : lookup(defaultAgent, ['routing', 'defaultAgent'])
-  const hint = 'Choose an active agent.'
-  if (standIn && !standIn.active)
+  if (standIn && !standIn.active) {
+    const hint = 'Choose an active agent.'
     report(['routing', 'defaultAgent'], `${standIn.id} is not active, so it can get no work.`, hint)
+  }
   if (fallback === 'default-agent' && defaultAgent === undefined) {
     const hint = 'Name the agent who gets the work that no rule matches.'
     report(['routing', 'defaultAgent'], 'is missing, and `fallback` is "default-agent".', hint)

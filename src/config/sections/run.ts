@@ -43,9 +43,10 @@ export const runSchema = object<RunConfig>({
 export function resolveRun({ config, report }: Context, lookup: Lookup): RunSettings {
   const { agentCmd, copilotFlags, timeout, reviewer: reference, ...others } = fill(config.run, DEFAULTS)
   const reviewer = reference === undefined ? undefined : lookup(reference, ['run', 'reviewer'])
-  const hint = 'Choose an active agent.'
-  if (reviewer && (reviewer.kind !== 'agent' || !reviewer.active))
+  if (reviewer && (reviewer.kind !== 'agent' || !reviewer.active)) {
+    const hint = 'Choose an active agent.'
     report(['run', 'reviewer'], `${reviewer.id} is not an active agent, so it cannot review.`, hint)
+  }
   return {
     agentCmd: agentCmd === undefined ? undefined : wordsOf(agentCmd),
     copilotFlags: wordsOf(copilotFlags),

@@ -2,6 +2,7 @@ import {
   BLOCKED_LABEL,
   DISPATCH_MODES,
   isRouteLabel,
+  isSameTime,
   isTimeOfDay,
   NOTIFY_LEVELS,
   SELECTIONS,
@@ -12,9 +13,9 @@ import {
   type StateBackend,
 } from '../../model'
 import { isData, parseDuration, unique } from '../../text'
-import { choice, either, filledList, flag, line, list, object, refine, satisfying, wholeNumber } from '../checks'
+import { choice, either, filledList, flag, line, object, refine, satisfying, wholeNumber } from '../checks'
 import { fill, type Context, type Filled } from '../context'
-import { address, duration, login, schedule, timezone, type Duration } from '../values'
+import { address, duration, lines, login, schedule, timezone, type Duration } from '../values'
 import { actionsSchema, inWorkflow, resolveActions, type ActionsConfig, type ActionsSettings } from './actions'
 
 export interface WatchConfig {
@@ -103,9 +104,7 @@ const timeOfDay = satisfying<string>('a time such as "18:00"', isTimeOfDay)
 const hours = object<OvernightConfig>({ start: timeOfDay, end: timeOfDay }, 'start', 'end')
 
 const overnight = refine(hours, ({ start, end }) =>
-  start.padStart(5, '0') === end.padStart(5, '0')
-    ? ['starts and ends at the same time.', 'Leave it out to watch all day.']
-    : undefined,
+  isSameTime(start, end) ? ['starts and ends at the same time.', 'Leave it out to watch all day.'] : undefined,
 )
 
 const watchLabel = refine(line, label =>
@@ -117,14 +116,14 @@ const watchLabel = refine(line, label =>
 export const watchSchema = object<WatchConfig>({
   execute: flag,
   interval: duration(1),
-  schedule: schedule,
-  timezone: timezone,
-  overnight: overnight,
+  schedule,
+  timezone,
+  overnight,
   authUser: login,
   repo: satisfying<string>('"owner/name"', value => typeof value === 'string' && /^[\w-]+\/[\w.-]+$/.test(value)),
   apiUrl: address,
   labels: filledList(inWorkflow(watchLabel), 'Leave it out for "squad".'),
-  skipLabels: list(line),
+  skipLabels: lines,
   quietPeriod: duration(0),
   selection: choice(SELECTIONS),
   dispatchMode: choice(DISPATCH_MODES),

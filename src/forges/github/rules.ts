@@ -10,8 +10,10 @@ export function checkSchedules({ report }: Context, squad: Squad): void {
     ...scheduledCeremonies(squad).map(ceremony => [['ceremonies', ceremony.id], ceremony.schedule] as const),
   ]) {
     const problem = schedule && workflowCronProblem(schedule)
-    const hint = 'Change it, or leave out watch.actions.'
-    if (problem) report([...path, 'schedule'], `cannot run on GitHub Actions, which ${problem}.`, hint)
+    if (problem) {
+      const hint = 'Change it, or leave out watch.actions.'
+      report([...path, 'schedule'], `cannot run on GitHub Actions, which ${problem}.`, hint)
+    }
   }
 }
 
