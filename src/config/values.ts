@@ -1,5 +1,5 @@
 import { isTimeZone, scheduleProblem } from '../model'
-import { DAY, nearest, parseDuration } from '../text'
+import { DAY, LONGEST_WAIT, nearest, parseDuration } from '../text'
 import { anyText, describe, either, instance, line, list, number, refine, satisfying, type Check } from './checks'
 
 // Kinds of value that several sections take.
@@ -19,11 +19,10 @@ export const lines = list(line)
 
 export const share = number('a number from 0 to 1', value => value >= 0 && value <= 1)
 
-/** Node's timers overflow at 24 days. */
 export function duration(leastMs: number): Check<Duration> {
-  return satisfying('minutes, or text such as "30s" or "2h", up to 20 days', value => {
+  return satisfying(`minutes, or text such as "30s" or "2h", up to ${LONGEST_WAIT / DAY} days`, value => {
     const ms = parseDuration(value)
-    return ms !== undefined && ms >= leastMs && ms <= 20 * DAY
+    return ms !== undefined && ms >= leastMs && ms <= LONGEST_WAIT
   })
 }
 

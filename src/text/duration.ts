@@ -3,6 +3,9 @@ export const MINUTE = 60 * SECOND
 export const HOUR = 60 * MINUTE
 export const DAY = 24 * HOUR
 
+/** Node's timers overflow at 24 days. */
+export const LONGEST_WAIT = 20 * DAY
+
 const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY }
 
 /** Minutes as a number, or text such as `30s` or `2h`, in milliseconds. Undefined if it is neither. */

@@ -7,7 +7,11 @@ import { CLI, createRepo, type Workspace } from './workspace'
 const CONFIG = 'squad.config.ts'
 
 /** Syntax that takes more than stripping types. */
-const ENUM = 'enum Tier { Low, High }\nconst tierOf = (tier?: Tier) => tier\n'
+const ENUM = `enum Tier { Low, High = 1 << 1 }
+const tierOf = (tier?: Tier) => tier
+export { tierOf }
+export { sep } from 'node:path'
+`
 /** Syntax that only Babel compiles. */
 const NAMESPACE = 'namespace Tier { export const low = 0 }\n'
 

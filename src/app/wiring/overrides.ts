@@ -4,7 +4,7 @@ import type { RunSettings } from '../../config/sections/run'
 import type { WatchConfig } from '../../config/sections/watch'
 import { isSameTime, isTimeOfDay } from '../../model'
 import type { LoadedTeam } from '../../project/team'
-import { DAY, given, parseDuration, splitWords, UsageError } from '../../text'
+import { given, LONGEST_WAIT, parseDuration, splitWords, UsageError } from '../../text'
 
 // Flags that beat the config's keys. They are read before anything else is done, so that a wrong call changes nothing.
 
@@ -80,7 +80,7 @@ function timeFlag(flag: string, text: string | undefined): string | undefined {
 
 function durationFlag(flag: string, text: string | undefined): number | undefined {
   const ms = parseDuration(text)
-  if (text !== undefined && !(ms && ms <= 20 * DAY))
+  if (text !== undefined && !(ms && ms <= LONGEST_WAIT))
     throw new UsageError(`--${flag} cannot be "${text}".`, 'Give minutes, or a time such as 30s or 2h.')
   return ms
 }

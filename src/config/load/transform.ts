@@ -8,6 +8,7 @@ import { createJiti, type TransformOptions, type TransformResult } from 'jiti'
 import { transform as sucrase } from 'sucrase'
 import { orUndefined } from '../../text'
 import { refuseDuplicateKeys, repeatedKey } from './duplicate-keys'
+import { defineAllOf, defineExports, exportedBy } from './exports'
 
 type Edit = [start: number, end: number, text: string]
 
@@ -37,7 +38,8 @@ export function withSucrase({ source, filename = '', ts, async }: TransformOptio
   const top = program.body[0]?.start ?? 0
   const imported = new Set(nodes.flatMap(node => ('local' in node ? node.local.name : [])))
   const edits = nodes.flatMap(node => editsOf(node, id, imported))
-  const marked = edit(source.replace(/^#!/, '//'), [[top, top, `;/*${id}*/;`], ...edits])
+  const exported = isModule ? defineExports(program.body, ({ start }) => id + start) : ''
+  const marked = edit(source.replace(/^#!/, '//'), [[top, top, `;${exported};/*${id}*/;`], ...edits])
   const { code } = sucrase(marked, {
     transforms: ts ? ['typescript', 'imports'] : ['imports'],
     disableESTransforms: true,
@@ -49,9 +51,10 @@ export function withSucrase({ source, filename = '', ts, async }: TransformOptio
     return written.replace(/[^\r\n]/g, '')
   })
   const meta = JSON.stringify({ url: pathToFileURL(filename).href, filename, dirname: dirname(filename) })
+  const asModule = 'globalThis.Object.assign({ default: m }, m, { default: m })'
   const start = [
     `const ${id} = { ...${meta}, env: globalThis.process.env, resolve: jitiESMResolve }`,
-    ...(isModule ? exportsOf(program.body) : []),
+    `const ${id}_import = name => jitiImport(String(name)).then(m => m?.__esModule ? m : ${asModule})`,
     ...imports,
   ]
   // In a block, the file can declare a `require` or `__dirname` of its own.
@@ -76,55 +79,33 @@ function needsBabel(node: Node, source: string, isModule: boolean): boolean {
       return Boolean(node.typeParameters) && node.loc?.start.line !== (node.params[0] ?? node.body).loc?.start.line
     // It takes any other value for a number.
     case 'TSEnumMember':
-      return !/^(?:String|Numeric)Literal$/.test(node.initializer?.type ?? 'NumericLiteral')
+      return !!node.initializer && node.initializer.type !== 'StringLiteral' && !isNumber(node.initializer)
     case 'ImportDeclaration':
       return node.specifiers.length === 0 && source.slice(node.start ?? 0, node.end ?? 0).includes('{')
-    case 'ExportNamedDeclaration':
-      return !node.declaration || declaredBy(node).includes(undefined)
     case 'Identifier':
       return isModule && node.name === 'exports'
     default:
-      return ['ExportAllDeclaration', 'Import', 'TSTypeAssertion'].includes(node.type)
+      return node.type === 'TSTypeAssertion'
   }
 }
 
-/** The values that an export declares. Undefined stands for a pattern. */
-function declaredBy(node: Node): (string | undefined)[] {
-  const inner = 'declaration' in node ? node.declaration : undefined
-  if (!inner || ('declare' in inner && inner.declare)) return []
-  if (inner.type === 'VariableDeclaration')
-    return inner.declarations.map(({ id }) => (id.type === 'Identifier' ? id.name : undefined))
-  const isValue =
-    inner.type === 'FunctionDeclaration' || inner.type === 'ClassDeclaration' || inner.type === 'TSEnumDeclaration'
-  return isValue && inner.id ? [inner.id.name] : []
-}
-
-/**
- * sucrase would turn an exported variable into a property, which reads as undefined before its line. So it stays a
- * variable, behind a getter. A module lists its exports by name, and `import * as agents` makes that a roster's order.
- */
-function exportsOf(body: readonly Node[]): string[] {
-  const properties = new Map<string | undefined, string>()
-  for (const node of body) {
-    const isDefault = node.type === 'ExportDefaultDeclaration'
-    if (isDefault) properties.set('default', 'writable: true')
-    for (const local of declaredBy(node)) properties.set(isDefault ? 'default' : local, `get: () => ${local}`)
-  }
-  const define = (name: string | undefined, as: string): string =>
-    `globalThis.Object.defineProperty(exports, '${name}', { ${as} })`
-  const names = [...properties.keys()].sort()
-  return [
-    define('__esModule', 'value: true'),
-    ...names.map(name => define(name, `enumerable: true, ${properties.get(name)}`)),
-  ]
+function isNumber(node: Node): boolean {
+  return (
+    node.type === 'NumericLiteral' || ('operator' in node && /^(?:[-~*/%&|^]|\*\*|<<|>>>?)$/.test(node.operator ?? ''))
+  )
 }
 
 function editsOf(node: Node, id: string, imported: Set<string>): Edit[] {
   const [start, end] = [node.start ?? 0, node.end ?? 0]
-  if ('declaration' in node && declaredBy(node).length > 0) {
-    const lineBreaks = (node.declaration?.loc?.start.line ?? 0) - (node.loc?.start.line ?? 0)
-    return [[start, node.declaration?.start ?? 0, `;;${'\n'.repeat(lineBreaks)}`]]
+  const linesTo = (line: number = 0): string => '\n'.repeat(line - (node.loc?.start.line ?? 0))
+  if ('declaration' in node && exportedBy(node).length > 0)
+    return [[start, node.declaration?.start ?? 0, `;;${linesTo(node.declaration?.loc?.start.line)}`]]
+  if (node.type === 'ExportAllDeclaration' || (node.type === 'ExportNamedDeclaration' && !node.declaration)) {
+    const from = node.source ? `import * as ${id + start} from ${JSON.stringify(node.source.value)}` : ''
+    const all = node.type === 'ExportAllDeclaration' && node.exportKind !== 'type' ? defineAllOf(id + start) : ''
+    return [[start, end, `;/*<${id}*/;${from};${all};/*${id}>*/;${linesTo(node.loc?.end.line)}`]]
   }
+  if (node.type === 'Import') return [[start, end, `${id}_import`]]
   // Called in this way, an import that is misspelt is named in the error.
   if (node.type === 'CallExpression' && node.callee.type === 'Identifier' && imported.has(node.callee.name))
     return [[node.callee.start ?? 0, node.callee.end ?? 0, `(${node.callee.name})`]]

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { filesOf, repoWithAgent, scriptAgent, teamFor } from '../../support/agent'
 import { config, folder, repo } from '../../support/repo'
@@ -78,8 +79,10 @@ test('two branches that both record memory merge with no conflict and no merge d
     reply({ outcome: 'done', decisions: [{ title: 'Same title', what: 'Choice ' + turn, why: 'Because.' }], learnings: ['Lesson ' + turn] })`)
   project.remove('.gitattributes')
   project.commit()
-  const runs = [await project.json('run', 'One'), await project.json('run', 'Two')]
-  for (const { branch } of runs) project.git('merge', '--no-edit', branch)
+  const first = await project.json('run', 'One')
+  // Notes are in order of their runs' ids, which hold the time to the second.
+  await sleep(1000)
+  for (const { branch } of [first, await project.json('run', 'Two')]) project.git('merge', '--no-edit', branch)
   expect((await project.squad('context', 'dev', 'anything')).stdout).toMatch(
     /^(?=[^]*Choice 1)(?=[^]*Choice 2)(?=[^]*Lesson 1)(?=[^]*Lesson 2)/,
   )
