@@ -1,14 +1,11 @@
-import type { ExportAllDeclaration, ExportNamedDeclaration, Identifier, Node, StringLiteral } from '@babel/types'
-
-/** The variable that holds the module which a statement exports from. */
-export type AliasOf = (node: ExportNamedDeclaration | ExportAllDeclaration) => string
+import type { Identifier, Node, StringLiteral } from '@babel/types'
 
 /**
  * Statements that define a module's exports. sucrase would turn an exported variable into a property, which reads as
  * undefined before its line. So it stays a variable, behind a getter. A module lists its exports by name, and
  * `import * as agents` makes that a roster's order.
  */
-export function defineExports(body: readonly Node[], aliasOf: AliasOf): string {
+export function defineExports(body: readonly Node[], id: string): string {
   const values = new Set(body.flatMap(node => variablesOf(('declaration' in node && node.declaration) || node)))
   const properties = new Map<string, string>()
   for (const node of body) {
@@ -18,9 +15,9 @@ export function defineExports(body: readonly Node[], aliasOf: AliasOf): string {
     if (node.type !== 'ExportNamedDeclaration' || node.exportKind === 'type') continue
     for (const item of node.specifiers) {
       const get = (value: string): unknown => properties.set(nameOf(item.exported), `get: () => ${value}`)
-      if (item.type !== 'ExportSpecifier') get(aliasOf(node))
+      if (item.type !== 'ExportSpecifier') get(aliasOf(node, id))
       else if (item.exportKind === 'type') continue
-      else if (node.source) get(`${aliasOf(node)}[${JSON.stringify(nameOf(item.local))}]`)
+      else if (node.source) get(`${aliasOf(node, id)}[${JSON.stringify(nameOf(item.local))}]`)
       else if (values.has(nameOf(item.local))) get(nameOf(item.local))
     }
   }
@@ -32,6 +29,11 @@ export function defineExports(body: readonly Node[], aliasOf: AliasOf): string {
 export function defineAllOf(alias: string): string {
   const isFree = `key !== 'default' && !globalThis.Object.hasOwn(exports, key)`
   return `for (const key of globalThis.Object.keys(${alias})) if (${isFree}) ${define('key', `get: () => ${alias}[key]`)}`
+}
+
+/** The variable that holds the module which a statement exports from. `id` is a name that the file does not use. */
+export function aliasOf({ start }: Node, id: string): string {
+  return id + start
 }
 
 /** The variables that an export declares. */

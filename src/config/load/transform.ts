@@ -8,7 +8,7 @@ import { createJiti, type TransformOptions, type TransformResult } from 'jiti'
 import { transform as sucrase } from 'sucrase'
 import { orUndefined } from '../../text'
 import { refuseDuplicateKeys, repeatedKey } from './duplicate-keys'
-import { defineAllOf, defineExports, exportedBy } from './exports'
+import { aliasOf, defineAllOf, defineExports, exportedBy } from './exports'
 
 type Edit = [start: number, end: number, text: string]
 
@@ -36,9 +36,10 @@ export function withSucrase({ source, filename = '', ts, async }: TransformOptio
 
   const id = `_${randomUUID().replaceAll('-', '')}`
   const top = program.body[0]?.start ?? 0
-  const imported = new Set(nodes.flatMap(node => ('local' in node ? node.local.name : [])))
+  const specifiers = program.body.flatMap(node => (node.type === 'ImportDeclaration' ? node.specifiers : []))
+  const imported = new Set(specifiers.map(({ local }) => local.name))
   const edits = nodes.flatMap(node => editsOf(node, id, imported))
-  const exported = isModule ? defineExports(program.body, ({ start }) => id + start) : ''
+  const exported = isModule ? defineExports(program.body, id) : ''
   const marked = edit(source.replace(/^#!/, '//'), [[top, top, `;${exported};/*${id}*/;`], ...edits])
   const { code } = sucrase(marked, {
     transforms: ts ? ['typescript', 'imports'] : ['imports'],
@@ -101,8 +102,9 @@ function editsOf(node: Node, id: string, imported: Set<string>): Edit[] {
   if ('declaration' in node && exportedBy(node).length > 0)
     return [[start, node.declaration?.start ?? 0, `;;${linesTo(node.declaration?.loc?.start.line)}`]]
   if (node.type === 'ExportAllDeclaration' || (node.type === 'ExportNamedDeclaration' && !node.declaration)) {
-    const from = node.source ? `import * as ${id + start} from ${JSON.stringify(node.source.value)}` : ''
-    const all = node.type === 'ExportAllDeclaration' && node.exportKind !== 'type' ? defineAllOf(id + start) : ''
+    const alias = aliasOf(node, id)
+    const from = node.source ? `import * as ${alias} from ${JSON.stringify(node.source.value)}` : ''
+    const all = node.type === 'ExportAllDeclaration' && node.exportKind !== 'type' ? defineAllOf(alias) : ''
     return [[start, end, `;/*<${id}*/;${from};${all};/*${id}>*/;${linesTo(node.loc?.end.line)}`]]
   }
   if (node.type === 'Import') return [[start, end, `${id}_import`]]
@@ -136,6 +138,9 @@ function edit(source: string, edits: Edit[]): string {
 /** Each before what it holds, and otherwise in the order of the source. */
 function nodesIn(node: Node, nodes: Node[] = []): Node[] {
   nodes.push(node)
-  for (const child of Object.values(node).flat()) if (typeof child?.type === 'string') nodesIn(child, nodes)
+  for (const value of Object.values(node)) {
+    if (Array.isArray(value)) value.forEach(item => item?.type && nodesIn(item, nodes))
+    else if (typeof value?.type === 'string') nodesIn(value, nodes)
+  }
   return nodes
 }
