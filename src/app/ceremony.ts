@@ -15,7 +15,7 @@ import type { Runtime } from '../runtime/ports'
 import { knownTokens, type Ending } from '../runtime/session/session'
 import { isOverBudget } from '../runtime/watch/budget'
 import { endOfNight } from '../runtime/watch/pace'
-import { explain, HOUR, SquadError, suggest, UsageError } from '../text'
+import { explain, HOUR, idsOf, SquadError, suggest, UsageError } from '../text'
 import { connect, connectIfPossible } from './wiring/connect'
 import type { RunFlags } from './wiring/overrides'
 import { listenerOf, type Listener, type LongRequest } from './wiring/request'
@@ -133,7 +133,7 @@ async function openCeremony(
     ceremonies.find(other => other.id === id) ??
     ceremonies.find(other => [other.id, other.name].some(name => name.toLowerCase() === id.toLowerCase()))
   if (!ceremony) {
-    const ids = ceremonies.map(other => other.id)
+    const ids = idsOf(ceremonies)
     throw new UsageError(
       `There is no ceremony "${id}".`,
       suggest(id, ids) ?? 'Declare it under `ceremonies` in the config.',
@@ -152,8 +152,18 @@ async function occasionOf(runtime: Runtime, ceremony: Ceremony): Promise<Pick<Oc
 }
 
 function summarizeHeld({ ending, quiet, minutes, summary, actions, plan, cost, worthKeeping }: Held): HeldCeremony {
-  const { outcome, reason } = ending
-  const spent = { tokens: knownTokens(cost), unknownCalls: cost.unknownCalls }
-  const record = { minutes: minutes.content, path: worthKeeping ? minutes.path : undefined }
-  return { ok: outcome === 'done', held: true, outcome, reason, quiet, summary, actions, plan, ...spent, ...record }
+  return {
+    ok: ending.outcome === 'done',
+    held: true,
+    outcome: ending.outcome,
+    reason: ending.reason,
+    quiet,
+    summary,
+    actions,
+    plan,
+    tokens: knownTokens(cost),
+    unknownCalls: cost.unknownCalls,
+    minutes: minutes.content,
+    path: worthKeeping ? minutes.path : undefined,
+  }
 }

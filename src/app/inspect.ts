@@ -1,6 +1,6 @@
 import { traceValues, type Provenance } from '../config/load/provenance'
 import type { Squad } from '../model'
-import { byId } from '../text'
+import { byId, idsOf } from '../text'
 import { useProject, type AppRequest } from './wiring/request'
 
 export interface Inspection {
@@ -23,7 +23,7 @@ export async function inspectConfig(request: AppRequest): Promise<Inspection> {
 function asConfig({ cast: _cast, casting, agents, humans, skills, ceremonies, ...rest }: Squad): object {
   return {
     ...rest,
-    team: { ...rest.team, members: [...agents, ...humans].map(({ id }) => id) },
+    team: { ...rest.team, members: idsOf([...agents, ...humans]) },
     agents: byId(agents),
     humans: byId(humans),
     skills: byId(skills),

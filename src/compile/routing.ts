@@ -9,7 +9,7 @@ import {
   type Rule,
   type Squad,
 } from '../model'
-import { alternatives, cellCode, code, paragraphs, plain, section, table } from '../text'
+import { alternatives, cellCode, code, idsOf, paragraphs, plain, section, table } from '../text'
 import { document } from './notice'
 import { ROUTING_ORDER } from './prompts'
 
@@ -74,7 +74,7 @@ export function fallbackSentence({ routing, agents }: Squad): string {
 
 /** Without the agents that get no work, and without rules that have nobody left. */
 function liveRules(squad: Squad): Rule[] {
-  const idle = new Set(squad.agents.filter(({ status }) => status !== 'active').map(({ id }) => id))
+  const idle = new Set(idsOf(squad.agents.filter(({ status }) => status !== 'active')))
   return squad.routing.rules
     .map(rule => ({ ...rule, agents: rule.agents.filter(id => !idle.has(id)) }))
     .filter(({ agents }) => agents.length > 0)

@@ -1,4 +1,4 @@
-import { compareText, titleCase, unique } from '../text'
+import { compareText, idsOf, titleCase, unique } from '../text'
 import { memberKey } from './members'
 import { GENERIC, GIVEN, type Registry, type RegistryEntry } from './registry'
 import { roleKind } from './roles'
@@ -67,7 +67,7 @@ export function castTeam({ parts, casting, registry, reserved }: CastRequest): C
     )
     return { id: part.id, name, universe, status: part.status, formerNames, createdAt: before?.createdAt }
   })
-  return { cast: [...cast, ...departed], overflow: waiting.map(part => part.id) }
+  return { cast: [...cast, ...departed], overflow: idsOf(waiting) }
 }
 
 type Naming = Pick<RegistryEntry, 'name' | 'universe'>
@@ -163,7 +163,7 @@ function genericName(part: Part, parts: readonly Part[], registry: Registry, res
   const prefix = memberKey(base)
   const others = [...reserved, ...namesEverUsed(registry), ...parts.flatMap(other => other.name ?? [])]
   if (!others.some(name => memberKey(name) === prefix)) return base
-  const taken = new Set([...others, ...parts.map(other => other.id)].map(memberKey))
+  const taken = new Set([...others, ...idsOf(parts)].map(memberKey))
   let number = 2
   while (taken.has(`${prefix}-${number}`)) number++
   return `${base} ${number}`

@@ -98,8 +98,15 @@ function reportState(root: string, tree: Tree, report: Report): void {
 }
 
 function reportIgnored(root: string, tree: Tree, report: Report): void {
-  const memory = [PATHS.decisions, PATHS.registry, `${PATHS.agents}/scribe/history.md`]
-  const unshared = ignoredAmong(root, [CONFIG_FILE, 'squad/charters', PATHS.team, ...memory, agentFilePath('squad')])
+  const unshared = ignoredAmong(root, [
+    CONFIG_FILE,
+    'squad/charters',
+    PATHS.team,
+    PATHS.decisions,
+    PATHS.registry,
+    `${PATHS.agents}/scribe/history.md`,
+    agentFilePath('squad'),
+  ])
   if (unshared.length > 0)
     report(
       '.gitignore',

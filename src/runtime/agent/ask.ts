@@ -79,8 +79,19 @@ async function invoke(
   emit({ type: 'call-started', agent: agent.name, purpose, model: runner.can.pickModels ? model : undefined })
   const onProgress = (line: string): void =>
     emit({ type: 'call-progress', agent: agent.name, line: clip(oneLine(redact(line, team.squad.hooks)), 100) })
-  const about = { purpose, agent, conversation: conversation.id, issue: session.issue }
-  const answer = await runner.invoke({ ...about, prompt, cwd, model, readOnly, fleet, signal, onProgress })
+  const answer = await runner.invoke({
+    purpose,
+    agent,
+    prompt,
+    cwd,
+    model,
+    readOnly,
+    fleet,
+    signal,
+    onProgress,
+    conversation: conversation.id,
+    issue: session.issue,
+  })
 
   if (answer.tokens !== undefined) {
     // A total below the last means that the host has lost the conversation and counts anew.

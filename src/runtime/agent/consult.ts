@@ -27,9 +27,16 @@ export async function consultCoordinator(
     withScratchWorktree(runtime, session.id, base, worktree => {
       layTeam(runtime, worktree)
       const task: Task = { title: '', kind: kind === 'fleet' ? 'code' : undefined }
-      const setting = { agent, task, cwd: worktree.root, readOnly: true, prompt: (): string => prompt(worktree.root) }
       return withTimeout(squad.run.timeoutMs, cancel, signal =>
-        ask(runtime, session, { ...question, ...setting, signal }),
+        ask(runtime, session, {
+          ...question,
+          agent,
+          task,
+          signal,
+          cwd: worktree.root,
+          readOnly: true,
+          prompt: () => prompt(worktree.root),
+        }),
       )
     }),
   )

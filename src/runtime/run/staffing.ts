@@ -1,5 +1,5 @@
 import { agentOrCoordinator, allowsTool, roleKind, workers, type Agent, type Squad } from '../../model'
-import { unique } from '../../text'
+import { idsOf, unique } from '../../text'
 import type { Run } from '../session/session'
 
 type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier'>
@@ -16,13 +16,13 @@ export function reviewersFor(squad: Squad, run: Staffed): Agent[] {
       others[0]
     )?.id ?? 'coordinator'
   const required = reviewer === undefined ? [] : [run.authors.includes(reviewer) ? standIn() : reviewer]
-  const consulted = run.tier === 'full' ? others.filter(({ id }) => run.consulted.includes(id)).map(({ id }) => id) : []
+  const consulted = run.tier === 'full' ? idsOf(others).filter(id => run.consulted.includes(id)) : []
   return unique([...required, ...consulted]).flatMap(id => agentOrCoordinator(squad, id) ?? [])
 }
 
 /** Under `reviewerLockout`: someone who has neither written nor judges the work, as near to its author as there is. */
 export function reviserFor(squad: Squad, run: Staffed): Agent | undefined {
-  const reviewers = reviewersFor(squad, run).map(({ id }) => id)
+  const reviewers = idsOf(reviewersFor(squad, run))
   const free = bystanders(squad, run).filter(({ id, tools }) => !reviewers.includes(id) && allowsTool(tools, 'edit'))
   const kind = roleKind(agentOrCoordinator(squad, run.agent)?.role ?? '')
   return (
