@@ -6,7 +6,7 @@ import type { Emit } from '../runtime/events'
 import { ignoredFolder } from '../runtime/session/store'
 import { formatState, parseState, type StateStore, type WatchState } from '../runtime/watch/state'
 import { anonymous, createGit, withIndex } from './git/git'
-import { stateHome } from './git/repository'
+import { stateHome } from './git/home'
 
 /** The original Squad keeps its own data on this branch, so ours is one more file there, and the rest is kept. */
 const BRANCH = 'squad-state'

@@ -6,7 +6,7 @@ import { statusOf } from '../runtime/session/store'
 export interface SessionSummary
   extends
     Pick<Session, 'id' | 'kind' | 'title' | 'agent' | 'issue' | 'summary'>,
-    Partial<Pick<Run, 'branch' | 'commit' | 'gates'>> {
+    Partial<Pick<Run, 'branch' | 'commit' | 'gates' | 'ignored'>> {
   outcome: ReturnType<typeof statusOf>
   reason?: string
   files?: string[]
@@ -36,6 +36,7 @@ export function summarizeSession(session: Session, repository?: Repository): Ses
     branch: run && (run.commit || run.changes.length > 0) ? run.branch : undefined,
     commit: run?.commit,
     files: run?.changes.map(({ path }) => path),
+    ignored: run?.ignored,
     gates: run?.gates,
     worktree: worktreeOf(session, repository),
     tokens: knownTokens(cost),

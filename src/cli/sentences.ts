@@ -45,6 +45,16 @@ const SENTENCES: Wording = {
     `Someone has taken over ${e.branch}. It is left as it is, and the run goes on without those commits, on ${e.next}.`,
   ],
   'setup-started': e => ['info', `Setting up: ${e.command}`],
+  'submodules-missing': e => [
+    'warning',
+    `The submodule ${e.paths.join(', ')} could not be checked out. Run \`git submodule update --init --recursive\` in your checkout.`,
+  ],
+  'copy-unmatched': e => ['warning', `"${e.glob}" in run.copy matches no ignored file.`],
+  'change-carried-back': e => [
+    'warning',
+    `The agent moved to the commit ${e.from.slice(0, 7)}. Only its own change was carried back to where the run began.`,
+  ],
+  'learning-uncommitted': e => ['warning', `What was learned stays in the session, uncommitted. ${e.error}`],
   'verify-started': e => ['info', `Verifying: ${e.command}`],
   'verify-left-changes': e => [
     'warning',

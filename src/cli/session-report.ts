@@ -2,7 +2,7 @@ import type { SessionResult, SessionSummary } from '../app/session-summary'
 import { PATHS } from '../model'
 import { costOf, describeGate, formatCost, isRun, type Session } from '../runtime/session/session'
 import { statusOf } from '../runtime/session/store'
-import { count, formatDuration } from '../text'
+import { count, formatDuration, some } from '../text'
 import { columns, indent, paint, print, printProse, printResult } from './print'
 
 const VERIFY_LINES = 20
@@ -36,6 +36,8 @@ export function printSession(session: Session, worktree: string | undefined): vo
   const rows = Object.entries({
     Agent: run?.authors.join(', then ') ?? session.agent,
     Branch: run?.commit && `${run.branch} (${run.commit.slice(0, 7)}, ${holds})`,
+    Merged: run?.merge?.commits.map(commit => commit.slice(0, 7)).join(', '),
+    'Left out': run?.ignored && `${some(run.ignored)} (git ignores ${run.ignored.length > 1 ? 'them' : 'it'})`,
     Gates:
       run?.gates.map(describeGate).join('; ') ||
       (run && status === 'done' && 'none; set run.verify or run.reviewer to have work checked'),

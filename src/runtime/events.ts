@@ -20,6 +20,10 @@ interface Events {
   'task-redacted': object
   'branch-taken-over': { branch: string; next: string }
   'setup-started': { command: string }
+  'submodules-missing': { paths: string[] }
+  'copy-unmatched': { glob: string }
+  'change-carried-back': { from: string }
+  'learning-uncommitted': { error: string }
   'verify-started': { command: string }
   'verify-left-changes': { paths: string[] }
   'gate-ended': { gate: Gate }

@@ -96,7 +96,12 @@ export interface FileChange {
   path: string
   mode: string
   blob: string
+  /** Its size, before or after the change, whichever is more. Zero for a deleted file. */
+  bytes?: number
 }
+
+/** A larger file is not read, and its `blob` is a stand-in. */
+export const MAX_FILE_BYTES = 50_000_000
 
 /** The mode of a submodule or nested repository. Its content is in no commit of ours. */
 export const GITLINK = '160000'
@@ -113,9 +118,20 @@ export interface Repository {
   head(): Promise<string>
   /** A worktree outside the checkout. It may not exist yet. */
   worktree(name: string): Worktree
-  /** A commit of `changes` and `files` on `base`. No branch moves. */
-  commit(base: string, changes: readonly FileChange[], files: readonly NewFile[], message: string): Promise<string>
-  diff(from: string, to: string, context?: number): Promise<string>
+  /** A commit of `changes` and `files` on the tree of `base`, which is its parent unless others are given. No branch moves. */
+  commit(
+    base: string,
+    changes: readonly FileChange[],
+    files: readonly NewFile[],
+    message: string,
+    parents?: readonly string[],
+  ): Promise<string>
+  /** Throws if commits have to be signed, and cannot be. */
+  trySigning(base: string): Promise<void>
+  /** With no `context` lines it is for scanning: binary files are shown as text, and deleted files are left out. */
+  diff(base: string, changes: readonly FileChange[], context?: number): Promise<string>
+  /** The checkout's ignored files, from the project root. Without `inFolders`, a folder that is ignored whole is one entry. */
+  ignored(inFolders: boolean): Promise<string[]>
   /** Its commit, and the folders in which it is checked out. */
   branch(name: string): Promise<{ tip?: string; checkouts: string[] }>
   /** Points a branch at a commit, or with none, deletes it. */
@@ -127,9 +143,32 @@ export interface Repository {
 export interface Worktree {
   /** The project root inside it. */
   root: string
+  top: string
   exists(): boolean
   create(base: string, branch?: string): Promise<void>
+  /** Resolves to the paths of those that could not be. */
+  checkOutSubmodules(signal: AbortSignal): Promise<string[]>
+  /** What its files stand on, after someone has used git in it. A change made on another commit is carried back to `base`. */
+  footing(base: string, branch: string): Promise<Footing>
   /** How its files differ from `base`, whether committed, staged or neither. */
   changes(base: string): Promise<FileChange[]>
+  /** Its ignored files, from the top of the repository. A folder that is ignored whole is one entry. */
+  ignored(): Promise<string[]>
+  /** Saves its files, index and HEAD, until `putBack`. */
+  mark(): Promise<void>
+  /** Goes back to the mark, but for these changes. Ignored files stay. Resolves to whether there was one. */
+  putBack(keep?: readonly FileChange[]): Promise<boolean>
+  /** Lets go of its branch, and stays at its commit. */
+  detach(): Promise<void>
   remove(): Promise<void>
+}
+
+export interface Footing {
+  /** The commit that the change is made to: the base, with `merged` merged in as far as that needs no one's hand. */
+  start: string
+  merged: string[]
+  /** The commit that the change was carried back from. */
+  movedFrom?: string
+  /** Why the change cannot be told from other people's, with the way out. */
+  fault?: string
 }

@@ -1,4 +1,4 @@
-import { codeOf, formatDuration, messageOf } from '../text'
+import { codeOf, explain, formatDuration } from '../text'
 import type { Ending } from './session/session'
 
 /** Thrown to end a session with this ending. Also the reason of an abort. */
@@ -18,8 +18,13 @@ export function cancellation(reason: string): Stop {
 /** An error from the system, such as a full disk, is not the work's fault. */
 export function endingOf(error: unknown): Ending {
   if (error instanceof Stop) return error.ending
-  const reason = messageOf(error)
+  const reason = explain(error)
   return { outcome: 'failed', reason, outage: codeOf(error) !== undefined || /No space left/.test(reason) }
+}
+
+/** For a failure of the machine or the remote, after which the run can go on where it is. */
+export function stopForRepair(error: unknown): never {
+  throw new Stop({ outcome: 'failed', reason: explain(error), outage: true })
 }
 
 /** Counts ticks and not the clock, so that the time a laptop spends asleep is no part of the timeout. */

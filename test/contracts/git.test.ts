@@ -56,16 +56,25 @@ describe.each(Object.entries(GITS))('%s', (_, createRemoteRepository) => {
       ])
 
       const commit = await repository.commit(base, changes, [{ path: 'note.md', content: 'Note\n' }], 'Work')
-      expect((await repository.diff(base, commit)).match(/^[+-]\w.*/gm).sort()).toEqual([
-        '+New',
-        '+Note',
-        '-A project.',
-      ])
+      expect((await repository.diff(base, changes)).match(/^[+-]\w.*/gm).sort()).toEqual(['+New', '-A project.'])
+      expect((await worktree.changes(commit)).map(({ path }) => path)).toEqual(['note.md'])
       expect(await repository.log(commit, 0)).toEqual([
         expect.stringMatching(/^\w+ Work$/),
         expect.stringMatching(/ Begin$/),
       ])
       expect(await repository.head()).toBe(base)
+    })
+
+    test('a worktree goes back to its mark once, but for what is kept', async () => {
+      const { repository, base } = await machine()
+      const worktree = repository.worktree('run')
+      await worktree.create(base, 'squad/run')
+      const files = folder({ 'a.txt': 'a', 'b.txt': 'b' }, worktree.root)
+      await worktree.mark()
+      folder({ 'a.txt': 'kept', 'b.txt': 'undone', 'c.txt': 'gone' }, worktree.root).remove('README.md')
+      const keep = (await worktree.changes(base)).filter(({ path }) => path === 'a.txt')
+      expect([await worktree.putBack(keep), await worktree.putBack()]).toEqual([true, false])
+      expect(files.snapshot()).toEqual({ 'README.md': 'A project.\n', 'a.txt': 'kept', 'b.txt': 'b' })
     })
 
     test('a branch shows its commit and where it is checked out, until the worktree and the branch go', async () => {

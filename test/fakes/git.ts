@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { basename, dirname, join } from 'node:path'
 import { listFiles } from '../../src/io/files'
 import type { Ledger, LedgerEntry, Remote } from '../../src/runtime/connected'
-import type { Repository, Worktree } from '../../src/runtime/ports'
+import type { FileChange, Repository, Worktree } from '../../src/runtime/ports'
 import { SquadError } from '../../src/text/errors'
 import { atOnce } from './port'
 
@@ -76,6 +76,7 @@ export function createMachine(git: Git, folder: string) {
     commits: new Set([git.main()]),
     branches: new Map<string, string | undefined>(),
     checkouts: new Map<string, string | undefined>(),
+    marks: new Map<string, Tree>(),
   }
 }
 
@@ -91,6 +92,16 @@ export function gitPorts(
     return git.treeOf(id)
   }
 
+  const apply = (tree: Tree, changes: readonly FileChange[]): Tree => ({
+    ...tree,
+    ...Object.fromEntries(changes.map(({ path, blob }) => [path, git.blobs.get(blob)])),
+  })
+
+  function filesIn(root: string): Tree {
+    const paths = listFiles(root).filter(path => path !== '.git' && !path.startsWith('.squad/state/'))
+    return Object.fromEntries(paths.map(path => [path, readFileSync(join(root, path), 'utf8')]))
+  }
+
   function checkOut(root: string, id: string) {
     rmSync(root, { recursive: true, force: true })
     for (const [path, text = ''] of Object.entries({ '.git': id, ...treeOf(id) })) {
@@ -104,8 +115,26 @@ export function gitPorts(
     const exists = () => existsSync(join(root, '.git'))
     return {
       root,
+      top: root,
       exists,
       ...local<Worktree>({
+        checkOutSubmodules: () => [],
+        footing: base => ({ start: base, merged: [] }),
+        ignored: () => [],
+        detach: () => void machine.checkouts.set(root, undefined),
+        mark: () => void machine.marks.set(root, filesIn(root)),
+        putBack(keep = []) {
+          const marked = machine.marks.get(root)
+          if (!marked) return false
+          const [wanted, now] = [apply(marked, keep), filesIn(root)]
+          for (const path of Object.keys({ ...wanted, ...now }).filter(each => wanted[each] !== now[each])) {
+            const text = wanted[path]
+            mkdirSync(dirname(join(root, path)), { recursive: true })
+            if (text === undefined) rmSync(join(root, path))
+            else writeFileSync(join(root, path), text)
+          }
+          return machine.marks.delete(root)
+        },
         create(base, branch) {
           if (exists()) throw new SquadError(`git worktree failed: '${root}' already exists`)
           try {
@@ -120,8 +149,7 @@ export function gitPorts(
         changes(base) {
           if (!exists()) throw new SquadError(`git could not be started in ${root}.`)
           const before = treeOf(base)
-          const paths = listFiles(root).filter(path => path !== '.git' && !path.startsWith('.squad/state/'))
-          const now = Object.fromEntries(paths.map(path => [path, readFileSync(join(root, path), 'utf8')]))
+          const now = filesIn(root)
           return Object.keys({ ...before, ...now })
             .filter(path => before[path] !== now[path])
             .sort()
@@ -135,6 +163,7 @@ export function gitPorts(
         remove() {
           rmSync(root, { recursive: true, force: true })
           machine.checkouts.delete(root)
+          machine.marks.delete(root)
         },
       }),
     }
@@ -142,15 +171,14 @@ export function gitPorts(
 
   const repository = local<Repository>({
     head: () => machine.head,
-    commit(base, changes, files, message) {
-      const edits = [
-        ...changes.map(({ path, blob }) => [path, git.blobs.get(blob)]),
-        ...files.map(({ path, content }) => [path, content]),
-      ]
-      return keep(git.commit({ ...treeOf(base), ...Object.fromEntries(edits) }, [base], message))
+    commit(base, changes, files, message, parents = [base]) {
+      const added = Object.fromEntries(files.map(({ path, content }) => [path, content]))
+      return keep(git.commit({ ...apply(treeOf(base), changes), ...added }, [...parents], message))
     },
-    diff(from, to) {
-      const [before, after] = [treeOf(from), treeOf(to)]
+    trySigning() {},
+    ignored: () => [],
+    diff(base, changes) {
+      const [before, after] = [treeOf(base), apply(treeOf(base), changes)]
       const signed = (sign: string, text = '') => text.replace(/^(?=.)/gm, sign).replace(/(?<=.)$(?!\n)/, '\n')
       return Object.keys({ ...before, ...after })
         .filter(path => before[path] !== after[path])

@@ -4,10 +4,15 @@ import { devNull, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { codeOf, MINUTE, redact, SquadError } from '../../text'
+import { endProcesses } from '../process/process-tree'
+import { gitCeiling } from './home'
 
 export interface GitOptions {
   input?: string
   env?: NodeJS.ProcessEnv
+  cwd?: string
+  /** Ends the command, with the helpers that it has started. */
+  signal?: AbortSignal
 }
 
 export interface Git {
@@ -31,26 +36,49 @@ function wasHitByTerminal({ signal }: ExecFileException, args: readonly string[]
   return (signal === 'SIGINT' || signal === 'SIGHUP') && !args.some(word => REMOTE_COMMANDS.includes(word))
 }
 
-/** The user's hooks are for the user's own commits and checkouts, and nobody is there to answer a prompt. */
-export function createGit(cwd: string): Git {
-  const once = (args: readonly string[], { input, env }: GitOptions): Promise<string> =>
+const TIME_LIMIT = 10 * MINUTE
+
+/** The user's hooks, and whatever else git does on the side, are for the user's own commands. */
+const SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  'core.quotePath=false',
+  'core.useReplaceRefs=false',
+  'maintenance.auto=false',
+  'submodule.recurse=false',
+].flatMap(setting => ['-c', setting])
+
+/** Nobody is there to answer a prompt, so there is none. `place` has the variables that say which repository is meant. */
+export function createGit(folder: string, place: NodeJS.ProcessEnv = {}): Git {
+  const once = (args: readonly string[], options: GitOptions): Promise<string> =>
     new Promise((resolve, reject) => {
-      const variables = { ...process.env, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env }
-      const options = { cwd, maxBuffer: 2 ** 29, timeout: 10 * MINUTE, windowsHide: true, env: variables }
-      const settings = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.quotePath=false', '-c', 'maintenance.auto=false']
-      execFile('git', [...settings, ...args], options, (error, stdout, stderr) => {
-        if (!error) resolve(stdout.replace(/\n$/, ''))
-        else if (wasHitByTerminal(error, args)) resolve(once(args, { input, env }))
-        else if (codeOf(error) === 'ENOENT') {
-          const hint = 'Check that git is installed and the folder is there.'
-          reject(new SquadError(`git could not be started in ${cwd}.`, hint))
-        } else {
-          const command = args.find(word => /^[a-z-]+$/.test(word) && word !== '-c')
-          reject(new SquadError(redact(`git ${command} failed: ${(stderr || stdout).trim() || error.message}`)))
-        }
-      })
-        .stdin?.on('error', () => {})
-        .end(input)
+      const { input, cwd = folder, signal } = options
+      signal?.throwIfAborted()
+      const env = { ...process.env, ...gitCeiling(), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...place, ...options.env }
+      const command = args.find(word => /^[a-z-]+$/.test(word) && word !== '-c')
+      const child = execFile(
+        'git',
+        [...SETTINGS, ...args],
+        { cwd, env, maxBuffer: 2 ** 29, windowsHide: true },
+        (error, stdout, stderr) => {
+          clearTimeout(timer)
+          signal?.removeEventListener('abort', cancel)
+          if (!error) resolve(stdout.replace(/\n$/, ''))
+          else if (wasHitByTerminal(error, args)) resolve(once(args, options))
+          else if (codeOf(error) === 'ENOENT') {
+            const hint = 'Check that git is installed and the folder is there.'
+            reject(new SquadError(`git could not be started in ${cwd}.`, hint))
+          } else reject(new SquadError(redact(`git ${command} failed: ${(stderr || stdout).trim() || error.message}`)))
+        },
+      )
+      // git alone would leave its ssh or its HTTP helper waiting for the server.
+      const end = (reason: unknown): void => {
+        reject(reason)
+        void endProcesses(undefined, child.pid)
+      }
+      const cancel = (): void => end(signal?.reason)
+      const timer = setTimeout(() => end(new SquadError(`git ${command} took more than 10 minutes.`)), TIME_LIMIT)
+      signal?.addEventListener('abort', cancel)
+      child.stdin?.on('error', () => {}).end(input)
     })
 
   async function git(args: readonly string[], options: GitOptions = {}): Promise<string> {
@@ -68,6 +96,15 @@ export function createGit(cwd: string): Git {
   })
 }
 
+export function lines(output: string | undefined): string[] {
+  return output?.split('\n').filter(Boolean) ?? []
+}
+
+/** The output of a command that was given `-z`. */
+export function fields(output: string | undefined): string[] {
+  return output?.split('\0').filter(Boolean) ?? []
+}
+
 /** The environment for a commit: the user's identity if git has one, else a stand-in, as on a fresh CI runner. */
 export async function identity(git: Git): Promise<NodeJS.ProcessEnv> {
   if (await git.maybe(['var', 'GIT_COMMITTER_IDENT'])) return {}
@@ -83,7 +120,7 @@ export function anonymous(): NodeJS.ProcessEnv {
 export async function withIndex<T>(use: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'squadkit-index-'))
   try {
-    return await use({ GIT_INDEX_FILE: join(folder, 'index') })
+    return await use({ GIT_INDEX_FILE: join(folder, 'squadkit-index') })
   } finally {
     rmSync(folder, { recursive: true, force: true })
   }

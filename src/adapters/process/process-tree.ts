@@ -20,7 +20,7 @@ interface Listed {
 }
 
 /** Ends `leader`, each process whose tag starts with `tag`, and all their descendants: politely, then by force. */
-export async function endProcesses(tag: string, leader?: number): Promise<void> {
+export async function endProcesses(tag: string | undefined, leader?: number): Promise<void> {
   if (process.platform === 'win32') {
     if (leader) spawnSync('taskkill', ['/pid', String(leader), '/T', '/F'], { windowsHide: true })
     return
@@ -48,13 +48,13 @@ function withDescendants(processes: Listed[], known: Set<number>): Set<number> {
   return found
 }
 
-function listProcesses(tag: string): Listed[] {
-  const mark = `${TAG}=${tag}`
+function listProcesses(tag: string | undefined): Listed[] {
+  const isTagged = (environment: string = ''): boolean => tag !== undefined && environment.includes(`${TAG}=${tag}`)
   if (process.platform === 'linux') {
     return listFolder('/proc').flatMap(({ name }) => {
       const status = /^\d+$/.test(name) ? processStatus(Number(name)) : undefined
       if (!status || status.zombie) return []
-      const tagged = orUndefined(() => readFileSync(`/proc/${name}/environ`, 'latin1'))?.includes(mark) ?? false
+      const tagged = isTagged(orUndefined(() => readFileSync(`/proc/${name}/environ`, 'latin1')))
       return [{ pid: Number(name), parent: status.parent, tagged }]
     })
   }
@@ -65,6 +65,6 @@ function listProcesses(tag: string): Listed[] {
   return [...(stdout ?? '').matchAll(/^\s*(\d+)\s+(\d+)\s+[^Z\s](.*)$/gm)].map(([, pid, parent, rest]) => ({
     pid: Number(pid),
     parent: Number(parent),
-    tagged: rest?.includes(mark) ?? false,
+    tagged: isTagged(rest),
   }))
 }

@@ -7,6 +7,7 @@ import { distFile } from '../../io/dist'
 import type { Owner } from '../../io/owner'
 import type { Shell } from '../../runtime/ports'
 import { messageOf } from '../../text'
+import { gitCeiling } from '../git/home'
 import { endProcesses, TAG } from './process-tree'
 import { withoutTokens } from './tokens'
 
@@ -43,7 +44,13 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   const dismissGuard = guardAgainstDeath(tag)
   // In its own group, Ctrl+C reaches only us, and we decide how it ends.
   const detached = process.platform !== 'win32'
-  const child = spawn(program, args, { cwd, shell, env: { ...env, PWD: cwd, [TAG]: tag }, detached, windowsHide: true })
+  const child = spawn(program, args, {
+    cwd,
+    shell,
+    env: { ...env, ...gitCeiling(), PWD: cwd, [TAG]: tag },
+    detached,
+    windowsHide: true,
+  })
   const seen = { stdout: '', stderr: '', output: '' }
   const keep = (name: keyof typeof seen, text: string): void => {
     seen[name] += text

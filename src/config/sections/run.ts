@@ -12,6 +12,8 @@ export interface RunConfig<Ref extends string = string> {
   timeout?: Duration
   /** A shell command that prepares a new worktree, such as `npm ci`. @default none */
   setup?: string
+  /** Globs of ignored files to copy into each worktree, such as `.env`. They are never committed. @default none */
+  copy?: readonly string[]
   /** A shell command that has to pass before work is delivered, such as `npm test`. @default none */
   verify?: string
   /** The agent who has to approve work before it is delivered. @default none */
@@ -36,6 +38,7 @@ export const runSchema = object<RunConfig>({
   copilotFlags: either(Array.isArray, list(anyText), command),
   timeout: duration(1),
   setup: text,
+  copy: list(line),
   verify: text,
   reviewer: line,
 })

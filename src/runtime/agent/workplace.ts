@@ -19,15 +19,18 @@ export function layTeam(
   return stale.length > 0
 }
 
-/** A worktree holds whatever was committed, which can be a link to anywhere. A link on the way is replaced. */
 export function writeInside(root: string, path: string, content: string): void {
-  const file = join(root, path)
-  for (const step of ancestors(file)
+  clearWay(root, path)
+  writeAtomic(join(root, path), content)
+}
+
+/** A worktree holds whatever was committed, which can be a link to anywhere. A link on the way to `path` is removed. */
+export function clearWay(root: string, path: string): void {
+  for (const step of ancestors(join(root, path))
     .filter(folder => folder !== root && isInside(root, folder))
     .reverse()) {
     if (lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(step)
   }
-  writeAtomic(file, content)
 }
 
 /** A worktree with no branch, for calls that only read. It is gone afterwards. */

@@ -5,6 +5,8 @@ type Ports = Pick<Runtime, 'repository'>
 
 /** Once a person has checked out a run's branch or committed on it, it is theirs, and the run moves to a new one. */
 export async function ensureOwnBranch({ repository }: Ports, run: Run): Promise<void> {
+  // git keeps branches as files, so `squad` and `squad/x` cannot both exist.
+  if ((await repository.branch('squad')).tip) run.branch = run.branch.replace('squad/', 'squad-')
   for (;;) {
     const { tip, checkouts } = await repository.branch(run.branch)
     const isInWorktree = checkouts.some(folder => folder.endsWith(run.id))

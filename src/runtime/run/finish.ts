@@ -1,36 +1,51 @@
 import { inboxFiles } from '../../memory/inbox'
 import { memberFinder } from '../../model'
-import { clip, defuse, paragraphs } from '../../text'
+import { clip, defuse, explain, paragraphs } from '../../text'
 import type { NewFile, Runtime } from '../ports'
 import { costOf, formatCost, type Ending, type Run } from '../session/session'
 import { logSession, saveSession } from '../session/store'
 import { ensureOwnBranch, moveBranch } from './branch'
+import { startOf } from './work-in-progress'
 
 /**
  * Work that passed becomes one commit. Work that did not stays in its worktree, uncommitted, and the branch gets
- * only what was learned. A run that left nothing leaves no branch.
+ * only what was learned. A run that left nothing leaves no branch. Ignored files that the agent wrote keep their worktree.
  */
-export async function finish(runtime: Runtime, run: Run, { outcome, reason }: Ending): Promise<void> {
+export async function finish(runtime: Runtime, run: Run, reached: Ending): Promise<Ending> {
   const { repository, clock } = runtime
-  // For an issue, the results of ceremonies go on the memory pull request.
-  const files = [...memoryFiles(runtime, run), ...(run.issue === undefined ? ceremonyFiles(run) : [])]
-  const isDone = outcome === 'done'
-  const keepsWorktree = !isDone && (run.changes.length > 0 || run.unread)
+  const worktree = repository.worktree(run.id)
   await ensureOwnBranch(runtime, run)
-
-  if (isDone) run.commit = await repository.commit(run.base, run.changes, files, commitMessage(run))
-  else
-    run.commit =
-      files.length > 0
-        ? await repository.commit(run.base, [], files, `Record what was learned from: ${clip(defuse(run.title), 60)}`)
-        : undefined
+  let ending = reached
+  run.commit = await commitRun(runtime, run, reached).catch((error: unknown) => {
+    if (reached.outcome === 'done') ending = { outcome: 'failed', reason: explain(error), outage: true }
+    else runtime.emit({ type: 'learning-uncommitted', error: explain(error) })
+    return undefined
+  })
+  run.ending = ending
   saveSession(runtime, run)
-  await moveBranch(runtime, run, run.commit ?? (keepsWorktree ? run.base : undefined))
-  if (!keepsWorktree) await repository.worktree(run.id).remove()
+
+  const isUnfinished = ending.outcome !== 'done' && Boolean(run.changes.length > 0 || run.merge || run.unread)
+  const keepsWorktree = isUnfinished || (run.ignored !== undefined && worktree.exists())
+  // Otherwise the branch would move under files that stand on another commit.
+  if (keepsWorktree && (run.unread || !isUnfinished)) await worktree.detach()
+  await moveBranch(runtime, run, run.commit ?? (isUnfinished ? startOf(run) : undefined))
+  if (!keepsWorktree) await worktree.remove()
 
   run.endedAt = clock.now()
   saveSession(runtime, run)
-  logSession(runtime, run, `Outcome: ${outcome}`, paragraphs(reason, `Cost: ${formatCost(costOf(run.calls))}`))
+  const cost = `Cost: ${formatCost(costOf(run.calls))}`
+  logSession(runtime, run, `Outcome: ${ending.outcome}`, paragraphs(ending.reason, cost))
+  return ending
+}
+
+async function commitRun(runtime: Runtime, run: Run, { outcome }: Ending): Promise<string | undefined> {
+  const { repository } = runtime
+  // For an issue, the results of ceremonies go on the memory pull request.
+  const files = [...memoryFiles(runtime, run), ...(run.issue === undefined ? ceremonyFiles(run) : [])]
+  const parents = [run.base, ...(run.merge?.commits ?? [])]
+  if (outcome === 'done') return repository.commit(startOf(run), run.changes, files, commitMessage(run), parents)
+  const message = `Record what was learned from: ${clip(defuse(run.title), 60)}`
+  return files.length > 0 ? repository.commit(startOf(run), [], files, message) : undefined
 }
 
 /** Named after the run, so that no two branches add the same file. */

@@ -1,51 +1,104 @@
 import { posix } from 'node:path'
-import { isMemoryPath, PATHS } from '../../model'
+import { agentOrCoordinator, isMemoryPath, PATHS } from '../../model'
 import { holdsSecret, pathMatcher } from '../../text'
-import { GITLINK, type FileChange, type Runtime } from '../ports'
+import { isConnected } from '../connected'
+import type { FileChange, Runtime } from '../ports'
+import type { Run, Stage } from '../session/session'
+import { Stop, stopForRepair } from '../stop'
+import { whyTooLarge, whyUnstorable } from './limits'
+import * as prompts from './prompts'
+import { record, sendBack, type Running } from './running'
+import { startOf } from './work-in-progress'
 
 const MAX_VIOLATIONS = 20
 
-/** Why these changes cannot be delivered. The hook cannot see what a shell command writes, so this is the check that counts. */
-export async function findViolations(
-  runtime: Runtime,
-  base: string,
-  changes: readonly FileChange[],
-): Promise<string[]> {
-  if (changes.length === 0) return []
-  const { team, repository } = runtime
-  const globs = team.squad.hooks.allowedWritePaths
-  const isAllowed = globs ? pathMatcher(globs) : (): boolean => true
-  // `**` is how a config says "anywhere", and that should not hand over the guards themselves.
-  const isGranted = pathMatcher((globs ?? []).filter(glob => !glob.startsWith('*')))
-  const isSquads = squadFiles(runtime)
+/** Sends back a change that cannot be delivered. The hook cannot see what a shell command writes, so this is the check that counts. */
+export async function guard(running: Running): Promise<Stage | undefined> {
+  const { runtime, run } = running
+  const all = run.fault ? [run.fault] : await findViolations(runtime, run)
+  if (all.length === 0) return undefined
+  const violations = [
+    ...all.slice(0, MAX_VIOLATIONS),
+    ...(all.length > MAX_VIOLATIONS ? [`and ${all.length - MAX_VIOLATIONS} more`] : []),
+  ]
+  const detail = violations.join('; ')
+  record(running, { gate: 'guard', passed: false, detail })
+  const stop = new Stop({ outcome: 'blocked', reason: `The change is not allowed: ${detail}.` })
+  return sendBack(run, prompts.guardFailed(violations), stop)
+}
 
-  const violations = changes.flatMap(change => {
-    const path = fromRoot(runtime, change.path)
-    if (change.mode === GITLINK)
-      return [`${path} is a submodule or a nested repository, whose content no commit here can hold`]
-    if (isSquads(path, change.path))
-      return isGranted(path) ? [] : [`${path} is one of the squad's own files or a workflow`]
-    return isMemoryPath(path) || isAllowed(path) ? [] : [`${path} is outside hooks.allowedWritePaths`]
-  })
-
-  const files = changes.filter(({ mode }) => mode !== GITLINK)
-  const diff = await repository.diff(base, await repository.commit(base, files, [], 'Check'), 0)
-  for (const { path: full, added, removed } of readDiff(diff)) {
-    const path = fromRoot(runtime, full)
-    // A line that was there before, and only moved or changed, is no new leak.
-    if (holdsSecret(added, removed) && !globs?.includes(path)) violations.push(`${path} holds what looks like a secret`)
-    const isLog = !path.startsWith(`${PATHS.skills}/`)
-    if (isMemoryPath(path) && isLog && removed.split('\n').some(line => !added.includes(line.trim())))
-      violations.push(`${path} lost text, and memory is append-only`)
-  }
-  return violations.length > MAX_VIOLATIONS
-    ? [...violations.slice(0, MAX_VIOLATIONS), `and ${violations.length - MAX_VIOLATIONS} more`]
-    : violations
+/** Ends a run that has nothing to show. Resumed, it goes back to the agent. */
+export function ensureWork({ runtime, run }: Running): void {
+  if (run.fault || run.merge || run.changes.some(change => isWork(runtime, change))) return
+  const author = run.authors.at(-1)
+  const name = agentOrCoordinator(runtime.team.squad, author ?? run.agent)?.name ?? author
+  run.stage = 'work'
+  throw new Stop({ outcome: 'no-change', reason: `${name} changed nothing.` })
 }
 
 /** Whether a change is more than a note to the team's memory. */
 export function isWork(runtime: Runtime, change: FileChange): boolean {
   return !isMemoryPath(fromRoot(runtime, change.path))
+}
+
+async function findViolations(runtime: Runtime, run: Run): Promise<string[]> {
+  const globs = runtime.team.squad.hooks.allowedWritePaths
+  const isAllowed = globs ? pathMatcher(globs) : (): boolean => true
+  // `**` is how a config says "anywhere", and that should not hand over the guards themselves.
+  const isGranted = pathMatcher((globs ?? []).filter(glob => !glob.startsWith('*')))
+  const isSquads = squadFiles(runtime)
+
+  const ofPaths = run.changes.flatMap(change => {
+    const path = fromRoot(runtime, change.path)
+    const why = whyUnstorable(change)
+    if (why) return [`${path} ${why}`]
+    if (isSquads(path, change.path))
+      return isGranted(path) ? [] : [`${path} is one of the squad's own files or a workflow`]
+    return isMemoryPath(path) || isAllowed(path) ? [] : [`${path} is outside hooks.allowedWritePaths`]
+  })
+  const files = run.changes.filter(change => !whyUnstorable(change))
+  const tooLarge = whyTooLarge(files)
+  const ofContent = tooLarge ? [tooLarge] : await findInContent(runtime, startOf(run), files)
+  return [...(await findForeignMerges(runtime, run)), ...ofPaths, ...ofContent]
+}
+
+async function findInContent(runtime: Runtime, start: string, files: readonly FileChange[]): Promise<string[]> {
+  const isLog = (path: string): boolean => isMemoryPath(path) && !path.startsWith(`${PATHS.skills}/`)
+  const lost = (path: string): string => `${path} lost text, and memory is append-only`
+  const deleted = files.filter(({ mode }) => Number(mode) === 0).map(({ path }) => fromRoot(runtime, path))
+  const violations = deleted.filter(path => isLog(path) && !path.endsWith('.gitkeep')).map(lost)
+  for (const { path: full, added, removed } of readDiff(await runtime.repository.diff(start, files, 0))) {
+    const path = fromRoot(runtime, full)
+    // A line that was there before, and only moved or changed, is no new leak.
+    if (holdsSecret(added, removed) && !runtime.team.squad.hooks.allowedWritePaths?.includes(path))
+      violations.push(`${path} holds what looks like a secret`)
+    if (hasConflictMarkers(added) && !hasConflictMarkers(removed)) violations.push(`${path} holds conflict markers`)
+    if (isLog(path) && !keepsEveryLine(removed, added)) violations.push(lost(path))
+  }
+  return violations
+}
+
+/** What is merged passes no guard, and work on an issue is pushed. So there it has to be public and accepted already. */
+async function findForeignMerges(runtime: Runtime, { merge, issue }: Run): Promise<string[]> {
+  if (!merge || issue === undefined || !isConnected(runtime)) return []
+  const { defaultBranch } = runtime.forge.account
+  const violations: string[] = []
+  for (const commit of merge.commits) {
+    const isAccepted = await runtime.remote.holds(defaultBranch, commit).catch(stopForRepair)
+    if (!isAccepted) violations.push(`${commit.slice(0, 12)} was merged, and is not on the remote's ${defaultBranch}`)
+  }
+  return violations
+}
+
+function hasConflictMarkers(text: string): boolean {
+  return /^<{7} /m.test(text) && /^>{7} /m.test(text)
+}
+
+/** A line may have moved, or have grown where it was. Each is looked for past the last, so that this takes linear time. */
+function keepsEveryLine(removed: string, added: string): boolean {
+  const moved = new Set(added.split('\n').map(line => line.trim()))
+  let from = 0
+  return removed.split('\n').every(line => moved.has(line.trim()) || (from = added.indexOf(line.trim(), from)) >= 0)
 }
 
 function fromRoot({ repository }: Runtime, path: string): string {

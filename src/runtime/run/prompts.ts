@@ -1,4 +1,5 @@
-import { fenced, paragraphs } from '../../text'
+import { fenced, paragraphs, some } from '../../text'
+import type { Run } from '../session/session'
 
 // The fixed text of what agents are told in a run. Each sentence has to earn its tokens.
 
@@ -27,8 +28,12 @@ export function verifyFailed(command: string, output: string): string {
   return `The work so far fails \`${command}\`. Fix the cause; do not weaken the check.\n\n${fenced(output)}`
 }
 
+export function verifyAltered(detail: string): string {
+  return `${detail}, so that cannot be part of your change. Leave it out, or reply \`blocked\` if the task needs it.`
+}
+
 export function guardFailed(violations: string[]): string {
-  return `The work so far cannot be delivered. Undo these changes, or reply \`blocked\` if the task needs them:\n\n${violations.map(text => `- ${text}`).join('\n')}`
+  return `The work so far cannot be delivered. Undo or mend these, or reply \`blocked\` if the task needs them:\n\n${violations.map(text => `- ${text}`).join('\n')}`
 }
 
 export function rejected(reviewer: string, reasons: string): string {
@@ -49,9 +54,16 @@ A teammate did the task below. The worktree holds the result; you can read it, b
 ${instructions}`
 }
 
-export function change(summary: string, diff: string, verified: string | undefined): string {
+export function change({ summary, merge, ignored }: Run, diff: string, verified: string | undefined): string {
   const account = summary && `Its author says:\n\n${fenced(summary)}`
-  return paragraphs('## The change', verified && `It passes \`${verified}\`.`, account, fenced(diff, 'diff'))
+  return paragraphs(
+    '## The change',
+    verified && `It passes \`${verified}\`.`,
+    merge && `It merges ${merge.commits.join(', ')}; the diff leaves out what merged cleanly.`,
+    ignored && `git ignores these new files, so they are not part of it: ${some(ignored)}`,
+    account,
+    fenced(diff, 'diff'),
+  )
 }
 
 export const NO_VERDICT = 'Your reply had no verdict. Give the JSON block, with `outcome` as `approved` or `rejected`.'

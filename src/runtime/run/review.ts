@@ -7,7 +7,7 @@ import { Stop } from '../stop'
 import * as prompts from './prompts'
 import { promptFor, record, refreshTeam, remember, sendBack, type Running } from './running'
 import { reviewersFor, reviserFor } from './staffing'
-import { noteOthers } from './work-in-progress'
+import { asGate, startOf } from './work-in-progress'
 
 const MAX_DIFF_CHARS = 40_000
 
@@ -17,7 +17,8 @@ export async function review(running: Running): Promise<Stage> {
   for (const reviewer of reviewersFor(squad, run)) {
     if (run.gates.some(({ by, passed, revision }) => by === reviewer.id && passed && revision === run.revisions))
       continue
-    const reply = await verdictOf(running, reviewer).finally(() => noteOthers(run, running.worktree))
+    await refreshTeam(running)
+    const reply = await asGate(run, running.worktree, () => verdictOf(running, reviewer))
     const passed = reply.outcome === 'approved'
     remember(run, reviewer, reply)
     record(running, { gate: 'review', by: reviewer.id, passed, detail: clip(reply.summary, 2000) })
@@ -44,13 +45,12 @@ export async function review(running: Running): Promise<Stage> {
 async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
   const { runtime, run, worktree, signal } = running
   const { repository, team } = runtime
-  const diff = await repository.diff(run.base, await repository.commit(run.base, run.changes, [], 'Review'))
+  const diff = await repository.diff(startOf(run), run.changes)
   const listed =
     diff.length > MAX_DIFF_CHARS
       ? `\n\nThe diff is cut. Read the rest in: ${clip(run.changes.map(({ path }) => path).join(', '), 4000)}`
       : ''
-  const change = prompts.change(run.summary ?? '', clip(diff, MAX_DIFF_CHARS), team.squad.run.verify) + listed
-  await refreshTeam(running)
+  const change = prompts.change(run, clip(diff, MAX_DIFF_CHARS), team.squad.run.verify) + listed
   const question = {
     purpose: 'review',
     agent,

@@ -2,17 +2,19 @@ import { createHash } from 'node:crypto'
 import type { RuleTier, Task } from '../../model'
 import { redact, slug } from '../../text'
 import { holdAfterRun } from '../ceremony/triggers'
-import type { Runtime } from '../ports'
+import type { Runtime, Worktree } from '../ports'
 import type { Ending, Run, Stage } from '../session/session'
 import { findRuns, logSession, newSession, saveSession, statusOf, takeOver } from '../session/store'
-import { endingOf, withTimeout } from '../stop'
+import { endingOf, stopForRepair, withTimeout } from '../stop'
 import { ensureOwnBranch } from './branch'
 import { finish } from './finish'
+import { whyUnstorable } from './limits'
 import { RESUMED } from './prompts'
 import { review } from './review'
 import type { Step } from './running'
-import { huddle, setup, verify, work } from './stages'
-import { noteWork } from './work-in-progress'
+import { huddle, setup, work } from './stages'
+import { verify } from './verify'
+import { fingerprint, noteWork, startOf } from './work-in-progress'
 
 export interface RunRequest {
   task: Task
@@ -89,20 +91,22 @@ export async function reopenRun(runtime: Runtime, run: Run): Promise<Run> {
     run.feedback = [run.feedback, RESUMED].filter(Boolean).join('\n\n')
   const { branch } = run
   await ensureOwnBranch(runtime, run)
-  if (run.branch !== branch) runtime.emit({ type: 'branch-taken-over', branch, next: run.branch })
-  // After a kill in `verify`, its leavings look like edits. Nobody edits the worktree of a watcher that restarts.
-  if (!run.ending && !(wasKilled && run.watched)) await noteEditsByHand(runtime, run)
+  if (run.branch.endsWith('-next') && run.branch !== branch)
+    runtime.emit({ type: 'branch-taken-over', branch, next: run.branch })
+  if (!run.ending) await noteEditsByHand(runtime, run, wasKilled)
   logSession(runtime, run, 'Resumed')
   return run
 }
 
 /** A person may have mended the work meanwhile. That is kept, and has to pass every gate again. */
-async function noteEditsByHand({ repository }: Runtime, run: Run): Promise<void> {
+async function noteEditsByHand({ repository }: Runtime, run: Run, wasKilled: boolean): Promise<void> {
   const worktree = repository.worktree(run.id)
   if (!['verify', 'review', 'commit'].includes(run.stage) || !worktree.exists()) return
-  const before = JSON.stringify(run.changes)
+  // After a kill in a gate, its leavings look like edits. Nobody edits the worktree of a watcher that restarts.
+  if (wasKilled && run.watched) return void (await worktree.putBack())
+  const before = fingerprint(run)
   await noteWork(run, worktree)
-  if (JSON.stringify(run.changes) === before) return
+  if (fingerprint(run) === before) return
   run.stage = 'verify'
   run.gates = run.gates.filter(({ passed, revision }) => !passed || revision !== run.revisions)
 }
@@ -112,16 +116,7 @@ export async function performRun(runtime: Runtime, run: Run, cancel: AbortSignal
   const worktree = runtime.repository.worktree(run.id)
   // An ending is saved before the worktree goes, so a run that was killed while tidying up only has that left to do.
   run.ending ??= await withTimeout(runtime.team.squad.run.timeoutMs, cancel, async (signal): Promise<Ending> => {
-    if (run.stage === 'setup' || !worktree.exists()) {
-      // Work that was put aside with its worktree comes back from the branch.
-      const start =
-        run.changes.length > 0 ? await runtime.repository.commit(run.base, run.changes, [], run.title) : run.base
-      run.tip = start
-      saveSession(runtime, run)
-      await worktree.remove()
-      await worktree.create(start, run.branch)
-      run.stage = 'setup'
-    }
+    if (run.stage === 'setup' || !worktree.exists()) await createWorktree(runtime, run, worktree)
     while (run.stage !== 'commit') {
       signal.throwIfAborted()
       run.stage = await STEPS[run.stage]({ runtime, run, worktree, signal })
@@ -131,6 +126,18 @@ export async function performRun(runtime: Runtime, run: Run, cancel: AbortSignal
   }).catch(endingOf)
   saveSession(runtime, run)
   await holdAfterRun(runtime, run, cancel)
-  await finish(runtime, run, run.ending)
-  return run.ending
+  return finish(runtime, run, run.ending)
+}
+
+/** Work that was put aside with its worktree comes back from the record. */
+async function createWorktree(runtime: Runtime, run: Run, worktree: Worktree): Promise<void> {
+  const { repository } = runtime
+  await repository.trySigning(run.base).catch(stopForRepair)
+  await ensureOwnBranch(runtime, run)
+  const changes = run.changes.filter(change => !whyUnstorable(change))
+  const tip = changes.length > 0 ? await repository.commit(startOf(run), changes, [], run.title) : startOf(run)
+  Object.assign(run, { tip, stage: 'setup', changes, fault: undefined, unread: undefined })
+  saveSession(runtime, run)
+  await worktree.remove()
+  await worktree.create(tip, run.branch)
 }

@@ -1,4 +1,5 @@
 import type { Agent } from '../../model'
+import { redact } from '../../text'
 import { withBrief } from '../agent/brief'
 import type { Reply } from '../agent/reply'
 import { layTeam } from '../agent/workplace'
@@ -6,7 +7,7 @@ import type { Runtime, Worktree } from '../ports'
 import { describeGate, type Gate, type Run, type Stage } from '../session/session'
 import { logSession } from '../session/store'
 import type { Stop } from '../stop'
-import { noteOthers } from './work-in-progress'
+import { noteIncidental } from './work-in-progress'
 
 // What the stages of a run share.
 
@@ -35,7 +36,8 @@ export function sendBack(run: Run, feedback: string, otherwise: Stop): Stage {
 export async function refreshTeam({ runtime, run, worktree }: Running): Promise<void> {
   const isChanged = (path: string): boolean =>
     run.changes.some(change => change.path === runtime.repository.prefix + path)
-  if (layTeam(runtime, worktree, isChanged)) await noteOthers(run, worktree)
+  // Until its fault is mended, nobody knows which files in the worktree are the agent's.
+  if (!run.fault && layTeam(runtime, worktree, isChanged)) await noteIncidental(run, worktree)
 }
 
 /** An issue is worked on with the remote's memory; a task by hand, with the checkout's. */
@@ -60,4 +62,10 @@ export function record({ runtime, run }: Running, result: Omit<Gate, 'revision'>
   run.gates.push(gate)
   logSession(runtime, run, describeGate(gate), gate.detail)
   runtime.emit({ type: 'gate-ended', gate })
+}
+
+/** The end of a command's output, which is where the failure is. */
+export function shown({ runtime }: Running, output: string, most: number): string {
+  const text = redact(output.trim(), runtime.team.squad.hooks)
+  return text.length > most ? `…${text.slice(-most)}` : text
 }

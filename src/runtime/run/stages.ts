@@ -1,25 +1,32 @@
 import { agentOrCoordinator, hostedName, type Agent } from '../../model'
-import { clip, paragraphs, redact } from '../../text'
+import { clip, paragraphs } from '../../text'
 import { ask } from '../agent/ask'
 import { layTeam } from '../agent/workplace'
 import { holdBeforeWork } from '../ceremony/triggers'
 import type { Stage } from '../session/session'
 import { Stop } from '../stop'
-import { findViolations, isWork } from './guard'
+import { absenceHint, copyIgnored } from './ignored'
 import * as prompts from './prompts'
-import { promptFor, record, refreshTeam, remember, sendBack, type Running } from './running'
+import { promptFor, refreshTeam, remember, shown, type Running } from './running'
 import { noteIncidental, noteWork } from './work-in-progress'
 
 export async function setup(running: Running): Promise<Stage> {
   const { runtime, run, worktree, signal } = running
   const command = runtime.team.squad.run.setup
+  const missing = await worktree.checkOutSubmodules(signal)
+  signal.throwIfAborted()
+  if (missing.length > 0) runtime.emit({ type: 'submodules-missing', paths: missing })
   layTeam(runtime, worktree)
+  await copyIgnored(runtime, run, worktree)
   if (command) runtime.emit({ type: 'setup-started', command })
   const result = command ? await runtime.shell.run(command, worktree.root, signal) : undefined
   await noteIncidental(run, worktree)
   signal.throwIfAborted()
   if (result?.ok === false) {
-    const reason = `run.setup failed:\n${shown(running, result.output, 2000)}`
+    const reason = paragraphs(
+      `run.setup failed:\n${shown(running, result.output, 2000)}`,
+      await absenceHint(runtime, worktree, command + result.output),
+    )
     throw new Stop({ outcome: 'failed', reason, outage: true })
   }
   return 'huddle'
@@ -54,7 +61,7 @@ export async function work(running: Running): Promise<Stage> {
     modelOverride: run.modelOverride,
     followUp: run.feedback,
     prompt: () => promptFor(running, agent, prompts.work(instructions, squad.run.verify)),
-  }).finally(() => noteWork(run, worktree))
+  }).finally(() => afterTurn(running))
 
   run.feedback = undefined
   run.summary = reply.summary || run.summary
@@ -66,46 +73,14 @@ export async function work(running: Running): Promise<Stage> {
       outcome: 'failed',
       reason: `The agent's outcome is "${clip(reply.outcome ?? '', 40)}". ${reply.summary}`,
     })
-  if (!run.changes.some(change => isWork(runtime, change)))
-    throw new Stop({ outcome: 'no-change', reason: `${agent.name} changed nothing.` })
   return 'verify'
 }
 
-export async function verify(running: Running): Promise<Stage> {
-  const { runtime, run, worktree, signal } = running
-  const command = runtime.team.squad.run.verify
-  const refused = await guard(running)
-  if (refused || !command) return refused ?? 'review'
-  runtime.emit({ type: 'verify-started', command })
-  const before = JSON.stringify(run.changes)
-  const known = { ...run.incidental }
-  const { ok, output, missing } = await runtime.shell.run(command, worktree.root, signal)
-  await noteIncidental(run, worktree)
-  signal.throwIfAborted()
-  // No revision could mend that.
-  if (missing) {
-    const reason = `run.verify starts "${missing}", which is not installed. Install it or correct the command, then resume.`
-    throw new Stop({ outcome: 'failed', reason, outage: true })
-  }
-  const leftOut = Object.keys(run.incidental).filter(path => known[path] !== run.incidental[path])
-  if (ok && leftOut.length > 0) runtime.emit({ type: 'verify-left-changes', paths: leftOut })
-  record(running, { gate: 'verify', passed: ok, detail: ok ? undefined : shown(running, output, 2000) })
-  if (!ok) {
-    const stop = new Stop({ outcome: 'failed', reason: `\`${command}\` still fails.` })
-    return sendBack(run, prompts.verifyFailed(command, shown(running, output, 6000)), stop)
-  }
-  // A formatter in `verify` may have rewritten the work.
-  return (JSON.stringify(run.changes) === before ? undefined : await guard(running)) ?? 'review'
-}
-
-async function guard(running: Running): Promise<Stage | undefined> {
-  const { runtime, run } = running
-  const violations = await findViolations(runtime, run.base, run.changes)
-  if (violations.length === 0) return undefined
-  const detail = violations.join('; ')
-  record(running, { gate: 'guard', passed: false, detail })
-  const stop = new Stop({ outcome: 'blocked', reason: `The change is not allowed: ${detail}.` })
-  return sendBack(run, prompts.guardFailed(violations), stop)
+async function afterTurn({ runtime, run, worktree }: Running): Promise<void> {
+  // The agent may have committed on the branch and left it, which must not look as if a person had taken it over.
+  run.tip = (await runtime.repository.branch(run.branch)).tip
+  const movedFrom = await noteWork(run, worktree)
+  if (movedFrom) runtime.emit({ type: 'change-carried-back', from: movedFrom })
 }
 
 function member({ runtime }: Running, id: string): Agent {
@@ -113,10 +88,4 @@ function member({ runtime }: Running, id: string): Agent {
   if (agent?.status !== 'active')
     throw new Stop({ outcome: 'failed', reason: `${id} is no longer an active agent of this team.` })
   return agent
-}
-
-/** The end of a command's output, which is where the failure is. */
-function shown({ runtime }: Running, output: string, most: number): string {
-  const text = redact(output.trim(), runtime.team.squad.hooks)
-  return text.length > most ? `…${text.slice(-most)}` : text
 }

@@ -1,27 +1,66 @@
 import { own } from '../../text'
-import type { Worktree } from '../ports'
+import type { FileChange, Footing, Worktree } from '../ports'
 import type { Run } from '../session/session'
+import { ignoredSources } from './ignored'
+import { whyUnstorable } from './limits'
 
-// A worktree also holds the team that we laid over it, and whatever `setup` and `verify` leave behind.
+// What a run delivers is the agent's own change, exactly as it passed the gates. If that cannot hold, it is not done.
+//
+// - The change is `run.changes`, on `startOf(run)`. Only `noteWork` reads it, from a worktree that the agent or a person has had.
+//   It leaves out other people's commits, and what we, `setup` or a gate put there. What it cannot tell apart is a `fault`.
+// - A gate runs inside `asGate`, and whatever it does to the worktree is undone. Only `verify` may rewrite the change's
+//   files, and then it has to pass on what it wrote.
+// - A change that was read anew passes every gate anew, and the commit is made from the record, not from the worktree.
 
-/** After an agent's turn: whatever differs, and was not put there by something else, is its work. */
-export async function noteWork(run: Run, worktree: Worktree): Promise<void> {
+/** In `run.incidental`, for a file that git ignores and so has no blob. */
+const IGNORED = 'ignored'
+
+export function startOf({ base, merge }: Run): string {
+  return merge?.start ?? base
+}
+
+/** Resolves to the commit that the change had to be carried back from, if any. */
+export async function noteWork(run: Run, worktree: Worktree): Promise<Footing['movedFrom']> {
   run.unread = true
-  run.changes = (await worktree.changes(run.base)).filter(({ path, blob }) => own(run.incidental, path) !== blob)
+  const { start, merged, movedFrom, fault } = await worktree.footing(run.base, run.branch)
+  const changes = fault ? [] : await worktree.changes(start)
+  // We were killed in a gate. What differs may be a person's edit since, but what is gone has to come back.
+  if (await worktree.putBack(changes.filter(change => !whyUnstorable(change)))) return noteWork(run, worktree)
+  run.fault = fault
+  if (fault) return undefined
+  const isOwn = (path: string, blob: string): boolean =>
+    own(run.incidental, path) !== blob && !run.copied?.includes(path)
+  run.merge = merged.length > 0 ? { start, commits: merged } : undefined
+  run.changes = changes.filter(({ path, blob }) => isOwn(path, blob))
+  const ignored = (await ignoredSources(worktree)).filter(path => isOwn(path, IGNORED))
+  run.ignored = ignored.length > 0 ? ignored : undefined
   run.unread = undefined
+  return movedFrom
 }
 
-/** After anything else: a file that the agent had not changed is not its work. */
+/** After anything but the agent's turn: a file that the agent had not changed is not its work. */
 export async function noteIncidental(run: Run, worktree: Worktree): Promise<void> {
-  const worked = new Set(run.changes.map(({ path }) => path))
-  const changes = await worktree.changes(run.base)
-  for (const { path, blob } of changes) if (!worked.has(path)) run.incidental[path] = blob
-  run.changes = changes.filter(({ path }) => worked.has(path))
+  const worked = new Set([...run.changes.map(({ path }) => path), ...(run.ignored ?? [])])
+  const ignored = (await ignoredSources(worktree)).map(path => ({ path, blob: IGNORED }))
+  for (const { path, blob } of [...(await worktree.changes(startOf(run))), ...ignored])
+    if (!worked.has(path)) run.incidental[path] = blob
 }
 
-/** The same, with the work left as it was noted. Not every host can be kept from writing, and what is committed must be what was reviewed. */
-export async function noteOthers(run: Run, worktree: Worktree): Promise<void> {
-  const { changes } = run
-  await noteIncidental(run, worktree)
-  run.changes = changes
+/** `keep` names files of the change that stay as the gate left them. */
+export async function asGate<T>(run: Run, worktree: Worktree, gate: (keep: FileChange[]) => Promise<T>): Promise<T> {
+  const keep: FileChange[] = []
+  await worktree.mark()
+  try {
+    return await gate(keep)
+  } finally {
+    await worktree.putBack(keep)
+    const kept = new Map(keep.map(change => [change.path, change]))
+    run.changes = run.changes.map(change => kept.get(change.path) ?? change)
+    await noteIncidental(run, worktree)
+  }
+}
+
+/** The same for the same work. */
+export function fingerprint({ changes, merge, fault }: Run): string {
+  return JSON.stringify([changes.map(({ path, mode, blob }) => [path, mode, blob]), merge?.commits, fault])
 }

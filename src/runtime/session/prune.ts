@@ -1,7 +1,8 @@
 import { DAY, holdsSecret } from '../../text'
-import { GITLINK, type Runtime } from '../ports'
+import type { Runtime } from '../ports'
 import { ensureOwnBranch, moveBranch } from '../run/branch'
-import { noteWork } from '../run/work-in-progress'
+import { whyTooLarge, whyUnstorable } from '../run/limits'
+import { noteWork, startOf } from '../run/work-in-progress'
 import { isRun, type Session } from './session'
 import { readSessions, removeSession, saveSession, statusOf } from './store'
 
@@ -45,13 +46,14 @@ export async function putAside(runtime: Pick<Runtime, 'root' | 'repository'>, se
   const worktree = repository.worktree(session.id)
   if (isRun(session) && worktree.exists() && session.ending?.outcome !== 'done') {
     if (session.stage !== 'setup') await noteWork(session, worktree).catch(() => {})
-    const { base, changes, commit, unread } = session
-    if (unread || changes.some(({ mode }) => mode === GITLINK)) return false
-    const tip =
-      changes.length > 0
-        ? await repository.commit(commit ?? base, changes, [], `Unfinished work of session ${session.id}`)
-        : commit
-    if (tip && holdsSecret((await repository.diff(base, tip, 0)).replace(/^[^+].*/gm, ''))) return false
+    const { changes, commit, merge, unread } = session
+    const start = startOf(session)
+    if (unread || changes.some(whyUnstorable) || whyTooLarge(changes)) return false
+    if (holdsSecret((await repository.diff(start, changes, 0)).replace(/^[^+].*/gm, ''))) return false
+    const message = `Unfinished work of session ${session.id}`
+    // What was learned may stand on an earlier start, if the run was resumed since.
+    const parent = merge ? start : (commit ?? start)
+    const tip = changes.length > 0 || merge ? await repository.commit(parent, changes, [], message) : commit
     await ensureOwnBranch(runtime, session)
     await moveBranch(runtime, session, tip)
     saveSession(runtime, session)

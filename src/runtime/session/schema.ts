@@ -32,6 +32,10 @@ const storedRun = v.object({
   task: v.object({ title: v.string(), body: maybeText }),
   gates: v.array(v.object({ gate: v.string(), by: maybeText, detail: maybeText })),
   changes: v.array(v.object({ path: v.string(), mode: v.string(), blob: v.string() })),
+  merge: v.optional(v.object({ start: v.string(), commits: texts })),
+  fault: maybeText,
+  ignored: v.optional(texts),
+  copied: v.optional(texts),
   memory: v.array(
     v.object({
       agent: v.string(),

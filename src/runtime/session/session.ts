@@ -68,6 +68,14 @@ export interface Run extends Session {
   gates: Gate[]
   /** The work so far. */
   changes: FileChange[]
+  /** The commits that the agent merged. `changes` are then made to `start`, which has them, and not to `base`. */
+  merge?: { start: string; commits: string[] }
+  /** Why the work in the worktree cannot be told from other people's. */
+  fault?: string
+  /** Files that the agent wrote and git ignores. They are in no commit. */
+  ignored?: string[]
+  /** What `run.copy` brought, which is never committed. */
+  copied?: string[]
   /** By path, the blobs that we, `setup` or `verify` put in the worktree. They are not the agent's work. */
   incidental: Record<string, string>
   memory: Remembered[]
@@ -76,7 +84,7 @@ export interface Run extends Session {
   commit?: string
   /** Where we last put the branch. */
   tip?: string
-  /** git could not read the worktree, so `changes` may lack something. */
+  /** The worktree could not be read, or has a `fault`, so `changes` may lack something. */
   unread?: boolean
   /** From flags, so that resuming needs them no second time. */
   overrides?: Partial<RunSettings>

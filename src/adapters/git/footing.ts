@@ -1,0 +1,135 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { readText } from '../../io/files'
+import type { Footing } from '../../runtime/ports'
+import { clip, unique } from '../../text'
+import { lines, type Git } from './git'
+import { copyIndex, withSnapshot, type Checkout } from './snapshot'
+import { changesBetween, mergeTrees, unmerged, type Committer } from './trees'
+
+// A worktree's files mean something only beside the commits that they stand on, and an agent can change those with git.
+
+/** In a worktree's git folder: the tips of all refs when it was made. A commit that they reach is someone else's. */
+export const KNOWN_TIPS = 'squad-known'
+
+const UNFINISHED = { 'rebase-merge': 'rebase', 'rebase-apply': 'rebase', sequencer: 'cherry-pick or revert' }
+
+export interface Inquiry extends Checkout {
+  base: string
+  branch: string
+  /** The user's checkout. */
+  home: Git
+  commit: Committer
+}
+
+interface Move {
+  /** The command, as the reflog has it. */
+  by: string
+  from: string
+  to: string
+}
+
+export async function findFooting(inquiry: Inquiry): Promise<Footing> {
+  const { git, gitDir, base } = inquiry
+  const refuse = (fault: string): Footing => ({ start: base, merged: [], fault })
+  const again = `Go back with \`git reset --hard ${short(base)}\`, and make the change there`
+
+  const unfinished = await findUnfinished(inquiry)
+  if (unfinished) return refuse(unfinished)
+  const head = await git.maybe(['rev-parse', '--verify', 'HEAD'])
+  if (!head) return refuse(`HEAD has no commit. ${again}`)
+  const moves = await readMoves(git)
+  const below = await othersBelow(inquiry, [head, ...lines(readText(join(gitDir, 'MERGE_HEAD')))], moves)
+  const tips = below.length > 1 ? lines(await git(['merge-base', '--independent', ...below])) : below
+  const merged = below.includes(base) ? tips.filter(tip => tip !== base) : []
+  const [movedTo, ...more] = below.includes(base) ? [] : tips
+  if (below.length === 0 || more.length > 0) return refuse(`HEAD no longer stands on ${short(base)}. ${again}`)
+
+  const start = await mergeAll(inquiry, merged)
+  // Unlike a checkout, a reset can leave a commit's files behind.
+  const left = moves.filter(({ by }) => by === 'reset').map(({ from }) => from)
+  const visited = (await othersBelow(inquiry, left, moves)).filter(id => ![base, ...merged].includes(id))
+  if (!movedTo && visited.length === 0) return { start, merged }
+  return withSnapshot(inquiry, async ({ tree: found, env }) => {
+    const { tree, conflicts } = movedTo ? await mergeTrees(git, [movedTo], base, found) : { tree: found, conflicts: [] }
+    if (movedTo && conflicts.length > 0)
+      return refuse(
+        `HEAD was moved to ${short(movedTo)}, and on ${short(base)} the change conflicts in ${listed(conflicts)}. ${again}. To bring in other commits, merge them`,
+      )
+    const strays = await findStrays(git, start, tree, visited)
+    if (strays.length > 0) return refuse(`A reset left the state of another commit in ${listed(strays)}. ${again}`)
+    if (!movedTo) return { start, merged }
+    await git(['read-tree', '--reset', '-u', tree], { env })
+    copyIndex(env.GIT_INDEX_FILE, join(gitDir, 'index'))
+    await git(['update-ref', '--no-deref', 'HEAD', base])
+    await git(['merge', '--quit'])
+    return { start, merged, movedFrom: movedTo }
+  })
+}
+
+/** A conflict counts as resolved once its file was edited or staged. The guard looks for markers that are left. */
+async function findUnfinished({ git, gitDir, folder }: Checkout): Promise<string | undefined> {
+  const operation = Object.entries(UNFINISHED).find(([name]) => existsSync(join(gitDir, name)))?.[1]
+  if (operation) return `A ${operation} is not finished. Finish it or abort it`
+  const open: string[] = []
+  const sides = (await unmerged(git)).filter(({ stage }) => stage > 1)
+  for (const { path, blob } of sides)
+    if (existsSync(join(folder, path)) && (await git.maybe(['hash-object', '--', path])) === blob) open.push(path)
+  return open.length > 0
+    ? `The conflict in ${listed(unique(open))} is not resolved. Resolve it, and \`git add\` the file`
+    : undefined
+}
+
+/** Going down from `heads` through the commits that were made in this worktree, the first ones that were not. */
+async function othersBelow(inquiry: Inquiry, heads: string[], moves: readonly Move[]): Promise<string[]> {
+  const { git, gitDir, home, base, branch } = inquiry
+  if (heads.every(head => head === base)) return unique(heads)
+  const before = lines(readText(join(gitDir, KNOWN_TIPS)))
+  const known = [base, 'FETCH_HEAD', ...lines(await home.maybe(['rev-parse', 'HEAD'])), ...before]
+  // An amended commit holds all of the one that it replaced, and so stands on it.
+  const amended = new Map(moves.filter(({ by }) => by === 'commit (amend)').map(({ from, to }) => [to, [from]]))
+  const input = [...heads, ...[...amended.values()].flat(), ...known.map(tip => `^${tip}`), ''].join('\n')
+  const flags = ['--ignore-missing', '--parents', '--stdin', '--not', `--exclude=*/${branch}`, '--remotes']
+  const own = new Map(
+    lines(await git(['rev-list', ...flags], { input })).map(line => [line.split(' ')[0], line.split(' ').slice(1)]),
+  )
+  const reached = new Set(heads)
+  for (const id of reached)
+    for (const parent of own.has(id) ? (amended.get(id) ?? own.get(id) ?? []) : []) reached.add(parent)
+  return [...reached].filter(id => !own.has(id))
+}
+
+/** The base with each commit merged in as far as git can do that alone. What differs from it is the agent's. */
+async function mergeAll({ git, base, commit }: Inquiry, merged: readonly string[]): Promise<string> {
+  let start = base
+  for (const other of merged) {
+    const bases = lines(await git.maybe(['merge-base', '--all', start, other]))
+    const { tree } = await mergeTrees(git, bases, start, other)
+    start = await commit(tree, [start, other], `Merge ${short(other)}`)
+  }
+  return start
+}
+
+/** How HEAD has moved in this worktree. */
+async function readMoves(git: Git): Promise<Move[]> {
+  const log = await git.maybe(['log', '--walk-reflogs', '--no-show-signature', '--format=%H:%gs', 'HEAD', '--'])
+  const entries = lines(log).map(line => line.split(':'))
+  return entries
+    .map(([to = '', by = ''], index) => ({ by, to, from: entries[index + 1]?.[0] ?? to }))
+    .filter(({ from, to }) => from !== to)
+}
+
+/** The files that `tree` changes in just the way that one of these commits does. */
+async function findStrays(git: Git, start: string, tree: string, commits: readonly string[]): Promise<string[]> {
+  const changed = new Map((await changesBetween(git, start, tree)).map(({ path, blob }) => [path, blob]))
+  const theirs = await Promise.all(commits.map(commit => changesBetween(git, start, commit)))
+  return unique(theirs.flat().flatMap(({ path, blob }) => (changed.get(path) === blob ? [path] : [])))
+}
+
+function short(commit: string): string {
+  return commit.slice(0, 12)
+}
+
+function listed(paths: readonly string[]): string {
+  return clip(paths.join(', '), 500)
+}

@@ -1,0 +1,55 @@
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { listFolder, readText } from '../../io/files'
+import type { FileChange } from '../../runtime/ports'
+import { withSnapshot, type Checkout } from './snapshot'
+import { writeTree } from './trees'
+
+// A mark is a worktree's state, saved in its git folder so that it outlasts a crash: the files as a tree, and a copy of
+// what git keeps there, such as HEAD, the index and a merge that is under way.
+
+const MARK = 'squad-mark'
+
+export async function mark(checkout: Checkout): Promise<void> {
+  const { git, gitDir } = checkout
+  unmark(checkout)
+  const tree = await withSnapshot(checkout, async snapshot => snapshot.tree)
+  mkdirSync(join(gitDir, MARK))
+  copyState(gitDir, join(gitDir, MARK, 'state'))
+  const head = await git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])
+  writeFileSync(join(gitDir, MARK, 'ids'), `${tree}\n${head}`)
+}
+
+export async function putBack(checkout: Checkout, keep: readonly FileChange[]): Promise<boolean> {
+  const { git, gitDir } = checkout
+  const [marked, head, ref] = readText(join(gitDir, MARK, 'ids'))?.split('\n') ?? []
+  if (!marked || !head || !ref) return false
+  const wanted = keep.length > 0 ? await writeTree(git, marked, keep) : marked
+  // First, so that the files are read beside the index that they had. What a gate staged may be an ignored file of the user's.
+  for (const name of stateIn(gitDir)) rmSync(join(gitDir, name), { recursive: true, force: true })
+  copyState(join(gitDir, MARK, 'state'), gitDir)
+  await git(['update-ref', ref, head])
+  await withSnapshot(checkout, async ({ tree, env }) => {
+    if (tree !== wanted) await git(['read-tree', '--reset', '-u', wanted], { env })
+  })
+  unmark(checkout)
+  return true
+}
+
+function unmark({ gitDir }: Checkout): void {
+  rmSync(join(gitDir, MARK, 'ids'), { force: true })
+  rmSync(join(gitDir, MARK), { recursive: true, force: true })
+}
+
+function copyState(from: string, to: string): void {
+  for (const name of stateIn(from))
+    cpSync(join(from, name), join(to, name), { recursive: true, preserveTimestamps: true })
+}
+
+/** Not what ties the worktree to its repository, nor its submodules' repositories. */
+function stateIn(folder: string): string[] {
+  return listFolder(folder)
+    .filter(entry => entry.isFile() || entry.isDirectory())
+    .map(({ name }) => name)
+    .filter(name => ![MARK, 'modules', 'gitdir', 'commondir'].includes(name))
+}

@@ -1,0 +1,74 @@
+import { copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs'
+import { join } from 'node:path'
+import { GITLINK, MAX_FILE_BYTES, type FileChange } from '../../runtime/ports'
+import { orUndefined, unique } from '../../text'
+import { fields, withIndex, type Git } from './git'
+import { readRawDiff } from './trees'
+
+/** A worktree with the folder in which git keeps its index and HEAD. */
+export interface Checkout {
+  folder: string
+  gitDir: string
+  git: Git
+}
+
+export interface Snapshot {
+  /** Every file that git does not ignore, as it is on the disk. */
+  tree: string
+  /** What differs and is not in the tree: files too large to read, nested repositories, and edits inside submodules. */
+  unread: FileChange[]
+  /** An index that holds the tree. */
+  env: { GIT_INDEX_FILE: string }
+}
+
+/** Works on a copy of the index, which spares git from hashing every file, and leaves what is staged alone. */
+export function withSnapshot<T>(checkout: Checkout, use: (snapshot: Snapshot) => Promise<T>): Promise<T> {
+  const { folder, gitDir, git } = checkout
+  return withIndex(async env => {
+    const index = join(gitDir, 'index')
+    if (existsSync(index)) copyIndex(index, env.GIT_INDEX_FILE)
+    else await git(['read-tree', 'HEAD'], { env })
+    const skipped = await findUnreadable(checkout, env, await listChanged(checkout, env))
+    await git(['add', '--all', '--sparse', '--', '.', ...skipped.map(({ path }) => `:(exclude,literal)${path}`)], {
+      env,
+    })
+    const dirty = existsSync(join(folder, '.gitmodules'))
+      ? readRawDiff(await git(['diff-files', '--raw', '-z', '--no-abbrev', '--ignore-submodules=untracked'], { env }))
+      : []
+    const edited = dirty.filter(({ mode }) => mode === GITLINK).map(({ path, mode, blob }) => ({ path, mode, blob }))
+    return use({ tree: await git(['write-tree'], { env }), unread: [...skipped, ...edited], env })
+  })
+}
+
+/** git compares each file's time with the index's own, to know which entries it can trust. */
+export function copyIndex(from: string, to: string): void {
+  const { atime, mtime } = statSync(from)
+  copyFileSync(from, to)
+  utimesSync(to, atime, new Date(mtime.getTime() - 1000))
+}
+
+/** The files that `git add` would read. One that git was told to overlook is looked at again, unless it is absent from a sparse checkout. */
+async function listChanged({ folder, git }: Checkout, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const listed = fields(await git(['ls-files', '-v', '-z', '-cmo', '--exclude-standard'], { env }))
+  const tagged = (tag: RegExp): string[] => listed.filter(line => tag.test(line)).map(line => line.slice(2))
+  const overlooked = tagged(/^[hsS]/).filter(path => existsSync(join(folder, path)))
+  for (const flag of overlooked.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : [])
+    await git(['update-index', flag, '-z', '--stdin'], { env, input: overlooked.join('\0') })
+  return unique([...tagged(/^[C?]/), ...overlooked])
+}
+
+/** Git LFS keeps a file out of the commit, so there it may be of any size. git lists a nested repository as a folder. */
+async function findUnreadable(
+  { folder, git }: Checkout,
+  env: NodeJS.ProcessEnv,
+  paths: string[],
+): Promise<FileChange[]> {
+  const found: FileChange[] = []
+  for (const path of paths) {
+    const bytes = orUndefined(() => lstatSync(join(folder, path)).size) ?? 0
+    if (path.endsWith('/')) found.push({ path: path.slice(0, -1), mode: GITLINK, blob: 'unread' })
+    else if (bytes > MAX_FILE_BYTES && !(await git(['check-attr', 'filter', '--', path], { env })).endsWith(': lfs'))
+      found.push({ path, mode: '100644', blob: `unread-${bytes}`, bytes })
+  }
+  return found
+}

@@ -1,0 +1,128 @@
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { basename, join, resolve } from 'node:path'
+import { isFile, listFolder, readText } from '../../io/files'
+import type { Worktree } from '../../runtime/ports'
+import { orUndefined, SquadError } from '../../text'
+import { findFooting, KNOWN_TIPS } from './footing'
+import { createGit, fields, type Git } from './git'
+import { mark, putBack } from './mark'
+import { withSnapshot, type Checkout } from './snapshot'
+import { checkOutSubmodules } from './submodules'
+import { changesBetween, type Committer } from './trees'
+
+/** The user's checkout, which a worktree belongs to. */
+export interface Home {
+  git: Git
+  top: string
+  prefix: string
+  /** The git folder that all worktrees share. */
+  commonDir: string
+  commit: Committer
+}
+
+export function openWorktree(home: Home, folder: string): Worktree {
+  const root = resolve(folder, home.prefix)
+  const trash = `${folder}.trash`
+
+  async function remove(): Promise<void> {
+    const clear = (): Promise<void> => rm(trash, { recursive: true, force: true, maxRetries: 3 })
+    await clear()
+    if (!existsSync(folder)) return
+    // In one step, since half a worktree would read as work that deletes files.
+    renameSync(folder, trash)
+    // Not `worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
+    await home.git.maybe(['worktree', 'remove', '--force', '--force', folder])
+    await clear()
+  }
+
+  return {
+    root,
+    top: folder,
+    exists: () => existsSync(folder),
+    remove,
+    async create(base, branch) {
+      const tips = branch && (await home.git(['rev-parse', `--exclude=refs/heads/${branch}`, '--all']))
+      // Twice forced, it also replaces the record of a worktree that a kill left locked or missing.
+      await home.git(['worktree', 'add', '--quiet', '--force', '--force', '--detach', folder, base])
+      mkdirSync(root, { recursive: true })
+      if (!branch) return
+      try {
+        const { git, gitDir } = link(home, folder)
+        writeFileSync(join(gitDir, KNOWN_TIPS), tips ?? '')
+        await git(['checkout', '--quiet', '--ignore-other-worktrees', '-B', branch])
+      } catch (error) {
+        await remove()
+        throw error
+      }
+    },
+    checkOutSubmodules: signal => checkOutSubmodules(folder, home.top, signal),
+    async footing(base, branch) {
+      if (!findGitDir(home, folder)) await register(home, folder, base)
+      return findFooting({ ...link(home, folder), base, branch, home: home.git, commit: home.commit })
+    },
+    async changes(base) {
+      const checkout = link(home, folder)
+      return withSnapshot(checkout, async ({ tree, unread }) => {
+        const read = await changesBetween(checkout.git, base, tree)
+        return [...read.filter(({ path }) => !unread.some(other => other.path === path)), ...unread]
+      })
+    },
+    async ignored() {
+      const args = [
+        'ls-files',
+        '-z',
+        '--others',
+        '--ignored',
+        '--exclude-standard',
+        '--directory',
+        '--no-empty-directory',
+      ]
+      return fields(await link(home, folder).git(args))
+    },
+    mark: async () => mark(link(home, folder)),
+    putBack: async (keep = []) => putBack(link(home, folder), keep),
+    async detach() {
+      if (findGitDir(home, folder)) await link(home, folder).git.maybe(['update-ref', '--no-deref', 'HEAD', 'HEAD'])
+    },
+  }
+}
+
+/** git, aimed at the worktree by the repository's own record of it. A `.git` that was deleted or replaced is written again. */
+function link(home: Home, folder: string): Checkout {
+  const gitDir = findGitDir(home, folder)
+  if (!gitDir || !existsSync(folder))
+    throw new SquadError(`${folder} is no longer a worktree of this repository.`, 'Resume the run to have it mended.')
+  const file = join(folder, '.git')
+  const pointer = isFile(file) ? readText(file)?.replace(/^gitdir: |\s+$/g, '') : undefined
+  if (pointer === undefined || realPath(resolve(folder, pointer)) !== realPath(gitDir)) {
+    rmSync(file, { recursive: true, force: true })
+    writeFileSync(file, `gitdir: ${gitDir}\n`)
+  }
+  return { folder, gitDir, git: createGit(folder, { GIT_DIR: gitDir, GIT_WORK_TREE: folder }) }
+}
+
+/** git names it after the worktree, with a number if that name is taken. */
+function findGitDir({ commonDir }: Home, folder: string): string | undefined {
+  return listFolder(join(commonDir, 'worktrees'))
+    .filter(({ name }) => name.startsWith(basename(folder)))
+    .map(({ name }) => join(commonDir, 'worktrees', name))
+    .find(
+      gitDir => realPath(resolve(gitDir, readText(join(gitDir, 'gitdir'))?.trim() ?? '', '..')) === realPath(folder),
+    )
+}
+
+/** For a worktree that git has forgotten, as it does with one that has no `.git` when anyone prunes. Its files stay. */
+async function register(home: Home, folder: string, base: string): Promise<void> {
+  const standIn = join(`${folder}.trash`, basename(folder))
+  await home.git(['worktree', 'add', '--quiet', '--force', '--force', '--detach', '--no-checkout', standIn, base])
+  rmSync(join(folder, '.git'), { recursive: true, force: true })
+  renameSync(join(standIn, '.git'), join(folder, '.git'))
+  rmSync(`${folder}.trash`, { recursive: true })
+  await home.git(['worktree', 'repair', folder])
+  await link(home, folder).git(['read-tree', base])
+}
+
+function realPath(path: string): string {
+  return orUndefined(() => realpathSync.native(path)) ?? path
+}

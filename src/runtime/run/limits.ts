@@ -1,0 +1,25 @@
+import { count } from '../../text'
+import { GITLINK, MAX_FILE_BYTES, type FileChange } from '../ports'
+
+const MAX_CHANGE_BYTES = 2 * MAX_FILE_BYTES
+
+/** Why no commit can hold this file, if none can. */
+export function whyUnstorable({ path, mode, bytes = 0 }: FileChange): string | undefined {
+  if (mode === GITLINK) return 'is a submodule or a nested repository, whose content no commit here can hold'
+  if (path.includes('\uFFFD')) return 'has a name that is not UTF-8'
+  return bytes > MAX_FILE_BYTES
+    ? `has ${megabytes(bytes)}, and the limit for a file is ${megabytes(MAX_FILE_BYTES)}`
+    : undefined
+}
+
+/** Why these changes are too much to read, if they are. */
+export function whyTooLarge(changes: readonly FileChange[]): string | undefined {
+  const total = changes.reduce((sum, { bytes = 0 }) => sum + bytes, 0)
+  return total > MAX_CHANGE_BYTES
+    ? `the ${count(changes.length, 'changed file')} have ${megabytes(total)}, and the limit is ${megabytes(MAX_CHANGE_BYTES)}`
+    : undefined
+}
+
+function megabytes(bytes: number): string {
+  return `${Math.ceil(bytes / 1e6)} MB`
+}
