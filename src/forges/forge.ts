@@ -1,4 +1,4 @@
-import type { OriginAccess } from '../adapters/git/remote'
+import type { OriginAccess } from '../adapters/git/origin'
 import type { Target } from '../compile/target'
 import type { WatchSettings } from '../config/sections/watch'
 import type { Forge } from '../runtime/forge'

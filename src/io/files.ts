@@ -45,11 +45,22 @@ export function isFolder(path: string): boolean {
   return unlessMissing(() => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false
 }
 
+/** With its parents. A recursive `mkdirSync` calls a read-only or full disk ENOENT. */
+export function makeFolder(folder: string): void {
+  if (isFolder(folder)) return
+  if (dirname(folder) !== folder) makeFolder(dirname(folder))
+  try {
+    mkdirSync(folder)
+  } catch (error) {
+    if (!isFolder(folder)) throw error
+  }
+}
+
 /** Readers see the old content or the new, even if the process is killed. `scratch` must be on the same disk. */
 export function writeAtomic(file: string, content: string | Uint8Array, scratch: string = dirname(file)): void {
   const temporary = join(scratch, `${basename(file)}.${process.pid}.tmp`)
-  mkdirSync(scratch, { recursive: true })
-  mkdirSync(dirname(file), { recursive: true })
+  makeFolder(scratch)
+  makeFolder(dirname(file))
   try {
     writeFileSync(temporary, content, { mode: statSync(file, { throwIfNoEntry: false })?.mode })
     renameSync(temporary, file)

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { mkdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { renameSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { codeOf, MINUTE, slug, SquadError } from '../text'
-import { listFolder } from './files'
+import { listFolder, makeFolder } from './files'
 
 // Not proper-lockfile: it installs signal handlers, its heartbeat stops during synchronous work, and two waiters can
 // both take over one stale lock. Here a lock is a folder with one file, named for its holder. A folder cannot be renamed
@@ -38,7 +38,7 @@ export async function withLock<T>(lock: string, work: () => T): Promise<T> {
 
 function take(lock: string, holder: string): boolean {
   const bid = `${lock}.${holder}`
-  mkdirSync(bid, { recursive: true })
+  makeFolder(bid)
   try {
     writeFileSync(join(bid, holder), '')
     renameSync(bid, lock)

@@ -5,7 +5,8 @@ import { decodeText, oneLine, redact, slug } from '../text'
 import { parseEntries } from './entries'
 import { formatDecision, formatLearnings, historyMarker, readHistoryMarker, type Decision } from './format'
 import { agentFolders, decisionShelf, historyShelf, locate, textFiles, withMemoryLock, type Shelf } from './places'
-import { appendEntry, fingerprint, readLog, readLogText } from './store'
+import { appendEntry, fingerprint, readLog } from './store'
+import { readStored, type Stored } from './stored'
 
 export interface InboxInput {
   /** Unique to the run. */
@@ -65,27 +66,33 @@ export function foldInbox(root: string, squad: Team): Promise<Folding> {
 }
 
 export function planFold(root: string, squad: Team): FoldPlan {
-  const plan: FoldPlan = { notes: [], additions: new Map(), kept: [] }
-  const known = new Map<string, string>()
+  const notes: InboxNote[] = []
+  const kept: FoldPlan['kept'] = []
+  const shelves = new Map<string | undefined, Shelf | undefined>([[undefined, decisionShelf(root)]])
+  const logs = new Map<string, { stored: Stored; added: string[] }>()
   for (const note of readInbox(root)) {
-    const shelf = note.owner === undefined ? decisionShelf(root) : shelfOf(root, squad, note.owner)
+    const { path, owner } = note
+    if (owner !== undefined && !shelves.has(owner)) shelves.set(owner, shelfOf(root, squad, owner))
+    const shelf = shelves.get(owner)
     if (!shelf) {
-      plan.kept.push({ path: note.path, reason: `"${note.owner}" is not an agent. Correct the id in its first line.` })
+      kept.push({ path, reason: `"${owner}" is not an agent. Correct the id in its first line.` })
     } else if (note.text.includes('\0') || (note.text.includes('\uFFFD') && !note.bytes.includes('\uFFFD'))) {
-      plan.kept.push({ path: note.path, reason: 'It holds bytes that are not text. Save it as UTF-8.' })
+      kept.push({ path, reason: 'It holds bytes that are not text. Save it as UTF-8.' })
     } else {
-      const [log] = shelf.logs
+      const log = logs.get(shelf.logs[0]) ?? { stored: readStored(root, shelf), added: [] }
+      logs.set(shelf.logs[0], log)
       const text = redact(note.text, squad.hooks)
-      const stored =
-        known.get(log) ??
-        `\n${[...shelf.logs, ...shelf.archives].map(path => comparable(readLogText(root, path))).join('\n')}\n`
-      const isNew = !holds(stored, text) && !holds(stored, note.text)
-      if (isNew) plan.additions.set(log, [plan.additions.get(log), text].filter(Boolean).join('\n\n'))
-      known.set(log, isNew ? `${stored}${comparable(text)}\n` : stored)
-      plan.notes.push(note)
+      if (!log.stored.holds(text) && !log.stored.holds(note.text)) {
+        log.added.push(text)
+        log.stored.add(text)
+      }
+      notes.push(note)
     }
   }
-  return plan
+  const additions = [...logs].flatMap(([log, { added }]) =>
+    added.length > 0 ? [[log, added.join('\n\n')] as const] : [],
+  )
+  return { notes, kept, additions: new Map(additions) }
 }
 
 /** The caller holds the memory lock. */
@@ -132,15 +139,4 @@ function shelfOf(root: string, squad: Team, owner: string): Shelf | undefined {
   if (agent) return historyShelf(root, agent)
   const left = agentFolders(root).includes(owner) && readLog(root, historyPath(owner)).length > 0
   return left ? historyShelf(root, { id: owner, renamedFrom: [] }) : undefined
-}
-
-/** Entry by entry, because a nap may since have archived some of them. */
-function holds(stored: string, text: string): boolean {
-  return parseEntries(text, false).every(entry => stored.includes(`\n${comparable(entry.text)}\n`))
-}
-
-/** Formatters and merges change blank lines and trailing spaces. */
-function comparable(text: string): string {
-  const lines = text.split('\n').map(line => line.trimEnd())
-  return lines.filter(Boolean).join('\n')
 }

@@ -3,8 +3,9 @@ import type { Squad } from '../model'
 import { DAY, isoDate } from '../text'
 import { applyCleanup, planCleanup, type CleanupItem } from './cleanup'
 import { applyFold, planFold, type Folding } from './inbox'
+import { findAnchors, findReturned } from './merges'
 import { agentFolders, decisionShelf, historyShelf, locate, withMemoryLock, type Shelf } from './places'
-import { splitLog, type Retention } from './split'
+import { splitLog, type Retention, type Split } from './split'
 import { additionTo, fingerprint, readLog, writeDurably } from './store'
 import { finishTrim, trimLog } from './trim'
 
@@ -85,8 +86,16 @@ function archiveLogs(
   const archived: Archived[] = []
   const refused: NapReport['refused'] = []
   for (const { path, shelf, retention } of listLogs(root, squad, options)) {
-    const log = read(path)
-    const split = splitLog(log, retention)
+    let log = read(path)
+    const trim = (archive: string, { kept, entries }: Split): void => {
+      if (!options.dryRun && !trimLog(root, path, log, kept))
+        return void refused.push({ path, reason: 'It was edited during the nap. Run squad nap again.' })
+      archived.push({ path, archive, entries, bytesBefore: log.length, bytesAfter: kept.length })
+      log = kept
+    }
+    const returned = findReturned(root, shelf, log)
+    if (returned) trim(returned.archive, returned)
+    const split = splitLog(log, retention, () => findAnchors(root, path))
     if (!split) continue
     // Named for its content: a nap that is repeated after a kill writes the same file, and two branches never conflict.
     const ending = `-${fingerprint(log, split.archived)}.md`
@@ -100,11 +109,7 @@ function archiveLogs(
       continue
     }
     if (!options.dryRun) writeDurably(root, archive, split.archived)
-    if (options.dryRun || trimLog(root, path, log, split.kept)) {
-      archived.push({ path, archive, entries: split.entries, bytesBefore: log.length, bytesAfter: split.kept.length })
-    } else {
-      refused.push({ path, reason: 'It was edited during the nap. Run squad nap again.' })
-    }
+    trim(archive, split)
   }
   const savedBytes = archived.reduce((sum, { bytesBefore, bytesAfter }) => sum + bytesBefore - bytesAfter, 0)
   return { archived, refused, savedBytes, savedTokens: Math.round(savedBytes / BYTES_PER_TOKEN) }

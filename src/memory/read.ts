@@ -52,11 +52,11 @@ export function readShelf(
   )
   const archived = archives.toReversed().flatMap(path => toMemories(path, readLogText(root, path), 'archive'))
   const byDate = (a: Memory, b: Memory): number => compareText(b.when, a.when)
+  // Merges, and a kill between two steps, leave the same entry in two places. Once archived, it stays so.
   const seen = new Set<string>()
-  // Merges, and a kill between two steps, leave the same entry in two places.
-  return [...[...inbox, ...live].sort(byDate), ...archived.sort(byDate)].filter(
-    ({ text }) => !seen.has(text) && seen.add(text),
-  )
+  const shelved = new Set(archived.map(({ text }) => text))
+  const current = [...inbox, ...live.filter(({ text, latest }) => latest || !shelved.has(text))]
+  return [...current.sort(byDate), ...archived.sort(byDate)].filter(({ text }) => !seen.has(text) && seen.add(text))
 }
 
 function toMemories(path: string, text: string, place: 'inbox' | 'log' | 'archive'): Memory[] {

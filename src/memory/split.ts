@@ -22,29 +22,44 @@ export interface Split {
 const STANDING = /^(?:core|project) context$/i
 const INTRO_BYTES = 500
 
-/** Parts a log into what stays and what is archived. Each byte goes to one of the two, and a byte order mark to both. */
-export function splitLog(log: Buffer, { bytes, entries: keep, since }: Retention): Split | undefined {
+/** Parts a log into what stays and what is archived. `findAnchors` gives the texts of entries that stay whatever their age. */
+export function splitLog(log: Buffer, retention: Retention, findAnchors: () => Set<string>): Split | undefined {
+  const { bytes, entries: keep, since } = retention
   if (log.length <= bytes) return undefined
+  const anchors = findAnchors()
+  return partLog(log, (entries, sizeOf) => {
+    const first = entries.findIndex(({ title, bare }) => title && !bare)
+    const intro = first < 0 ? entries : entries.slice(0, first)
+    const isShort = intro.reduce((sum, entry) => sum + sizeOf(entry), byteOrderMark(log).length) <= INTRO_BYTES
+    const stands = ({ title, line }: Entry): boolean =>
+      STANDING.test(title) || (isShort && intro.some(entry => entry.line === line))
+
+    const old: Entry[] = []
+    let size = log.length
+    for (const entry of newestFirst(entries)
+      .filter(each => !stands(each))
+      .slice(keep)
+      .reverse()) {
+      if (anchors.has(entry.text) || (since && (entry.when >= since || (!entry.date && size <= bytes)))) continue
+      old.push(entry)
+      size -= sizeOf(entry)
+    }
+    return old
+  })
+}
+
+/** `choose` picks the entries that go. Each byte goes to one of the two parts, and a byte order mark to both. */
+export function partLog(
+  log: Buffer,
+  choose: (entries: Entry[], sizeOf: (entry: Entry) => number) => Entry[],
+): Split | undefined {
   const entries = parseEntries(decodeText(log))
   const offsets = lineOffsets(log)
   const startOf = (entry?: Entry): number => (entry && offsets[entry.line - 1]) ?? log.length
   const slices = new Map(
     entries.map((entry, index) => [entry.line, log.subarray(startOf(entry), startOf(entries[index + 1]))]),
   )
-  const introEnd = startOf(entries.find(({ title, bare }) => title && !bare))
-  const stands = (entry: Entry): boolean =>
-    STANDING.test(entry.title) || (introEnd <= INTRO_BYTES && startOf(entry) < introEnd)
-
-  const old = new Set<number>()
-  let size = log.length
-  for (const { line, date, when } of newestFirst(entries)
-    .filter(entry => !stands(entry))
-    .slice(keep)
-    .reverse()) {
-    if (since && (when >= since || (!date && size <= bytes))) continue
-    old.add(line)
-    size -= slices.get(line)?.length ?? 0
-  }
+  const old = new Set(choose(entries, ({ line }) => slices.get(line)?.length ?? 0).map(({ line }) => line))
   const slicesOf = (archived: boolean): Buffer[] =>
     [...slices].flatMap(([line, slice]) => (old.has(line) === archived ? [slice] : []))
   const gather = (archived: boolean): Buffer => Buffer.concat([byteOrderMark(log), ...slicesOf(archived)])

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
-import { closeSync, fsyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
+import { closeSync, fsyncSync, openSync, readFileSync, truncateSync, writeSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { isFolder, readBytes, writeAtomic } from '../io/files'
+import { isFolder, makeFolder, readBytes, writeAtomic } from '../io/files'
 import { EMPTY_DECISIONS, EMPTY_HISTORY, PATHS } from '../model'
 import { decodeText, SquadError } from '../text'
 import { encodeAddition } from './encoding'
@@ -29,13 +29,19 @@ export function appendEntry(root: string, path: string, text: string): void {
   appendBytes(locate(root, path), additionTo(path, readLog(root, path), text))
 }
 
-/** On the disk when it returns, since the caller may go on to delete the only other copy. */
+/** All of it or none. On the disk when it returns, since the caller may go on to delete the only other copy. */
 export function appendBytes(file: string, bytes: Buffer): void {
-  mkdirSync(dirname(file), { recursive: true })
+  makeFolder(dirname(file))
   const descriptor = openSync(file, 'a')
+  let written = 0
   try {
-    writeFileSync(descriptor, bytes)
+    while (written < bytes.length) written += writeSync(descriptor, bytes, written)
     fsyncSync(descriptor)
+  } catch (error) {
+    // Unless an agent, which takes no lock, has appended behind it.
+    const now = readFileSync(file)
+    if (now.subarray(now.length - written).equals(bytes.subarray(0, written))) truncateSync(file, now.length - written)
+    throw error
   } finally {
     closeSync(descriptor)
   }

@@ -1,6 +1,6 @@
-import { linkSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { linkSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { listFolder } from '../io/files'
+import { listFolder, makeFolder } from '../io/files'
 import { PATHS } from '../model'
 import { codeOf } from '../text'
 import { locate } from './places'
@@ -19,7 +19,7 @@ export function trimLog(root: string, path: string, before: Buffer, after: Buffe
   const current = readLog(root, path)
   if (!current.subarray(0, before.length).equals(before)) return false
   const replaced = join(locate(root, REPLACED), `${fingerprint(Buffer.from(path))}.${current.length}`)
-  mkdirSync(locate(root, REPLACED), { recursive: true })
+  makeFolder(locate(root, REPLACED))
   const linked = link(locate(root, path), replaced)
   writeDurably(root, path, Buffer.concat([after, current.subarray(before.length)]))
   if (!linked) return true

@@ -100,6 +100,10 @@ export interface FileChange {
   bytes?: number
 }
 
+export function isDeletion({ mode }: Pick<FileChange, 'mode'>): boolean {
+  return mode === '000000'
+}
+
 /** A larger file is not read, and its `blob` is a stand-in. */
 export const MAX_FILE_BYTES = 50_000_000
 
@@ -154,6 +158,8 @@ export interface Worktree {
   changes(base: string): Promise<FileChange[]>
   /** Its ignored files, from the top of the repository. A folder that is ignored whole is one entry. */
   ignored(): Promise<string[]>
+  /** Its HEAD with what is being merged, and the blobs that HEAD and the index have of the files that differ from them. */
+  status(): Promise<{ heads: string; blobs: string[] }>
   /** Saves its files, index and HEAD, until `putBack`. */
   mark(): Promise<void>
   /** Goes back to the mark, but for these changes. Ignored files stay. Resolves to whether there was one. */

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { createLedger } from '../../src/adapters/git/ledger'
-import { createRemote, openOrigin } from '../../src/adapters/git/remote'
+import { openOrigin } from '../../src/adapters/git/origin'
+import { createRemote } from '../../src/adapters/git/remote'
 import { openRepository } from '../../src/adapters/git/repository'
 import { createGit, createMachine, gitPorts } from '../fakes/git'
 import { folder, repo } from '../support/repo'

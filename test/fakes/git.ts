@@ -121,6 +121,7 @@ export function gitPorts(
         checkOutSubmodules: () => [],
         footing: base => ({ start: base, merged: [] }),
         ignored: () => [],
+        status: () => ({ heads: '', blobs: [] }),
         detach: () => void machine.checkouts.set(root, undefined),
         mark: () => void machine.marks.set(root, filesIn(root)),
         putBack(keep = []) {

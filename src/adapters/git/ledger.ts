@@ -3,7 +3,7 @@ import type { Ledger, LedgerEntry } from '../../runtime/connected'
 import { CiFilesRefused } from '../../runtime/forge'
 import { parseData, SquadError, type Data } from '../../text'
 import { anonymous, createGit } from './git'
-import type { Origin } from './remote'
+import type { Origin } from './origin'
 
 const PREFIX = 'refs/squad/'
 

@@ -1,97 +1,27 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { listFolder } from '../../io/files'
+import { join } from 'node:path'
 import type { Remote } from '../../runtime/connected'
-import { CiFilesRefused, Refused } from '../../runtime/forge'
 import { messageOf, SquadError } from '../../text'
-import { createGit, identity } from './git'
+import { createGit, fields, identity, lines, type Git } from './git'
+import type { Origin } from './origin'
 
-/** git, for commands that talk to `origin`. */
-export interface Origin {
-  git(args: readonly string[], input?: string): Promise<string>
-  /** By name, the commit of each ref that matches. */
-  list(...patterns: string[]): Promise<Map<string, string>>
-  /** Makes sure that these commits are here. No ref of the checkout moves. */
-  download(refs: Map<string, string>): Promise<void>
-  /** Sends a commit's Git LFS files, as the hook that we skip would before a push. */
-  uploadLargeFiles(commit: string): Promise<void>
-  /** A compare-and-swap. An empty `commit` deletes the ref. */
-  swap(ref: string, commit: string, expected: string | undefined): Promise<boolean>
-}
-
-/** What git has to know of the forge behind `origin`. */
-export interface OriginAccess {
-  /** Asked for each command, since a token can be renewed. */
-  credentials(): NodeJS.ProcessEnv
-  /** How it words the refusal of a push that changes CI files. */
-  ciRefusal?: RegExp
-}
-
-export function openOrigin(root: string, { credentials, ciRefusal }: OriginAccess): Origin {
-  const local = createGit(root)
-  const git: Origin['git'] = (args, input) => local(args, { input, env: credentials() })
-  const list: Origin['list'] = async (...patterns) => {
-    const lines = (await git(['ls-remote', 'origin', ...patterns])).split('\n').filter(Boolean)
-    return new Map(lines.map(line => [line.slice(line.indexOf('\t') + 1), line.slice(0, line.indexOf('\t'))]))
-  }
-  /** A delivery sends the same commit with each write of its claim, and again with its branch. */
-  let uploaded: string | undefined
-  return {
-    git,
-    list,
-    async download(refs) {
-      if (refs.size === 0) return
-      const answers = (
-        await local(['cat-file', '--batch-check'], { input: `${[...refs.values()].join('\n')}\n` })
-      ).split('\n')
-      // By name, since a server need not hand out a commit by its id.
-      const missing = [...refs.keys()].filter((_, index) => answers[index]?.endsWith(' missing'))
-      const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no', '--refmap=', '--stdin']
-      if (missing.length > 0) await git(['fetch', ...flags, 'origin'], `${missing.join('\n')}\n`)
-    },
-    async uploadLargeFiles(commit) {
-      if (commit === uploaded) return
-      const store = resolve(root, await local(['rev-parse', '--git-common-dir']), 'lfs/objects')
-      if (listFolder(store).length > 0 && (await local.maybe(['lfs', 'ls-files', '--name-only', commit])))
-        await git(['lfs', 'push', 'origin', commit])
-      uploaded = commit
-    },
-    async swap(ref, commit, expected) {
-      try {
-        const lease = `--force-with-lease=${ref}:${expected ?? ''}`
-        await git([
-          'push',
-          '--quiet',
-          '--no-follow-tags',
-          '--recurse-submodules=no',
-          lease,
-          'origin',
-          `${commit}:${ref}`,
-        ])
-        return true
-      } catch (error) {
-        // The remote knows best whether we lost a race, were refused, or only missed the reply.
-        const now = (await list(ref)).get(ref)
-        if ((now ?? '') === commit) return true
-        if (now !== expected || /cannot lock ref|failed to update ref|stale info/.test(String(error))) return false
-        if (ciRefusal?.test(String(error))) throw new CiFilesRefused(messageOf(error))
-        if (commit && String(error).includes(`bad object ${commit}`))
-          throw new Refused(`The commit ${commit} is not on this machine.`)
-        throw /\[remote rejected\](?!.*(?:Internal Server Error|failure|timed out))/.test(String(error))
-          ? new Refused(messageOf(error))
-          : error
-      }
-    },
-  }
-}
+/** git tells a server what it has only by its refs, so the newest branches that were fetched get one each. */
+const FETCHED = 'refs/squadkit/fetched'
+const MAX_FETCHED = 20
 
 export function createRemote(root: string, origin: Origin): Remote {
   const local = createGit(root)
+  /** Most fetches find the same commit as the last. */
+  let last: string | undefined
   async function fetch(branch: string): Promise<string | undefined> {
     const ref = `refs/heads/${branch}`
     const commit = (await origin.list(ref)).get(ref)
-    if (commit) await origin.download(new Map([[ref, commit]]))
+    if (commit && commit !== last) {
+      await origin.download(new Map([[ref, commit]]))
+      await rememberFetched(local, branch, commit)
+      last = commit
+    }
     return commit
   }
   return {
@@ -135,6 +65,16 @@ export function createRemote(root: string, origin: Origin): Remote {
       return git(['rev-parse', 'HEAD'])
     },
     listFiles: async (commit, folder) =>
-      (await local(['ls-tree', '-r', '-z', '--name-only', commit, '--', `${folder}/`])).split('\0').filter(Boolean),
+      fields(await local(['ls-tree', '-r', '-z', '--name-only', commit, '--', `${folder}/`])),
   }
+}
+
+/** Then git packs and prunes as it would after a fetch of the user's, which nobody makes in a watcher's clone. */
+async function rememberFetched(git: Git, branch: string, commit: string): Promise<void> {
+  const ref = `${FETCHED}/${encodeURIComponent(branch)}`
+  const others = lines(await git(['for-each-ref', '--sort=-committerdate', '--format=%(refname)', FETCHED]))
+  const stale = others.filter(other => other !== ref).slice(MAX_FETCHED - 1)
+  const input = [`update ${ref} ${commit}`, ...stale.map(other => `delete ${other}`), ''].join('\n')
+  await git.maybe(['update-ref', '--stdin'], { input })
+  await git.maybe(['gc', '--auto', '--quiet'])
 }

@@ -1,8 +1,9 @@
+import { createHash } from 'node:crypto'
 import { copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { GITLINK, MAX_FILE_BYTES, type FileChange } from '../../runtime/ports'
 import { orUndefined, unique } from '../../text'
-import { fields, withIndex, type Git } from './git'
+import { createGit, fields, withIndex, type Git } from './git'
 import { readRawDiff } from './trees'
 
 /** A worktree with the folder in which git keeps its index and HEAD. */
@@ -32,10 +33,7 @@ export function withSnapshot<T>(checkout: Checkout, use: (snapshot: Snapshot) =>
     await git(['add', '--all', '--sparse', '--', '.', ...skipped.map(({ path }) => `:(exclude,literal)${path}`)], {
       env,
     })
-    const dirty = existsSync(join(folder, '.gitmodules'))
-      ? readRawDiff(await git(['diff-files', '--raw', '-z', '--no-abbrev', '--ignore-submodules=untracked'], { env }))
-      : []
-    const edited = dirty.filter(({ mode }) => mode === GITLINK).map(({ path, mode, blob }) => ({ path, mode, blob }))
+    const edited = existsSync(join(folder, '.gitmodules')) ? await findEditedSubmodules(checkout, env) : []
     return use({ tree: await git(['write-tree'], { env }), unread: [...skipped, ...edited], env })
   })
 }
@@ -71,4 +69,16 @@ async function findUnreadable(
       found.push({ path, mode: '100644', blob: `unread-${bytes}`, bytes })
   }
   return found
+}
+
+/** Such edits show only against the working tree. The stand-in for the blob tells one set of them from another. */
+async function findEditedSubmodules({ folder, git }: Checkout, env: NodeJS.ProcessEnv): Promise<FileChange[]> {
+  const dirty = readRawDiff(
+    await git(['diff-files', '--raw', '-z', '--no-abbrev', '--ignore-submodules=none'], { env }),
+  )
+  const describe = async ({ path, mode }: FileChange): Promise<FileChange> => {
+    const status = await createGit(join(folder, path))(['--no-optional-locks', 'status', '--porcelain'])
+    return { path, mode, blob: `unread-${createHash('sha256').update(status).digest('hex')}` }
+  }
+  return Promise.all(dirty.filter(({ mode }) => mode === GITLINK).map(describe))
 }

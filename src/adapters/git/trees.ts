@@ -1,5 +1,5 @@
 import { dirname } from 'node:path'
-import type { FileChange } from '../../runtime/ports'
+import { isDeletion, type FileChange } from '../../runtime/ports'
 import { messageOf, SquadError, unique } from '../../text'
 import { identity, withIndex, type Git } from './git'
 
@@ -13,7 +13,7 @@ export async function changesBetween(git: Git, from: string, to: string): Promis
   const sizes = (await git(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n')
   return entries.map(({ old: _old, ...change }, index) => {
     const [before = 0, after = 0] = sizes.slice(2 * index, 2 * index + 2).map(size => Number(size) || 0)
-    return { ...change, bytes: Number(change.mode) === 0 ? 0 : Math.max(before, after) }
+    return { ...change, bytes: isDeletion(change) ? 0 : Math.max(before, after) }
   })
 }
 

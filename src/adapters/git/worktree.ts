@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
-import { isFile, listFolder, readText } from '../../io/files'
+import { isFile, listFolder, makeFolder, readText } from '../../io/files'
 import type { Worktree } from '../../runtime/ports'
 import { orUndefined, SquadError } from '../../text'
 import { findFooting, KNOWN_TIPS } from './footing'
@@ -45,7 +45,7 @@ export function openWorktree(home: Home, folder: string): Worktree {
       const tips = branch && (await home.git(['rev-parse', `--exclude=refs/heads/${branch}`, '--all']))
       // Twice forced, it also replaces the record of a worktree that a kill left locked or missing.
       await home.git(['worktree', 'add', '--quiet', '--force', '--force', '--detach', folder, base])
-      mkdirSync(root, { recursive: true })
+      makeFolder(root)
       if (!branch) return
       try {
         const { git, gitDir } = link(home, folder)
@@ -79,6 +79,12 @@ export function openWorktree(home: Home, folder: string): Worktree {
         '--no-empty-directory',
       ]
       return fields(await link(home, folder).git(args))
+    },
+    async status() {
+      const { git, gitDir } = link(home, folder)
+      const status = await git(['--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--untracked-files=no'])
+      const [head = '', ...blobs] = status.match(/\b[\da-f]{40,}\b/g) ?? []
+      return { heads: head + (readText(join(gitDir, 'MERGE_HEAD')) ?? ''), blobs }
     },
     mark: async () => mark(link(home, folder)),
     putBack: async (keep = []) => putBack(link(home, folder), keep),

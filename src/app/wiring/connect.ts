@@ -1,5 +1,6 @@
 import { createLedger } from '../../adapters/git/ledger'
-import { createRemote, openOrigin } from '../../adapters/git/remote'
+import { openOrigin } from '../../adapters/git/origin'
+import { createRemote } from '../../adapters/git/remote'
 import { MAIN_FORGE } from '../../forges/list'
 import { hostOf } from '../../hosts/list'
 import { askGit } from '../../io/git'

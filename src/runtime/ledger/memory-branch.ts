@@ -1,5 +1,6 @@
 import * as v from 'valibot'
 import { foldInbox } from '../../memory/inbox'
+import { dropReturned } from '../../memory/merges'
 import { isMemoryPath, PATHS } from '../../model'
 import { SquadError, type Data } from '../../text'
 import { withScratchWorktree, writeInside } from '../agent/workplace'
@@ -82,6 +83,7 @@ function buildCommit(
   return withScratchWorktree(runtime, memoryWorktree(runtime.owner), start, async worktree => {
     const base = start === main ? main : await runtime.remote.merge(worktree, main)
     for (const { path, content } of files) writeInside(worktree.root, path, content)
+    await dropReturned(worktree.root)
     await foldInbox(worktree.root, runtime.team.squad)
     const changes = (await worktree.changes(base)).filter(change => !isWork(runtime, change))
     return changes.length > 0 ? runtime.repository.commit(base, changes, [], "Update the team's memory") : base

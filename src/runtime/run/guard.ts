@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import { agentOrCoordinator, isMemoryPath, PATHS } from '../../model'
 import { holdsSecret, pathMatcher } from '../../text'
 import { isConnected } from '../connected'
-import type { FileChange, Runtime } from '../ports'
+import { isDeletion, type FileChange, type Runtime } from '../ports'
 import type { Run, Stage } from '../session/session'
 import { Stop, stopForRepair } from '../stop'
 import { whyTooLarge, whyUnstorable } from './limits'
@@ -65,7 +65,7 @@ async function findViolations(runtime: Runtime, run: Run): Promise<string[]> {
 async function findInContent(runtime: Runtime, start: string, files: readonly FileChange[]): Promise<string[]> {
   const isLog = (path: string): boolean => isMemoryPath(path) && !path.startsWith(`${PATHS.skills}/`)
   const lost = (path: string): string => `${path} lost text, and memory is append-only`
-  const deleted = files.filter(({ mode }) => Number(mode) === 0).map(({ path }) => fromRoot(runtime, path))
+  const deleted = files.filter(isDeletion).map(({ path }) => fromRoot(runtime, path))
   const violations = deleted.filter(path => isLog(path) && !path.endsWith('.gitkeep')).map(lost)
   for (const { path: full, added, removed } of readDiff(await runtime.repository.diff(start, files, 0))) {
     const path = fromRoot(runtime, full)

@@ -1,6 +1,6 @@
-import { constants, copyFileSync, existsSync, mkdirSync } from 'node:fs'
+import { constants, copyFileSync, existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { isFile, listFiles } from '../../io/files'
+import { isFile, listFiles, makeFolder } from '../../io/files'
 import { count, pathMatcher, some } from '../../text'
 import { clearWay } from '../agent/workplace'
 import type { Runtime, Worktree } from '../ports'
@@ -67,7 +67,7 @@ export async function copyIgnored(
   run.copied = absent.map(path => repository.prefix + path)
   for (const path of absent) {
     clearWay(worktree.root, path)
-    mkdirSync(dirname(join(worktree.root, path)), { recursive: true })
+    makeFolder(dirname(join(worktree.root, path)))
     copyFileSync(join(root, path), join(worktree.root, path), constants.COPYFILE_FICLONE)
   }
 }

@@ -28,8 +28,8 @@ export function verifyFailed(command: string, output: string): string {
   return `The work so far fails \`${command}\`. Fix the cause; do not weaken the check.\n\n${fenced(output)}`
 }
 
-export function verifyAltered(detail: string): string {
-  return `${detail}, so that cannot be part of your change. Leave it out, or reply \`blocked\` if the task needs it.`
+export function verifySpoiled(command: string, how: string): string {
+  return `\`${command}\` ${how}, so that cannot be part of your change. Leave it out, or reply \`blocked\` if the task needs it.`
 }
 
 export function guardFailed(violations: string[]): string {

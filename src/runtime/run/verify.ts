@@ -1,6 +1,6 @@
 import { paragraphs, some } from '../../text'
-import type { FileChange } from '../ports'
-import type { Stage } from '../session/session'
+import { isDeletion, type FileChange } from '../ports'
+import type { Run, Stage } from '../session/session'
 import { Stop } from '../stop'
 import { ensureWork, guard } from './guard'
 import { absenceHint } from './ignored'
@@ -14,8 +14,14 @@ interface Verdict {
   output: string
   /** Files of the change that the command wrote anew, as a formatter does. They stay so. */
   rewritten: string[]
-  /** Files of the change that it reverted or deleted. They were put back. */
-  undone: string[]
+  /** What it did that leaves the change unchecked. That was undone. */
+  spoiled?: Spoiled
+}
+
+interface Spoiled {
+  how: string
+  /** No revision could mend it. */
+  isHopeless: boolean
 }
 
 export async function verify(running: Running): Promise<Stage> {
@@ -27,18 +33,11 @@ export async function verify(running: Running): Promise<Stage> {
 
   const first = await runOnce(running, command)
   // Only a pass on what it wrote shows that the commit passes.
-  const isRewritten = first.ok && first.undone.length === 0 && first.rewritten.length > 0
-  const { ok, output, rewritten, undone } = isRewritten ? await runOnce(running, command) : first
-  const altered = undone.length > 0 || !ok ? undone : rewritten
-  if (altered.length > 0) {
-    const detail = `\`${command}\` ${undone.length > 0 ? 'undoes the change to' : 'rewrites, each time,'} ${some(altered)}`
-    const reason = `${detail}, so it has not checked what would be committed. The work is kept.`
-    record(running, { gate: 'verify', passed: false, detail: reason })
-    // No revision could mend that.
-    if (undone.length === run.changes.length)
-      throw new Stop({ outcome: 'failed', reason: `${reason} Correct run.verify, then resume.`, outage: true })
-    return sendBack(run, prompts.verifyAltered(detail), new Stop({ outcome: 'failed', reason }))
-  }
+  const isRewritten = first.ok && first.rewritten.length > 0
+  const { ok, output, rewritten, spoiled } = isRewritten ? await runOnce(running, command) : first
+  if (spoiled) return refuse(running, command, spoiled)
+  if (ok && rewritten.length > 0)
+    return refuse(running, command, { how: `rewrites ${some(rewritten)} each time`, isHopeless: false })
 
   record(running, { gate: 'verify', passed: ok, detail: ok ? undefined : shown(running, output, 2000) })
   if (ok) return (isRewritten ? await guard(running) : undefined) ?? 'review'
@@ -50,28 +49,57 @@ export async function verify(running: Running): Promise<Stage> {
   )
 }
 
+function refuse(running: Running, command: string, { how, isHopeless }: Spoiled): Stage {
+  const reason = `\`${command}\` ${how}, so it has not checked what would be committed. The work is kept.`
+  record(running, { gate: 'verify', passed: false, detail: reason })
+  if (isHopeless)
+    throw new Stop({ outcome: 'failed', reason: `${reason} Correct run.verify, then resume.`, outage: true })
+  return sendBack(running.run, prompts.verifySpoiled(command, how), new Stop({ outcome: 'failed', reason }))
+}
+
 function runOnce({ runtime, run, worktree, signal }: Running, command: string): Promise<Verdict> {
   return asGate(run, worktree, async keep => {
     runtime.emit({ type: 'verify-started', command })
+    const before = await worktree.status()
     const { ok, output, missing } = await runtime.shell.run(command, worktree.root, signal)
     signal.throwIfAborted()
     if (missing) {
       const reason = `run.verify starts "${missing}", which is not installed. Install it or correct the command, then resume.`
       throw new Stop({ outcome: 'failed', reason, outage: true })
     }
-    const now = new Map((await worktree.changes(startOf(run))).map(change => [change.path, change]))
-    const undone: string[] = []
-    const rewritten: FileChange[] = []
-    for (const { path, mode, blob } of run.changes) {
-      const after = now.get(path)
-      now.delete(path)
-      if (after?.blob === blob && after.mode === mode) continue
-      if (!after || whyUnstorable(after) || [mode, after.mode].some(each => Number(each) === 0)) undone.push(path)
-      else rewritten.push(after)
-    }
-    if (undone.length === 0) keep.push(...rewritten)
-    const leftOut = [...now.values()].filter(({ path, blob }) => run.incidental[path] !== blob).map(({ path }) => path)
-    if (ok && leftOut.length > 0) runtime.emit({ type: 'verify-left-changes', paths: leftOut })
-    return { ok, output, undone, rewritten: rewritten.map(({ path }) => path) }
+    const { undone, rewritten, others } = compare(run, await worktree.changes(startOf(run)), before.blobs)
+    const spoil = (how: string, isHopeless: boolean): Verdict => ({
+      ok,
+      output,
+      rewritten: [],
+      spoiled: { how, isHopeless },
+    })
+    if (undone.length > 0) return spoil(`undoes the change to ${some(undone)}`, undone.length === run.changes.length)
+    if (rewritten.length + others.length > 0 && (await worktree.status()).heads !== before.heads)
+      return spoil('moves the worktree to another commit', true)
+    keep.push(...rewritten)
+    if (ok && others.length > 0) runtime.emit({ type: 'verify-left-changes', paths: others })
+    return { ok, output, rewritten: rewritten.map(({ path }) => path) }
   })
+}
+
+/** A file is undone if it is gone, or back at a version that git had: the base's, or one of `earlier`. */
+function compare(
+  { changes, incidental, copied = [] }: Run,
+  found: readonly FileChange[],
+  earlier: readonly string[],
+): { undone: string[]; rewritten: FileChange[]; others: string[] } {
+  const now = new Map(found.map(change => [change.path, change]))
+  const undone: string[] = []
+  const rewritten: FileChange[] = []
+  for (const { path, mode, blob } of changes) {
+    const after = now.get(path)
+    now.delete(path)
+    if (after?.blob === blob && after.mode === mode) continue
+    const isRewritten = after && !isDeletion(after) && !isDeletion({ mode }) && !whyUnstorable(after)
+    if (isRewritten && !earlier.includes(after.blob)) rewritten.push(after)
+    else undone.push(path)
+  }
+  const others = [...now.values()].filter(({ path, blob }) => incidental[path] !== blob && !copied.includes(path))
+  return { undone, rewritten, others: others.map(({ path }) => path) }
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
-import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { listFolder, readText, writeAtomic } from '../../io/files'
+import { listFolder, makeFolder, readText, writeAtomic } from '../../io/files'
 import { isAlive } from '../../io/owner'
 import { PATHS } from '../../model'
 import { codeOf, formatJson, oneLine, parseData, redact, refuseNewer, SquadError } from '../../text'
@@ -112,7 +112,7 @@ export function logSession({ root, team, clock }: Store, session: Session, headi
 /** A runtime folder that ignores itself, so that it stays out of `git status` even before the first build. */
 export function ignoredFolder(root: string, path: string): string {
   const folder = join(root, path)
-  mkdirSync(folder, { recursive: true })
+  makeFolder(folder)
   if (!existsSync(join(folder, '.gitignore'))) writeFileSync(join(folder, '.gitignore'), '*\n')
   return folder
 }

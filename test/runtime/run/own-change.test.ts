@@ -73,7 +73,7 @@ test('whatever the agent, verify and the reviewer do with git, a run that is don
     if (outcome !== 'done') {
       expect(reason).not.toMatch(/^git \S+ failed/)
       const kept = worktree ? execSync(`grep -H '' *.txt`, { cwd: worktree, encoding: 'utf8' }) : ''
-      return expect(own(kept)).toEqual(worked)
+      return void expect(own(kept)).toEqual(worked)
     }
 
     const files = project.git('grep', '', commit, '--', '*.txt').replaceAll(`${commit}:`, '')
