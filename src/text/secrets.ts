@@ -1,9 +1,19 @@
 export const REDACTED = '[redacted]'
 
+/** The tokens of GitHub, GitLab and Azure DevOps. Group 1 is empty, as in the list below. */
+const FORGE_TOKENS = [
+  // An app's installation token is `ghs_<app id>_<JWT>`.
+  /()\b(?:ghs_(?:\d+_|[A-Za-z0-9]+_(?=eyJ))[\w.-]{19,}[\w-]|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})/g,
+  // Newer ones go on after a dot, with a version and a checksum or with the rest of a JWT.
+  /()\b(?:gl(?:pat|oas|dt|rtr?|cbt|ptt|ft|imt|agent|soat|ffct|wt)-|GR1348941)[\w-]{20,}(?:\.[\w-]+){0,2}/g,
+  /()(?<![A-Za-z0-9])(?=[A-Za-z0-9]{70,80}AZDO)[A-Za-z0-9]{84}(?![A-Za-z0-9])/g,
+]
+
 /** Secrets that are known by their shape. In each, the part that group 1 matches is kept. */
 const SHAPES = [
-  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\w\s+/=:,\\-]{40,}?(?:-----END [A-Z ]{0,30}-----|$)/g,
-  /()\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|npm_[A-Za-z0-9]{30,}|hf_[A-Za-z0-9]{30,})/g,
+  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----BEGIN)[\w\s+/=:,\\-]){40,}?(?:-----END [A-Z ]{0,30}-----|$)/g,
+  ...FORGE_TOKENS,
+  /()\b(?:npm_[A-Za-z0-9]{30,}|hf_[A-Za-z0-9]{30,})/g,
   /()(?<![\w-])(?:sk-(?:ant-|proj-)[\w-]{20,}|sk-[A-Za-z0-9]{20,}|[sr]k_live_[A-Za-z0-9]{16,}|xox[abprs]-[\w-]{10,})/g,
   /()\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})/g,
   /()(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g,
@@ -14,7 +24,7 @@ const SHAPES = [
 
 /** Secrets that are known only by what stands before them. */
 const LABELLED = [
-  /(\b[A-Z_\d]{0,40}(?:SECRET|PASSWORD|TOKEN|API_KEY)(?:_(?:KEY|BASE|PROD))*=["']?)(?![$<{*[])[^\s"',;(]{8,}/g,
+  /(\b[A-Z_\d]{0,40}(?:SECRET|PASSWORD|TOKEN|API_KEY|_PAT)(?:_(?:KEY|BASE|PROD))*=["']?)(?![$<{*[])[^\s"',;(]{8,}/g,
   /(\b(?:Bearer|Basic) )(?=[\w+/.=-]{0,200}\d)[\w+/.=-]{16,}/g,
   /(; ?(?:password|pwd) ?= ?)(?![$<{*[])[^\s;"']+/gi,
   /((?:password|passwd|secret|token|api[_-]?key|access[_-]?key)["']? ?[:=] ?["']?)(?![$<{*[])(?=[^\s"',;(]{0,200}\d)[^\s"',;(]{8,}/gi,
@@ -30,6 +40,10 @@ const HARMLESS_LOGIN =
 export function holdsSecret(text: string, known: string = ''): boolean {
   const suspect = text.replace(HARMLESS_LOGIN, '')
   return SHAPES.some(shape => suspect.match(shape)?.some(secret => !known.includes(secret)))
+}
+
+export function holdsForgeToken(text: string): boolean {
+  return FORGE_TOKENS.some(shape => text.search(shape) >= 0)
 }
 
 /** Hides secrets, and with `scrubPii` e-mail addresses too. */
