@@ -3,7 +3,9 @@ import { assignTask, memberFinder, readTask, type Route } from '../model'
 import { useProject, type AppRequest } from './wiring/request'
 
 export interface Routed extends Pick<Route, 'agents' | 'reason' | 'tier'> {
-  ok: true
+  /** False if the rules could not all be tried in time. */
+  ok: boolean
+  error?: { message: string; hint: string }
   skills: string[]
   model: string | null
   detail: { names: (string | undefined)[]; modelReason?: string }
@@ -13,9 +15,12 @@ export interface Routed extends Pick<Route, 'agents' | 'reason' | 'tier'> {
 export async function route(request: AppRequest & { task: string; labels?: string[] }): Promise<Routed> {
   const { root, squad } = await useProject(request)
   const task = { ...readTask(request.task), labels: request.labels }
-  const { agents, reason, tier, skills, model } = assignTask(squad, task, readSkills(root, squad))
+  const { agents, reason, tier, by, skills, model } = assignTask(squad, task, readSkills(root, squad))
   const find = memberFinder(squad)
   const detail = { names: agents.map(id => find(id)?.name), modelReason: model?.reason }
   const chosen = model?.chain[0] ?? null
-  return { ok: true, agents, reason, tier, skills: skills.map(({ skill }) => skill.id), model: chosen, detail }
+  const routed = { agents, reason, tier, skills: skills.map(({ skill }) => skill.id), model: chosen, detail }
+  if (by !== 'timeout') return { ok: true, ...routed }
+  const hint = 'Simplify the slow patterns, or say who gets the task: open it with `@<id>`, or label it `squad:<id>`.'
+  return { ok: false, ...routed, error: { message: `The task was not routed: ${reason}.`, hint } }
 }

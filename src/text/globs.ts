@@ -1,5 +1,8 @@
 import picomatch from 'picomatch'
 
+/** In picomatch's expressions, a `*` and the plain characters between it and the next `*` of the same name. */
+const STAR_TO_STAR = /\[\^\/\]\*\?(?:[^\\/()[\]{}|*+?.^$]|\\[^\w/]|\[\^\/\])+(?=\[\^\/\]\*\?)/g
+
 /** Whether a path from the project root lies under one of `globs`. A folder covers what is in it. */
 export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
   const { include, exclude } = globSources(globs)
@@ -24,11 +27,19 @@ export function globSources(globs: readonly string[]): { include: string[]; excl
     list
       .flatMap(expand)
       .filter(Boolean)
-      .map(glob => picomatch.makeRe(glob, { dot: true, windows: false }).source)
+      .map(glob => withoutBacktracking(picomatch.makeRe(glob, { dot: true, windows: false }).source))
   return {
     include: sources(globs.filter(glob => !glob.startsWith('!'))),
     exclude: sources(globs.filter(glob => glob.startsWith('!')).map(glob => glob.slice(1))),
   }
+}
+
+/**
+ * Against `a-a-a-…`, the expression for `*-*-*-*.sql` tries every choice of three dashes. The first place where each
+ * part fits is always as good as a later one, and a lookahead never goes back on what it found.
+ */
+function withoutBacktracking(source: string): string {
+  return source.replace(STAR_TO_STAR, (part, at: number) => `(?=(?<s${at}>${part}))\\k<s${at}>`)
 }
 
 /** The words of a text that look like file paths, as in "see `src/a.ts:12`" or a link to a file on a forge. */

@@ -51,15 +51,120 @@ describe('patterns', () => {
     expect(hasPhrase(phrase, toWords(text))).toBe(false)
   })
 
-  test('a RegExp that would run for years does not match', () => {
-    expect(route({ rules: [{ pattern: /^(a+)+$/, agents: ['a'] }] }, { title: `${'a'.repeat(80)}!` }).by).toBe(
-      'fallback',
-    )
-  })
-
   test('a global RegExp gives the same answer each time', () => {
     const squad = team({ agents, routing: { rules: [{ pattern: /lexer/g, agents: ['a'] }] } })
     expect([1, 2].map(() => routeTask(squad, { title: 'lexer' }).agents)).toEqual([['a'], ['a']])
+  })
+})
+
+describe('the time limit', () => {
+  test("leaves room for a glob with many stars, against an outsider's paths", () => {
+    const squad = team({ agents: { db: { role: 'Data', owns: ['**/*-*-*-*-*.sql'] } } })
+    const body = `a/${'a-'.repeat(140)}a `.repeat(200)
+    expect(routeTask(squad, { title: 'x', body }).by).toBe('fallback')
+    expect(routeTask(squad, { title: 'x', body: `${body} db/2026-01-02-add-users.sql` }).agents).toEqual(['db'])
+  })
+
+  test('is one for all the rules, is spent once, and leaves the choice to a person', () => {
+    let tries = 0
+    class Slow extends RegExp {
+      override [Symbol.search](text: string) {
+        tries++
+        return super[Symbol.search](text)
+      }
+    }
+    const squad = team({ agents, routing: { rules: [{ pattern: 'fix', agents: ['c'] }], defaultAgent: 'c' } })
+    const [rule] = squad.routing.rules
+    squad.routing.rules.push(...Array.from({ length: 40 }, () => ({ ...rule, pattern: new Slow('(a+)+$') })))
+    const title = `Fix ${'a'.repeat(80)}!`
+    const reason = 'matching ran past its time limit of 1 s, at the rule for /(a+)+$/'
+
+    expect(routeTask(squad, { title })).toEqual({ agents: [], reason, tier: 'standard', by: 'timeout' })
+    expect(routeTask(squad, { title, labels: ['squad:b'] })).toMatchObject({
+      agents: ['b'],
+      reason: expect.stringContaining(reason),
+    })
+    expect(tries).toBe(1)
+    expect(routeTask(squad, { title: 'Fix it' }).agents).toEqual(['c'])
+  })
+})
+
+describe('a task that opens by addressing a member', () => {
+  const named = { api: 'Bo', ui: 'Link', qa: '🧪 River Tam', ops: '山田太郎', db: 'Zoë', doc: 'Dr. No, PhD' }
+  const squad = team({
+    agents: {
+      ...Object.fromEntries(Object.entries(named).map(([id, name]) => [id, { role: 'Dev', name }])),
+      lead: { role: 'Lead' },
+      old: { role: 'Dev', name: 'Book', status: 'retired' },
+    },
+    humans: { pat: { role: 'Owner', github: 'pat-k' } },
+    routing: {
+      rules: [
+        { pattern: 'login', agents: ['db', 'qa'], priority: 1, tier: 'full' },
+        { labels: ['flaky'], agents: ['qa'] },
+      ],
+      defaultAgent: 'lead',
+    },
+  })
+
+  test.each([
+    ['Bo, fix the login', 'api'],
+    ['bo: fix the login', 'api'],
+    ['Hey Bo — fix the login', 'api'],
+    ['**Bo**, fix the login', 'api'],
+    ['@api fix the login', 'api'],
+    ['@Bo, fix the login', 'api'],
+    ['River Tam, fix the login', 'qa'],
+    ['@river-tam fix the login', 'qa'],
+    ['@River Tam fix the login', 'qa'],
+    ['山田太郎さん、ログインを直して', 'ops'],
+    ['山田太郎：login', 'ops'],
+    ['Dr. No, PhD, fix the login', 'doc'],
+    ['Bo and Link: fix the login', 'api,ui'],
+    ['Bo, Link is away, so fix the login', 'api'],
+    ['Pat, approve the login', 'pat'],
+    ['@pat-k approve the login', 'pat'],
+    ['@copilot fix the login', 'copilot'],
+  ])('"%s" goes to %s, before any rule', (title, expected) => {
+    const { agents, by, tier } = routeTask(squad, { title, labels: ['flaky'] })
+    expect([agents.join(), by, tier]).toEqual([expected, 'address', 'standard'])
+  })
+
+  test.each([
+    'Link the docs',
+    'Link',
+    'Link to the docs, please',
+    'Link::new panics',
+    '`Link`, the component, is slow',
+    '<Link>: no underline',
+    'Link and button, in dark mode',
+    'Bob, fix it',
+    "Bo's change broke it",
+    'Ask Bo, then fix it',
+    'api: add paging',
+    '@api/client fails to install',
+    '@api-docs is stale',
+    'Copilot: the agents are not listed',
+  ])('"%s" addresses nobody', title => {
+    expect(routeTask(squad, { title, body: 'Bo, see this.' }).by).toBe('fallback')
+  })
+
+  test('keeps the tier and reviewers of a rule that agrees', () => {
+    expect(routeTask(squad, { title: 'Zoe\u0308, fix the login' })).toMatchObject({
+      agents: ['db', 'qa'],
+      tier: 'full',
+    })
+  })
+
+  test("yields to a member's label", () => {
+    expect(routeTask(squad, { title: 'Bo, fix it', labels: ['squad:ui'] }).agents).toEqual(['ui'])
+  })
+
+  test('goes by the rules if that member has left, and says so', () => {
+    expect(routeTask(squad, { title: 'Book, fix the login' })).toMatchObject({
+      agents: ['db', 'qa'],
+      reason: 'Book is not active, and the title matches "login"',
+    })
   })
 })
 

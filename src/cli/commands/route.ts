@@ -1,6 +1,6 @@
 import { route } from '../../app/route'
 import { command } from '../command'
-import { columns, paint, print, printResult } from '../print'
+import { columns, indent, log, paint, print, printResult } from '../print'
 
 export default command({
   args: {
@@ -10,7 +10,9 @@ export default command({
   async run({ args, all }) {
     const labels = all('label').flatMap(given => given.split(',').map(label => label.trim()))
     const result = await route({ ...args, labels })
+    if (result.error) log.error(`${result.error.message}\n${indent(result.error.hint)}`)
     if (args.json) return printResult(result)
+    if (result.error) return false
     const { agents, reason, tier, skills, model, detail } = result
     const [owner = 'nobody', ...others] = agents.map((id, index) => `${detail.names[index]} (${id})`)
     const rows = Object.entries({
