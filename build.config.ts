@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, resolve } from 'node:path'
 import { buildSync } from 'esbuild'
@@ -12,6 +12,7 @@ const JITI = '\0jiti'
 /** By library, the one function that we call. */
 const ON_FIRST_USE = new Map([
   ['@babel/parser', 'parse'],
+  ['string-width', 'default'],
   ['sucrase', 'transform'],
 ])
 
@@ -30,7 +31,10 @@ function asOneFile(library: string): string {
   const folders = new Set(
     Object.keys(metafile.inputs).flatMap(path => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
   )
-  const licences = [...folders].map(folder => `${basename(folder)}\n\n${readFileSync(`${folder}/LICENSE`, 'utf8')}`)
+  const licences = [...folders].map(folder => {
+    const name = readdirSync(folder).find(file => /^license$/i.test(file))
+    return `${basename(folder)}\n\n${readFileSync(`${folder}/${name}`, 'utf8')}`
+  })
   return `/*\n${licences.join('\n')}*/\n${outputFiles[0]?.text}`
 }
 
@@ -90,7 +94,7 @@ export default defineBuildConfig({
             : undefined,
       })
       options.plugins.unshift({
-        // Only a changed config needs these, and jiti's `transform` cannot wait for an `import()`.
+        // Only a changed config or text beyond ASCII needs these, and their callers cannot wait for an `import()`.
         name: 'require-on-first-use',
         resolveId: id => (ON_FIRST_USE.has(id) ? `\0${id}` : undefined),
         load(id) {
@@ -103,7 +107,9 @@ export default defineBuildConfig({
           })
           return `import { createRequire } from 'node:module'
             import { fileURLToPath } from 'node:url'
-            export const ${name} = (...args) => createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file})).${name}(...args)`
+            let library
+            const call = (...args) => (library ??= createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file}))).${name}(...args)
+            export { call as ${name} }`
         },
       })
       const { onwarn } = options

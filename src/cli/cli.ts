@@ -2,6 +2,7 @@ import { renderUsage } from 'citty'
 import { stripAnsi } from 'consola/utils'
 import { description, version } from '../../package.json'
 import { nearest, own, UsageError } from '../text'
+import { isHelpFlag } from './arguments'
 import type { Runnable } from './command'
 import { ALIASES, COMMANDS, REPLACEMENTS } from './commands'
 import { reportFailure } from './failure'
@@ -10,16 +11,14 @@ import { hasColor, print, reserveStdout } from './print'
 /** Resolves to the exit code: 0 for success, 1 for a failure or drift, 2 for a wrong call. */
 export async function runCli(argv: string[], prepareToWatch?: () => Promise<void>): Promise<number> {
   const flags = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
-  const wantsHelp = flags.includes('--help') || flags.includes('-h')
-  const json = flags.includes('--json') && !wantsHelp
-  if (json) reserveStdout()
+  const json = flags.includes('--json')
   try {
     const index = argv.findIndex(
       (word, at) => !word.startsWith('-') && argv[at - 1] !== '--cwd' && argv[at - 1] !== '--config',
     )
     const word = argv[index]
-    if (word === undefined) return await withoutCommand(argv, wantsHelp)
-    if (word === 'help') return await runCli([...argv.slice(index + 1), '--help'])
+    if (word === undefined) return await withoutCommand(argv, flags.some(isHelpFlag))
+    if (word === 'help') return await runCli(['--help', ...argv.slice(index + 1)])
     const name = own(ALIASES, word) ?? word
     const entry = own(COMMANDS, name)
     if (!entry) {
@@ -29,9 +28,11 @@ export async function runCli(argv: string[], prepareToWatch?: () => Promise<void
     }
     if (name === 'watch') await prepareToWatch?.()
     const { default: runnable } = await entry.load()
-    if (wantsHelp)
+    const rawArgs = argv.toSpliced(index, 1)
+    if (runnable.asksForHelp(rawArgs))
       return await showHelp({ ...runnable.definition, meta: { name: `squad ${name}`, description: entry.description } })
-    return (await runnable.call(argv.toSpliced(index, 1))) ? 0 : 1
+    if (json) reserveStdout()
+    return (await runnable.call(rawArgs)) ? 0 : 1
   } catch (error) {
     reportFailure(error, { json, verbose: flags.includes('--verbose') })
     return error instanceof UsageError ? 2 : 1

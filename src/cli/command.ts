@@ -1,7 +1,6 @@
-import { parseArgs } from 'node:util'
 import { defineCommand, type ArgsDef, type CommandDef, type ParsedArgs } from 'citty'
 import type { Listener } from '../app/wiring/request'
-import { nearest, UsageError } from '../text'
+import { asksForHelp, readArgs } from './arguments'
 import { showWarnings } from './failure'
 
 const COMMON_ARGS = {
@@ -32,6 +31,7 @@ export interface Command<Args extends ArgsDef> {
 
 export interface Runnable {
   definition: CommandDef
+  asksForHelp(rawArgs: string[]): boolean
   call(rawArgs: string[]): Promise<boolean>
 }
 
@@ -48,6 +48,7 @@ export function command<const Args extends ArgsDef>({ args, run }: Command<Args>
         ]),
       ),
     }),
+    asksForHelp: rawArgs => asksForHelp(known, rawArgs),
     call(rawArgs) {
       const values = readArgs(known, rawArgs)
       const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())
@@ -59,53 +60,4 @@ export function command<const Args extends ArgsDef>({ args, run }: Command<Args>
       })
     },
   }
-}
-
-function readArgs(known: ArgsDef, rawArgs: string[]): Map<string, (string | boolean)[]> {
-  const flags = new Map(Object.entries(known).filter(([, { type }]) => type !== 'positional'))
-  const positionals = Object.entries(known).filter(([, { type }]) => type === 'positional')
-  const options = Object.fromEntries(
-    [...flags].map(([name, flag]) => [
-      name,
-      {
-        type: flag.type === 'boolean' ? 'boolean' : 'string',
-        ...('alias' in flag && { short: String(flag.alias) }),
-      } as const,
-    ]),
-  )
-  const values = new Map<string, (string | boolean)[]>()
-  const add = (name: string, value: string | boolean): void =>
-    void values.set(name, [...(values.get(name) ?? []), value])
-
-  for (const token of parseArgs({ args: rawArgs, options, strict: false, tokens: true }).tokens) {
-    if (token.kind === 'positional') {
-      const [name] = positionals.shift() ?? []
-      if (!name) throw new UsageError(`Unexpected argument "${token.value}".`, 'Put text with spaces in quotes.')
-      add(name, token.value)
-    }
-    if (token.kind !== 'option') continue
-    const negated = token.name.startsWith('no-') && flags.get(token.name.slice(3))?.type === 'boolean'
-    const name = negated ? token.name.slice(3) : token.name
-    const flag = flags.get(name)
-    if (!flag) {
-      const meant = nearest(name, flags.keys())
-      throw new UsageError(
-        `Unknown flag ${token.rawName}.`,
-        meant ? `Did you mean --${meant}?` : 'See --help for the flags.',
-      )
-    }
-    if (flag.type === 'boolean' && token.value !== undefined) throw new UsageError(`${token.rawName} takes no value.`)
-    // One of our own flags in the place of a value means that the value was forgotten.
-    const forgotten =
-      token.value === undefined ||
-      (!token.inlineValue && token.value.startsWith('--') && flags.has(token.value.slice(2)))
-    if (flag.type !== 'boolean' && forgotten) throw new UsageError(`${token.rawName} needs a value.`)
-    if (flag.type === 'enum' && !flag.options?.includes(token.value ?? '')) {
-      throw new UsageError(`${token.rawName} cannot be "${token.value}".`, `Choose from: ${flag.options?.join(', ')}.`)
-    }
-    add(name, token.value ?? !negated)
-  }
-  const missing = positionals.find(([, { required }]) => required !== false)
-  if (missing) throw new UsageError(`The ${missing[0]} is missing.`, 'See --help for how to call this command.')
-  return values
 }

@@ -1,6 +1,7 @@
 import { createConsola } from 'consola/core'
-import { colors as ansi, stripAnsi } from 'consola/utils'
+import { colors as ansi } from 'consola/utils'
 import { formatJson } from '../text'
+import { widthOf } from './width'
 import { wrap } from './wrap'
 
 const { env, stdout, stderr } = process
@@ -88,11 +89,14 @@ export function indent(text: string, by: number = 2): string {
 
 /** Rows as aligned columns. */
 export function columns(rows: readonly (readonly string[])[]): string {
-  const width = (cell: string = ''): number => stripAnsi(cell).length
+  // Nothing follows the last cell, so it needs no measuring.
+  const width = (row: readonly string[], column: number): number =>
+    column < row.length - 1 ? widthOf(row[column] ?? '') : 0
   const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((widest, row) => Math.max(widest, width(row[column])), 0),
+    rows.reduce((widest, row) => Math.max(widest, width(row, column)), 0),
   )
-  const pad = (cell: string, column: number): string => cell + ' '.repeat((widths[column] ?? 0) - width(cell))
+  const pad = (cell: string, column: number, row: readonly string[]): string =>
+    cell + ' '.repeat((widths[column] ?? 0) - width(row, column))
   return rows.map(row => row.map(pad).join('  ').trimEnd()).join('\n')
 }
 

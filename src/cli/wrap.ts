@@ -1,4 +1,4 @@
-import { stripAnsi } from 'consola/utils'
+import { fits } from './width'
 
 /** A word, or a command in backticks, which has to stay whole to be copied. */
 const PIECE = /\s*(?:`[^`]*`|\S)+/g
@@ -11,7 +11,7 @@ export function wrap(text: string, width: number | undefined): string {
     const rows: string[] = []
     let row = ''
     for (const piece of line.match(PIECE) ?? []) {
-      if (row && stripAnsi(row + piece).length > width) {
+      if (row && !fits(row + piece, width)) {
         rows.push(row)
         row = margin + piece.trimStart()
       } else row += piece

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { COMMANDS } from '../../src/cli/commands'
+import { clipToWidth } from '../../src/cli/width'
 import { wrap } from '../../src/cli/wrap'
 import { findProgram } from '../../src/io/programs'
 import { builtRepo, config, folder, onTerminal, program, repo } from '../support/repo'
@@ -35,11 +36,44 @@ test.each([
   [['build', '--cwd', '--check'], '--cwd needs a value'],
   [['build', '--check', '--force'], 'cannot be used together'],
   [['route'], 'The task is missing'],
+  [['decide', 'Short help', '--why', '-h'], '`--why=-h`'],
+  [['decide', 'Short help', '--what', '--help'], '`--what=--help`'],
+  [['decide', 'Short help', '--why', '--', '--json'], '--why needs a value'],
+  [['build', '--config', '-h'], '--config needs a value'],
+  [['recall', '--force'], '`-- "--force"`'],
+  [['route', '-hover'], 'Unknown flag -hover'],
+  [['run', '--verbose=2 is ignored'], '`-- "--verbose=2 is ignored"`'],
+  [['run', '--timeout=5 is ignored'], 'after `--`'],
   [['--nope'], 'No command was given'],
 ])('squad %j is a wrong call, and writes nothing', async (args, message) => {
   const project = repo({ 'squad.config.ts': config(TEAM) })
   expect(await project.squad(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) })
   expect(project.list('.')).toEqual(['.git', 'squad.config.ts'])
+})
+
+test('text that looks like a flag is text, where it can be nothing else', async () => {
+  const project = await builtRepo(TEAM)
+  const decide = async (...args: string[]) =>
+    JSON.parse((await project.squad('decide', '--json', '--by', 'qa', ...args)).stdout).entry
+  expect(await decide('-h is short', '--why=-h', '--what', '--json is long')).toMatch(
+    /-h is short[^]*--json is long[^]*\*\* -h/,
+  )
+  expect(await decide('--why', '-1', '--', '--help')).toMatch(/--help[^]*\*\* -1/)
+  expect((await project.squad('run', '--force is ignored')).stderr).toContain('No rule matches this task')
+  expect((await project.squad('decide', 'A', '--why', 'B', '-h')).stdout).toContain('USAGE')
+})
+
+test('tables and messages are laid out by the cells that their text takes', async () => {
+  const names = ['山田太郎', 'Zoe\u0308', '👩‍🚀 Kim']
+  const agents = names.map((name, index) => `a${index}: { role: 'Dev', name: '${name}' }`)
+  const { stdout } = await repo({ 'squad.config.ts': config(`{ agents: { ${agents.join()} } }`) }).spawn('cast')
+  expect(stdout.normalize().split('\n').slice(1, 4)).toEqual([
+    '  a0  山田太郎  Dev   a name that you gave',
+    '  a1  Zoë       Dev   a name that you gave',
+    '  a2  👩‍🚀 Kim    Dev   a name that you gave',
+  ])
+  expect(wrap('山田太郎 山田 Zoë', 10)).toBe('山田太郎\n  山田 Zoë')
+  expect(clipToWidth('山田太郎です', 8)).toBe('山田太…')
 })
 
 test('a terminal gets messages broken between words, and a pipe gets them whole', async () => {
@@ -109,6 +143,19 @@ test('route gives the agents, the reason, the skills (learned ones too) and the 
   expect((await project.squad('route', 'endpoint')).stdout).toMatch(
     /Owner +Kim \(api\)\nWhy .*\nConsults +Lambert \(qa\)/,
   )
+})
+
+test('route follows an address, and fails when the rules take too long', async () => {
+  const routing = "{ rules: Array(40).fill({ pattern: /(a+)+$/, agents: ['qa'] }), defaultAgent: 'qa' }"
+  const project = repo({
+    'squad.config.ts': config(
+      `{ agents: { api: { role: 'Dev', name: 'Bo' }, qa: { role: 'QA' } }, routing: ${routing} }`,
+    ),
+  })
+  expect(await project.json('route', 'Bo, fix the login')).toMatchObject({ ok: true, agents: ['api'] })
+  const { code, stdout, stderr } = await project.squad('route', `${'a'.repeat(80)}!`, '--json')
+  expect([code, JSON.parse(stdout)]).toMatchObject([1, { ok: false, agents: [], tier: 'standard', model: null }])
+  expect(stderr).toContain('The task was not routed: matching ran past its time limit')
 })
 
 test('cast shows names before the first build, and says why a new allowlist changes none', async () => {

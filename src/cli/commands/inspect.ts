@@ -1,8 +1,9 @@
 import { inspect } from 'node:util'
 import { inspectConfig } from '../../app/inspect'
-import { clip, oneLine } from '../../text'
+import { oneLine } from '../../text'
 import { command } from '../command'
 import { columns, indent, paint, print, printResult } from '../print'
+import { clipToWidth } from '../width'
 
 export default command({
   args: {},
@@ -14,7 +15,7 @@ export default command({
       const text = oneLine(
         inspect(value, { breakLength: Infinity, depth: 4, maxStringLength: null }).replace(/, \w+: undefined/g, ''),
       )
-      return args.verbose ? text : clip(text, Math.max(40, (process.stdout.columns ?? 120) - 36))
+      return args.verbose ? text : clipToWidth(text, Math.max(40, (process.stdout.columns ?? 120) - 36))
     }
     for (const layer of layers) {
       const rows = values

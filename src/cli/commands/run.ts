@@ -30,7 +30,10 @@ export default command({
     }
     if (args.unattended) throw new UsageError('--unattended is only for --issue.')
     if (!task?.trim())
-      throw new UsageError('The task is missing.', 'Call it as `squad run "<task>"` or `squad run --issue <number>`.')
+      throw new UsageError(
+        'The task is missing.',
+        'Call it as `squad run "<task>"` or `squad run --issue <number>`. A task that looks like a flag goes last, after `--`.',
+      )
     return showSession(await runTask({ ...request, task }), json)
   },
 })

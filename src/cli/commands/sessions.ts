@@ -1,11 +1,12 @@
 import type { SessionSummary } from '../../app/session-summary'
 import { findSession, listSessions, resumeSession, type SessionList } from '../../app/sessions'
 import { formatCost } from '../../runtime/session/session'
-import { clip, suggest, UsageError } from '../../text'
+import { suggest, UsageError } from '../../text'
 import { command } from '../command'
 import { print, printResult, printTable } from '../print'
 import { interruptible, progress, RUN_ARGS } from '../progress'
 import { paintStatus, showSession } from '../session-report'
+import { clipToWidth } from '../width'
 
 const ACTIONS = ['list', 'show', 'resume']
 const MAX_LISTED = 20
@@ -41,7 +42,7 @@ function printList({ sessions, agents }: SessionList, verbose: boolean | undefin
   const shown = verbose ? sessions : sessions.slice(-MAX_LISTED)
   printTable(
     ['Id', 'Outcome', 'Agent', 'Cost', 'Task'],
-    shown.map(one => [one.id.slice(-6), paintStatus(one.outcome), one.agent, cost(one), clip(one.title, 32)]),
+    shown.map(one => [one.id.slice(-6), paintStatus(one.outcome), one.agent, cost(one), clipToWidth(one.title, 32)]),
   )
   if (shown.length < sessions.length) print(`  …and ${sessions.length - shown.length} earlier (--verbose lists them)`)
   print()
