@@ -41,8 +41,9 @@ export interface Installation {
   generated: string[]
 }
 
-/** The original's own line in .gitignore. The inbox carries decisions between branches, so it has to be committed. */
-const IGNORES_INBOX = /(?<=^|^\xEF\xBB\xBF)\/?\.squad\/decisions\/inbox(?:\/\*{0,2})?[ \t]*(?:\r?\n|$)/gm
+/** The original's own lines in .gitignore: for the inbox, and its block for the logs that it kept on a branch. */
+const IGNORES_MEMORY =
+  /(?<=^|^\xEF\xBB\xBF)(?:\/?\.squad\/decisions\/inbox(?:\/\*{0,2})?[ \t]*|# Squad: state owned by .*(?:\r?\n\.squad\/.*)*\r?\n# \/Squad: state owned by .*)(?:\r?\n|$)/gm
 
 /**
  * Every file of a built team, from a config whose prose is text. The order is safe to interrupt: first what is new,
@@ -74,11 +75,11 @@ export function planTeam(
       write(path, content)
     else if (kind === 'block') {
       const before = readBytes(join(root, path))?.toString('latin1') ?? ''
-      const kept = path === '.gitignore' ? before.replace(IGNORES_INBOX, '') : before
+      const kept = path === '.gitignore' ? before.replace(IGNORES_MEMORY, '') : before
       if (kept !== before)
         report(
           path,
-          `The line that ignored ${PATHS.inbox} is gone: squadkit commits the inbox. Read what is waiting there before you commit it.`,
+          `The original's lines that ignored ${PATHS.inbox} or the logs are gone: squadkit commits its memory. Read what is there before you commit it.`,
         )
       write(path, readBlock(path, kept) === content ? kept : writeBlock(kept, content), 'latin1')
     }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { migrateProject } from '../../src/migrate/legacy/migrate'
+import { routeTask } from '../../src/model/routing'
 import { folder } from '../support/repo'
 import { markdownTeam } from './teams'
 
@@ -68,6 +69,27 @@ describe('rosters', () => {
     }),
   )('with %s', async (_, text) => {
     expect(people(await read({ '.squad/team.md': text }))).toEqual(['mal,Mal,Lead,active', 'zoe,Zoe,QA,active'])
+  })
+
+  test.each([
+    ['- Mal: Lead\n- Zoe: QA\n- Reviews: two approvals are needed', 'two approvals'],
+    ['- Mal: Lead\n- Zoe: QA\n\n## Routing to agents\n\n- Bugs: go to Zoe', 'Bugs: go to Zoe'],
+    ['- Mal: Lead\n- Zoe: QA\n\n## Rules for agents\n\n- Commits: small', 'Commits: small'],
+    ['- **Mal** — Lead\n- **Zoe** — QA\n- Demos: Fridays', 'Demos: Fridays'],
+    ['- Mal (Lead)\n- Zoe (QA)\n- Deploys — must be signed off by the lead', 'signed off'],
+    ['### Mal — Lead\n\n### Zoe — QA\n\n### Merging: never on a Friday\n\nWait.', 'never on a Friday'],
+  ])('keep a remark as text, in %j', async (list, remark) => {
+    const squad = await read({ '.squad/team.md': `# Team\n\n## Members\n\n${list}` })
+    expect(people(squad)).toEqual(['mal,Mal,Lead,active', 'zoe,Zoe,QA,active'])
+    expect(`${squad.team.projectContext} ${squad.routing.notes}`).toContain(remark)
+  })
+
+  test('keep a member whose role is no title, by the layout or by a folder', async () => {
+    const { agents } = await read({
+      '.squad/team.md': '## Members\n\n- Mal: Lead\n- Zoe: keeps the ship in the air\n- Bugs — is our tester',
+      '.squad/agents/bugs/history.md': '',
+    })
+    expect(agents.slice(0, -2).map(({ id }) => id)).toEqual(['mal', 'zoe', 'bugs'])
   })
 
   test('with humans, alumni, names in any script, and tables that list nobody', async () => {
@@ -147,9 +169,66 @@ describe('routing', () => {
       '- `api|*auth*` → @mal, @zoe-washburne — Servers\n- Docs -> Zoe\n- If in doubt → ask before you start',
       ['api|*auth* → mal,zoe-washburne', 'Docs → zoe-washburne'],
     ],
+    ['| Work Type | Agent |\n|-|-|\n| `*.sql`, `db/**` | Mal |', ['*.sql,db/** → mal']],
+    [
+      '| Work Type | Agent | Examples |\n|-|-|-|\n| Server | Mal | `src/server/**`, queues |',
+      ['Server|queues → mal', 'src/server/** → mal'],
+    ],
+    [
+      '| Work | Agent |\n|-|-|\n| src/**/*.ts, lib/**/*.{ts,js}, __tests__/ | Mal |',
+      ['src/**/*.ts,lib/**/*.{ts,js},__tests__/** → mal'],
+    ],
+    [
+      '| Work | Agent | Examples |\n|-|-|-|\n| Schema (`db/`, `*.sql`) | Mal | React/Next.js, quizzes in `book/`, `src/**` except `src/ui/**` |',
+      ['Schema|React/Next.js → mal', 'db/**,*.sql,book/**,src/** → mal'],
+    ],
+    ['- Styles, *.css → Zoe', ['Styles → zoe-washburne', '*.css → zoe-washburne']],
     ['```\n| Work | Agent |\n|-|-|\n| sample | Mal |\n```', []],
   ])('from %j', async (text, expected) => {
     expect(rules(await read({ ...team, '.squad/routing.md': text }))).toEqual(expected)
+  })
+
+  const owners = async (text: string, ...titles: string[]) => {
+    const squad = await read({ ...team, '.squad/routing.md': text })
+    return titles.map(title => routeTask(squad, { title }).agents[0].split('-')[0])
+  }
+
+  test.each([
+    '| Work | Agent |\n|-|-|\n| API | Mal |\n| API design | Zoe |',
+    '| Work | Agent | Examples |\n|-|-|-|\n| APIs | Mal | |\n| Plans | Zoe | API design |',
+    '- API → Mal\n- API design → Zoe',
+    '- `api` → Mal\n- `api design` → Zoe',
+  ])('gives the work to the longer phrase, in %j', async text => {
+    expect(await owners(text, 'API design for v2', 'The API is slow')).toEqual(['zoe', 'mal'])
+  })
+
+  test('does so where two rows each hold a part of the other, and leaves the rest in its order', async () => {
+    const text = '| Work | Agent |\n|-|-|\n| API, code review, API design notes | Mal |\n| API design, review | Zoe |'
+    const titles = ['API design', 'API design notes', 'A code review', 'Review the plan', 'Review the API']
+    expect(await owners(text, ...titles)).toEqual(['zoe', 'mal', 'mal', 'zoe', 'mal'])
+  })
+
+  test('gives the work to the narrower path, also that of a module', async () => {
+    const text = `| Work | Agent |\n|-|-|\n| \`src/**\`, \`*.ts\` | Mal |\n| \`src/ui/**\`, \`*.test.ts\` | Zoe |
+
+| Module | Primary |\n|-|-|\n| \`src/cli/\` | Zoe |`
+    const titles = ['src/a.js', 'src/ui/a.js', 'src/cli/a.js', 'lib/a.test.ts', 'Fix the src folder']
+    expect(await owners(text, ...titles)).toEqual(['mal', 'zoe', 'zoe', 'zoe', 'coordinator'])
+  })
+
+  test.each([
+    ['Escalation', 'Severity | Owner'],
+    ['Escalation', 'Issue type | Owner'],
+    ['Routing by urgency', 'Level | Agent'],
+    ['Support', 'Dringlichkeit | Agent'],
+  ])('keeps the table of "%s" with %s in the notes', async (heading, header) => {
+    const text = `## Work\n\n| Work Type | Agent |\n|-|-|\n| UI | Zoe |\n\n## ${heading}\n\n| ${header} |\n|-|-|\n| Low | Mal |`
+    const squad = await read({ ...team, '.squad/routing.md': text })
+    expect([rules(squad), squad.routing.notes]).toEqual([
+      ['UI → zoe-washburne'],
+      expect.stringContaining('| Low | Mal |'),
+    ])
+    expect(routeTask(squad, { title: 'Low contrast button' }).by).toBe('fallback')
   })
 
   test('from a JSON list', async () => {
@@ -167,4 +246,22 @@ describe('routing', () => {
       rules: [],
     })
   })
+})
+
+test.each([
+  ['after', 'build failure, test failure, or reviewer rejection', ['run-failed']],
+  ['After', 'A build or test failure.', ['run-failed']],
+  ['after', 'tests fail', ['run-failed']],
+  ['after', 'reviewer rejection', ['review-rejected']],
+  ['after', 'failed builds, or a production incident', ['run-failed', 'after a production incident']],
+  ['after', 'a failed deploy', ['after a failed deploy']],
+  ['after', 'three test failures', ['after three test failures']],
+  ['after', 'build failure or test failure on main', ['after build failure or test failure on main']],
+  ['before', 'multi-agent task involving 2+ agents', ['before multi-agent task involving 2+ agents']],
+])('a ceremony held %s "%s" has the triggers %j', async (when, condition, triggers) => {
+  const { ceremonies } = await read({
+    '.squad/team.md': '| Name | Role |\n|-|-|\n| Mal | Lead |',
+    '.squad/ceremonies.md': `## Retrospective\n\n| Field | Value |\n|-|-|\n| Trigger | auto |\n| When | ${when} |\n| Condition | ${condition} |`,
+  })
+  expect(ceremonies.map(({ trigger }) => trigger)).toEqual(triggers)
 })

@@ -19,7 +19,7 @@ export function readPattern(pattern: string): { pattern?: string | RegExp; label
   const parts = alternatives(pattern)
   if (!isWords) return { pattern: toRegExp(literal?.[1] ?? parts.join('|'), literal?.[2] ?? 'i') ?? pattern }
   const labels = parts.filter(part => /^labels?:/i.test(part))
-  const paths = parts.filter(part => /^\*\.\w+$|^[\w.*-]+\/\S*\*|^[\w.*-]+\/(?:\S+\/)?$/.test(part))
+  const paths = parts.filter(part => /^\*(?:\.\w+)+$|^[\w.*-]+\/\S*\*|^[\w.*-]+\/(?:\S+\/)?$/.test(part))
   const words = parts.filter(part => !labels.includes(part) && !paths.includes(part))
   return {
     pattern: words.join('|') || undefined,

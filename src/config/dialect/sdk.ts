@@ -11,8 +11,8 @@ const SDK = {
 
 /** Stand-ins for the original's packages, so that its configs load whether or not those are installed. */
 export const SDK_MODULES: Record<string, unknown> = Object.fromEntries(
-  ['squad', 'squad-sdk', 'squad-cli'].flatMap(name =>
-    ['', '/builders', '/config', '/types'].map(entry => [`@bradygaster/${name}${entry}`, SDK]),
+  ['@bradygaster/squad', '@bradygaster/squad-sdk', '@bradygaster/squad-cli', '@squad/sdk', '@squad/cli'].flatMap(name =>
+    ['', '/builders', '/config', '/types'].map(entry => [name + entry, SDK]),
   ),
 )
 

@@ -67,7 +67,7 @@ export async function importProject(options: ImportOptions): Promise<Outcome> {
       'memory',
       `${some(forgotten)}: replaced or removed. What the team here had learned is then only in the backup, which git ignores.`,
     )
-  if (original) reportLeftovers(root, { folder: PATHS.squad, files: new Map() }, report)
+  if (original) reportLeftovers(root, { folder: PATHS.squad, files: new Map() }, installation.edits, report)
   reportCommands(config, files.keys(), report)
   const backup = options.dryRun ? undefined : await installTeam(root, steps)
   return { root, squad: installation.squad, written: !options.dryRun, changes: changesOf(steps), notes, backup }

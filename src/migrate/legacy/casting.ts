@@ -1,19 +1,48 @@
 import type { AgentConfig } from '../../config/sections/agents'
 import type { CastingConfig } from '../../config/sections/casting'
 import { builtInUniverses, GENERIC, GIVEN, isBuiltIn, memberKey, parseRegistry, type Registry } from '../../model'
-import { isData, listField, oneLine, some, unique, type Data } from '../../text'
+import { isData, listField, oneLine, parseData, some, unique, type Data } from '../../text'
 import type { Report } from '../notes'
 import { isSame } from './members'
-import { openJson, type Tree } from './tree'
+import { openFile, openJson, type Tree } from './tree'
+
+/** What the original writes for the universe of a name that it was given, or that says the role. */
+const NO_UNIVERSE = /^(?:cli-cast|descriptive|built-?in|preset(?::.*)?)$/i
+
+/** The keys whose meaning the new files keep, at the top of each and in the registry's entries. */
+const KEPT_KEYS = {
+  'casting/registry.json':
+    /^(?:version|agents|entries|universe|(?:persistent_)?name|created_at|legacy_named|status|former_names)$/,
+  'casting/history.json': /^(?:universe_usage_history|assignment_cast_snapshots)$/,
+  'casting/policy.json': /^(?:casting_policy_version|allowlist_universes|universe_capacity)$/,
+}
 
 /** The original's `version` counts its own formats, so it is not held against ours. */
 export function readRegistry(tree: Tree): Registry {
   const json = openJson(tree, 'casting/registry.json') ?? openJson(tree, 'casting-registry.json')
   const data: Data = isData(json) ? { ...json, version: undefined } : { agents: json }
   const universe = typeof data.universe === 'string' ? data.universe : GIVEN
-  return (parseRegistry(JSON.stringify(data)) ?? []).map(entry =>
-    entry.universe === GIVEN ? { ...entry, universe } : entry,
+  const text = JSON.stringify(data, (_, value: unknown) =>
+    isData(value) && value.display_name ? { name: value.display_name, ...value } : value,
   )
+  return (parseRegistry(text) ?? []).map(entry => {
+    const stated = entry.universe === GIVEN ? universe : entry.universe
+    return { ...entry, universe: NO_UNIVERSE.test(stated) ? GIVEN : stated }
+  })
+}
+
+export function reportCastingKeys(tree: Tree, report: Report): void {
+  for (const [name, kept] of Object.entries(KEPT_KEYS)) {
+    const data = parseData(openFile(tree, name)?.text ?? '') ?? {}
+    const entries = Object.values(data.agents ?? data.entries ?? {}).filter(isData)
+    const isRecordOfAgents = name.endsWith('registry.json') && entries.length === 0
+    const keys = unique([isRecordOfAgents ? {} : data, ...entries].flatMap(Object.keys)).filter(key => !kept.test(key))
+    if (keys.length > 0)
+      report(
+        `${tree.folder}/${name}`,
+        `Build writes this file from the config, where names and roles are the roster's. It has no use for ${some(keys, 30)}.`,
+      )
+  }
 }
 
 /** The registry under the agents' ids. Those who are not on the team stay in it, so that their names are not reused. */

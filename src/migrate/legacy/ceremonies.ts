@@ -6,6 +6,7 @@ import type { Report } from '../notes'
 import { bare, bodyOf, leftOver, readBlocks, takeTitle, type Block } from './markdown'
 import type { Finder } from './references'
 import type { TreeFile } from './tree'
+import { readTrigger, type Trigger } from './triggers'
 
 const FIELD = /^(trigger|when|condition|schedule|facilitator|participants|time budget|enabled)\s*:\s*(.*)$/i
 
@@ -30,9 +31,21 @@ export function readCeremonies(
     const name = bare(heading.text) || heading.text
     const id = freeId(name, Object.keys(ceremonies), 'ceremony')
     const agenda = leftOver(body).replace(/^\*\*Agenda:?\*\*:?\s*/i, '')
-    ceremonies[id] = {
-      name: name === titleCase(id) ? undefined : name,
-      ...toCeremony(fields, agenda, find, message => report(`ceremonies.${id}`, message)),
+    const note = (message: string): void => report(`ceremonies.${id}`, message)
+    const ceremony = { name: name === titleCase(id) ? undefined : name, ...toCeremony(fields, agenda, find, note) }
+    const trigger = ceremony.trigger === undefined ? undefined : readTrigger(ceremony.trigger)
+    ceremonies[id] = trigger ? { ...ceremony, trigger: trigger.event } : ceremony
+    // The team's own words say more than the event does.
+    if (trigger && ceremony.agenda)
+      ceremonies[id].agenda = paragraphs(
+        String(ceremony.agenda),
+        `Held ${plain(ceremony.trigger ?? '').replace(/\.$/, '')}.`,
+      )
+    if (trigger && ceremony.enabled !== false) note(describeTrigger(ceremony.trigger, trigger))
+    if (trigger?.rest) {
+      const other = freeId(`${id}-other`, Object.keys(ceremonies), 'ceremony')
+      ceremonies[other] = { ...ceremony, name: `${name} (other causes)`, trigger: trigger.rest, schedule: undefined }
+      note(`A ceremony has one trigger, so "${trigger.rest}" is that of a copy, ${other}.`)
     }
     for (const block of [heading, ...body]) block.used = true
   }
@@ -40,6 +53,11 @@ export function readCeremonies(
     ceremonies,
     rest: leftOver(blocks.filter(({ text }) => !text.startsWith('Team meetings that happen before or after work.'))),
   }
+}
+
+function describeTrigger(prose: string | undefined, { event, lacksRejection }: Trigger): string {
+  const gap = lacksRejection ? ' A rejection counts if the run fails by it, and not if the revision is approved.' : ''
+  return `"${prose}" is the event '${event}' now, so unattended runs hold it too, which costs tokens.${gap}`
 }
 
 /** From a `Field | Value` table, or from `**Field:** value` lines. Each is kept under its name in lower case. */

@@ -2,21 +2,22 @@ import { OLD_FOLDER } from '../../config/dialect/detect'
 import { salvage } from '../../config/dialect/salvage'
 import { formatPath } from '../../config/problems'
 import type { LayerConfig } from '../../config/schema'
-import type { AgentConfig } from '../../config/sections/agents'
 import type { CeremonyConfig } from '../../config/sections/ceremonies'
 import type { RoutingConfig, RuleConfig } from '../../config/sections/routing'
 import { MODEL_IDS } from '../../hosts/copilot/facts'
 import { isBuiltIn, isModelId, isOneOf, memberKey, PATHS, type Registry } from '../../model'
-import { isData, paragraphs, some, SquadError, textField, unique, type Data } from '../../text'
+import { paragraphs, some, SquadError, unique, type Data } from '../../text'
 import { avoidClashes, type Surroundings } from '../clashes'
 import type { Report } from '../notes'
-import { alignRegistry, readRegistry, toCasting } from './casting'
+import { alignRegistry, readRegistry, reportCastingKeys, toCasting } from './casting'
 import { readCeremonies } from './ceremonies'
 import { leftOver, readBlocks, takeTitle } from './markdown'
 import { gatherMembers, preferredOf, type Members } from './members'
+import { assignPaths, longerPhrasesFirst } from './precedence'
 import { createFinder, type Finder } from './references'
 import { readRoster, type Roster } from './roster'
-import { readRoutes, tableOf, type Routes } from './routing'
+import { readRoutes, tableOf } from './routing'
+import { applySettings } from './settings'
 import { foldersIn, openFile, openJson, type Tree } from './tree'
 
 export interface Conversion {
@@ -31,6 +32,7 @@ export interface Conversion {
 export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surroundings, report: Report): Conversion {
   const roster = readRoster(openFile(tree, 'team.md'), foldersIn(tree, 'agents'), report)
   const registry = readRegistry(tree)
+  if (!surroundings.isBuilt) reportCastingKeys(tree, report)
   const inOrder = unique([...(old.team?.members ?? []), ...Object.keys(old.agents ?? {})]).map(id => [
     id,
     old.agents?.[id],
@@ -49,7 +51,7 @@ export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surround
   const humans = { ...members.humans, ...old.humans }
   const find = createFinder(members)
   const aligned = alignRegistry(registry, agents, report)
-  const defaultModel = applySettings(openJson(tree, 'config.json'), agents, find)
+  const defaults = applySettings(tree, agents, find, report)
   const ceremonyFile = openFile(tree, 'ceremonies.md')
   const { ceremonies, rest } = readCeremonies(ceremonyFile, find, report)
   const isRestated = ceremonyFile?.generated && Object.keys(old.ceremonies ?? {}).length > 0
@@ -64,7 +66,7 @@ export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surround
       description: old.team?.description ?? (roster.description === name ? undefined : roster.description),
       projectContext: projectContext(roster, old, agents),
     },
-    defaults: { ...old.defaults, model: defaultModel ?? old.defaults?.model },
+    defaults: { ...old.defaults, ...defaults },
     coordinator: {
       ...old.coordinator,
       instructions:
@@ -88,6 +90,7 @@ export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surround
   const { config, findings } = salvage(avoidClashes(draft, surroundings, report) as Data)
   for (const { path, message } of findings) report(formatPath(path), message)
   reportStaleModels(config, report)
+  reportOldTools(config, report)
   return { config, registry: aligned, folders: members.folders }
 }
 
@@ -112,19 +115,6 @@ function projectContext(roster: Roster, old: LayerConfig, agents: Members['agent
         `The team's files are in \`${PATHS.squad}/\`. Read that wherever a charter says \`${OLD_FOLDER}/\`.`,
     ) || undefined
   )
-}
-
-/** The models in `config.json`, which the original put before a charter's. Returns the team's default. */
-function applySettings(settings: unknown, agents: Members['agents'], find: Finder): string | undefined {
-  if (!isData(settings)) return undefined
-  for (const [name, model] of Object.entries(
-    isData(settings.agentModelOverrides) ? settings.agentModelOverrides : {},
-  )) {
-    const [id = ''] = find(name).ids
-    if (textField(model) && (Object.hasOwn(agents, id) || id === 'scribe' || id === 'ralph'))
-      agents[id] = { ...agents[id], model: textField(model) }
-  }
-  return textField(settings.defaultModel)
 }
 
 function convertRouting(
@@ -158,33 +148,14 @@ function convertRouting(
       .toLowerCase()
   // Rules that were built from the config come back without their priority and tier, so the config's stand for them.
   const written = routes.rules.map(rule => configured.find(other => key(other) === key(rule)) ?? rule)
-  const rules = [...written, ...configured, ...assignModules(routes.modules, members.agents)]
+  const ordered = longerPhrasesFirst(written, rule => configured.includes(rule) || Boolean(rule.labels ?? rule.paths))
+  const rules = [...ordered, ...configured, ...assignPaths(routes.paths, members.agents)]
   return {
     ...old,
     rules: rules.filter((rule, index) => rules.findIndex(other => key(other) === key(rule)) === index),
     defaultAgent: old.defaultAgent ? toId(old.defaultAgent) : routes.defaultAgent,
     notes: paragraphs(old.notes as string, leftOver(blocks), leftOver(roster.routingBlocks), rest) || undefined,
   }
-}
-
-/** A path goes to its owner's `owns`. It gets a rule too if others are consulted, or if it lies inside another's path. */
-function assignModules(modules: Routes['modules'], agents: Record<string, AgentConfig>): RuleConfig[] {
-  const rules: { paths: string[]; agents: string[] }[] = []
-  const holds = (outer: string, inner: string): boolean =>
-    outer !== inner && inner.startsWith(outer.replace(/\*\*$/, ''))
-  const depth = (glob: string): number => modules.filter(other => holds(other.glob, glob)).length
-  for (const { glob, agents: ids } of modules) {
-    const [owner = ''] = ids
-    if (Object.hasOwn(agents, owner))
-      agents[owner] = { ...agents[owner], owns: unique([...(agents[owner]?.owns ?? []), glob]) }
-  }
-  for (const { glob, agents: ids } of modules.toSorted((a, b) => depth(b.glob) - depth(a.glob))) {
-    if (ids.length === 1 && Object.hasOwn(agents, ids[0] ?? '') && depth(glob) === 0) continue
-    const twin = rules.find(rule => String(rule.agents) === String(ids) && depth(rule.paths[0] ?? '') === depth(glob))
-    if (twin) twin.paths.push(glob)
-    else rules.push({ paths: [glob], agents: ids })
-  }
-  return rules
 }
 
 /** The old config may know an agent by its role, where the Markdown has its name. */
@@ -217,6 +188,17 @@ function uniteCeremonies(
   return Object.fromEntries(
     ids.map(id => [id, isGenerated && configured[id] ? configured[id] : { ...configured[id], ...set(written[id]) }]),
   )
+}
+
+function reportOldTools({ agents = {} }: LayerConfig, report: Report): void {
+  const users = Object.entries(agents).flatMap(([id, agent]) =>
+    agent && /\bsquad_(?:state|decide)|\bsquad\.mjs/.test(String(agent.charter)) ? id : [],
+  )
+  if (users.length > 0)
+    report(
+      'agents',
+      `The charters of ${some(users, 30)} name the original's \`squad_state\` tools or its launcher. Agents here use the files in ${PATHS.squad}, so take those lines out.`,
+    )
 }
 
 function reportStaleModels({ agents = {}, defaults }: LayerConfig, report: Report): void {

@@ -4,18 +4,28 @@ import { CONFIG_FILE } from '../../config/load/find'
 import { agentFilePath, SKILLS_FOLDER } from '../../hosts/copilot/facts'
 import { isFile, isFolder, listFiles, listFolder, readText, relativePath } from '../../io/files'
 import { askGit, ignoredAmong } from '../../io/git'
-import { PATHS } from '../../model'
-import { count, isData, some } from '../../text'
+import { isMemoryPath, PATHS } from '../../model'
+import { count, isData, parseData, some, unique } from '../../text'
 import type { Report } from '../notes'
-import { openJson, type Tree } from './tree'
+import type { Edits } from '../transaction'
+import { reportHostFiles } from './other-hosts'
+import { openFile, type Tree } from './tree'
 
 const WORKFLOWS = '.github/workflows'
 
 /** The original's workflows that triage, assign or label issues, or keep the team's files off a branch. */
 const COMPETING = /^(?:squad-(?:heartbeat|triage|issue-assign|label-enforce|main-guard)|sync-squad-labels)\.ya?ml$/
 
+const LAUNCHER = 'squad.mjs'
+const HASHES = 'casting/registry-history.commit.json'
+const LOCKOUTS = 'governance/lockouts.json'
+
+/** What became the config, what squadkit reads as memory, and what has a note of its own. */
+const IN_USE =
+  /^(?:(?:team|routing|ceremonies|decisions[\w-]*)\.md$|(?:config|manifest|[\w-]*routing[\w-]*|casting\/(?:policy|registry|history))\.json$|(?:agents|decisions|skills|ceremonies|guides|log|state|scratch)\/)/i
+
 /** Names what the original left behind that would work against the new team. It is the user's to remove. */
-export function reportLeftovers(root: string, tree: Tree, report: Report): void {
+export function reportLeftovers(root: string, tree: Tree, edits: Edits, report: Report): void {
   const holds = (path: string, pattern: RegExp): boolean =>
     isFile(resolve(root, path)) && pattern.test(readText(resolve(root, path)) ?? '')
   const inFolder = (folder: string): string[] =>
@@ -33,7 +43,9 @@ export function reportLeftovers(root: string, tree: Tree, report: Report): void 
   )
   tell(
     WORKFLOWS,
-    workflows.filter(path => !competing.includes(path) && holds(path, /\.squad\/|\.ai-team|@bradygaster\/squad/)),
+    workflows.filter(
+      path => !competing.includes(path) && holds(path, /\.squad\/|\.ai-team|@bradygaster\/squad|@squad\/cli/),
+    ),
     "mentions the original or the team's folder. Check that each still does what you want.",
   )
 
@@ -41,10 +53,12 @@ export function reportLeftovers(root: string, tree: Tree, report: Report): void 
   const hookFolders = [...(gitHooks ? [relativePath(root, resolve(root, gitHooks))] : []), '.husky', '.github/hooks']
   const hooks = [...new Set(hookFolders)]
     .flatMap(inFolder)
-    .filter(path => holds(path, /squad-sync-hook|@bradygaster\/squad|\bsquad (?:sync|build|nap|notes)\b/))
+    .filter(path =>
+      holds(path, /squad-sync-hook|@bradygaster\/squad|@squad\/cli|squad\.mjs|\bsquad (?:sync|build|nap|notes)\b/),
+    )
   tell('hooks', hooks, 'runs the original Squad, whose command is also called `squad`. Remove that part.')
   const callers = ['package.json', '.mcp.json', '.copilot/mcp-config.json', '.vscode/mcp.json'].filter(path =>
-    holds(path, /@bradygaster\/(?:create-)?squad/),
+    holds(path, /@bradygaster\/(?:create-)?squad|@squad\/(?:cli|sdk)|squad\.mjs|squad_state/),
   )
   tell(
     '@bradygaster/squad',
@@ -67,37 +81,52 @@ export function reportLeftovers(root: string, tree: Tree, report: Report): void 
     )
   if (tree.folder === PATHS.squad && isFolder(join(root, OLD_FOLDER)) && listFiles(join(root, OLD_FOLDER)).length > 0)
     report(OLD_FOLDER, `The team in ${PATHS.squad} is the one that came over. This folder stays as it is.`)
-  if (tree.folder === OLD_FOLDER && [...tree.files.keys()].some(name => name.startsWith('log/'))) {
+  if ([...edits].some(([path, content]) => content && path.startsWith(`${PATHS.log}/`))) {
     report(
       PATHS.log,
       `git ignores this folder. To keep the old session logs in the repository, run \`git add --force ${PATHS.log}\`.`,
     )
   }
-  reportState(root, tree, report)
-  reportIgnored(root, tree, report)
+  reportHostFiles(root, report)
+  reportUnread(tree, report)
+  reportIgnored(root, tree, edits, report)
 }
 
-/** With these settings the original kept decisions and histories outside the checkout. */
-function reportState(root: string, tree: Tree, report: Report): void {
-  const settings = openJson(tree, 'config.json')
-  const { stateBackend = 'local', stateLocation } = isData(settings) ? settings : {}
-  const patterns = ['refs/heads/squad-state', 'refs/remotes/*/squad-state', 'refs/notes/squad']
-  const listed = askGit(root, ['for-each-ref', '--format=%(refname:short)', ...patterns])
-  const refs = listed?.split('\n').filter(Boolean) ?? []
-  if (refs.length > 0)
-    report(
-      'git',
-      `${some(refs)}: may hold memory of the original's, which was not read. Copy what you need into ${PATHS.squad}.`,
-    )
-  else if (!['local', 'worktree'].includes(String(stateBackend)) || stateLocation === 'external') {
-    report(
-      `${tree.folder}/config.json`,
-      `The original kept this team's memory outside the checkout, and it was not read. Copy what you need into ${PATHS.squad}.`,
-    )
+/** Every file of the team's folder stays, and these are the ones that no longer have an effect. */
+function reportUnread(tree: Tree, report: Report): void {
+  const tell = (name: string, message: string): void => {
+    if (tree.files.has(name)) report(`${PATHS.squad}/${name}`, message)
   }
+  tell(
+    LAUNCHER,
+    "The original's launcher, for its MCP server and hooks. squadkit does not use it: delete it with the entries that start it.",
+  )
+  tell(
+    HASHES,
+    "It held hashes of the original's registry and history, which build writes anew, so it goes to the backup.",
+  )
+  const { subjects } = parseData(openFile(tree, LOCKOUTS)?.text ?? '') ?? {}
+  const open = (Array.isArray(subjects) ? subjects : []).filter(isData).filter(({ state }) => state !== 'cleared')
+  const inForce =
+    open.length > 0 ? ` These were still in force: ${some(open.map(({ subject }) => String(subject)))}.` : ''
+  tell(
+    LOCKOUTS,
+    `It stays, and is not enforced. \`hooks.reviewerLockout\` gives rejected work to another member within a run.${inForce}`,
+  )
+  const unread = [...tree.files.keys()]
+    .filter(name => !IN_USE.test(name) && ![LAUNCHER, HASHES, LOCKOUTS].includes(name) && !name.endsWith('.gitkeep'))
+    .map(name => name.replace(/^(?!casting\/)([^/]+\/).*/, '$1'))
+  if (unread.length > 0)
+    report(
+      PATHS.squad,
+      `${some(unique(unread), 60)}: unchanged, and squadkit reads none of it. An agent reads such a file only if its charter says so. Put what the whole team needs in \`team.projectContext\`.`,
+    )
 }
 
-function reportIgnored(root: string, tree: Tree, report: Report): void {
+function reportIgnored(root: string, tree: Tree, edits: Edits, report: Report): void {
+  const [before, after] = [readText(join(root, '.gitignore')) ?? '', edits.get('.gitignore')?.bytes.toString() ?? '']
+  // git is asked before anything is written, and these lines are about to go.
+  const losesMemoryLines = before.includes(PATHS.decisions) && !after.includes(PATHS.decisions)
   const unshared = ignoredAmong(root, [
     CONFIG_FILE,
     'squad/charters',
@@ -106,7 +135,7 @@ function reportIgnored(root: string, tree: Tree, report: Report): void {
     PATHS.registry,
     `${PATHS.agents}/scribe/history.md`,
     agentFilePath('squad'),
-  ])
+  ]).filter(path => !isMemoryPath(path) || !losesMemoryLines)
   if (unshared.length > 0)
     report(
       '.gitignore',

@@ -31,11 +31,16 @@ export interface Block {
 
 const EMOJI = /[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}✓✗]|\uFE0F|\u200D|\u20E3|\u200B/gu
 
+/** The marks of a glob or of `__tests__/`, two of which Markdown would take for emphasis and drop. */
+const GLOB_MARK = /(?<=\/)\*+(?![\w*`])|(?<![\w*`)\\])\*+(?=\/)|(?<![*\\])\*(?=\.[a-z{])|__(?=[a-z]+__\/)/g
+
 export function readBlocks(markdown: string): Block[] {
   const text = mendTables(markdown)
   const sourceOf = ({ position }: Nodes): string => text.slice(position?.start.offset, position?.end.offset)
   const trail: { depth: number; text: string }[] = []
-  const { children } = fromMarkdown(text, { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] })
+  // Noncharacters stand in for them, one for one, so that positions hold for the text as it was.
+  const masked = text.replace(GLOB_MARK, marks => marks.replaceAll('*', '\uFDD0').replaceAll('_', '\uFDD1'))
+  const { children } = fromMarkdown(masked, { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] })
   return children.map((node): Block => {
     const depth = node.type === 'heading' ? node.depth : 0
     while (depth > 0 && (trail.at(-1)?.depth ?? 0) >= depth) trail.pop()
@@ -120,7 +125,7 @@ function textOf(node: Nodes): string {
       ? ''
       : node.value.replace(/^<br\s*\/?>$/i, ', ')
   if (node.type === 'break') return '\n'
-  if ('value' in node) return node.value
+  if ('value' in node) return node.value.replaceAll('\uFDD0', '*').replaceAll('\uFDD1', '_')
   const isInline = ['paragraph', 'heading', 'tableCell', 'strong', 'emphasis', 'link'].includes(node.type)
   return 'children' in node ? node.children.map(textOf).join(isInline ? '' : '\n') : ''
 }

@@ -1,8 +1,9 @@
 import { PATHS, RUNTIME_FOLDERS } from '../../model'
 import type { Tree } from './tree'
 
-/** The files that the config replaces, in any letter case. */
-const CONVERTED = /^(?:(?:team|routing|ceremonies)\.md|casting\/(?:policy|registry|history)\.json)$/i
+/** The files that the config replaces, in any letter case, and the one that holds hashes of two of them. */
+const CONVERTED =
+  /^(?:(?:team|routing|ceremonies)\.md|casting\/(?:policy|registry|history|registry-history\.commit)\.json)$/i
 
 /** The names under which agents look for their memory. */
 const CANONICAL = /^(?:decisions\.md|decisions\/inbox(?=\/)|agents\/[^/]+\/history\.md)/i

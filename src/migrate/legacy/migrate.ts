@@ -32,6 +32,7 @@ import { finishMigration, formatJournal, readJournal } from './journal'
 import { reportLeftovers } from './leftovers'
 import { placeFiles } from './memory'
 import { readOldConfig } from './old-config'
+import { withState } from './state'
 import { foldersIn, type Tree } from './tree'
 
 export interface MigrateOptions extends FindOptions {
@@ -62,24 +63,28 @@ export async function migrateProject(options: MigrateOptions): Promise<Outcome> 
     throw new SquadError(`${usual} is in the way of the new config.`, 'Move it away, then run the command again.')
   }
 
-  const tree = readTree(
-    root,
-    folder ?? (listFiles(join(root, PATHS.agents)).length > 0 || file ? PATHS.squad : OLD_FOLDER),
-  )
-  if (!file && !folder && (hasOurManifest(root) || foldersIn(tree, 'agents').length === 0)) {
+  const isInSquad =
+    file || listFiles(join(root, PATHS.agents)).length > 0 || isFile(join(root, PATHS.squad, 'config.json'))
+  const onDisk = readTree(root, folder ?? (isInSquad ? PATHS.squad : OLD_FOLDER))
+  const tree = withState(root, onDisk, report)
+  if (
+    !file &&
+    !folder &&
+    (hasOurManifest(root) || (foldersIn(tree, 'agents').length === 0 && !tree.files.has('team.md')))
+  ) {
     const hint = hasOurManifest(root)
       ? `squadkit built the team in ${PATHS.squad}: restore ${CONFIG_FILE} from git.`
-      : 'Run `squad init` for a new team.'
+      : (notes.at(-1)?.message ?? 'Run `squad init` for a new team.')
     throw new SquadError(`There is no team of the original Squad in ${root}.`, hint)
   }
   const { config, registry, folders } = convertTeam(tree, old, lookAround(root, tree.folder), report)
-  const edits = moveFiles(root, tree, folders, report)
+  const edits = moveFiles(root, tree, onDisk, folders, report)
   // A config under another name, given with --config, is not in the new one's way.
   const oldConfigs = [...configsIn(root), ...(file === join(root, INDEX_CONFIG) ? [INDEX_CONFIG] : [])]
   for (const path of oldConfigs) edits.set(path, undefined)
   const installation = planTeam(root, { config, registry, edits }, { report })
   const steps = planSteps(root, new Map([...setAside(root, tree, installation, edits, report), ...installation.edits]))
-  reportLeftovers(root, tree, report)
+  reportLeftovers(root, tree, installation.edits, report)
   const nested = nestedWarning(root)
   if (nested) report(AGENTS_FOLDER, nested.message)
   const backup = options.dryRun
@@ -93,18 +98,27 @@ function readTree(root: string, folder: string): Tree {
   return { folder, files: new Map(names.map(name => [name, readBytes(join(root, folder, name)) ?? Buffer.alloc(0)])) }
 }
 
-/** Memory stays where it is, unless it is in `.ai-team` or in a folder whose name cannot be an id. */
-function moveFiles(root: string, tree: Tree, folders: ReadonlyMap<string, string>, report: Report): Edits {
+/** Memory stays where it is, unless it is outside the checkout, in `.ai-team`, or in a folder whose name cannot be an id. */
+function moveFiles(
+  root: string,
+  tree: Tree,
+  onDisk: Tree,
+  folders: ReadonlyMap<string, string>,
+  report: Report,
+): Edits {
   const edits: Edits = new Map()
   for (const [name, to] of placeFiles(tree, folders)) {
     const from = `${tree.folder}/${name}`
     const bytes = tree.files.get(name) ?? Buffer.alloc(0)
-    if (to === from) continue
+    if (to === from) {
+      if (bytes !== onDisk.files.get(name)) edits.set(to, { bytes })
+      continue
+    }
     if (to && readBytes(join(root, to))?.equals(bytes) === false) {
       report(from, `${to} is there already, with other text, so this file stays where it is.`)
       continue
     }
-    if (to) edits.set(to, { bytes, mode: statSync(join(root, from)).mode })
+    if (to) edits.set(to, { bytes, mode: statSync(join(root, from), { throwIfNoEntry: false })?.mode })
     edits.set(from, undefined)
   }
   for (const [folder, id] of folders)

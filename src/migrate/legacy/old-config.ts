@@ -10,6 +10,7 @@ import { readText, relativePath } from '../../io/files'
 import { memberKey } from '../../model'
 import { isData, some, SquadError, unique } from '../../text'
 import type { Report } from '../notes'
+import { loadWithoutPackages } from './missing-packages'
 
 /**
  * Runs a config of either old kind, and returns it in our shape with its prose read. Its references are not checked
@@ -25,7 +26,12 @@ export async function readOldConfig(
   const text = readText(file) ?? ''
   const importer = createImporter(file)
   if (!importer.isDialect(file) && /['"]squadkit['"/]/.test(text)) return undefined
-  const written = await evaluate(root, file, () => importer.load(file))
+  const written = await evaluate(root, file, () =>
+    importer.load(file).catch((error: unknown) => {
+      if (!besideMarkdown) throw error
+      return loadWithoutPackages(file, error, message => report(label, message))
+    }),
+  )
   if (!importer.isDialect(file) && !besideMarkdown) return undefined
   if (!isData(written))
     throw new SquadError(`${label} gives no config.`, 'Correct it, or move it away to migrate from the Markdown alone.')

@@ -41,6 +41,31 @@ export function toPattern(phrases: readonly string[]): string {
     .join('|')
 }
 
+/**
+ * Tells the paths in a cell about work from its words. "CI/CD", "React/Next.js" and `auth*` are words. `source` is the
+ * Markdown, where backticks make a path of what might be either.
+ */
+export function splitPaths(cell: string, source: string): { globs: string[]; words: string } {
+  const isPath = (word: string): boolean =>
+    !/\/\/|^@/.test(word) &&
+    (/\*.*[./]|[./].*\*|.\/$/.test(word.replace(/(?<=^\w+)\.\*$/, '')) ||
+      (/\/.*\.[a-z]\w*$/.test(word) && (/^[a-z.]/.test(word) || source.includes(`\`${word}\``))))
+  const globs: string[] = []
+  const items = cell.split(/([,;，、](?![^{]*\})(?![^(]*\)))/).map(item => {
+    const [wanted = ''] = item.split(/\b(?:except|excluding|outside|not)\b|!/i)
+    const found = (text: string): string[] =>
+      (text.match(/(?:\{[^\s}]*\}|[^\s,;()，、])+/g) ?? []).map(word => word.replace(/[.:]+$/, '')).filter(isPath)
+    globs.push(...found(wanted).flatMap(globsIn))
+    if (found(item).length === 0) return item
+    // "Schema (db/**)" names its work twice. In "quizzes in docs/**", the word is not the work without the path.
+    const rest = found(wanted).reduce((text, path) => text.replace(path, ' '), wanted)
+    return /\b(?:in|under|inside|within|at|of|to|for)\s{2,}|\b(?:in|under)\s*$/i.test(rest)
+      ? ''
+      : rest.replace(/\([\s,]*\)?/g, ' ').replace(/\s(?:and|or)\s*$/, '')
+  })
+  return { globs, words: items.join('') }
+}
+
 /** The paths in a cell such as "`src/api/`, `*.sql` (migrations)". */
 export function globsIn(cell: string): string[] {
   const words = cell
@@ -50,7 +75,7 @@ export function globsIn(cell: string): string[] {
   return words.map(word =>
     word
       .replaceAll('\\', '/')
-      .replace(/^\.?\//, '')
+      .replace(/^\.?\/|^\*\*(?=\w.*\*\*$)/, '')
       .replace(/\/$/, '/**'),
   )
 }

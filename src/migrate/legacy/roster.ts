@@ -1,6 +1,7 @@
-import { memberKey, type Status } from '../../model'
-import { bullets, paragraphs, plain } from '../../text'
+import { isBuiltIn, memberKey, type Status } from '../../model'
+import { bullets, paragraphs, plain, some } from '../../text'
 import type { Report } from '../notes'
+import { membersAmong, type Listed } from './listed'
 import { bare, bodyOf, isPlaceholder, leftOver, readBlocks, takeTitle, type Block, type Row } from './markdown'
 import type { TreeFile } from './tree'
 
@@ -43,6 +44,8 @@ const COLUMNS = {
 const ROSTER_HEADING = /\b(?:members?|roster|agents|crew|cast)\b|^(?:the |core )?(?:team|squad)$/i
 const HUMAN_HEADING = /\b(?:humans?|people|stakeholders?|contacts?)\b/i
 const ROUTING_HEADING = /routing|coding agent|@copilot/i
+/** "Rules for agents" has the word, and lists none. */
+const ABOUT_MEMBERS = /\b(?:for|to|between|about|how|rules?|routing|guidelines?|conventions?|agreements?|norms)\b/i
 const OWNERSHIP_HEADER = /^(?:module|path|directory|folder)s?\|.*(?:agent|owner|primary)/i
 const NAME_AND_ROLE = /^(.{1,60}?)(?:\s[-–—]\s|\s*[—:]\s*|\s\()(.+?)\)?$/
 
@@ -55,11 +58,11 @@ export function readRoster(file: TreeFile | undefined, folders: readonly string[
   const note: (message: string) => void = message => report(file?.path ?? '', message)
 
   const tabled = blocks.filter(({ kind }) => kind === 'table').flatMap(table => readTable(table, folders, note))
-  const listed = tabled.some(({ human, name }) => !human && !isFixture(name)) ? [] : readSections(blocks)
+  const listed = tabled.some(({ human, name }) => !human && !isFixture(name)) ? [] : readSections(blocks, folders, note)
   const humanBlocks = blocks.filter(
     ({ under }) => HUMAN_HEADING.test(under.at(-1) ?? '') && /member/i.test(under.at(-1) ?? ''),
   )
-  const everyone = [...tabled, ...listed, ...readLists(humanBlocks)]
+  const everyone = [...tabled, ...listed, ...readLists(humanBlocks, [], note)]
   const coordinator = everyone
     .filter(isCoordinator)
     .map(({ extra = '' }) => extra)
@@ -126,6 +129,12 @@ function readTable(
     return []
 
   const known = Object.values(at)
+  const support = /built-in/i.test(heading) ? rows.map(({ cells }) => bare(cells[at.name])) : []
+  const helpers = support.filter(name => !isBuiltIn(memberKey(name)))
+  if (helpers.length > 0)
+    note(
+      `${some(helpers)}: built into the original, and ordinary members here. Nothing calls them unasked: give them a rule, or make one \`run.reviewer\`.`,
+    )
   const isHumanTable = HUMAN_HEADING.test(heading) && !/agents|\bai\b/i.test(heading)
   return rows.flatMap((row): Seat[] => {
     const cell = (key: keyof typeof COLUMNS): string => bare(row.cells[at[key]])
@@ -174,41 +183,48 @@ function readTable(
 }
 
 /** A roster with no table: a heading for each member, or else a list. */
-function readSections(blocks: readonly Block[]): Seat[] {
-  const inRoster = blocks.filter(
-    ({ under }) => ROSTER_HEADING.test(under.at(-1) ?? '') && !HUMAN_HEADING.test(under.at(-1) ?? ''),
-  )
-  const sections = inRoster
+function readSections(blocks: readonly Block[], folders: readonly string[], note: (message: string) => void): Seat[] {
+  const isRoster = (heading: string = ''): boolean =>
+    ROSTER_HEADING.test(heading) &&
+    !HUMAN_HEADING.test(heading) &&
+    (!ABOUT_MEMBERS.test(heading) || /^(?:\S+ )?(?:members|roster|agents)\b/i.test(heading))
+  const inRoster = blocks.filter(({ under }) => isRoster(under.at(-1)))
+  const headings = inRoster
     .filter(({ depth }) => depth > 0)
-    .flatMap((heading): Seat[] => {
+    .flatMap(heading => {
       const section = bodyOf(blocks, heading)
       const stated = /^role:\s*(.+)/im.exec(section[0]?.text ?? '')?.[1]
       const [, name = stated && bare(heading.text), role = stated] = NAME_AND_ROLE.exec(bare(heading.text)) ?? []
-      return name ? [{ name, role: bare(role), human: false, section: [heading, ...section] }] : []
+      return name ? [{ name, role: bare(role), source: heading.source, section: [heading, ...section] }] : []
     })
-  return sections.length > 0
-    ? sections
-    : readLists(inRoster.filter(({ under }) => under.length > 1 || /members|roster/i.test(under[0] ?? '')))
+  const sections = membersAmong(headings, folders).map(({ name, role, section }) => ({
+    name,
+    role,
+    human: false,
+    section,
+  }))
+  const lists = inRoster.filter(({ under }) => under.length > 1 || /members|roster/i.test(under[0] ?? ''))
+  return sections.length > 0 ? sections : readLists(lists, folders, note)
 }
 
-function readLists(blocks: readonly Block[]): Seat[] {
-  const read = (row: Row, heading: string): Seat[] => {
+function readLists(blocks: readonly Block[], folders: readonly string[], note: (message: string) => void): Seat[] {
+  const read = (row: Row, heading: string = ''): (Seat & Listed & { row: Row })[] => {
     const [, name, rest = ''] = NAME_AND_ROLE.exec(bare(row.cells[0])) ?? []
-    if (
-      !name ||
-      name.split(' ').length > 4 ||
-      /^(?:owner|stack|project|created|universe|description|notes?)$/i.test(name)
-    )
-      return []
-    row.used = true
+    if (!name || name.split(' ').length > 4) return []
     const [role, ...extra] = rest.split(/\)?\s[-–—]\s|\):\s/)
+    const human = HUMAN_HEADING.test(heading)
     return [
-      { name: name.replace(/^@/, ''), role, human: HUMAN_HEADING.test(heading), extra: extra.join(' — ') || undefined },
+      { name: name.replace(/^@/, ''), role, human, extra: extra.join(' — ') || undefined, source: row.source, row },
     ]
   }
-  return blocks
+  const items = blocks
     .filter(({ kind }) => kind === 'list')
-    .flatMap(({ rows, under }) => rows.flatMap(row => read(row, under.at(-1) ?? '')))
+    .flatMap(({ rows, under }) => rows.flatMap(row => read(row, under.at(-1))))
+  const members = membersAmong(items, folders)
+  for (const { row } of members) row.used = true
+  const remarks = items.filter(item => !members.includes(item)).map(({ name }) => `"${name}"`)
+  if (remarks.length > 0) note(`${some(remarks)}: read as a remark and not as a member, and kept as text.`)
+  return members
 }
 
 /** "Silent" and "Monitor" say how Scribe and Ralph work, not whether. */

@@ -3,14 +3,15 @@ import type { RuleConfig } from '../../config/sections/routing'
 import { memberKey } from '../../model'
 import { isData, isText, unique } from '../../text'
 import type { Report } from '../notes'
+import { findRoutingTables, type Columns } from './columns'
 import { bare, isPlaceholder, type Block, type Row } from './markdown'
-import { globsIn, keywordsIn, subjectsIn, synonymsOf, toPattern } from './phrases'
+import { globsIn, keywordsIn, splitPaths, subjectsIn, synonymsOf, toPattern } from './phrases'
 import type { Finder } from './references'
 
 export interface Routes {
   rules: RuleConfig[]
-  /** Each path with its owner, then those to consult. */
-  modules: { glob: string; agents: string[] }[]
+  /** Each path with its owner, then those to consult. One that is no module stood for a kind of work. */
+  paths: { glob: string; agents: string[]; isModule: boolean }[]
   defaultAgent?: string
 }
 
@@ -27,41 +28,31 @@ interface Topic {
   rule: RuleConfig
 }
 
-interface Columns {
-  subject: number
-  holds: 'topics' | 'labels' | 'modules'
-  target: number
-  /** Those who are consulted. */
-  seconds: number[]
-  examples: number[]
-  remarks: number[]
-}
-
-const TARGET = /route|agent|owner|assign|primary|^who\b|^lead$|member|handle[rd]|goes to|responsible/i
-const SECOND = /secondary|backup|reviewer|support|fallback|consult|also/i
-const MODULE = /module|path|director|folder|file|glob|package|component|area/i
-const LABELS = /^(?:issue |github )?labels?$/i
-const EXAMPLES = /example|keyword|signal|trigger|pattern|topic/i
-const PATH = /^[\w.*-]+\/(?:\S*(?:\/|\*|\.\w+))?$/
 const CATCH_ALL =
   /^(?:\*|(?:default|fallback|other|unclear|ambiguous|unknown|catch-all)(?: \W.*| requests?| work)?|(?:anything|everything|all) (?:else|other).*)$/i
 const ARROW = /^(.+?)\s*(?:→|->|=>)\s*(.+?)(?:\s[—–]\s(.+))?$/
 
 /** Turns rows and bullets into rules, and marks them as used. What it cannot read stays for the notes. */
 export function readRoutes(passages: readonly Passage[], find: Finder, report: Report): Routes {
-  const routes: Routes = { rules: [], modules: [] }
+  const routes: Routes = { rules: [], paths: [] }
   const topics: Topic[] = []
   for (const { path, blocks } of passages) {
+    const tables = findRoutingTables(blocks, find)
+    for (const { header } of tables.others)
+      report(
+        path,
+        `The table "${header.join(' | ')}" lists no kinds of work, so it is in the notes and makes no rules.`,
+      )
     for (const block of blocks) {
-      const columns = block.kind === 'table' ? findColumns(block, find) : undefined
+      const columns = tables.routing.get(block)
       if (columns)
         topics.push(...block.rows.flatMap(row => readRow(row, columns, routes, find, message => report(path, message))))
-      else if (block.kind === 'list') topics.push(...block.rows.flatMap(row => readBullet(row, find)))
+      else if (block.kind === 'list') topics.push(...block.rows.flatMap(row => readBullet(row, routes, find)))
       else if (block.kind === 'paragraph') readDefault(block, routes, find)
     }
   }
   const owners = new Map(topics.flatMap(topic => topic.subjects.map(subject => [memberKey(subject), topic] as const)))
-  routes.rules = topics.map(topic => {
+  routes.rules = topics.flatMap(topic => {
     const { keywords, rule } = topic
     const subjects = distinctSubjects(topic, topics)
     // One row's example must not take the work that is another row's subject.
@@ -69,7 +60,8 @@ export function readRoutes(passages: readonly Passage[], find: Finder, report: R
       ...subjects,
       ...[...synonymsOf(subjects), ...keywords].filter(keyword => !owners.has(memberKey(keyword))),
     ])
-    return pattern ? { pattern, ...rule } : rule
+    if (pattern) return { pattern, ...rule }
+    return rule.pattern || rule.labels || rule.paths ? rule : []
   })
   return routes
 }
@@ -93,33 +85,6 @@ export function tableOf(json: unknown): Block[] {
   return [{ kind: 'table', under: [], depth: 0, text: '', source: '', header, rows }]
 }
 
-/** Which columns of a table say what the work is and who gets it. Undefined for a table that routes nothing. */
-function findColumns({ header, rows, under }: Block, find: Finder): Columns | undefined {
-  const titled =
-    (pattern: RegExp) =>
-    (column: number): boolean =>
-      pattern.test(header[column] ?? '')
-  const all = [...header.keys()].filter(column => !titled(/^(?:#|no\.?|priority|charter|)$/i)(column))
-  const seconds = all.filter(titled(SECOND))
-  const firsts = all.filter(column => !seconds.includes(column))
-  const named = (column: number): number =>
-    rows.map(({ cells }) => find(cells[column])).filter(({ ids, unknown }) => ids.length > 0 && unknown.length === 0)
-      .length
-  // With no title that we know, the column that mostly names members is the one.
-  const candidates = firsts.some(titled(TARGET))
-    ? firsts.filter(titled(TARGET))
-    : firsts.slice(1).filter(column => named(column) * 2 > rows.length)
-  const [target] = candidates.sort((a, b) => named(b) - named(a))
-  const [subject, ...others] = firsts.filter(column => column !== target)
-  if (target === undefined || subject === undefined) return undefined
-  // Who plays which role says nothing of the work.
-  if (others.length === 0 && titled(/^role(?: id)?$/i)(subject)) return undefined
-  const ofModules = MODULE.test(`${header[subject]} ${under.at(-1)}`)
-  const holds = titled(LABELS)(subject) ? 'labels' : ofModules ? 'modules' : 'topics'
-  const remarks = others.filter(column => !titled(EXAMPLES)(column))
-  return { subject, holds, target, seconds, examples: others.filter(titled(EXAMPLES)), remarks }
-}
-
 function readRow(row: Row, columns: Columns, routes: Routes, find: Finder, note: (message: string) => void): Topic[] {
   const cells = (at: readonly number[]): string[] => at.map(column => bare(row.cells[column])).filter(Boolean)
   const what = bare(row.cells[columns.subject])
@@ -141,32 +106,40 @@ function readRow(row: Row, columns: Columns, routes: Routes, find: Finder, note:
   const agents = unique(people.flatMap(cell => find(cell).ids))
   const hasTerms = people.some(cell => find(cell).unknown.length > 0 || /\([^)]* [^)]*\)/.test(cell))
   const examples = cells(columns.examples).join(', ')
-  const { keywords, complete } = keywordsIn(examples)
+  const shown = splitPaths(examples, row.source)
+  const { keywords, complete } = keywordsIn(shown.words)
   const description =
     [!complete && examples, ...cells(columns.remarks), hasTerms && people.join('; ')].filter(Boolean).join('. ') ||
     undefined
   const expression = /^\/.*[|\\].*\/[a-z]*$|^\/[^/]+\/[a-z]$/.test(what) ? readPattern(what).pattern : undefined
-  const isPath = PATH.test(what) || (columns.holds === 'modules' && /`|\*|\/(?:,|$)/.test(row.source + what))
-  const globs = isPath ? globsIn(what) : []
+  const named = splitPaths(what, row.source)
+  const isPath = named.globs.length > 0 || /`|\*|\/(?:,|$)/.test(row.source + what)
+  const modules = columns.holds === 'modules' && isPath ? globsIn(what) : []
+  const globs = [...(modules.length > 0 ? [] : named.globs), ...shown.globs]
   // The template's "Async issue work (bugs, tests)" describes a judgement. As keywords, it would send every bug to the cloud.
-  const subjects = subjectsIn(ids[0] === 'copilot' ? what.replace(/\(.*\)/, '') : what)
+  const subjects = subjectsIn(ids[0] === 'copilot' ? named.words.replace(/\(.*\)/, '') : named.words)
 
   row.used = true
+  if (!(expression instanceof RegExp) && columns.holds !== 'labels')
+    routes.paths.push(
+      ...modules.map(glob => ({ glob, agents, isModule: true })),
+      ...globs.map(glob => ({ glob, agents, isModule: false })),
+    )
   if (expression instanceof RegExp)
     return [{ subjects: [], keywords: [], rule: { pattern: expression, agents, description } }]
   if (columns.holds === 'labels')
     return [{ subjects: [], keywords: [], rule: { labels: what.split(/\s*,\s*/), agents, description } }]
   if (CATCH_ALL.test(what)) routes.defaultAgent ??= ids[0]
-  else if (globs.length > 0) routes.modules.push(...globs.map(glob => ({ glob, agents })))
-  else if (subjects.length > 0) return [{ subjects, keywords, rule: { agents, description } }]
-  else row.used = false
+  else if (modules.length === 0 && subjects.length + (globs.length > 0 ? keywords.length : 0) > 0)
+    return [{ subjects, keywords, rule: { agents, description } }]
+  else if (modules.length + globs.length === 0) row.used = false
   // Neither a path nor the default agent has a description, so a row that has one stays in the notes too.
   if (description || keywords.length > 0) row.used = false
   return []
 }
 
 /** "- `pattern` → @a, @b — description", as the original's build writes it and people copy it. */
-function readBullet(row: Row, find: Finder): Topic[] {
+function readBullet(row: Row, routes: Routes, find: Finder): Topic[] {
   const [, what = '', target, description] = ARROW.exec(row.cells[0] ?? '') ?? []
   const { ids: agents, unknown } = find(target)
   const isPattern = /^[-*+]\s+`[^`]+`\s*(?:→|->|=>)/.test(row.source)
@@ -182,8 +155,12 @@ function readBullet(row: Row, find: Finder): Topic[] {
   )
     return []
   row.used = true
-  const rule = { ...(isPattern && readPattern(what)), agents, description }
-  return [{ subjects: isPattern ? [] : subjectsIn(what), keywords: [], rule }]
+  if (isPattern) return [{ subjects: [], keywords: [], rule: { ...readPattern(what), agents, description } }]
+  const { globs, words } = splitPaths(what, row.source)
+  const subjects = subjectsIn(words)
+  routes.paths.push(...globs.map(glob => ({ glob, agents, isModule: false })))
+  row.used = subjects.length > 0 || !description
+  return subjects.length > 0 ? [{ subjects, keywords: [], rule: { agents, description } }] : []
 }
 
 function readDefault(block: Block, routes: Routes, find: Finder): void {
