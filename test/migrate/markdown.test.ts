@@ -76,6 +76,7 @@ describe('rosters', () => {
     ['- Mal: Lead\n- Zoe: QA\n\n## Routing to agents\n\n- Bugs: go to Zoe', 'Bugs: go to Zoe'],
     ['- Mal: Lead\n- Zoe: QA\n\n## Rules for agents\n\n- Commits: small', 'Commits: small'],
     ['- **Mal** — Lead\n- **Zoe** — QA\n- Demos: Fridays', 'Demos: Fridays'],
+    ['- Mal: Lead\n- Zoe: QA\n- Testing: Vitest\n- Docs: Zoe\n- Secrets: in the vault', 'Docs: Zoe'],
     ['- Mal (Lead)\n- Zoe (QA)\n- Deploys — must be signed off by the lead', 'signed off'],
     ['### Mal — Lead\n\n### Zoe — QA\n\n### Merging: never on a Friday\n\nWait.', 'never on a Friday'],
   ])('keep a remark as text, in %j', async (list, remark) => {
@@ -86,7 +87,7 @@ describe('rosters', () => {
 
   test('keep a member whose role is no title, by the layout or by a folder', async () => {
     const { agents } = await read({
-      '.squad/team.md': '## Members\n\n- Mal: Lead\n- Zoe: keeps the ship in the air\n- Bugs — is our tester',
+      '.squad/team.md': '## Members\n\n- Mal: Lead\n- Zoe: checks every landing\n- Bugs — is our tester',
       '.squad/agents/bugs/history.md': '',
     })
     expect(agents.slice(0, -2).map(({ id }) => id)).toEqual(['mal', 'zoe', 'bugs'])
@@ -182,6 +183,12 @@ describe('routing', () => {
       '| Work | Agent | Examples |\n|-|-|-|\n| Schema (`db/`, `*.sql`) | Mal | React/Next.js, quizzes in `book/`, `src/**` except `src/ui/**` |',
       ['Schema|React/Next.js → mal', 'db/**,*.sql,book/**,src/** → mal'],
     ],
+    [
+      '| Work | Agent | Examples |\n|-|-|-|\n| Auth | Mal | GET /users/*, reading `.env/` files |',
+      ['Auth|GET /users/ → mal', '.env/** → mal'],
+    ],
+    ['| Work | Agent |\n|-|-|\n| ~~Flash~~ | Mal |\n| Charts | Not Zoe |\n| Maps | Mal, never Zoe |', ['Maps → mal']],
+    ['## Escalation\n\n- Blocked → Mal\n\n## Handoffs\n\n### Late\n\n- Zoe → Mal', []],
     ['- Styles, *.css → Zoe', ['Styles → zoe-washburne', '*.css → zoe-washburne']],
     ['```\n| Work | Agent |\n|-|-|\n| sample | Mal |\n```', []],
   ])('from %j', async (text, expected) => {
@@ -251,6 +258,8 @@ describe('routing', () => {
 test.each([
   ['after', 'build failure, test failure, or reviewer rejection', ['run-failed']],
   ['After', 'A build or test failure.', ['run-failed']],
+  ['after', 'Build failure / QA rejects a PR', ['run-failed']],
+  ['', 'a failed build', ['run-failed']],
   ['after', 'tests fail', ['run-failed']],
   ['after', 'reviewer rejection', ['review-rejected']],
   ['after', 'failed builds, or a production incident', ['run-failed', 'after a production incident']],
@@ -264,4 +273,14 @@ test.each([
     '.squad/ceremonies.md': `## Retrospective\n\n| Field | Value |\n|-|-|\n| Trigger | auto |\n| When | ${when} |\n| Condition | ${condition} |`,
   })
   expect(ceremonies.map(({ trigger }) => trigger)).toEqual(triggers)
+})
+
+test('a paused ceremony stays off, and one for "all except Mal" is not for Mal alone', async () => {
+  const { ceremonies } = await read({
+    '.squad/team.md': '| Name | Role |\n|-|-|\n| Mal | Lead |\n| Zoe | QA |',
+    '.squad/ceremonies.md': '## Sync\n\n- **Participants:** all except Mal\n- **Enabled:** paused',
+  })
+  expect(ceremonies).toMatchObject([
+    { enabled: false, participants: ['all-involved'], agenda: '- **Participants:** all except Mal' },
+  ])
 })

@@ -40,7 +40,7 @@ export function reportCastingKeys(tree: Tree, report: Report): void {
     if (keys.length > 0)
       report(
         `${tree.folder}/${name}`,
-        `Build writes this file from the config, where names and roles are the roster's. It has no use for ${some(keys, 30)}.`,
+        `Build writes this file anew from the config, and has no use for these keys: ${some(keys, 30)}.`,
       )
   }
 }

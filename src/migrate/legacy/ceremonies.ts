@@ -39,7 +39,7 @@ export function readCeremonies(
     if (trigger && ceremony.agenda)
       ceremonies[id].agenda = paragraphs(
         String(ceremony.agenda),
-        `Held ${plain(ceremony.trigger ?? '').replace(/\.$/, '')}.`,
+        bullets(`**Condition:** ${plain(ceremony.trigger ?? '')}`),
       )
     if (trigger && ceremony.enabled !== false) note(describeTrigger(ceremony.trigger, trigger))
     if (trigger?.rest) {
@@ -111,7 +111,9 @@ function toCeremony(
     fields.delete(name)
     return value
   }
-  const enabled = !/^\W*(?:no|false|off|disabled)\b|^[❌⛔🚫]/iu.test(fields.get('enabled')?.[1] ?? '')
+  const enabled = !/^\W*(?:no|false|off|disabled|paused|inactive|suspended)\b|^[❌⛔🚫⏸]/iu.test(
+    fields.get('enabled')?.[1] ?? '',
+  )
   take('enabled')
   const schedule = peek('schedule') && !scheduleProblem(peek('schedule')) ? take('schedule') : undefined
 

@@ -19,13 +19,23 @@ const LABELS = /^(?:issue |github )?labels?$/i
 const EXAMPLES = /example|keyword|signal|trigger|pattern|topic/i
 
 const WORK =
-  /\b(?:work|task|type|kind|domain|topic|keyword|signal|pattern|label|request|category|concern|scope|subject|feature|responsibilit|expertise|special)/i
+  /\b(?:work|task|type|kind|domain|topic|keyword|signal|pattern|label|request|category|concern|scope|subject|feature|responsibilit|expertise|special|owns|handles|focus|covers)/i
 /** How bad a thing is, or when or where it happens. Such words turn up in tasks of every kind. */
 const NOT_WORK =
   /\b(?:severity|urgency|impact|risk|level|tier|size|status|state|stage|phase|step|days?|weekday|week|month|date|shift|time ?zone|time|hours|sla|environment|region)\b/i
 const ROUTING_HEADING = /rout|owner|assign|who (?:does|handles|gets|owns)|→|->/i
-/** Who is called in once work has begun, or has gone wrong. */
-const OTHER_HEADING = /escalat|on[- ]?call|\brota(?:tion)?\b|approv|sign-?off|\bgates?\b|contacts?\b|hand-?offs?\b/i
+/** Who is called in once work has begun or has gone wrong, and what is not to be routed. */
+const OTHER_HEADING =
+  /escalat|on[- ]?call|\brota(?:tion)?\b|approv|sign-?off|\bgates?\b|contacts?\b|hand-?offs?\b|\breview(?:s|ers?)\b|\b(?:not|never|don.t) rout/i
+
+/** Whether what stands under these headings says who starts on a task. The nearest heading that tells decides. */
+export function mayRoute(under: readonly string[]): boolean {
+  return !OTHER_HEADING.test(
+    under
+      .findLast(heading => OTHER_HEADING.test(heading) || /rout/i.test(heading))
+      ?.replace(/^routing (?:and|&) .*/i, '') ?? '',
+  )
+}
 
 /**
  * The tables that list kinds of work, among those that name members. A table with titles that we do not know counts if
@@ -50,7 +60,7 @@ export function findRoutingTables(
 /** Undefined where neither the column's title nor the heading tells. */
 function listsWork({ header, under }: Block, { subject }: Columns): boolean | undefined {
   const [title = '', heading = ''] = [header[subject], under.at(-1)]
-  if (isOtherScale(title) || (OTHER_HEADING.test(heading) && !/rout/i.test(heading))) return false
+  if (isOtherScale(title) || !mayRoute(under)) return false
   return WORK.test(title) || MODULE.test(title) || ROUTING_HEADING.test(heading) || undefined
 }
 

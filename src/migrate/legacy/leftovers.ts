@@ -133,6 +133,7 @@ function reportIgnored(root: string, tree: Tree, edits: Edits, report: Report): 
     PATHS.team,
     PATHS.decisions,
     PATHS.registry,
+    PATHS.castingHistory,
     `${PATHS.agents}/scribe/history.md`,
     agentFilePath('squad'),
   ]).filter(path => !isMemoryPath(path) || !losesMemoryLines)

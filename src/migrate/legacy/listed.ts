@@ -10,10 +10,16 @@ export interface Listed {
 }
 
 /** What a team writes down beside its members, in the same form. */
-const TOPIC =
-  /^(?:(?:tech |code |team |house )?(?:owner|stack|project|created|updated|universe|description|note|review|approval|bug|issue|rule|meeting|stand-?up|cadence|escalation|language|time ?zone|hours|repo(?:sitory)?|branch(?:es|ing)?|process|policy|convention|goal|mission|status|size|default|important|warning|tip|todo)s?)$/i
+const TOPIC = [
+  'owner|stack|tech stack|project|created|updated|universe|description|goal|mission|status|size|team size|repo|repository',
+  'note|rule|policy|process|convention|default|important|warning|tip|todo|language|time zone|timezone|hours',
+  'review|code review|approval|bug|issue|pr|pull request|commit|merge|branch|deploy|releases|escalation',
+  'meeting|standup|cadence|demo',
+].join('|')
 const SENTENCE =
-  /^\d|\b(?:is|are|must|should|shall|will|can|cannot|may|needs?|needed|requires?|required|go(?:es)? to|always|never|every|before|after|ask|see)\b/i
+  /^\d|\b(?:is|are|must|should|shall|will|can|cannot|may|needs?|needed|requires?|required|go(?:es)? to)\b/i
+/** "Never on a Friday", but not "reviews every change". */
+const RULE = /^(?!(?!always)\w{3,}s\b).*\b(?:always|never|every|before|after|ask|see)\b/i
 const OCCUPATION = /^\p{L}{3,}(?:er|or|ist|ant|ian)$/iu
 
 /**
@@ -24,13 +30,34 @@ export function membersAmong<Item extends Listed>(items: readonly Item[], folder
   const hasFolder = ({ name }: Item): boolean =>
     folders.some(folder => isSame(folder, name) || isSame(folder, name.split(' ')[0]))
   const titleOf = ({ role = '' }: Item): string => role.split(/[,.;(]| (?:who|that|for) /)[0] ?? ''
-  const possible = items.filter(item => hasFolder(item) || !(TOPIC.test(item.name) || SENTENCE.test(titleOf(item))))
+  const isTopic = ({ name }: Item): boolean => new RegExp(`^(?:${TOPIC})(?:e?s)?$`, 'i').test(name)
+  const namesAnother = (item: Item): boolean => items.some(other => other !== item && isSame(other.name, titleOf(item)))
+  const possible = items.filter(
+    item =>
+      hasFolder(item) ||
+      !(
+        isTopic(item) ||
+        [SENTENCE, RULE].some(form => form.test(titleOf(item))) ||
+        (namesAnother(item) && isNoun(item))
+      ),
+  )
   const sure = possible.filter(item => {
     const words = titleOf(item).trim().split(' ')
     return hasFolder(item) || (words.length <= 5 && (roleKind(titleOf(item)) || OCCUPATION.test(words.at(-1) ?? '')))
   })
   const layouts = new Set(sure.map(layoutOf))
-  return possible.filter(item => sure.length === 0 || sure.includes(item) || layouts.has(layoutOf(item)))
+  const fitsIn = (item: Item): boolean =>
+    layouts.has(layoutOf(item)) && (!isNoun(item) || sure.some(({ name }) => roleKind(name)))
+  return possible.filter(item => sure.length === 0 || sure.includes(item) || fitsIn(item))
+}
+
+/** "Testing" or "Secrets: in the vault", but not "Dallas: Captain" or "Dallas: flies the ship". */
+function isNoun({ name, role = '' }: Listed): boolean {
+  return (
+    Boolean(roleKind(name)) ||
+    /.{3}(?:ing|tion|ment)s?$/.test(name) ||
+    (name.endsWith('s') && /^(?!\w{3,}s\b)[a-z]/.test(role))
+  )
 }
 
 /** Whether the name is bold, and the mark that follows it. */

@@ -74,7 +74,7 @@ export async function migrateProject(options: MigrateOptions): Promise<Outcome> 
   ) {
     const hint = hasOurManifest(root)
       ? `squadkit built the team in ${PATHS.squad}: restore ${CONFIG_FILE} from git.`
-      : (notes.at(-1)?.message ?? 'Run `squad init` for a new team.')
+      : (notes.find(({ about }) => about.endsWith('/config.json'))?.message ?? 'Run `squad init` for a new team.')
     throw new SquadError(`There is no team of the original Squad in ${root}.`, hint)
   }
   const { config, registry, folders } = convertTeam(tree, old, lookAround(root, tree.folder), report)

@@ -20,7 +20,7 @@ export function reportHostFiles(root: string, report: Report): void {
       isFile(join(root, path)) && pattern.test(readText(join(root, path)) ?? '')
   const under = (folder: string): string[] => listFiles(join(root, folder)).map(name => `${folder}/${name}`)
   const tell = (about: string, paths: readonly string[], message: string): void => {
-    if (paths.length > 0) report(about, `${paths.join(', ')}: ${message}`)
+    if (paths.length > 0) report(about, `${paths.map(path => path.replace(`${about}/`, '')).join(', ')}: ${message}`)
   }
   const files = HOST_FOLDERS.flatMap(folder =>
     listFolder(join(root, folder)).flatMap(({ name }) =>

@@ -11,7 +11,7 @@ const ASKED_FOR_AS: Record<string, string> = { testing: 'tests', documentation: 
 /** The things that a cell such as "CI/CD, releases & packaging (npm)" lists, as alternatives of a pattern. */
 function phrasesIn(cell: string): string[] {
   return bare(cell)
-    .split(/[,;&()|，、—–]|\s(?:and|or|[+/-])\s|(?<=\p{L}{2})\/(?=\p{L}{2})/iu)
+    .split(/[,;&()|，、—]|\s(?:and|or|[+/–-])\s|(?<=\p{L}{2})\/(?=\p{L}{2})/iu)
     .flatMap(toPhrase)
 }
 
@@ -42,28 +42,33 @@ export function toPattern(phrases: readonly string[]): string {
 }
 
 /**
- * Tells the paths in a cell about work from its words. "CI/CD", "React/Next.js" and `auth*` are words. `source` is the
- * Markdown, where backticks make a path of what might be either.
+ * Tells the paths in a cell about work from its words. `source` is the Markdown, where backticks make a path of what
+ * might be either.
  */
 export function splitPaths(cell: string, source: string): { globs: string[]; words: string } {
-  const isPath = (word: string): boolean =>
-    !/\/\/|^@/.test(word) &&
-    (/\*.*[./]|[./].*\*|.\/$/.test(word.replace(/(?<=^\w+)\.\*$/, '')) ||
-      (/\/.*\.[a-z]\w*$/.test(word) && (/^[a-z.]/.test(word) || source.includes(`\`${word}\``))))
+  const pathsOf = (text: string): string[] =>
+    (text.match(/(?:\{[^\s}]*\}|[^\s,;()，、])+/g) ?? [])
+      .map(word => word.replace(/[.:]+$/, ''))
+      .filter(word => isPath(word, source.includes(`\`${word}\``)))
   const globs: string[] = []
   const items = cell.split(/([,;，、](?![^{]*\})(?![^(]*\)))/).map(item => {
+    if (pathsOf(item).length === 0) return item
     const [wanted = ''] = item.split(/\b(?:except|excluding|outside|not)\b|!/i)
-    const found = (text: string): string[] =>
-      (text.match(/(?:\{[^\s}]*\}|[^\s,;()，、])+/g) ?? []).map(word => word.replace(/[.:]+$/, '')).filter(isPath)
-    globs.push(...found(wanted).flatMap(globsIn))
-    if (found(item).length === 0) return item
-    // "Schema (db/**)" names its work twice. In "quizzes in docs/**", the word is not the work without the path.
-    const rest = found(wanted).reduce((text, path) => text.replace(path, ' '), wanted)
-    return /\b(?:in|under|inside|within|at|of|to|for)\s{2,}|\b(?:in|under)\s*$/i.test(rest)
-      ? ''
-      : rest.replace(/\([\s,]*\)?/g, ' ').replace(/\s(?:and|or)\s*$/, '')
+    const paths = pathsOf(wanted)
+    globs.push(...paths.flatMap(globsIn))
+    // "Schema (db/**)" names its work twice. In "quizzes in docs/**", the words are not the work without the path.
+    const rest = paths.reduce((text, path) => text.replace(path, '\uFFFC'), wanted)
+    const isSentence = /\b(?:in|under|inside|within|at|of|to|for) \uFFFC|\uFFFC (?!and |or )\p{L}/iu.test(rest)
+    return isSentence ? '' : rest.replace(/(?:\b(?:and|or) )?\uFFFC(?: (?:and|or)\b)?/g, ',')
   })
   return { globs, words: items.join('') }
+}
+
+/** "CI/CD", "React/Next.js", `auth*` and the route `/users/*` are not. */
+function isPath(word: string, isCode: boolean): boolean {
+  if (/\/\/|^@|^\/[^*.]*\*?$|^\w+\.\*$|^\W+$/.test(word) || globsIn(word).length === 0) return false
+  const isFile = /\/.*\.[a-z]\w*$/.test(word) && (isCode || /^[a-z.]/.test(word))
+  return isFile || word.endsWith('/') || (word.includes('*') && /[./]/.test(word))
 }
 
 /** The paths in a cell such as "`src/api/`, `*.sql` (migrations)". */

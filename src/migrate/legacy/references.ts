@@ -53,7 +53,9 @@ export function createFinder({ agents, humans, aliases }: Members): Finder {
     const title = whole.replace(/\s["“][^"”]*["”]$/, '')
     const exact = byName(title) ?? declared.find(({ role }) => role && isSame(role, title))?.id
     if (exact) return { ids: [exact], unknown: [] }
-    const parts = whole
+    // Those named in "not Ford" or "all except Ford" are the ones who are not meant.
+    const [meant = '', excluded] = whole.split(/(?<!\([^)]*)\b((?:not|never|except|excluding|without)\s.*)/i)
+    const parts = meant
       .replace(/\([^)]*\)/g, aside => aside.replace(/[+/,&;→]|\b(?:and|or|then|with)\b/g, ' '))
       .split(/\s*(?:[+/,&;→]|->|\s(?:and|or|then|with)\s)\s*/i)
       .map(bare)
@@ -62,7 +64,8 @@ export function createFinder({ agents, humans, aliases }: Members): Finder {
       const [main = '', aside = ''] = part.split(/\s*[()]\s*/)
       return byName(main) ?? byName(aside) ?? byRole(main) ?? within(main)
     })
-    return { ids: unique(found.flatMap(id => id ?? [])), unknown: parts.filter((_, index) => !found[index]) }
+    const unknown = [...parts.filter((_, index) => !found[index]), ...(excluded ? [excluded] : [])]
+    return { ids: unique(found.flatMap(id => id ?? [])), unknown }
   }
 }
 

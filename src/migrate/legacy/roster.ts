@@ -187,7 +187,7 @@ function readSections(blocks: readonly Block[], folders: readonly string[], note
   const isRoster = (heading: string = ''): boolean =>
     ROSTER_HEADING.test(heading) &&
     !HUMAN_HEADING.test(heading) &&
-    (!ABOUT_MEMBERS.test(heading) || /^(?:\S+ )?(?:members|roster|agents)\b/i.test(heading))
+    (!ABOUT_MEMBERS.test(heading) || /^(?:team |core |squad )?(?:members|roster|agents)\b/i.test(heading))
   const inRoster = blocks.filter(({ under }) => isRoster(under.at(-1)))
   const headings = inRoster
     .filter(({ depth }) => depth > 0)

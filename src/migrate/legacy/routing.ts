@@ -3,7 +3,7 @@ import type { RuleConfig } from '../../config/sections/routing'
 import { memberKey } from '../../model'
 import { isData, isText, unique } from '../../text'
 import type { Report } from '../notes'
-import { findRoutingTables, type Columns } from './columns'
+import { findRoutingTables, mayRoute, type Columns } from './columns'
 import { bare, isPlaceholder, type Block, type Row } from './markdown'
 import { globsIn, keywordsIn, splitPaths, subjectsIn, synonymsOf, toPattern } from './phrases'
 import type { Finder } from './references'
@@ -47,7 +47,8 @@ export function readRoutes(passages: readonly Passage[], find: Finder, report: R
       const columns = tables.routing.get(block)
       if (columns)
         topics.push(...block.rows.flatMap(row => readRow(row, columns, routes, find, message => report(path, message))))
-      else if (block.kind === 'list') topics.push(...block.rows.flatMap(row => readBullet(row, routes, find)))
+      else if (block.kind === 'list' && mayRoute(block.under))
+        topics.push(...block.rows.flatMap(row => readBullet(row, routes, find)))
       else if (block.kind === 'paragraph') readDefault(block, routes, find)
     }
   }
@@ -89,8 +90,9 @@ function readRow(row: Row, columns: Columns, routes: Routes, find: Finder, note:
   const cells = (at: readonly number[]): string[] => at.map(column => bare(row.cells[column])).filter(Boolean)
   const what = bare(row.cells[columns.subject])
   const whom = bare(row.cells[columns.target])
-  // `squad` and `squad:<member>` labels need no rule.
-  if (row.used || !what || (columns.holds === 'labels' && /^squad(?::|$)/i.test(what))) return []
+  // A row that is struck out no longer holds, and `squad` and `squad:<member>` labels need no rule.
+  if (row.used || !what || /^~~.*~~$/.test(what) || (columns.holds === 'labels' && /^squad(?::|$)/i.test(what)))
+    return []
   if (isPlaceholder(what) || isPlaceholder(whom)) {
     row.used = true
     note(`The placeholder row "${what} | ${whom}" was dropped.`)

@@ -6,7 +6,7 @@ const FAILURE = new RegExp(
   `^(?:${CHECKS} (?:failures?|fails?|failed|breaks?)|(?:failed|failing|broken) ${CHECKS}|failures?)$`,
 )
 const REJECTION =
-  /^(?:(?:(?:review(?:er)?|pr) )?rejections?|(?:review(?:er)?) rejects(?: (?:the )?work)?|rejected (?:reviews?|prs?|work))$/
+  /^(?:(?:(?:review(?:er)?|pr) )?rejections?|(?:review(?:er)?|qa|lead) rejects(?: (?:the |a )?(?:work|pr))?|rejected (?:reviews?|prs?|work))$/
 const BARE_CHECK = new RegExp(`^${CHECK}$`)
 
 export interface Trigger {
@@ -19,10 +19,10 @@ export interface Trigger {
 
 /** The event in a trigger such as "after build failure, test failure, or reviewer rejection", if it names one outright. */
 export function readTrigger(prose: string): Trigger | undefined {
-  const list = /^(?:after|on|upon)\b:? (.+?)\.?$/i.exec(prose)?.[1]
+  const list = prose.replace(/^(?:auto(?:matic)?\W+)?(?:(?:after|on|upon|when|whenever):? )?|\.$/gi, '')
   // What follows "if" or "on" narrows all that stands before it, and only a reader can judge that.
-  if (!list || /[(]|\b(?:if|only|unless|when|on|in|that|which|twice|during)\b/i.test(list)) return undefined
-  const parts = list.split(/\s*[,;]\s*(?:or |and )?| or /i)
+  if (/[(:]|\b(?:before|if|only|unless|when|on|in|that|which|twice|during)\b/i.test(list)) return undefined
+  const parts = list.split(/\s*[,;]\s*(?:or |and )?| (?:or|\/) /i)
   const plain = parts.map(part => part.toLowerCase().replace(/^(?:an?|any|the|every) /, ''))
   // In "build or test failure", the last word is said once for both.
   const isFailure = (index: number): boolean =>
