@@ -1,7 +1,8 @@
 import picomatch from 'picomatch'
 
-/** In picomatch's expressions, a `*` and the plain characters between it and the next `*` of the same name. */
-const STAR_TO_STAR = /\[\^\/\]\*\?(?:[^\\/()[\]{}|*+?.^$]|\\[^\w/]|\[\^\/\])+(?=\[\^\/\]\*\?)/g
+/** In picomatch's expressions, a `*` and the single characters between it and the next `*` of the same name. */
+const STAR_TO_STAR =
+  /\[\^\/\]\*\?(?:[^\\/()[\]{}|*+?.^$]|\\[^\w/]|\[\^[\w-]*\/\]|\[-?(?:\w-\w|\w)+-?\])+(?=\[\^\/\]\*\?)/g
 
 /** Whether a path from the project root lies under one of `globs`. A folder covers what is in it. */
 export function pathMatcher(globs: readonly string[]): (path: string) => boolean {

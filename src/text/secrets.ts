@@ -11,7 +11,7 @@ const FORGE_TOKENS = [
 
 /** Secrets that are known by their shape. In each, the part that group 1 matches is kept. */
 const SHAPES = [
-  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----BEGIN)[\w\s+/=:,\\-]){40,}?(?:-----END [A-Z ]{0,30}-----|$)/g,
+  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----BEGIN)[\w\s+/=:,\\-]){40,100000}?(?:-----END [A-Z ]{0,30}-----|$)/g,
   ...FORGE_TOKENS,
   /()\b(?:npm_[A-Za-z0-9]{30,}|hf_[A-Za-z0-9]{30,})/g,
   /()(?<![\w-])(?:sk-(?:ant-|proj-)[\w-]{20,}|sk-[A-Za-z0-9]{20,}|[sr]k_live_[A-Za-z0-9]{16,}|xox[abprs]-[\w-]{10,})/g,
