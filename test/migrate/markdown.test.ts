@@ -189,6 +189,10 @@ describe('routing', () => {
     ],
     ['| Work | Agent |\n|-|-|\n| ~~Flash~~ | Mal |\n| Charts | Not Zoe |\n| Maps | Mal, never Zoe |', ['Maps → mal']],
     ['## Escalation\n\n- Blocked → Mal\n\n## Handoffs\n\n### Late\n\n- Zoe → Mal', []],
+    [
+      '## Zoe — Tester\n\n- Breaks things\n- **Keywords:** flaky, `e2e/**`',
+      ['flaky → zoe-washburne', 'e2e/** → zoe-washburne'],
+    ],
     ['- Styles, *.css → Zoe', ['Styles → zoe-washburne', '*.css → zoe-washburne']],
     ['```\n| Work | Agent |\n|-|-|\n| sample | Mal |\n```', []],
   ])('from %j', async (text, expected) => {

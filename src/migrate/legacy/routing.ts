@@ -45,6 +45,7 @@ export function readRoutes(passages: readonly Passage[], find: Finder, report: R
       )
     for (const block of blocks) {
       const columns = tables.routing.get(block)
+      if (mayRoute(block.under)) topics.push(...readKeywords(block, routes, find))
       if (columns)
         topics.push(...block.rows.flatMap(row => readRow(row, columns, routes, find, message => report(path, message))))
       else if (block.kind === 'list' && mayRoute(block.under))
@@ -163,6 +164,16 @@ function readBullet(row: Row, routes: Routes, find: Finder): Topic[] {
   routes.paths.push(...globs.map(glob => ({ glob, agents, isModule: false })))
   row.used = subjects.length > 0 || !description
   return subjects.length > 0 ? [{ subjects, keywords: [], rule: { agents, description } }] : []
+}
+
+/** A "Keywords: …" line under a member's name. It stays in the notes too, with the rest of that section. */
+function readKeywords({ kind, text, source, under }: Block, routes: Routes, find: Finder): Topic[] {
+  const listed = kind === 'list' || kind === 'paragraph' ? /^keywords?: *(.+)$/im.exec(text)?.[1] : undefined
+  const agents = listed ? find(under.at(-1)?.split(/\s[-–—]\s|:/)[0]).ids : []
+  if (!listed || agents.every(id => id === 'scribe' || id === 'ralph')) return []
+  const { globs, words } = splitPaths(listed, source)
+  routes.paths.push(...globs.map(glob => ({ glob, agents, isModule: false })))
+  return [{ subjects: [], keywords: keywordsIn(words).keywords, rule: { agents } }]
 }
 
 function readDefault(block: Block, routes: Routes, find: Finder): void {
