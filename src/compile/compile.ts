@@ -24,10 +24,15 @@ const OUTPUTS: ((squad: Squad, names: Names) => CompiledFile | CompiledFile[])[]
 ]
 
 /** The files that every host shares, and those of `targets`. */
-export function compileFor(squad: Squad, targets: readonly Target[], names: Names): CompiledFile[] {
+export function compileFor(
+  squad: Squad,
+  targets: readonly Target[],
+  names: Names,
+  guarded: readonly RegExp[],
+): CompiledFile[] {
   // Files are compared as they read back, so they are written that way: UTF-8 has no lone surrogates.
   return [...OUTPUTS, ...targets.map(({ compile }) => compile)]
-    .flatMap(output => output(squad, names))
+    .flatMap(output => output(squad, names, guarded))
     .map(file => ({ ...file, content: cleanText(file.content).replace(/\p{Cs}/gu, '\uFFFD') }))
     .sort((a, b) => compareText(a.path, b.path))
 }

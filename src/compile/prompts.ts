@@ -65,7 +65,7 @@ export function teamGuide(configFile: string, host: string): string {
 
 The team is defined in \`${configFile}\`. An edit to a generated file makes the next build fail.
 
-1. Edit the config, or the Markdown file that it points to. If you cannot edit, hand this file to a member who can.
+1. Edit the config, or the Markdown file that it points to. If you cannot edit, hand this file to a member who can. If the guard denies the edit, give it to the user.
 2. Run \`squad build\` (in a project that depends on squadkit, \`npm exec --no -- squad build\`). It reports each mistake with its line.
 3. If squadkit is not installed, stop and ask the user to build. Do not fetch it: the npm package \`squad\` is something else.
 4. Tell the user that ${host} may need a restart to see a new member.

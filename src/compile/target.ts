@@ -11,8 +11,8 @@ export interface Target {
   generated: readonly RegExp[]
   /** The paths that steer it, generated or not. An agent's change to one is not delivered. */
   guarded: RegExp
-  /** Pure: the same team always gives the same bytes. */
-  compile(squad: Squad, names: Names): CompiledFile[]
+  /** Pure: the same team always gives the same bytes. `guarded` has the paths of every target, for a host's own guard. */
+  compile(squad: Squad, names: Names, guarded: readonly RegExp[]): CompiledFile[]
   /** Reports whatever in the config it cannot honour. */
   checkConfig(context: Context, squad: Squad): void
   /** Its rows in `squad doctor`. */

@@ -61,3 +61,8 @@ export const MEMORY_PATHS = [
 export function isMemoryPath(path: string): boolean {
   return MEMORY_PATHS.some(pattern => pattern.test(path))
 }
+
+/** The globs that can hand over a guarded path. One that starts with `*` is how a config says "anywhere", and does not. */
+export function grantingGlobs(globs: readonly string[] = []): string[] {
+  return globs.filter(glob => !/^(?:\.?\/)?(?:\*|\.?$)/.test(glob))
+}

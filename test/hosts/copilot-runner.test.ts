@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { commandLine } from '../../src/hosts/copilot/flags'
 import { copilotHost } from '../../src/hosts/copilot/host'
 import { newOwner } from '../../src/io/owner'
 import { program } from '../support/repo'
@@ -82,3 +83,51 @@ test("a refused sign-in names the variable that hides the user's login", async (
     message: expect.stringMatching(/GH_TOKEN before your login.*Copilot Requests/),
   })
 })
+
+test.each([
+  'Error: Run `copilot --model gpt-5.4` in interactive mode to enable this model',
+  'Execution failed: No model available. Check policy enablement under GitHub Settings > Copilot',
+  'Error: No supported model available',
+  'No supported models available',
+  'Model "gpt-5" is not available. It may be disabled by your organization\'s policy.',
+  'Model call failed: {"message":"no endpoints available for this \n   model under your current plan and policies"}',
+  '400 model "gpt-5.4" is not accessible via the /chat/completions endpoint',
+  "error: option '--model <model>' argument 'gpt-9' is invalid. Allowed choices are gpt-5.",
+])('the next model is tried after %j, on stderr or as an event', async message => {
+  const event = JSON.stringify({ type: 'session.error', data: { errorType: 'query', message } })
+  for (const script of [`cat >&2 <<'END'\n${message}\nEND\nexit 1`, `cat <<'END'\n${event}\nEND\nexit 1`])
+    expect((await invoke(script)).failure.kind).toBe('model')
+})
+
+test.each(['Failed to load models: fetch failed', 'Model call failed: connect ETIMEDOUT'])(
+  "%j is no model's fault",
+  async message => expect((await invoke(`echo '${message}' >&2; exit 1`)).failure.kind).toBe('outage'),
+)
+
+const lineFor = (call, flags: string[], command = ['copilot']) =>
+  commandLine({ agent: { copilotName: 'dev' }, conversation: 'c', ...call }, { command, flags }, 'usage', [])
+
+test("GitHub's MCP server is off for work on an issue, and stays for a task that the user gave", () => {
+  expect(
+    [{ issue: 1 }, { readOnly: true }, {}].map(call => lineFor(call, []).includes('--disable-builtin-mcps')),
+  ).toEqual([true, true, false])
+})
+
+test.each([
+  ['--available-tools=bash,view', 'view'],
+  ['--available-tools bash view --available-tools=builtin:grep', 'view,grep'],
+  ['--available-tools=bash', 'none'],
+  ['--available-tools= --excluded-tools skill,rg task_complete', 'view,grep,glob'],
+  ['--yolo --allow-all-paths --add-dir /etc --allow-tool shell write --available-tools view', 'view'],
+  ['--additional-mcp-config=@a.json --enable-all-github-mcp-tools --share --available-tools view', 'view'],
+])(
+  '%s leaves a read-only call the tools %s, from the flags or the command, and other calls as they are',
+  (text, tools) => {
+    const words = [...text.split(' '), '--log-level', 'info']
+    const plain = lineFor({ readOnly: true }, ['--log-level', 'info'])
+    const expected = plain.map(word => word.replace(/(?<=^--available-tools=).*/, tools))
+    expect(lineFor({ readOnly: true }, words)).toEqual(expected)
+    expect(lineFor({ readOnly: true }, [], ['copilot', ...words]).sort()).toEqual(expected.sort())
+    expect(lineFor({}, words).slice(-words.length)).toEqual(words)
+  },
+)

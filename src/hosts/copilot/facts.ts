@@ -65,7 +65,24 @@ export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
 export const AGENTS_FOLDER = '.github/agents'
 export const SKILLS_FOLDER = '.github/skills'
 
+/** Any of these with `disableAllHooks` switches every hook off. */
+export const SETTINGS_FILES = ['.claude', '.github/copilot'].flatMap(folder =>
+  ['settings.json', 'settings.local.json'].map(name => `${folder}/${name}`),
+)
+
+/** The hooks and those settings, with the folders above them, each of which a link could replace. */
+export const HOOK_SWITCHES =
+  /^(?:\.github(?:\/hooks(?:\/.*)?)?|(?:\.claude|\.github\/copilot)(?:\/settings(?:\.local)?\.json)?)$/i
+
+/** The folders that agents are loaded from, and VS Code's settings, which say where it looks for hooks. */
+export const STEERING = /^(?:\.(?:github|claude)\/agents(?:\/.*)?|\.vscode(?:\/settings\.json)?)$/i
+
 export const INSTALL_COMMAND = 'npm install -g @github/copilot'
+
+/** Whether a word of a command names the program. */
+export function isCopilot(word: string): boolean {
+  return /copilot(?:@[\w.^~-]+|\.(?:exe|cmd|bat))?$/i.test(word)
+}
 
 export function agentFilePath(name: string): string {
   return `${AGENTS_FOLDER}/${name}.agent.md`

@@ -5,53 +5,133 @@
 export const GUARD_SCRIPT = String.raw`const fs = require('fs')
 const os = require('os')
 const path = require('path')
+const url = require('url')
+
+// The tools of Copilot CLI and of VS Code.
+const RUNS = /^(bash|powershell|(local_)?shell|write_(bash|powershell)|run_in_terminal|send_to_terminal|create_and_run_task)$/i
+const WRITES = /^(create(_file|_directory)?|write|edit(_?files|_notebook_file)?|apply_patch|str_replace.*|(multi_)?replace_string_in_file|insert_edit_into_file)$/i
+const ASKS = /^ask_user$|ask_?questions$/i
 
 const root = fs.realpathSync(path.join(__dirname, '..', '..'))
-const call = JSON.parse(fs.readFileSync(0, 'utf8'))
-const args = typeof call.toolArgs === 'string' && call.toolArgs.startsWith('{') ? JSON.parse(call.toolArgs) : call.toolArgs || {}
-const reason = blockedCommand() || forbiddenPath() || tooManyQuestions()
-if (reason) console.log(JSON.stringify({ permissionDecision: 'deny', permissionDecisionReason: reason }))
+let reason
+try {
+  const call = readCall()
+  reason = blockedCommand(call) || forbiddenPath(call) || tooManyQuestions(call)
+} catch (error) {
+  reason = "The team's guard cannot read this call, so it is denied: " + error.message
+}
+if (reason) {
+  // Copilot CLI looks at the top, and VS Code only inside.
+  const denial = { permissionDecision: 'deny', permissionDecisionReason: reason }
+  console.log(JSON.stringify({ ...denial, hookSpecificOutput: { hookEventName: 'PreToolUse', ...denial } }))
+}
 
-function blockedCommand() {
-  const line = /bash|shell/.test(call.toolName) ? args.command || args.input : undefined
-  if (typeof line !== 'string') return undefined
-  const wordsOf = text => text.toLowerCase().replace(/\\\r?\n|["'\\]/g, '').replace(/[;&|()\x60\n]+/g, ' ; ').split(/\s+/).filter(Boolean)
-  const blocked = policy.blockedCommands.find(command => holds(wordsOf(line), wordsOf(command)))
+function readCall() {
+  const bytes = fs.readFileSync(0)
+  const input = JSON.parse(bytes.toString(bytes[0] === 0xff ? 'utf16le' : 'utf8').trim())
+  const tool = input.toolName || input.tool_name
+  if (typeof tool !== 'string') throw new Error('it names no tool.')
+  const args = parsed(input.toolArgs || input.tool_input || {})
+  return {
+    line: RUNS.test(tool) ? commandIn(args.task || args, tool) : '',
+    files: WRITES.test(tool) && args.command !== 'view' ? filesIn(args) : [],
+    asks: ASKS.test(tool),
+    cwd: input.cwd || root,
+    session: input.parentAgentId || input.sessionId || input.session_id,
+    isMember: process.env.SQUAD_AGENT || policy.agents.includes(input.agentType),
+  }
+}
+
+function parsed(value) {
+  return typeof value === 'string' && /^\s*[[{]/.test(value) ? JSON.parse(value.trim()) : value
+}
+
+function commandIn(args, tool) {
+  const words = [].concat(typeof args === 'string' ? args : [args.command, args.input].find(Boolean) || [], args.args || [])
+  // What is typed into a running shell may be nothing.
+  if (words.some(word => typeof word !== 'string') || (words.length === 0 && !/^(write|send)_/.test(tool))) throw new Error('it has no command.')
+  return words.join(' ')
+}
+
+function filesIn(args) {
+  const patch = typeof args === 'string' ? args : args.input || args.patch || ''
+  const patched = [...patch.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm)].map(match => match[1].trim())
+  const named = [args].concat(parsed(args.replacements) || []).flatMap(edit => [edit.path, edit.filePath, edit.file_path, edit.dirPath].concat(edit.files))
+  const files = [...named, ...patched].filter(Boolean)
+  if (files.length === 0) throw new Error('it names no file.')
+  return files
+}
+
+function wordsOf(line) {
+  return line.replace(/\\\r?\n|["'\\]/g, '').replace(/[;&|()\x60\n]+/g, ' ; ').replace(/>+/g, ' > ').split(/\s+/).filter(Boolean)
+}
+
+function blockedCommand({ line }) {
+  const words = wordsOf(line.toLowerCase())
+  const blocked = policy.blockedCommands.find(command => holds(words, wordsOf(command.toLowerCase())))
   return blocked && 'The team does not allow "' + blocked + '" (hooks.blockedCommands). Do not work around this.'
 }
 
-// Options may stand between the words: "git push" also blocks "git -C app push".
+// Options may stand between the words: "git push" also blocks "git -C app push". One pass, since a timeout allows the call.
 function holds(words, wanted) {
-  const fits = (word, pattern) => new RegExp('^' + pattern.replace(/[.+?^$(){}[\]]/g, '\\$&').replace(/\*/g, '.*') + '$').test(word)
-  const from = (at, next) => {
-    if (next === wanted.length) return true
-    if (at === words.length) return false
-    if (fits(words[at], wanted[next]) && from(at + 1, next + 1)) return true
-    const mayPass = /^[-;]/.test(wanted[next]) || words[at].startsWith('-') || (words[at - 1].startsWith('-') && !words[at - 1].includes('='))
-    return words[at] !== ';' && mayPass && from(at + 1, next)
+  const patterns = wanted.map(word => new RegExp('^' + word.replace(/[.+?^$(){}[\]]/g, '\\$&').replace(/\*/g, '.*') + '$'))
+  let matched = new Set()
+  return wanted.length > 0 && words.some((word, at) => {
+    const isOption = word.startsWith('-') || /^-[^=]*$/.test(words[at - 1])
+    const next = new Set([word, path.basename(word).replace(/\.(exe|cmd|bat)$/, '')].some(name => patterns[0].test(name)) ? [1] : [])
+    for (const count of matched) {
+      if (patterns[count].test(word)) next.add(count + 1)
+      if (word !== ';' && (isOption || /^[-;]/.test(wanted[count]))) next.add(count)
+    }
+    matched = next
+    return matched.has(wanted.length)
+  })
+}
+
+function forbiddenPath({ line, files, cwd, isMember }) {
+  const under = (sources, file, flags) => sources.some(source => new RegExp(source, flags).test(file))
+  const pathsOf = names => [...new Set(names)].flatMap(name => fromRoot(cwd, name)).filter(file => !under(policy.memory, file))
+  // The commands that are blocked for everyone stay blocked only if nobody can switch the hook off.
+  const guarded = pathsOf([...files, ...shellTargets(line, cwd)]).find(file =>
+    under(isMember ? policy.guarded : [policy.switches], file, 'is') && (!under(policy.granted, file) || under(policy.excluded, file)))
+  if (guarded) return guarded + " steers the team or its guard, and no agent may change it. Give the change to the user."
+  const outside = isMember && policy.allowed && pathsOf(files).find(file =>
+    file.startsWith('../') || !under(policy.allowed, file) || under(policy.excluded, file))
+  return outside && outside + ' is outside the paths that the team may write (hooks.allowedWritePaths).'
+}
+
+// What a command plainly writes or removes. A script can hide that, so a run's diff is checked too.
+function shellTargets(line, cwd) {
+  const isPlain = word => word.length < 256 && /^[\w./-]+$/.test(word)
+  return wordsOf(line).join(' ').split(' ; ').flatMap(command => {
+    const words = command.split(' ')
+    const operands = words.slice(1).filter(isPlain)
+    const last = /^(git )?(cp|mv|ln) /.test(command) && operands.pop()
+    const isFolder = last && fs.existsSync(path.resolve(cwd, last) + path.sep)
+    return [
+      ...words.filter((word, at) => words[at - 1] === '>' && isPlain(word)),
+      ...(/^(git )?(rm|mv|tee|truncate|sed -i\S*) /.test(command) ? operands : []),
+      ...(isFolder ? operands.map(file => path.join(last, path.basename(file))) : last ? [last] : []),
+    ]
+  })
+}
+
+// Where a write lands, and for a link inside the project its own name too.
+function fromRoot(cwd, name) {
+  const real = (file, hops) => {
+    if (fs.existsSync(file)) return fs.realpathSync(file)
+    const folder = path.dirname(file) === file ? file : real(path.dirname(file), hops)
+    const entry = fs.existsSync(folder) && fs.statSync(folder).isDirectory() && fs.lstatSync(file, { throwIfNoEntry: false })
+    return entry && hops < 40 ? real(path.resolve(folder, fs.readlinkSync(file)), hops + 1) : path.join(folder, path.basename(file))
   }
-  return words.some((word, at) => [word, path.basename(word, '.exe')].some(name => fits(name, wanted[0])) && from(at + 1, 1))
+  const file = path.resolve(cwd, name.startsWith('file:') ? url.fileURLToPath(name) : name)
+  const [landing, own] = [real(file, 0), file].map(place => path.relative(root, place).split(path.sep).join('/'))
+  return policy.guarded.some(source => new RegExp(source, 'i').test(own)) ? [own, landing] : [landing]
 }
 
-function forbiddenPath() {
-  const isSquad = process.env.SQUAD_AGENT || policy.agents.includes(call.agentType)
-  if (!policy.allowed || !isSquad || !/^(create|edit|write|apply_patch|str_replace.*)$/.test(call.toolName) || args.command === 'view') return undefined
-  const patch = typeof args === 'string' ? args : args.input || args.patch || ''
-  const patched = [...patch.matchAll(/^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(match => match[1].trim())
-  const under = (sources, file) => sources.some(source => new RegExp(source).test(file))
-  const forbidden = [args.path, ...patched].filter(Boolean).map(fromRoot).find(file =>
-    !under(policy.memory, file) && (file.startsWith('../') || !under(policy.allowed, file) || under(policy.excluded, file)))
-  return forbidden && forbidden + ' is outside the paths that the team may write (hooks.allowedWritePaths).'
-}
-
-function fromRoot(file) {
-  const real = name => (fs.existsSync(name) ? fs.realpathSync(name) : path.join(real(path.dirname(name)), path.basename(name)))
-  return path.relative(root, real(path.resolve(call.cwd || root, file))).split(path.sep).join('/')
-}
-
-function tooManyQuestions() {
-  if (call.toolName !== 'ask_user' || policy.maxAskUser === undefined) return undefined
-  const tally = path.join(os.tmpdir(), 'squad-questions-' + String(call.parentAgentId || call.sessionId).replace(/\W/g, ''))
+function tooManyQuestions({ asks, session }) {
+  if (!asks || policy.maxAskUser === undefined) return undefined
+  const tally = path.join(os.tmpdir(), 'squad-questions-' + String(session).replace(/\W/g, ''))
   fs.appendFileSync(tally, '.')
   return fs.statSync(tally).size > policy.maxAskUser && 'No more questions (hooks.maxAskUser). Decide, and say what you assumed.'
 }

@@ -1,12 +1,13 @@
 import { notice } from '../../compile/notice'
-import { MEMORY_PATHS, PATHS, type CompiledFile, type Squad } from '../../model'
+import { grantingGlobs, MEMORY_PATHS, PATHS, type CompiledFile, type Squad } from '../../model'
 import { formatJson, globSources } from '../../text'
+import { HOOK_SWITCHES } from './facts'
 import { GUARD_SCRIPT } from './guard-script'
 
 const SCRIPT = '.github/hooks/squad-guard.cjs'
 
 /** A Copilot hook, if the config has anything to guard. */
-export function compileHooks(squad: Squad): CompiledFile[] {
+export function compileHooks(squad: Squad, guarded: readonly RegExp[]): CompiledFile[] {
   const { allowedWritePaths, blockedCommands, maxAskUser } = squad.hooks
   if (!allowedWritePaths && blockedCommands.length === 0 && maxAskUser === undefined) return []
   const globs = allowedWritePaths && globSources(allowedWritePaths)
@@ -15,14 +16,18 @@ export function compileHooks(squad: Squad): CompiledFile[] {
     maxAskUser,
     agents: squad.agents.map(({ copilotName }) => copilotName),
     allowed: globs?.include,
-    excluded: globs?.exclude,
+    excluded: globs?.exclude ?? [],
     memory: [...MEMORY_PATHS.map(({ source }) => source), ...globSources([PATHS.log]).include],
+    guarded: [...guarded.map(({ source }) => source), `^${squad.configFile.replace(/[^\w/-]/g, '\\$&')}$`],
+    switches: HOOK_SWITCHES.source,
+    granted: globSources(grantingGlobs(allowedWritePaths)).include,
   }
   // A hook that fails blocks every tool, so with no Node, or no script, this one does nothing and succeeds.
+  // A script that is there and breaks ends with 2, which is the one failure that VS Code too takes for a denial.
   const hook = {
     type: 'command',
-    bash: `if command -v node >/dev/null 2>&1 && [ -f ${SCRIPT} ]; then node ${SCRIPT}; fi; exit 0`,
-    powershell: `if ((Get-Command node -ErrorAction SilentlyContinue) -and (Test-Path ${SCRIPT})) { $input | node ${SCRIPT} }; exit 0`,
+    bash: `if command -v node >/dev/null 2>&1 && [ -f ${SCRIPT} ]; then node ${SCRIPT} || exit 2; fi; exit 0`,
+    powershell: `if ((Get-Command node -ErrorAction SilentlyContinue) -and (Test-Path ${SCRIPT})) { $input | node ${SCRIPT}; if ($LASTEXITCODE) { exit 2 } }; exit 0`,
     timeoutSec: 30,
   }
   return [
@@ -36,7 +41,8 @@ export function compileHooks(squad: Squad): CompiledFile[] {
       path: SCRIPT,
       kind: 'generated',
       keys: 'hooks',
-      content: `// ${notice(squad)}\nconst policy = ${formatJson(policy)}\n${GUARD_SCRIPT}`,
+      // In one block that formatters leave alone, so that any change to it can count as an edit.
+      content: `// ${notice(squad)}\n// prettier-ignore\n{\nconst policy = ${formatJson(policy)}\n${GUARD_SCRIPT}}\n`,
     },
   ]
 }

@@ -2,7 +2,7 @@ import { compileSkills } from '../../compile/skills'
 import { COORDINATOR_NAME } from '../../model'
 import type { Host, HostTarget } from '../host'
 import { compileAgentFiles } from './agents'
-import { agentFilePath, AGENTS_FOLDER, DEFAULT_TIERS, SKILLS_FOLDER } from './facts'
+import { agentFilePath, AGENTS_FOLDER, DEFAULT_TIERS, HOOK_SWITCHES, isCopilot, SKILLS_FOLDER, STEERING } from './facts'
 import { compileHooks } from './hooks'
 import { checkCopilotConfig } from './rules'
 
@@ -23,15 +23,15 @@ export const copilotHost: Host & { target: HostTarget } = {
       /^\.github\/agents\/\w[\w-]*\.agent\.md$/,
       /^\.github\/hooks\/squad[\w.-]*$/,
     ],
-    guarded: /^\.github(?:$|\/(?:hooks|agents)(?:$|\/))/i,
+    guarded: new RegExp(`${HOOK_SWITCHES.source}|${STEERING.source}`, 'is'),
     tiers: DEFAULT_TIERS,
     chatCommand: `copilot --agent ${COORDINATOR_NAME}`,
     agentsFolder: AGENTS_FOLDER,
     agentFile: agentFilePath,
-    compile: (squad, names) => [
+    compile: (squad, names, guarded) => [
       ...compileAgentFiles(squad, names),
       ...compileSkills(squad, SKILLS_FOLDER),
-      ...compileHooks(squad),
+      ...compileHooks(squad, guarded),
     ],
     checkConfig: checkCopilotConfig,
     // Only Copilot CLI looks for agents below the top of a repository.
@@ -47,7 +47,6 @@ export const copilotHost: Host & { target: HostTarget } = {
 
 /** `copilot`, `gh copilot`, `npx @github/copilot@1`, or a wrapper whose last word before its flags ends in `copilot`. */
 function isCopilotCommand(words: readonly string[]): boolean {
-  const isCopilot = (word: string): boolean => /copilot(?:@[\w.^~-]+|\.(?:exe|cmd|bat))?$/i.test(word)
   const index = words.findLastIndex(isCopilot)
   return (
     index >= 0 && (words[index + 1]?.startsWith('-') ?? true) && !words.some(word => /\{(?:file|prompt)\}/.test(word))

@@ -6,13 +6,21 @@ import type { Telemetry } from '../../config/sections/telemetry'
 import { readText } from '../../io/files'
 import { findProgram } from '../../io/programs'
 import type { AgentAnswer, AgentCall, AgentFailure, Runner } from '../../runtime/ports'
-import { isData, parseData, SquadError, textField, type Data } from '../../text'
+import { isData, oneLine, parseData, SquadError, textField, type Data } from '../../text'
 import { locateCommand, withCallSetting, type CallSetting, type Launch } from '../launch'
 import { INSTALL_HINT } from './facts'
+import { commandLine } from './flags'
 
-const READ_TOOLS = ['view', 'grep', 'rg', 'glob', 'skill', 'task_complete']
-const FLEET_TOOLS = ['task', 'read_agent', 'list_agents', 'sql', 'update_todo']
 const EFFORT_REFUSED = /reasoning[ _-]effort/i
+
+/** How Copilot and its API say that this account cannot have a model. */
+const MODEL_REFUSED = [
+  /\bmodel\b.{0,80}\b(?:not (?:found|supported|available|enabled|accessible|allowed)|unavailable|does not exist|is disabled|(?:disabled|blocked) by|requires enablement)/i,
+  /\bno (?:(?:supported |available )models?|models? (?:is |are )?available|endpoints available for this model)\b/i,
+  /\b(?:(?:enable|access to) this|unknown|unsupported|invalid) model\b/i,
+  /--model\b.{0,80}\bis invalid|\binvalid value .{0,80}--model\b/i,
+  /\b(?:model_not_(?:supported|found|available)|no_available_model|unsupported_api_for_model)/,
+]
 
 const ADVICE: Partial<Record<AgentFailure['kind'], string>> = {
   'sign-in': 'Copilot is not signed in. Run `copilot login`, or set COPILOT_GITHUB_TOKEN.',
@@ -65,7 +73,7 @@ async function invokeOnce(
     env,
     cwd: call.cwd,
     signal: call.signal,
-    argv: [...command, ...argumentsFor(call, run.copilotFlags, usageFile, tokenVariables(env))],
+    argv: commandLine(call, { command, flags: run.copilotFlags }, usageFile, tokenVariables(env)),
     // `-p` takes text and not a path, and an argument cannot pass 128 KiB.
     input: call.prompt,
     onLine: line => follow(transcript, parseData(line) ?? {}, call.onProgress),
@@ -80,32 +88,6 @@ async function invokeOnce(
 function explainToken(env: NodeJS.ProcessEnv): string {
   const name = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'].find(variable => env[variable])
   return name ? `It takes ${name} before your login, and that token needs the permission Copilot Requests. ` : ''
-}
-
-function argumentsFor(call: AgentCall, flags: readonly string[], usageFile: string, secrets: string[]): string[] {
-  // `--agent` is needed on every call: a resumed conversation would drop the agent and its tool limits.
-  const settings = {
-    '--agent': call.agent.copilotName,
-    '--model': call.model,
-    '--reasoning-effort': call.agent.reasoningEffort,
-  }
-  const userSets = (flag: string): boolean => flags.some(word => word === flag || word.startsWith(`${flag}=`))
-  return [
-    ...Object.entries(settings).flatMap(([flag, value]) => (value && !userSets(flag) ? [flag, value] : [])),
-    ...['--allow-all-tools', '--no-ask-user', ...(call.fleet ? ['--fleet'] : [])].filter(flag => !userSets(flag)),
-    '--output-format',
-    'json',
-    '--session-id',
-    call.conversation,
-    '--usage-output-file',
-    usageFile,
-    // Every worktree shares one stash with the user's checkout.
-    '--deny-tool=shell(git stash)',
-    '--deny-tool=shell(git push)',
-    ...(secrets.length > 0 ? [`--secret-env-vars=${secrets.join(',')}`] : []),
-    ...(call.readOnly ? [`--available-tools=${[...READ_TOOLS, ...(call.fleet ? FLEET_TOOLS : [])].join(',')}`] : []),
-    ...flags,
-  ]
 }
 
 function follow(transcript: Transcript, event: Data, onProgress: (line: string) => void): void {
@@ -134,8 +116,9 @@ function failureOf(
   if (error?.errorType === 'rate_limit' || error?.errorType === 'quota' || status === 429 || status === 402)
     return { kind: 'rate-limit', message }
   if (EFFORT_REFUSED.test(message)) return { kind: 'error', message }
-  if (status === 404 || /\bmodel\b.{0,80}\b(?:not (?:found|supported|available|enabled)|unavailable)/i.test(message))
-    return { kind: 'model', message }
+  // A long message is wrapped over several lines.
+  const said = oneLine(`${message} ${textField(error?.errorCode) ?? ''}`)
+  if (status === 404 || MODEL_REFUSED.some(pattern => pattern.test(said))) return { kind: 'model', message }
   if (status === 403 || (!error && /no authentication|not (?:logged|signed) in/i.test(message)))
     return { kind: 'sign-in', message }
   // With no event at all, it refused its flags or did not start.

@@ -1,0 +1,91 @@
+import type { AgentCall } from '../../runtime/ports'
+import { isCopilot } from './facts'
+
+const READ_TOOLS = ['view', 'grep', 'rg', 'glob', 'skill', 'task_complete']
+const FLEET_TOOLS = ['task', 'read_agent', 'list_agents', 'sql', 'update_todo']
+
+/** The flags that give a call more tools, paths, addresses or servers, or have it write a file. */
+const WIDENS =
+  /^--(?:allow-[\w-]+|yolo|add-dir|add-github-mcp-[\w-]+|enable-[\w-]*mcp[\w-]*|additional-mcp-config|mcp-github-auth|plugin-dir|enable-memory|share(?:-gist)?)$/
+
+interface Flag {
+  name: string
+  values: string[]
+  /** As it was written. */
+  words: string[]
+}
+
+/** Copilot's command line for a call: the user's command, our flags, then the user's flags. */
+export function commandLine(
+  call: AgentCall,
+  user: { command: readonly string[]; flags: readonly string[] },
+  usageFile: string,
+  secrets: readonly string[],
+): string[] {
+  // The flags before Copilot's name are a wrapper's.
+  const start = user.command.findIndex(isCopilot) + 1
+  const written = [user.command.slice(start), user.flags].map(readFlags)
+  const [command = [], flags = []] = written.map(list =>
+    list.filter(({ name }) => !call.readOnly || !(WIDENS.test(name) || /^--(?:available|excluded)-tools$/.test(name))),
+  )
+  // `--agent` is needed on every call: a resumed conversation would drop the agent and its tool limits.
+  const settings = {
+    '--agent': call.agent.copilotName,
+    '--model': call.model,
+    '--reasoning-effort': call.agent.reasoningEffort,
+  }
+  const userSets = (flag: string): boolean => flags.some(({ name }) => name === flag)
+  return [
+    ...user.command.slice(0, start),
+    ...command.flatMap(({ words }) => words),
+    ...Object.entries(settings).flatMap(([flag, value]) => (value && !userSets(flag) ? [flag, value] : [])),
+    ...['--allow-all-tools', '--no-ask-user', ...(call.fleet ? ['--fleet'] : [])].filter(flag => !userSets(flag)),
+    '--output-format',
+    'json',
+    '--session-id',
+    call.conversation,
+    '--usage-output-file',
+    usageFile,
+    // Every worktree shares one stash with the user's checkout.
+    '--deny-tool=shell(git stash)',
+    '--deny-tool=shell(git push)',
+    // GitHub's server could fetch the outsiders' comments that the brief leaves out.
+    ...(call.issue !== undefined || call.readOnly ? ['--disable-builtin-mcps'] : []),
+    ...(secrets.length > 0 ? [`--secret-env-vars=${secrets.join(',')}`] : []),
+    ...(call.readOnly ? [`--available-tools=${readingTools(call, written.flat())}`] : []),
+    ...flags.flatMap(({ words }) => words),
+  ]
+}
+
+/** Copilot unites repeated `--available-tools`, ignores `--excluded-tools` beside it, and takes an empty list for all. */
+function readingTools({ fleet }: AgentCall, flags: readonly Flag[]): string {
+  const listed = (flag: string): string[] =>
+    flags
+      .flatMap(({ name, values }) => (name === flag ? values : []))
+      .flatMap(value => value.split(','))
+      .map(tool => tool.trim())
+      .filter(Boolean)
+  const names = (list: string[], tool: string): boolean =>
+    [tool, `builtin:${tool}`, 'builtin:*'].some(name => list.includes(name))
+  const [available, excluded] = [listed('--available-tools'), listed('--excluded-tools')]
+  const tools = [...READ_TOOLS, ...(fleet ? FLEET_TOOLS : [])].filter(
+    tool => (available.length === 0 || names(available, tool)) && !names(excluded, tool),
+  )
+  return tools.join(',') || 'none'
+}
+
+/** Each flag with its values: what follows its `=`, and the words up to the next flag. */
+function readFlags(words: readonly string[]): Flag[] {
+  const flags: Flag[] = []
+  for (const word of words) {
+    const last = flags.at(-1)
+    if (last && !word.startsWith('-')) {
+      last.values.push(word)
+      last.words.push(word)
+    } else {
+      const [name = '', value] = word.split(/=(.*)/s)
+      flags.push({ name, values: value === undefined ? [] : [value], words: [word] })
+    }
+  }
+  return flags
+}
