@@ -27,6 +27,13 @@ export function isGeneratedPath(path: string): boolean {
   return GENERATED.some(pattern => pattern.test(path))
 }
 
+/** Whether this lies beside a skill's generated `SKILL.md`, where build copies the skill's other files. */
+export function isSkillFilePath(path: string): boolean {
+  const parts = path.split('/')
+  const isPlain = parts.every(part => !/^(?:\.{0,2}|\.git)$|\\/i.test(part))
+  return isPlain && parts.length > 3 && isGeneratedPath([...parts.slice(0, 3), 'SKILL.md'].join('/'))
+}
+
 export const LAYOUT: Layout = {
   isGenerated: isGeneratedPath,
   isGuarded: path => !isMemoryPath(path) && GUARDED.some(pattern => pattern.test(path)),

@@ -1,11 +1,12 @@
 import type { Diagnosis } from '../compile/target'
 import { describeProblem, formatPlace } from '../config/problems'
 import type { ClientSupport } from '../hosts/host'
-import { HOST_TARGETS } from '../hosts/list'
+import { HOST_TARGETS, MAIN_HOST } from '../hosts/list'
 import { findGitRoot, gitVersionFault, ignoredAmong } from '../io/git'
 import { findProgram } from '../io/programs'
 import { PATHS, workers } from '../model'
 import { buildProject, nestedWarning, type BuildResult } from '../project/build'
+import { invitations } from '../project/neighbours'
 import { compileSquad, TARGETS } from '../targets'
 import { count, some, SquadError } from '../text'
 import type { AppRequest } from './wiring/request'
@@ -32,11 +33,13 @@ export async function doctor(
 
 async function checkProject(build: BuildResult): Promise<Diagnosis[]> {
   const ofTargets = await Promise.all(TARGETS.map(target => target.examine(build.root, build.squad)))
+  const others = await MAIN_HOST.otherAgents(build.root)
   return [
     ...checkConfig(build),
     checkDrift(build),
     ...checkGit(build),
     ...ofTargets.flat(),
+    ...invitations(build.squad, others).map((message): Diagnosis => ({ name: 'agents', status: 'ok', message })),
     ...checkAgentCommand(build),
   ]
 }

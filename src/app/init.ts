@@ -3,11 +3,14 @@ import { join, resolve } from 'node:path'
 import { refuseMarkdownTeam } from '../config/dialect/detect'
 import { CONFIG_FILE, configIn, findRoot, startFolder } from '../config/load/find'
 import { createImporter } from '../config/load/importer'
+import { MAIN_HOST } from '../hosts/list'
 import { isPathSpecifier, relativePath } from '../io/files'
 import { findGitRoot } from '../io/git'
-import { PATHS } from '../model'
+import { COORDINATOR_NAME, PATHS } from '../model'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
 import { buildProject, type BuildResult } from '../project/build'
+import { loadProject } from '../project/load'
+import { freeNames, invitations } from '../project/neighbours'
 import { starterConfig } from '../project/starter'
 import { surveyRepository, type Survey } from '../project/survey'
 import { own, SquadError, suggest, UsageError } from '../text'
@@ -26,6 +29,8 @@ export interface InitResult {
   preset: string
   detail: {
     build: BuildResult
+    /** What there is to say of the agents that the repository had already. */
+    notes: string[]
     cast: CastRow[]
     cwd: string
     inGit: boolean
@@ -46,9 +51,10 @@ export async function init(request: InitRequest): Promise<InitResult> {
     name: survey.name,
     preset: chosen ?? survey.preset,
   }
-  const build = await buildWith(root, starterConfig(root, { ...survey, name, preset }))
+  const { build, notes } = await buildStarter(root, { ...survey, name, preset })
   const detail = {
     build,
+    notes,
     cwd,
     cast: castRows(build.squad),
     inGit: findGitRoot(root) !== undefined,
@@ -59,11 +65,26 @@ export async function init(request: InitRequest): Promise<InitResult> {
 }
 
 /** A config that does not build is taken away again, or the next `init` would take it for a team. */
-async function buildWith(root: string, config: string): Promise<BuildResult> {
+async function buildStarter(root: string, survey: Survey): Promise<{ build: BuildResult; notes: string[] }> {
+  const others = await MAIN_HOST.otherAgents(root)
+  const notes: string[] = []
   let result: BuildResult | undefined
-  writeFileSync(join(root, CONFIG_FILE), config, { flag: 'wx' })
+  writeFileSync(join(root, CONFIG_FILE), starterConfig(survey), { flag: 'wx' })
   try {
-    return (result = await buildProject({ cwd: root }))
+    // Only the loaded preset says who is on the team.
+    if (others.length > 0) {
+      const { squad } = await loadProject({ cwd: root })
+      const names = freeNames(squad, others)
+      const hints = invitations(squad, others)
+      writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, names, hints))
+      for (const [id, name] of names)
+        notes.push(`The name ${id} is taken, so ${MAIN_HOST.name} knows that member as ${name}.`)
+      for (const { path } of others.filter(other => other.names.includes(COORDINATOR_NAME)))
+        notes.push(`${path} has the coordinator's name, "${COORDINATOR_NAME}". Rename it, or only one of them loads.`)
+      notes.push(...hints)
+    }
+    result = await buildProject({ cwd: root })
+    return { build: result, notes }
   } finally {
     if (!result?.ok && !existsSync(join(root, PATHS.team))) rmSync(join(root, CONFIG_FILE))
   }

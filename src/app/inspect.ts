@@ -26,7 +26,7 @@ function asConfig({ cast: _cast, casting, agents, humans, skills, ceremonies, ..
     team: { ...rest.team, members: idsOf([...agents, ...humans]) },
     agents: byId(agents),
     humans: byId(humans),
-    skills: byId(skills),
+    skills: byId(skills.map(skill => ({ ...skill, files: skill.files?.map(({ path }) => path) }))),
     ceremonies: byId(ceremonies),
     casting: {
       allowlistUniverses: casting.universes.map(({ name }) => name),

@@ -72,7 +72,11 @@ function explainRefusal({ path, kind, author, after, keys }: Change, configFile:
   if (kind === 'block')
     return `squadkit's block in ${path} was edited.\n  Move your lines out of the block. Build would make this change:`
   if (author === 'stranger') {
-    const otherwise = /^(?:agents|skills)\./.test(keys ?? '') ? `, or choose another id in ${configFile}` : ''
+    const otherwise = keys?.startsWith('skills.')
+      ? `, or remove ${keys} from ${configFile}: an agent can name a skill that is there already`
+      : keys?.startsWith('agents.')
+        ? `, or choose another id or copilotName in ${configFile}`
+        : ''
     return `${path} is in the way, and build did not write it.\n  Move it${otherwise}. Build would make this change:`
   }
   if (after === undefined)
@@ -95,6 +99,7 @@ async function patchOf({ before = '', after = '' }: Change): Promise<string> {
   const { structuredPatch } = await import('diff')
   const options = { context: 1, maxEditLength: 2000, stripTrailingCr: true }
   const patch = structuredPatch('', '', before, after, '', '', options)
+  if (before === after) return 'The text is right, but its encoding, byte order mark or mode is not.'
   if (!patch) return 'The file is rewritten.'
   return patch.hunks.flatMap(hunk => [`@@ line ${hunk.oldStart}`, ...hunk.lines]).join('\n')
 }

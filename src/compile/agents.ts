@@ -11,7 +11,7 @@ import {
   type CompiledFile,
   type Squad,
 } from '../model'
-import { bullets, code, paragraphs, plain, section } from '../text'
+import { bullets, code, own, paragraphs, plain, section } from '../text'
 import { document } from './notice'
 import { ralph, readMemory, REPORT_MEMORY, SCRIBE, writeMemory } from './prompts'
 import type { Names } from './target'
@@ -82,7 +82,7 @@ function duties(squad: Squad, agent: Agent, names: Names): string {
   // Not every client preloads them.
   const ownSkills =
     agent.skills.length > 0 &&
-    `These skills always apply; read them unless you have their text: ${agent.skills.map(id => code(skillPath(id))).join(', ')}.`
+    `These skills always apply; read them unless you have their text: ${agent.skills.map(id => code(own(agent.skillPaths, id) ?? skillPath(id))).join(', ')}.`
   const writing = allowsTool(agent.tools, 'edit') ? writeMemory(agent.id) : REPORT_MEMORY
   return section('Team memory', readMemory(agent.id), ownSkills, writing)
 }

@@ -1,4 +1,4 @@
-import { listMembers, memberFinder, type Member, type Squad } from '../model'
+import { listMembers, memberFinder, type Member, type SkillFile, type Squad } from '../model'
 import { given, idsOf, suggest } from '../text'
 import type { MergedConfig } from './load/merge'
 import type { ConfigPath, Finding } from './problems'
@@ -6,7 +6,17 @@ import type { ConfigPath, Finding } from './problems'
 /** What each resolver gets. A resolver fills in defaults and reports what is wrong; it never throws. */
 export interface Context {
   config: MergedConfig
+  /** Left out for a config that stands alone, such as one in an export. */
+  disk?: Disk
   report(path: ConfigPath, message: string, hint?: string, extra?: Pick<Finding, 'warning' | 'key' | 'secret'>): void
+}
+
+/** What a config can use of the files around it. */
+export interface Disk {
+  /** A skill that the repository has, by its name or folder. */
+  findSkill(reference: string): { id: string; path: string } | undefined
+  /** The files beside the `content` of a skill of the config. */
+  besideSkill(id: string): { files: SkillFile[]; fault?: string } | undefined
 }
 
 /** The member that a reference means. An unknown one is reported. */

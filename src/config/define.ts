@@ -34,8 +34,8 @@ export interface SquadConfig<
   extends?: readonly Base[]
   /** The agents, by id. `false` drops a preset's. Required, unless a preset has some. */
   agents?:
-    | { readonly [Id in AgentId]: AgentConfig<NoInfer<SkillIds<SkillId, SkillName, Base>>> | false }
-    | Iterable<AgentConfig<NoInfer<SkillIds<SkillId, SkillName, Base>>> & { name: AgentName }>
+    | { readonly [Id in AgentId]: AgentConfig<NoInfer<SkillRef<SkillIds<SkillId, SkillName, Base>>>> | false }
+    | Iterable<AgentConfig<NoInfer<SkillRef<SkillIds<SkillId, SkillName, Base>>>> & { name: AgentName }>
   /** People who can be routed to, by id. They are never dispatched. @default {} */
   humans?: { readonly [Id in HumanId]: HumanConfig | false }
   /** Know-how that is handed to agents when a task calls for it, by id. @default {} */
@@ -87,6 +87,9 @@ export interface Preset<MemberId extends string = string, SkillId extends string
 export type PresetEntry = string | object
 
 type Ref<Id extends string> = Id | BuiltInId | `@${Id | BuiltInId}`
+
+/** Only build knows the repository's own skills. Beside declared ones they go by folder, so that a typo stays an error. */
+type SkillRef<Id extends string> = [Id] extends [never] ? AnyText : Id | `.${string}/skills/${string}`
 
 type MemberIds<AgentId, AgentName extends string, HumanId extends string, Base> =
   | Known<Keys<AgentId> | HumanId | AgentName | Slug<AgentName>>

@@ -6,6 +6,9 @@ export const LIMITS = {
   items: 10_000,
   /** A config, preset, charter or other text. */
   fileBytes: 2 * 1024 * 1024,
+  /** What lies beside one `SKILL.md`. */
+  skillFiles: 500,
+  skillBytes: 20 * 1024 * 1024,
   presetDepth: 16,
   presets: 200,
   /** The label `squad:<id>` has to fit in 50 characters. */

@@ -1,7 +1,7 @@
 import type { Registry, Squad } from '../model'
 import { TARGETS } from '../targets'
 import { count } from '../text'
-import { createLookup, type Context } from './context'
+import { createLookup, type Context, type Disk } from './context'
 import { LIMITS } from './limits'
 import type { MergedConfig } from './load/merge'
 import { formatPath, type Finding } from './problems'
@@ -24,18 +24,20 @@ export interface ResolveInput {
   config: MergedConfig
   configFile: string
   registry: Registry
+  disk?: Disk
   /** Some routing was refused already, so the examples would fail for that reason alone. */
   routingIncomplete: boolean
 }
 
 /** Every default is filled in here, so nothing downstream asks whether a value is set. */
-export function resolveSquad({ config, configFile, registry, routingIncomplete }: ResolveInput): {
+export function resolveSquad({ config, configFile, registry, disk, routingIncomplete }: ResolveInput): {
   squad: Squad
   findings: Finding[]
 } {
   const findings = new Map<string, Finding>()
   const context: Context = {
     config,
+    disk,
     report: (path, message, hint, extra) =>
       void findings.set(`${formatPath(path)} ${message}`, { path, message, hint, ...extra }),
   }

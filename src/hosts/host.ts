@@ -29,12 +29,24 @@ export interface HostTarget extends Target {
   chatCommand: string
   agentsFolder: string
   agentFile(name: string): string
+  /** The agents that it finds in the repository, and that build did not write. */
+  otherAgents(root: string): Promise<OtherAgent[]>
   /** What is lost when the team is in this folder, and not at the top of the repository. */
   whenNested(folder: string): { message: string; fix: string }
   /** Whether its program is there and starts. This needs no config. */
   examineProgram(): Promise<Diagnosis>
   /** What the team can do on each of its clients. */
   clients(squad: Squad): Promise<ClientSupport[]>
+}
+
+export interface OtherAgent {
+  path: string
+  /** The name of its file. */
+  id: string
+  /** All that the host knows it by, in lower case. */
+  names: string[]
+  /** False for a file that the host drops. */
+  loads: boolean
 }
 
 export interface ClientSupport {

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { ancestors } from './files'
 
 /** Asks git a question. Undefined means no answer: no git, no repository, or no such thing in it. */
@@ -11,7 +11,7 @@ export function askGit(cwd: string, args: readonly string[], input?: string): st
 
 /** Those of `paths` that git ignores. */
 export function ignoredAmong(cwd: string, paths: readonly string[]): string[] {
-  return askGit(cwd, ['check-ignore', '--stdin'], paths.join('\n'))?.trim().split('\n') ?? []
+  return askGit(cwd, ['check-ignore', '-z', '--stdin'], paths.join('\0'))?.split('\0').filter(Boolean) ?? []
 }
 
 /** What is wrong with the installed git, if it is too old for runs: `add --sparse` came with 2.34. */
@@ -22,7 +22,18 @@ export function gitVersionFault(): { message: string; fix: string } | undefined 
     : undefined
 }
 
-/** The top of the checkout or worktree that holds `folder`. */
+/** The top of the checkout or worktree that holds `folder`. Not everything that is called `.git` makes one. */
 export function findGitRoot(folder: string): string | undefined {
-  return ancestors(folder).find(candidate => existsSync(join(candidate, '.git')))
+  const candidates = ancestors(folder).filter(candidate => existsSync(join(candidate, '.git')))
+  if (candidates.length === 0) return undefined
+  // A git hook has these set, and git would then take any folder for the top.
+  const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, LC_ALL: 'C' }
+  const { status, stdout, stderr } = spawnSync('git', ['rev-parse', '--show-cdup'], {
+    cwd: folder,
+    env,
+    encoding: 'utf8',
+  })
+  if (status === 0) return candidates.find(top => top === resolve(folder, stdout.trim())) ?? candidates[0]
+  // Any other failure is no answer: git is missing, or does not trust the repository's owner.
+  return /not a git repository|invalid gitfile/.test(stderr ?? '') ? undefined : candidates[0]
 }

@@ -1,4 +1,6 @@
-import type { Agent } from './squad'
+import { createHash } from 'node:crypto'
+import { decodeText } from '../text'
+import type { Agent, SkillFile } from './squad'
 
 /** What the compiler hands to the writer. */
 export interface CompiledFile {
@@ -12,6 +14,14 @@ export interface CompiledFile {
   kind: 'generated' | 'block' | 'seed'
   /** The config keys that shape the file, to tell someone who edited it by hand. */
   keys?: string
+  /** For a file that is copied as it is. `content` is then only what it is compared by. */
+  copy?: Omit<SkillFile, 'path'>
+}
+
+/** A file's text, which is the same in any encoding and with any line endings. For a binary file, a line with its hash. */
+export function comparableText(bytes: Uint8Array): string {
+  const text = decodeText(bytes)
+  return text.includes('\0') ? `Binary file ${createHash('sha256').update(bytes).digest('hex')}\n` : text
 }
 
 export const EMPTY_DECISIONS = '# Decisions\n'

@@ -59,6 +59,8 @@ export interface Agent {
   capabilities: Capability[]
   owns: string[]
   skills: string[]
+  /** By id, where those of its skills are that the repository has, and the config does not. */
+  skillPaths?: Record<string, string>
   /** Left out, the agent has every tool. */
   tools?: string[]
   mcpServers: Record<string, McpServer>
@@ -147,6 +149,17 @@ export interface Skill {
   confidence?: Confidence
   source?: SkillSource
   tools: SkillTool[]
+  /** From the root, for a skill that is not the config's. */
+  path?: string
+  /** What lies beside its `SKILL.md`. */
+  files?: SkillFile[]
+}
+
+export interface SkillFile {
+  /** From the skill's folder. */
+  path: string
+  bytes: Uint8Array
+  isExecutable: boolean
 }
 
 export interface SkillTool {

@@ -1,4 +1,4 @@
-import { appendFileSync, lstatSync, mkdirSync, rmdirSync, rmSync } from 'node:fs'
+import { appendFileSync, chmodSync, lstatSync, mkdirSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listFolder, writeAtomic } from '../io/files'
 import { PATHS } from '../model'
@@ -23,9 +23,11 @@ export function applyPlan(root: string, { changes, moves, manifest }: Plan): str
   // A host may load any stray Markdown file beside the agents, so half-written files are kept elsewhere.
   const scratch = join(root, PATHS.scratch)
   for (const { from, to } of moves) moveMemory(resolveTarget(from), resolveTarget(to), scratch)
-  for (const { path, kind, after } of changes) {
+  for (const { path, kind, after, copy } of changes) {
     if (after === undefined) rmSync(resolveTarget(path), { force: true })
-    else writeAtomic(resolveTarget(path), Buffer.from(after, kind === 'block' ? 'latin1' : 'utf8'), scratch)
+    else
+      writeAtomic(resolveTarget(path), copy?.bytes ?? Buffer.from(after, kind === 'block' ? 'latin1' : 'utf8'), scratch)
+    if (copy) chmodSync(resolveTarget(path), copy.isExecutable ? 0o755 : 0o644)
   }
   rmSync(journal, { force: true })
 

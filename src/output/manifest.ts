@@ -1,16 +1,27 @@
 import { createHash } from 'node:crypto'
 import { PATHS } from '../model'
-import { isGeneratedPath } from '../targets'
-import { compareText, formatJson, isData, parseData, refuseNewer, SquadError } from '../text'
+import { isGeneratedPath, isSkillFilePath } from '../targets'
+import { compareText, formatJson, isData, isText, own, parseData, refuseNewer, SquadError } from '../text'
 import { isBlockPath } from './block'
+import { hasWording, wordingOf } from './wording'
 
 const VERSION = 1
 
-/** What build wrote: each path with the hash of its text. */
-export type Manifest = Map<string, string>
+/** What build wrote, by path. */
+export type Manifest = Map<string, Hashes>
 
-/** Takes text that `cleanText` has been through, so a checkout with CRLF gives the same hash. */
-export function hashText(text: string): string {
+export interface Hashes {
+  text: string
+  /** Of what a formatter leaves the same. */
+  wording?: string
+}
+
+/** Takes text that `cleanText` has been through, so a checkout with CRLF gives the same hashes. */
+export function hashText(text: string): Hashes {
+  return { text: digest(text), wording: digest(wordingOf(text)) }
+}
+
+export function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 32)
 }
 
@@ -19,19 +30,29 @@ export function parseManifest(text: string): Manifest | undefined {
   const data = parseData(text)
   refuseNewer(PATHS.manifest, data?.version, VERSION)
   if (!data || !isData(data.files)) return undefined
-  const foreign = Object.keys(data.files).find(path => !isGeneratedPath(path) && !isBlockPath(path))
+  const foreign = Object.keys(data.files).find(
+    path => ![isGeneratedPath, isSkillFilePath, isBlockPath].some(isOurs => isOurs(path)),
+  )
   if (foreign !== undefined) {
     throw new SquadError(
       `${PATHS.manifest} names ${JSON.stringify(foreign)}, which build never writes.`,
       'Remove that entry, or restore the manifest from git.',
     )
   }
-  return new Map(Object.entries(data.files).map(([path, hash]) => [path, typeof hash === 'string' ? hash : '']))
+  const wordings = isData(data.wording) ? data.wording : {}
+  return new Map(
+    Object.entries(data.files).map(([path, hash]) => [
+      path,
+      { text: isText(hash) ? hash : '', wording: [own(wordings, path)].find(isText) },
+    ]),
+  )
 }
 
 export function formatManifest(manifest: Manifest): string {
+  const entries = [...manifest].sort(([a], [b]) => compareText(a, b))
   return formatJson({
     version: VERSION,
-    files: Object.fromEntries([...manifest].sort(([a], [b]) => compareText(a, b))),
+    files: Object.fromEntries(entries.map(([path, { text }]) => [path, text])),
+    wording: Object.fromEntries(entries.flatMap(([path, { wording }]) => (hasWording(path) ? [[path, wording]] : []))),
   })
 }

@@ -1,12 +1,16 @@
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { isFile, readBytes, readText } from '../io/files'
-import { PATHS, type CompiledFile } from '../model'
-import { compareText, unique } from '../text'
+import { comparableText, PATHS, type CompiledFile } from '../model'
+import { isGeneratedPath } from '../targets'
+import { compareText, decodeText, unique } from '../text'
 import { isBlockPath, readBlock, writeBlock } from './block'
 import { hasConflict } from './conflicts'
-import { formatManifest, hashText, parseManifest, type Manifest } from './manifest'
+import { isFromFirstRelease } from './first-release'
+import { digest, formatManifest, hashText, parseManifest, type Hashes, type Manifest } from './manifest'
 import type { BuildRecord } from './record'
 import { createResolver } from './target'
+import { hasWording, wordingOf } from './wording'
 
 /**
  * Who gave a file the text that it has now. Only `build` can be replaced freely; `merge` and `original` (the
@@ -14,15 +18,12 @@ import { createResolver } from './target'
  */
 export type Author = 'build' | 'merge' | 'original' | 'edit' | 'stranger'
 
-export interface Change {
-  path: string
-  kind: CompiledFile['kind']
+export interface Change extends Pick<CompiledFile, 'path' | 'kind' | 'keys' | 'copy'> {
   /** Undefined for a file that is not there yet. */
   before?: string
   /** Undefined for a file that goes. */
   after?: string
   author: Author
-  keys?: string
 }
 
 /** Memory that follows an agent to its new id. */
@@ -48,42 +49,56 @@ export function planWrites(
 ): Plan {
   const resolveTarget = createResolver(root)
   const owned = files.filter(({ kind }) => kind !== 'seed')
-  const manifest: Manifest = new Map(owned.map(({ path, content }) => [path, hashText(content)]))
+  const manifest: Manifest = new Map(owned.map(({ path, content }) => [path, hashesFor(path, content, record)]))
   const stale = unique(record.manifests.flatMap(old => [...old.keys()])).filter(
     path => !manifest.has(path) && !isBlockPath(path),
   )
   // Where the disk ignores letter case, removing `Lead/charter.md` also removes `lead/charter.md`.
   const twins = new Map(stale.map(path => [path.toLowerCase(), path]))
 
-  function authorOf(path: string, text: string, whole: string = text): Author {
-    const hashes = record.manifests.flatMap(
-      old => old.get(path) ?? old.get(twins.get(path.toLowerCase()) ?? path) ?? [],
-    )
-    if (text === '' || hashes.includes(hashText(text))) return 'build'
+  const hashesOf = (path: string): Hashes[] =>
+    record.manifests.flatMap(old => old.get(path) ?? old.get(twins.get(path.toLowerCase()) ?? path) ?? [])
+
+  function authorOf(path: string, text: string, content: string = '', whole: string = text): Author {
+    const hashes = hashesOf(path)
+    if (text === '' || hashes.some(old => isAsBuilt(path, old, text, content))) return 'build'
     if (hashes.length === 0) return 'stranger'
     return hasConflict(text) || record.wasMerged(path, whole) ? 'merge' : 'edit'
   }
 
-  function planFile({ path, content, kind, keys }: CompiledFile): Change[] {
+  /** What a formatter did stays until the config changes the file, or the two would undo each other for ever. */
+  function isCurrent({ path, content }: CompiledFile, text: string): boolean {
+    const isUnchanged = (): boolean => hashesOf(path).some(old => old.text === manifest.get(path)?.text)
+    return text === content || (hasWording(path) && isUnchanged() && wordingOf(text) === wordingOf(content))
+  }
+
+  function planFile(file: CompiledFile): Change[] {
+    const { path, content, kind, keys, copy } = file
     const target = resolveTarget(path)
     if (kind === 'block') {
       const before = readBytes(target)?.toString('latin1')
       const block = readBlock(path, before ?? '')
       if (block === content) return []
-      const author = authorOf(path, block ?? '', readText(target))
+      const author = authorOf(path, block ?? '', content, readText(target))
       return [{ path, kind, before, after: writeBlock(before ?? '', content), author }]
     }
     if (kind === 'seed')
       return isFile(target) || moves.some(({ to }) => to === path)
         ? []
         : [{ path, kind, after: content, author: 'build' }]
-    const before = readText(target)
-    if (before === content && !twins.has(path.toLowerCase())) return []
-    return [{ path, kind, keys, before, after: content, author: authorOf(path, before ?? '') }]
+    const bytes = readBytes(target)
+    const before = bytes && textOf(path, bytes)
+    if (!bytes || before === undefined) return [{ path, kind, keys, copy, after: content, author: 'build' }]
+    const isRight = isCurrent(file, before)
+    if (isRight && isUsable(file, target, bytes) && !twins.has(path.toLowerCase())) return []
+    return [
+      { path, kind, keys, copy, before, after: content, author: isRight ? 'build' : authorOf(path, before, content) },
+    ]
   }
 
   const removals = stale.flatMap((path): Change[] => {
-    const before = readText(resolveTarget(path))
+    const bytes = readBytes(resolveTarget(path))
+    const before = bytes && textOf(path, bytes)
     return before === undefined ? [] : [{ path, kind: 'generated', before, author: authorOf(path, before) }]
   })
   const writes = files.flatMap(planFile)
@@ -103,10 +118,35 @@ export function hasDrift({ changes, moves }: Plan): boolean {
   return moves.length > 0 || changes.some(({ kind }) => kind !== 'seed')
 }
 
+/** Finding the wording takes time, which a file that stays the same can save. */
+function hashesFor(path: string, content: string, { manifests }: BuildRecord): Hashes {
+  const text = digest(content)
+  if (!hasWording(path)) return { text }
+  return manifests.map(old => old.get(path)).find(old => old?.text === text && old.wording) ?? hashText(content)
+}
+
+function textOf(path: string, bytes: Buffer): string {
+  return isGeneratedPath(path) ? decodeText(bytes) : comparableText(bytes)
+}
+
+/** Whether the text is what an earlier build wrote, formatted or not. */
+function isAsBuilt(path: string, old: Hashes, text: string, content: string): boolean {
+  if (old.text === digest(text)) return true
+  if (old.wording === undefined) return isFromFirstRelease(path, text, content)
+  return hasWording(path) && old.wording === hashText(text).wording
+}
+
+/** Hosts pass over a file in UTF-16, and JSON with a byte order mark, without a word. Only squadkit reads `.squad`. */
+function isUsable({ path, copy }: CompiledFile, target: string, [first]: Buffer): boolean {
+  if (copy) return process.platform === 'win32' || copy.isExecutable === ((statSync(target).mode & 0o100) !== 0)
+  const marks = path.endsWith('.json') ? [0xef, 0xfe, 0xff] : [0xfe, 0xff]
+  return path.startsWith(`${PATHS.squad}/`) || !marks.includes(first ?? 0)
+}
+
 function planManifest(root: string, manifest: Manifest): Change[] {
   const before = readText(join(root, PATHS.manifest))
   const after = formatManifest(manifest)
-  if (before === after) return []
+  if (before === after || wordingOf(before ?? '') === wordingOf(after)) return []
   const author = !before || parseManifest(before) ? 'build' : 'merge'
   return [{ path: PATHS.manifest, kind: 'generated', before, after, author }]
 }

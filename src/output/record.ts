@@ -84,5 +84,5 @@ function show(root: string, commit: string, path: string): string | undefined {
 }
 
 function differs(manifests: readonly Manifest[], path: string): boolean {
-  return new Set(manifests.map(manifest => manifest.get(path))).size > 1
+  return new Set(manifests.map(manifest => manifest.get(path)?.text)).size > 1
 }

@@ -1,14 +1,15 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import type { LayerConfig } from '../config/schema'
 import { MAIN_FORGE } from '../forges/list'
-import { MAIN_HOST } from '../hosts/list'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
-import { clip, own, quote } from '../text'
+import { clip, oneLine, own, quote, unique } from '../text'
 import type { Survey } from './survey'
 
-/** The text of a first `squad.config.ts`. */
-export function starterConfig(root: string, survey: Survey): string {
+/** The text of a first `squad.config.ts`. `names` has the members that need another name in the host. */
+export function starterConfig(
+  survey: Survey,
+  names: ReadonlyMap<string, string> = new Map(),
+  notes: readonly string[] = [],
+): string {
   const builtIn = own<unknown>(BUILT_IN_PRESETS, survey.preset) as LayerConfig | undefined
   const variable = survey.preset.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
   const ids = Object.keys(builtIn?.agents ?? {})
@@ -34,7 +35,10 @@ export function starterConfig(root: string, survey: Survey): string {
       : "    // projectContext: 'What every agent should know: the stack, the commands, the house rules.',",
     '  },',
     '  agents: {',
-    ...ids.map(id => override(root, id, survey.owns[id] ?? [])),
+    ...unique([...ids, ...names.keys()]).map(id =>
+      override(id, (builtIn && own(survey.owns, id)) ?? [], names.get(id)),
+    ),
+    ...notes.map(note => `    // ${oneLine(note)}`),
     '    // Add an agent, change one field of an inherited one, or drop one with `false`:',
     `    // ops: { role: 'DevOps', charter: 'Keep the pipeline fast and green.', owns: ['${MAIN_FORGE.folder}/**'] },`,
     '  },',
@@ -51,11 +55,10 @@ export function starterConfig(root: string, survey: Survey): string {
   return lines.filter(line => typeof line === 'string').join('\n')
 }
 
-function override(root: string, id: string, owns: string[]): string | undefined {
+function override(id: string, owns: string[], name: string | undefined): string | undefined {
   const fields = [
     owns.length > 0 && `owns: [${owns.map(quote).join(', ')}]`,
-    // The repository has an agent of this name already.
-    existsSync(join(root, MAIN_HOST.agentFile(id))) && `copilotName: 'squad-${id}'`,
+    name && `copilotName: ${quote(name)}`,
   ].filter(Boolean)
-  return fields.length > 0 ? `    ${id}: { ${fields.join(', ')} },` : undefined
+  return fields.length > 0 ? `    ${/^[a-z]\w*$/i.test(id) ? id : quote(id)}: { ${fields.join(', ')} },` : undefined
 }

@@ -70,6 +70,58 @@ describe('init', () => {
     ]).toEqual(['Mine.', true])
   })
 
+  const agentFile = (fields = '') => `---\ndescription: Ours\n${fields}---\nMine.\n`
+
+  test('ours take another name beside any agent that they would hide, and doctor finds no fault', async () => {
+    const project = repo({
+      '.github/agents/lead.md': agentFile(),
+      '.github/agents/squad-lead.md': agentFile(),
+      '.github/agents/coder.agent.md': `\uFEFF${agentFile('name: Dev\n').replaceAll('\n', '\r\n')}`,
+      '.claude/agents/scribe.md': agentFile(),
+    })
+    expect((await project.squad('init', '--yes')).stdout).toContain('knows that member as squad-dev')
+    expect((await project.json('inspect')).agents).toMatchObject({
+      lead: { copilotName: 'squad-lead-2' },
+      dev: { copilotName: 'squad-dev' },
+      scribe: { copilotName: 'squad-scribe' },
+    })
+    project.env.PATH = dirname(COPILOT) + delimiter + process.env.PATH
+    expect((await project.json('doctor')).ok).toBe(true)
+  })
+
+  test("so do a preset's own members", async () => {
+    const project = repo({
+      'base.ts': `export default { agents: { 'db-1': { role: 'Dev' } } }`,
+      '.github/agents/db-1.agent.md': agentFile(),
+    })
+    await project.squad('init', '--preset', './base.ts')
+    expect(project.exists('.github/agents/squad-db-1.agent.md')).toBe(true)
+  })
+
+  test('names an agent that is there already, and what it says to do puts that agent on the team', async () => {
+    const path = '.github/agents/db-expert.agent.md'
+    const project = repo({ [path]: agentFile('tools: [read]\n') })
+    const { stdout } = await project.squad('init', '--yes')
+    const [, to, entry] = /db-expert\.agent\.md is not on the team.* move it to (\S+) .* under agents: (.*)/.exec(
+      stdout,
+    )
+    project.write(to, project.read(path))
+    project.remove(path)
+    project.edit('squad.config.ts', 'agents: {', `agents: { ${entry},`)
+    expect(await project.json('build')).toMatchObject({ ok: true, warnings: [] })
+    expect(project.read(path)).toMatch(/description: "Ours"\ntools:\n {2}- "read"\n[^]*Mine\./)
+    expect(project.read('.github/agents/squad.agent.md')).toContain('`db-expert`')
+  })
+
+  test.each([
+    ['an empty folder', '.git/refs/.keep'],
+    ['a stray file', '.git'],
+  ])('%s called .git further up makes no repository', async (_, path) => {
+    const project = folder({ [path]: '', 'a/b/c/main.py': '' })
+    expect((await project.squad('init', '--yes', '--cwd', 'a/b/c')).stdout).toContain('not a git repository')
+    expect([project.exists('a/b/c/squad.config.ts'), project.list('.')]).toEqual([true, ['.git', 'a']])
+  })
+
   test('on a terminal it asks, and writes nothing when cancelled', async () => {
     const project = repo()
     expect((await onTerminal(project.root, ['init'], [['Team name', '\u0003']]).done).code).toBe(1)
@@ -142,6 +194,30 @@ describe('doctor', () => {
     const { code, stdout } = await project.squad('doctor', '--json')
     expect(statuses(JSON.parse(stdout))).toEqual([expected])
     expect(code).toBe(expected.endsWith('fault') ? 1 : 0)
+  })
+
+  test.each([
+    ['HOME', '.copilot/agents/api.agent.md', ''],
+    ['COPILOT_HOME', 'agents/mine.md', 'name: api\n'],
+  ])('names a personal agent in %s that Copilot would run in place of a member', async (variable, path, name) => {
+    const [project, home] = [await healthy(), folder({ [path]: `---\n${name}description: Mine\n---\n` })]
+    Object.assign(project.env, { COPILOT_HOME: undefined }, { [variable]: home.root })
+    const { checks } = await project.json('doctor')
+    expect(checks.filter(({ status }) => status !== 'ok')).toMatchObject([
+      { name: 'agents', message: expect.stringContaining(home.path(path)) },
+    ])
+  })
+
+  test('finds a guard that Copilot would not run: switched off, or below the top of the repository', async () => {
+    const guarded = `export default { ...${TEAM}, hooks: { blockedCommands: ['npm publish'] } }`
+    const project = repo({
+      'squad.config.ts': guarded,
+      'app/squad.config.ts': guarded,
+      '.claude/settings.local.json': '{ "disableAllHooks": true }',
+    })
+    putOnPath(project, 'copilot', '#!/bin/sh\necho 1.0.0')
+    expect((await project.squad('doctor')).stdout).toContain('settings.local.json has disableAllHooks')
+    expect((await project.squad('doctor', '--cwd', 'app')).stdout).toContain('runs hooks only from the top')
   })
 
   test('finds a Copilot that does not start', async () => {

@@ -70,7 +70,11 @@ describe('any text stays text', () => {
           agents: { a: { role: 'A', description } },
           skills: { s: { description, content: 'x', triggers: [description] } },
         })
-        expect(frontmatter(files['.github/agents/a.agent.md'])).toEqual({ name: 'a', description })
+        expect(frontmatter(files['.github/agents/a.agent.md'])).toEqual({
+          'include-custom-instructions': true,
+          name: 'a',
+          description,
+        })
         expect(frontmatter(files['.github/skills/s/SKILL.md'])).toEqual({
           name: 's',
           description,

@@ -257,3 +257,19 @@ describe('built-in presets', () => {
     expect(routeTask(team([{}, BUILT_IN_PRESETS[name]]), { title }).agents[0]).toBe(id)
   })
 })
+
+test.each([
+  ['two presets that know nothing of each other both hold', '', '', ['xss', 'cve']],
+  ['a preset replaces one that it extends', `extends: ['./b.ts'],`, '', ['xss']],
+  ['the config switches off both', '', `{ id: 'security', enabled: false }`, []],
+])('of rules with one id, %s', async (_, base, own, patterns) => {
+  const rule = pattern => `routing: { rules: [{ id: 'security', pattern: '${pattern}', agents: ['dev'] }] }`
+  const project = repo({
+    'a.ts': preset(`{ ${base} ${rule('xss')} }`),
+    'b.ts': preset(`{ ${rule('cve')} }`),
+    'squad.config.ts': config(
+      `{ extends: ['./a.ts', './b.ts'], agents: { dev: { role: 'Dev' } }, routing: { rules: [${own}] } }`,
+    ),
+  })
+  expect((await project.json('inspect')).routing.rules.map(({ pattern }) => pattern)).toEqual(patterns)
+})

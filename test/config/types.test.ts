@@ -55,6 +55,13 @@ test.each([
   ])
 })
 
+test("a repository's own skill is named plainly, or beside declared ones by its folder", () => {
+  expect(errors(`defineSquad({ extends: [webApp], agents: { a: { skills: ['release'] } } })`)).toEqual([])
+  expect(errors(`defineSquad({ skills: { own: {} }, agents: { a: { skills: ['.github/skills/release'] } } })`)).toEqual(
+    [],
+  )
+})
+
 test('names pass through nested presets and presets that take options', () => {
   const presets = `
     const withOps = (role = 'Ops') => definePreset({ extends: [webApp], agents: { ops: { role } } })

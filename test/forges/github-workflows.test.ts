@@ -1,7 +1,10 @@
+import { createHash } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 import { convertWorkflowTemplate, NoOperationTraceWriter, parseWorkflow } from '@actions/workflow-parser'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { parse } from 'yaml'
-import { builtRepo, CLI, folder, program, start } from '../support/repo'
+import { builtRepo, CLI, folder, program, repo, start } from '../support/repo'
 import { compiled, resolve } from '../support/team'
 import { FIXES, onGitHub } from '../support/watch'
 
@@ -24,6 +27,11 @@ const FULL = {
       maxParallel: 4,
       install: 'npm i -g ./a.tgz # "x": y',
       tokenSecret: 'SQUAD_TOKEN',
+      env: { NPM_TOKEN: '${{ secrets.NPM_TOKEN }}', CI: true, NOTE: 'a: "b" # c' },
+      steps: [
+        { uses: 'pnpm/action-setup@v4', with: { version: 10 } },
+        { name: 'Registry', run: 'echo "//r.example/:_authToken=$KEY" >> ~/.npmrc', env: { KEY: '${{ vars.KEY }}' } },
+      ],
     },
   },
   run: { timeout: '2h' },
@@ -91,7 +99,52 @@ test('each option reaches its job, and no job has more than it needs', () => {
   }
 })
 
+test("actions are pinned by commit, and the config's variables and steps come before every install", () => {
+  const { env, steps: own } = FULL.watch.actions
+  for (const workflow of workflowsOf(FULL).map(([, text]) => parse(text))) {
+    expect(workflow.env).toEqual(env)
+    for (const { steps } of Object.values(workflow.jobs)) {
+      const pinned = { uses: expect.stringMatching(/^actions\/[\w-]+@[\da-f]{40}$/) }
+      expect(steps.slice(0, 5)).toMatchObject([pinned, pinned, ...own, { name: 'Install squadkit' }])
+    }
+  }
+})
+
+test("a job's git gets private LFS files at any commit with the job's token, and without it gets none", async () => {
+  const content = 'A large file.\n'
+  const oid = createHash('sha256').update(content).digest('hex')
+  const server = createServer(({ url, headers }, response) => {
+    if (url === '/object') return response.end(content)
+    const isSignedIn = headers.authorization === `Basic ${btoa('x-access-token:job-token')}`
+    response.writeHead(isSignedIn ? 200 : 401, { 'content-type': 'application/vnd.git-lfs+json' })
+    const object = { oid, size: content.length, authenticated: true, actions: { download: { href: `${host}/object` } } }
+    response.end(JSON.stringify(isSignedIn ? { objects: [object] } : {}))
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void server.close())
+  const host = `http://127.0.0.1:${server.address().port}`
+  const { steps } = parse(workflowsOf({ watch: { actions: true } })[0][1]).jobs.work
+  const env = JSON.parse(JSON.stringify(steps.at(-1).env).replace('${{ github.server_url }}', host))
+  const smudge = GH_TOKEN =>
+    start('git', ['-c', `lfs.url=${host}/lfs`, 'lfs', 'smudge'], {
+      cwd: repo().root,
+      env: { ...env, GH_TOKEN, GIT_TERMINAL_PROMPT: '0' },
+      input: `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${content.length}\n`,
+    }).done
+
+  expect(steps[0].with.lfs).toBe(true)
+  expect((await smudge('job-token')).stdout).toBe(content)
+  expect((await smudge(undefined)).code).not.toBe(0)
+})
+
 test.each([
+  [{ actions: { env: { NPM_TOKEN: `npm_${'a'.repeat(36)}` } } }, 'would be committed'],
+  [{ actions: { env: { GH_TOKEN: '${{ secrets.MINE }}' } } }, 'cannot set "GH_TOKEN"'],
+  [{ actions: { env: { STORE: '${{ runner.temp }}' } } }, 'only to secrets, vars and github'],
+  [{ actions: { steps: [{ run: 'echo ${{ github.event.issue.title }}' }] } }, 'anyone can write'],
+  [{ actions: { steps: [{ run: 'echo ${{ toJSON(github) }}' }] } }, 'anyone can write'],
+  [{ actions: { steps: [{ name: 'Nothing' }] } }, 'either `uses` or `run`'],
+  [{ actions: { steps: [{ run: 'make', with: { a: 1 } }] } }, 'cannot have `with`'],
   [{ schedule: '*/2 * * * *' }, 'every five minutes at most'],
   [{ schedule: '0 9 L * *' }, 'takes only numbers'],
   [{ actions: { install: 'echo ${{ secrets.X }}' } }, 'a workflow would evaluate'],
@@ -117,7 +170,7 @@ async function runJob(hub, job, values = {}) {
     `file://${hub.origin.root}`,
     '.',
   )
-  const context = { 'github.token': 'owner-token', ...values }
+  const context = { 'github.token': 'owner-token', 'github.server_url': hub.github.url, ...values }
   for (const { run, env = {} } of job.steps.filter(step => step.run)) {
     const { code, output } = await start('bash', ['-e', '-c', run], {
       cwd: clone.root,

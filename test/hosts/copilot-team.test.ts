@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { copilot, scriptModel } from '../support/copilot'
 import { builtRepo, folder } from '../support/repo'
+import { compiled } from '../support/team'
 
 const TEAM = String.raw`{
   team: { name: 'Acme' },
@@ -23,8 +24,11 @@ const spawn = (agent: string) => ({
 const agentTypes = request =>
   request.body.tools.find(tool => tool.function?.name === 'task').function.parameters.properties.agent_type.enum
 
-test('every agent loads, and the one that the coordinator spawns gets its charter, model, effort and skill', async () => {
-  const repo = await builtRepo(TEAM)
+test('every agent loads, and the one that the coordinator spawns gets its charter, model, effort, skills and AGENTS.md', async () => {
+  const repo = await builtRepo(TEAM.replace(`['migrations']`, `['migrations', 'review']`), {
+    'AGENTS.md': 'Indent with tabs.',
+    '.claude/skills/review/SKILL.md': '---\nname: review\ndescription: Reviews\n---\nRead the tests first.',
+  })
   const model = await scriptModel(repo, ({ prompt, results }) => {
     if (prompt.includes('Task for api')) return 'The API is done.'
     return results.length === 0 ? spawn('api') : `Relayed: ${results[0]}`
@@ -40,6 +44,8 @@ test('every agent loads, and the one that the coordinator spawns gets its charte
   expect(agentTypes(coordinator)).not.toContain('squad')
   expect(api.model).toBe('claude-sonnet-4.6')
   expect(api.body.reasoning_effort).toBe('high')
+  expect(api.text).toContain('Indent with tabs.')
+  expect(api.text).toContain('Read the tests first.')
   expect(api.text).toContain('Guard the ledger table.')
   expect(api.text).toContain('Add the column before you fill it.')
 })
@@ -86,6 +92,8 @@ test('with delegateOnly the coordinator cannot edit, and its members still can',
   expect(model.requests[0].tools).toEqual(expect.arrayContaining(['task', 'read_agent', 'view']))
   expect(model.requests[0].tools.filter(tool => ['bash', 'create', 'edit'].includes(tool))).toEqual([])
   expect(repo.exists('made')).toBe(true)
+  // VS Code gives a member with no list the coordinator's tools, and knows no `*`.
+  expect(repo.read('.github/agents/dev.agent.md')).toMatch(/^tools:\n[^]*- "edit"\n[^]*- "execute"/m)
 })
 
 test('an agent with limited tools still gets its MCP server, with the secret that the config refers to', async () => {
@@ -122,4 +130,10 @@ test('a team in a subfolder is found by a Copilot that is started there', async 
   const model = await scriptModel(app, () => 'Hello.')
   await copilot(app, 'Hello')
   expect(agentTypes(model.requests[0])).toContain('inner')
+})
+
+test('the coordinator is told how VS Code takes a model, and when that fails', () => {
+  expect(compiled({ agents: { dev: { role: 'Developer' } } })['.github/agents/squad.agent.md']).toMatch(
+    /runSubagent.*`Claude Haiku 4\.5 \(copilot\)`.*costs more than yours fails/,
+  )
 })

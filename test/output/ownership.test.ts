@@ -151,6 +151,18 @@ describe('what goes and what stays', () => {
     },
   )
 
+  test.each([
+    [1, '.github/hooks/squad.json', 'utf8'],
+    [1, '.github/agents/api.agent.md', 'utf16le'],
+    [0, '.github/agents/api.agent.md', 'utf8'],
+  ] as const)('--check exits with %i for a byte order mark in %s as %s', async (code, path, encoding) => {
+    const project = await builtRepo(TEAM.replace('skills:', 'hooks: { maxAskUser: 1 }, skills:'))
+    project.write(path, Buffer.from(`\uFEFF${project.read(path)}`, encoding))
+    expect((await project.squad('build', '--check')).code).toBe(code)
+    expect((await project.squad('build')).code).toBe(0)
+    expect(project.git('status', '--short')).toBe(code === 1 ? '' : `M ${path}`)
+  })
+
   test('a checkout with autocrlf passes --check, and builds', async () => {
     const copy = (await builtRepo(TEAM)).clone('--config', 'core.autocrlf=true')
     expect(copy.read('.squad/team.md')).toContain('\r\n')
@@ -164,12 +176,13 @@ describe('files that cannot be trusted', () => {
   test.each([
     ['.squad/manifest.json', '"version": 1', '"version": 2', 'Upgrade squadkit'],
     ['.squad/casting/registry.json', '"version": 1', '"version": 2', 'Upgrade squadkit'],
-    ...['../x', 'README.md', '.squad/decisions.md', '.squad/agents/../../x/charter.md'].map(path => [
-      '.squad/manifest.json',
-      '"files": {',
-      `"files": { "${path}": "0",`,
-      'which build never writes',
-    ]),
+    ...[
+      '../x',
+      'README.md',
+      '.squad/decisions.md',
+      '.squad/agents/../../x/charter.md',
+      '.github/skills/a/../../../x',
+    ].map(path => ['.squad/manifest.json', '"files": {', `"files": { "${path}": "0",`, 'which build never writes']),
   ])('%s with %s as %s is refused, even with --force', async (path, from, to, message) => {
     const project = await builtRepo(TEAM)
     project.edit(path, from, to)

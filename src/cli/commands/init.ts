@@ -25,7 +25,13 @@ export default command({
     const canAsk = !args.yes && !args.json && process.stdin.isTTY && process.stdout.isTTY
     const { ok, config, preset, detail } = await init({ ...args, ask: canAsk ? ask : undefined })
     const { build, cwd } = detail
-    if (args.json) printJson({ ...(await buildAsJson(build)), config, preset })
+    if (args.json)
+      printJson({
+        ...(await buildAsJson(build)),
+        config,
+        preset,
+        notes: detail.notes.length > 0 ? detail.notes : undefined,
+      })
     if (!ok) {
       const paths = build.refused.map(({ path }) => path).join(', ')
       log.error(
@@ -38,6 +44,7 @@ export default command({
       print(`  It is at the top of the repository, where every ${MAIN_HOST.name} client looks for agents.`)
     log.success(`Built ${build.squad.team.name} into .squad and ${MAIN_HOST.agentsFolder}.\n`)
     printCast(detail.cast)
+    for (const note of detail.notes) print(`\n${note}`)
     print(`\n${nextSteps(detail)}`)
     return true
   },

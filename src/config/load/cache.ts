@@ -1,6 +1,9 @@
-import { lstatSync, mkdirSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import type { TransformOptions, TransformResult } from 'jiti'
+import { orUndefined } from '../../text'
 
 /** Compiled code is cached outside the project, in a folder that no other user can write code into. */
 export function cacheFolder(): string | false {
@@ -12,5 +15,22 @@ export function cacheFolder(): string | false {
     return user === undefined || (stats.uid === user && (stats.mode & 0o077) === 0) ? folder : false
   } catch {
     return false
+  }
+}
+
+/** A compiler that remembers the last result for each file. jiti's own cache fails the load when it cannot be written. */
+export function withCache(compile: (options: TransformOptions) => TransformResult): typeof compile {
+  const folder = cacheFolder()
+  if (!folder) return compile
+  const hash = (...values: unknown[]): string => createHash('sha256').update(JSON.stringify(values)).digest('hex')
+  return options => {
+    const file = join(folder, `${hash(options.filename, options.async)}.js`)
+    // At the end, so that a file which was only half written does not have it.
+    const seal = `\n// ${hash(options.source)}\n`
+    const kept = orUndefined(() => readFileSync(file, 'utf8'))
+    if (kept?.endsWith(seal)) return { code: kept }
+    const result = compile(options)
+    if (!result.code.includes('__JITI_ERROR__')) orUndefined(() => writeFileSync(file, result.code + seal))
+    return result
   }
 }

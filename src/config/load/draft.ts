@@ -1,12 +1,14 @@
 import { relativePath } from '../../io/files'
 import type { Registry, Squad } from '../../model'
 import { compareText } from '../../text'
+import type { Disk } from '../context'
 import { ConfigError, formatPath, startsWith, type Finding, type Problem } from '../problems'
 import { resolveSquad } from '../resolve'
 import type { Location } from './find'
 import { createImporter, type Importer } from './importer'
 import { readLayer, type Layer } from './layer'
 import { mergeLayers, type Merged } from './merge'
+import { findSkill, readBeside } from './skill-files'
 import { collectSources, type SourceFinding } from './sources'
 
 /** A config that has been evaluated and merged. Resolving it again, with another registry, runs no user code. */
@@ -42,6 +44,15 @@ export async function loadDraft(location: Location): Promise<Draft> {
     refused.some(([section, , field]) => section === 'routing' || field === 'owns'),
   )
 
+  const disk: Disk = {
+    findSkill: reference => findSkill(root, reference),
+    besideSkill(id) {
+      const path = ['skills', id, 'content']
+      const content = merged.originOf(path).layer.proseFiles?.get(formatPath(path))
+      return content === undefined ? undefined : readBeside(content, root)
+    },
+  }
+
   /** Nothing, where the cause is a value that was refused and has been reported. */
   function place(finding: Finding): SourceFinding[] {
     const { layer, path } = merged.originOf(finding.path)
@@ -53,7 +64,7 @@ export async function loadDraft(location: Location): Promise<Draft> {
 
   async function resolve(registry: Registry): Promise<{ squad: Squad; warnings: Problem[] }> {
     const configFile = relativePath(root, file)
-    const { squad, findings } = resolveSquad({ config: merged.config, configFile, registry, routingIncomplete })
+    const { squad, findings } = resolveSquad({ config: merged.config, configFile, registry, disk, routingIncomplete })
     const lostSection = layers.some(({ refused }) => refused.some(path => path.length === 1 && path[0] === 'agents'))
     const all = [...layerFindings, ...merged.findings, ...(lostSection ? [] : findings.flatMap(place))]
     const problems = await toProblems(all, root, importer)

@@ -49,9 +49,11 @@ export function startFolder({ cwd = '.' }: FindOptions): string {
 
 /** The nearest folder with a team, without leaving the checkout. With none, the top of the checkout. */
 export function findRoot(cwd: string): string {
-  const top = findGitRoot(cwd)
   const hasTeam = (folder: string): boolean =>
     configIn(folder) !== undefined || isFile(join(folder, PATHS.team)) || markdownTeamIn(folder) !== undefined
+  // Asking git takes time, which the usual case can save.
+  if (hasTeam(cwd)) return cwd
+  const top = findGitRoot(cwd)
   return ancestors(cwd).find(folder => (!top || isInside(top, folder)) && hasTeam(folder)) ?? top ?? cwd
 }
 

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { loadConfig } from 'c12'
 import { createJiti, type Jiti } from 'jiti'
@@ -10,7 +10,7 @@ import { isData, isText, parseData, SquadError } from '../../text'
 import { importsOriginal } from '../dialect/detect'
 import { isFromSdk, NAMED_EXPORTS, SDK_MODULES } from '../dialect/sdk'
 import { LIMITS } from '../limits'
-import { cacheFolder } from './cache'
+import { withCache } from './cache'
 import { transform } from './transform'
 
 /** Evaluates configs and presets, in TypeScript or JavaScript. */
@@ -36,13 +36,11 @@ const OWN_MODULES: Record<string, unknown> = {
 }
 
 export function createImporter(configFile: string): Importer {
-  const cache = cacheFolder()
   const jiti = createJiti(configFile, {
-    // jiti's cache does not know which compiler filled it.
-    fsCache: cache && join(cache, 'sucrase'),
+    fsCache: false,
     moduleCache: false,
     virtualModules: OWN_MODULES,
-    transform,
+    transform: withCache(transform),
   })
   const dialects = new Set<string>()
   const importConfig = async (file: string): Promise<unknown> => {

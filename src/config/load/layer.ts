@@ -13,6 +13,8 @@ export interface Layer {
   config: LayerConfig
   /** What was taken out. Later checks keep quiet about these, which are already reported. */
   refused: ConfigPath[]
+  /** By key, the file that a prose field was read from. */
+  proseFiles?: Map<string, string>
   /** Where a path in `config` is in what the user wrote. */
   toWritten(path: ConfigPath): ConfigPath
 }
@@ -60,7 +62,7 @@ export function readLayer(source: Source, root: string): { layer: Layer; finding
   findings.push(...checkIds(config as LayerConfig).map(finding => ({ ...finding, path: toWritten(finding.path) })))
 
   return {
-    layer: { source, config: config as LayerConfig, refused, toWritten },
+    layer: { source, config: config as LayerConfig, refused, proseFiles: prose.files, toWritten },
     findings: findings.map(finding => ({ ...finding, source })),
   }
 }

@@ -53,9 +53,14 @@ export function mergeLayers(layers: readonly [Layer, ...Layer[]]): Merged {
     }))
     const inheritedIds = rules.flatMap(({ rule }) => rule.id ?? [])
     if (layer === layers[0]) findings.push(...strayDisablings(layer, inheritedIds))
-    const replaced = new Set(ownRules.map(({ rule }) => rule.id))
+    // Presets that know nothing of each other may well choose the same id, so both rules hold unless one says off.
+    const replaced = new Map(ownRules.map(({ rule }) => [rule.id, rule]))
+    const isReplaced = (id: string | undefined, { source }: Layer): boolean =>
+      id !== undefined &&
+      replaced.has(id) &&
+      (replaced.get(id)?.enabled === false || (layer.source.bases?.has(source) ?? true))
     const inherited = rules
-      .filter(({ rule }) => rule.id === undefined || !replaced.has(rule.id))
+      .filter(({ rule, origin }) => !isReplaced(rule.id, origin.layer))
       .flatMap(({ rule, origin }) => {
         const agents = rule.agents?.filter(reference => !removed.members.has(memberKey(reference)))
         return agents?.length === 0 ? [] : [{ rule: { ...rule, agents }, origin }]
@@ -67,7 +72,12 @@ export function mergeLayers(layers: readonly [Layer, ...Layer[]]): Merged {
   }
   // A preset's examples describe the preset's team, which the project may have changed on purpose.
   const examples = layers[0].config.routing?.examples
-  config.routing = { ...config.routing, rules: rules.map(({ rule }) => rule), examples }
+  // Of two presets' rules with one id, the stronger keeps it.
+  const holders = new Map(rules.toReversed().map(({ rule, origin }) => [rule.id, origin.layer]))
+  const named = rules.map(({ rule, origin }) =>
+    rule.id === undefined || holders.get(rule.id) === origin.layer ? rule : { ...rule, id: undefined },
+  )
+  config.routing = { ...config.routing, rules: named, examples }
 
   function originOf(path: ConfigPath): Origin {
     const [section, field, index, ...rest] = path

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { isFile, listFolder, readText, relativePath } from '../../io/files'
 import { cleanText, isData, nearest, SquadError } from '../../text'
 import { LIMITS } from '../limits'
-import type { Finding } from '../problems'
+import { formatPath, type Finding } from '../problems'
 import type { LayerConfig } from '../schema'
 import type { Prose } from '../values'
 import { NEEDS_ROOT, type Source } from './sources'
@@ -24,18 +24,22 @@ export function readProse(
   config: LayerConfig,
   source: Source,
   root: string,
-): { config: LayerConfig; findings: Finding[] } {
+): { config: LayerConfig; files: Map<string, string>; findings: Finding[] } {
+  const files = new Map<string, string>()
   const findings: Finding[] = []
   const read = mapProse(config, (prose, path) => {
     try {
-      return readValue(prose, source, root)
+      const file = fileOf(prose, source)
+      if (file === undefined) return dedent(cleanText(String(prose)))
+      files.set(formatPath(path), file)
+      return readFile(file, root)
     } catch (error) {
       if (!(error instanceof SquadError)) throw error
       findings.push({ path, message: error.message, hint: error.hint })
       return undefined
     }
   })
-  return { config: read, findings }
+  return { config: read, files, findings }
 }
 
 /** A copy of the config with each prose field that is set passed through `change`. */
@@ -61,20 +65,21 @@ export function looksLikePath(text: string): boolean {
   return /^\.\.?[/\\][^\n]*$/.test(text) || /^\S+\.(?:md|markdown|txt)$/i.test(text)
 }
 
-function readValue(prose: Prose, source: Source, root: string): string {
+/** The file that a prose field names, unless it is text. */
+function fileOf(prose: Prose, source: Source): string | undefined {
   if (prose instanceof URL) {
     if (prose.protocol !== 'file:')
       throw new SquadError(`${prose.href} is not a file.`, 'Nothing is downloaded. Save it in the project.')
-    return readFile(fileURLToPath(prose), root)
+    return fileURLToPath(prose)
   }
-  if (!looksLikePath(prose)) return dedent(cleanText(prose))
+  if (!looksLikePath(prose)) return undefined
   if (!/^\.\.?[/\\]/.test(prose))
     throw new SquadError(
       `"${prose}" looks like a path, but would be taken as text.`,
       'Start a path with "./" or "../".',
     )
   if (!source.folder) throw new SquadError(`cannot tell where "${prose}" starts from.`, NEEDS_ROOT)
-  return readFile(resolve(source.folder, prose.replaceAll('\\', '/')), root)
+  return resolve(source.folder, prose.replaceAll('\\', '/'))
 }
 
 function readFile(file: string, root: string): string {

@@ -24,6 +24,8 @@ export interface Source {
   written: Data
   /** It is written for the original Squad. */
   dialect?: boolean
+  /** All that it extends, directly or not. */
+  bases?: Set<Source>
 }
 
 export interface SourceFinding extends Finding {
@@ -84,6 +86,7 @@ export async function collectSources(
 
   async function visit(source: Source, trail: Source[]): Promise<void> {
     const { extends: entries = [] } = source.written
+    source.bases = new Set()
     const report = (path: ConfigPath, finding: Omit<Finding, 'path'>): void =>
       void findings.push({ ...finding, source, path })
     if (!Array.isArray(entries))
@@ -105,7 +108,11 @@ export async function collectSources(
           hint: 'Flatten the presets.',
         })
         break
-      } else if (!sources.some(other => isSame(other, preset))) await visit(preset, chain)
+      } else {
+        const known = sources.find(other => isSame(other, preset))
+        if (!known) await visit(preset, chain)
+        for (const base of [known ?? preset, ...((known ?? preset).bases ?? [])]) source.bases.add(base)
+      }
       if (findings.length > LIMITS.presets) break
     }
     sources.unshift(source)

@@ -1,4 +1,19 @@
-import { either, filledList, line, object, refine, text, wholeNumber, type Check } from '../checks'
+import { holdsSecret } from '../../text'
+import {
+  anyText,
+  either,
+  filledList,
+  flag,
+  line,
+  list,
+  object,
+  record,
+  refine,
+  satisfying,
+  text,
+  wholeNumber,
+  type Check,
+} from '../checks'
 import { fill, type Filled } from '../context'
 
 export interface ActionsConfig {
@@ -10,6 +25,27 @@ export interface ActionsConfig {
   install?: string
   /** The name of a secret with a token for pushes and pull requests, so that they start CI. @default `GITHUB_TOKEN` */
   tokenSecret?: string
+  /** Variables for every job, such as `NPM_TOKEN: '${{ secrets.NPM_TOKEN }}'`. Agents see them too. @default {} */
+  env?: Variables
+  /** Steps for every job, as a workflow writes them. They run after the checkout and before `install`. @default [] */
+  steps?: readonly WorkflowStep[]
+}
+
+type Variables = Readonly<Record<string, string | number | boolean>>
+
+/** The keys are GitHub's. */
+interface WorkflowStep {
+  name?: string
+  id?: string
+  if?: string
+  uses?: string
+  with?: Variables
+  run?: string
+  shell?: string
+  'working-directory'?: string
+  env?: Variables
+  'continue-on-error'?: boolean
+  'timeout-minutes'?: number
 }
 
 /** Not an install by name: squadkit is not on npm, and anyone could publish under that name. */
@@ -18,6 +54,73 @@ export const DEFAULT_INSTALL = 'npm ci'
 const DEFAULTS = { runsOn: 'ubuntu-latest', install: DEFAULT_INSTALL } satisfies ActionsConfig
 
 export type ActionsSettings = Filled<ActionsConfig, typeof DEFAULTS> & { maxParallel: number }
+
+/** The jobs set these themselves. */
+const OWN_VARIABLES = /^(?:ISSUE|GH_TOKEN|COPILOT_GITHUB_TOKEN|GIT_CONFIG_(?:COUNT|KEY_0|VALUE_0))$/i
+
+/** Text in which the user means `${{ }}` as code. */
+const withExpressions = refine(anyText, value => {
+  if (holdsSecret(value.replace(/\$\{\{.*?\}\}/gs, '')))
+    return [
+      'holds a secret, which would be committed.',
+      "Refer to it in plain quotes, as in '${{ secrets.NPM_TOKEN }}'.",
+    ]
+  const expressions = value
+    .split('${{')
+    .slice(1)
+    .map(rest => rest.split('}}'))
+  if (expressions.some(parts => parts.length < 2)) return ['has a "${{" that is never closed.', 'End it with "}}".']
+  return expressions.some(([code = '']) =>
+    /(?<![\w.'/-])github(?!\.\w)(?![\w.-])|\bgithub\.(?:event\b(?!\.repository\.)|head_ref)/i.test(code),
+  )
+    ? ['reads the event, whose text anyone can write.', 'Leave that expression out.']
+    : undefined
+})
+
+const variables: Check<Variables> = record(
+  either(
+    input => typeof input === 'string',
+    withExpressions,
+    satisfying<number | boolean>(
+      'text, a number, true or false',
+      input => typeof input === 'boolean' || Number.isFinite(input),
+    ),
+  ),
+)
+
+const envSchema = refine(variables, env => {
+  const name = Object.keys(env).find(key => !/^[a-z_][\w-]*$/i.test(key) || OWN_VARIABLES.test(key))
+  const hint = 'Choose another name. For the token of pushes and pull requests, set `tokenSecret`.'
+  if (name !== undefined) return [`cannot set "${name}".`, hint]
+  return Object.values(env).some(value =>
+    /\$\{\{[^}]*(?<![\w.])(?:runner|steps|matrix|needs|job|env)\./.test(String(value)),
+  )
+    ? ['can refer only to secrets, vars and github.', 'Have a step write it to $GITHUB_ENV.']
+    : undefined
+})
+
+const stepSchema = refine(
+  object<WorkflowStep>({
+    name: withExpressions,
+    id: refine(line, id =>
+      /^(?!plan$)[a-z_][\w-]*$/i.test(id) ? undefined : ['cannot be the id of a step.', 'Choose another.'],
+    ),
+    if: line,
+    uses: inWorkflow(line),
+    with: variables,
+    run: withExpressions,
+    shell: inWorkflow(line),
+    'working-directory': withExpressions,
+    env: variables,
+    'continue-on-error': flag,
+    'timeout-minutes': wholeNumber(1),
+  }),
+  step => {
+    if (!step.uses === !step.run) return ['needs either `uses` or `run`.', 'Give one of the two.']
+    const stray = (step.run ? (['with'] as const) : (['shell', 'working-directory'] as const)).find(key => step[key])
+    return stray && [`cannot have \`${stray}\` beside \`${step.run ? 'run' : 'uses'}\`.`, 'Remove it.']
+  },
+)
 
 export const actionsSchema = object<ActionsConfig>({
   runsOn: either(Array.isArray, filledList(inWorkflow(line), 'Leave it out for "ubuntu-latest".'), inWorkflow(line)),
@@ -28,6 +131,8 @@ export const actionsSchema = object<ActionsConfig>({
       ? undefined
       : ['is not the name of a secret.', 'Give a name such as "SQUAD_TOKEN", never the token itself.'],
   ),
+  env: envSchema,
+  steps: list(stepSchema),
 })
 
 /** In a workflow, `${{ }}` is code. */

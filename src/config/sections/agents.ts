@@ -13,8 +13,9 @@ import {
 import { given, idsOf, isData, nearest, oneLine, suggest, unique } from '../../text'
 import { choice, either, filledList, line, list, object, oneOrMany, orFalse, record, text } from '../checks'
 import { reportClashes, type Context } from '../context'
-import { lines, prose, textOf, type AnyText, type Prose } from '../values'
+import { lines, prose, type AnyText, type Prose } from '../values'
 import { budgetSchema, resolveBudget, type BudgetConfig } from './budget'
+import { resolveCharter } from './charter'
 import { mcpServerSchema, resolveMcpServers, type McpServerConfig } from './mcp'
 import { modelSchema, resolveModel, type ModelConfig, type ModelName } from './models'
 
@@ -25,7 +26,7 @@ export interface AgentConfig<SkillId extends string = string> {
   name?: string
   /** When to use this agent. Copilot shows it in its agent list. @default the name and role */
   description?: string
-  /** The agent's standing instructions. @default none */
+  /** The agent's standing instructions. Frontmatter in it supplies a missing `description` or `tools`. @default none */
   charter?: Prose
   /** What the agent knows well. @default [] */
   expertise?: readonly string[]
@@ -37,7 +38,7 @@ export interface AgentConfig<SkillId extends string = string> {
   capabilities?: readonly (string | CapabilityConfig)[]
   /** Globs. A task that names a path under one is routed to this agent. @default [] */
   owns?: readonly string[]
-  /** Skills that apply to every task of this agent. @default [] */
+  /** Skills that apply to every task of this agent: the config's, or the repository's own. @default [] */
   skills?: readonly SkillId[]
   /** The only tools that the agent may use; `server/tool` for MCP. Must not be empty. @default every tool */
   tools?: readonly (ToolAlias | AnyText)[]
@@ -133,24 +134,14 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
   const { config, report } = context
   const path = ['agents', id]
   if (agent.role === undefined) report([...path, 'role'], 'is missing.', missingRoleHint(context, id))
-  const skills = (agent.skills ?? []).flatMap((skill, index) => {
-    const ids = Object.keys(config.skills)
-    const found =
-      ids.find(known => known === skill) ??
-      ids.find(known => known.toLowerCase() === skill.toLowerCase().replaceAll(' ', '-'))
-    if (!found) {
-      const hint = suggest(skill, ids) ?? 'Declare it under `skills`.'
-      report([...path, 'skills', index], `there is no skill "${skill}".`, hint)
-    }
-    return found ?? []
-  })
+  const { charter, description, tools } = resolveCharter(context, id, agent)
   return {
     id,
     name: agent.name && oneLine(agent.name),
     copilotName: agent.copilotName ?? id,
     role: oneLine(agent.role ?? ''),
-    description: agent.description?.trim(),
-    charter: textOf(agent.charter),
+    description,
+    charter,
     expertise: [...(agent.expertise ?? [])],
     style: agent.style,
     voice: agent.voice,
@@ -158,8 +149,8 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
       typeof capability === 'string' ? { name: capability } : capability,
     ),
     owns: [...(agent.owns ?? [])],
-    skills: unique(skills),
-    tools: agent.tools && unique(agent.tools),
+    ...resolveOwnSkills(context, id, agent.skills ?? []),
+    tools,
     mcpServers: resolveMcpServers(context, [...path, 'mcpServers'], agent.mcpServers ?? {}),
     model: resolveModel(agent.model ?? config.defaults?.model),
     reasoningEffort: agent.reasoningEffort ?? config.defaults?.reasoningEffort,
@@ -167,6 +158,28 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
     status: agent.status ?? 'active',
     renamedFrom: [agent.renamedFrom ?? []].flat(),
   }
+}
+
+function resolveOwnSkills(
+  { config, disk, report }: Context,
+  id: string,
+  references: readonly string[],
+): Pick<Agent, 'skills' | 'skillPaths'> {
+  const ids = Object.keys(config.skills)
+  const paths = new Map<string, string>()
+  const skills = references.flatMap((reference, index) => {
+    const declared =
+      ids.find(known => known === reference) ??
+      ids.find(known => known.toLowerCase() === reference.toLowerCase().replaceAll(' ', '-'))
+    const found = declared ? undefined : disk?.findSkill(reference)
+    if (found) paths.set(found.id, found.path)
+    else if (!declared) {
+      const hint = suggest(reference, ids) ?? 'Declare it under `skills`, or name one that the repository has.'
+      report(['agents', id, 'skills', index], `there is no skill "${reference}".`, hint)
+    }
+    return declared ?? found?.id ?? []
+  })
+  return { skills: unique(skills), skillPaths: paths.size > 0 ? Object.fromEntries(paths) : undefined }
 }
 
 /** An agent with no role is often a misspelt override of a preset's agent. */

@@ -10,7 +10,7 @@ export interface SkillConfig {
   name?: string
   /** When the skill is of use. Required, unless the frontmatter of `content` has it. */
   description?: string
-  /** The skill itself. Required, unless a preset gives it. */
+  /** The skill itself. The files beside a `SKILL.md` come too. Required, unless a preset gives it. */
   content?: Prose
   /** Words in a task that call for the skill. @default the words of the id and `domain` */
   triggers?: readonly string[]
@@ -64,7 +64,7 @@ export function resolveSkills(context: Context): Skill[] {
 }
 
 /** `content` may be a whole SKILL.md. Its frontmatter then fills in what the config leaves out. */
-function resolveSkill({ report }: Context, id: string, skill: SkillConfig): Skill {
+function resolveSkill({ report, disk }: Context, id: string, skill: SkillConfig): Skill {
   const path = ['skills', id]
   const { data, body, error } = readFrontmatter(textOf(skill.content) ?? '')
   const description = skill.description?.trim() ?? textField(data.description) ?? ''
@@ -90,6 +90,9 @@ function resolveSkill({ report }: Context, id: string, skill: SkillConfig): Skil
       `Say when the skill is of use: ${MAIN_HOST.name} picks skills by it.`,
     )
 
+  const { files = [], fault } = disk?.besideSkill(id) ?? {}
+  if (fault) report([...path, 'content'], fault, 'Give the skill a folder with only its own files.', { warning: true })
+
   return {
     id,
     description,
@@ -100,5 +103,6 @@ function resolveSkill({ report }: Context, id: string, skill: SkillConfig): Skil
     confidence: skill.confidence,
     source: skill.source,
     tools: (skill.tools ?? []).map(tool => (typeof tool === 'string' ? { name: tool } : tool)),
+    files: files.length > 0 ? files : undefined,
   }
 }

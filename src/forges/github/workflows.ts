@@ -20,22 +20,51 @@ const LONGEST_HOSTED_JOB = 360
 /** How our own jobs are told from a repository's checks. */
 export const JOB_NAME_PREFIX = 'Squad: '
 
+/** By commit, since a tag can be moved to other code, which would run with the job's token. */
+const PINS = {
+  'actions/checkout': { commit: 'fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09', version: 'v5.1.0' },
+  'actions/setup-node': { commit: 'a0853c24544627f65ddf259abe73b1d18a591444', version: 'v5.0.0' },
+}
+
+/**
+ * The checkout keeps no credentials, and a worktree at another commit may need more LFS files. This gives git the
+ * job's token wherever GH_TOKEN is set, which it is not for agents, `setup` and `verify`.
+ */
+const GIT_SIGN_IN = {
+  GIT_CONFIG_COUNT: '1',
+  GIT_CONFIG_KEY_0: `credential.${expression('github.server_url')}.helper`,
+  GIT_CONFIG_VALUE_0: String.raw`!f() { test -z "$GH_TOKEN" || printf 'username=x-access-token\npassword=%s\n' "$GH_TOKEN"; }; f`,
+}
+
 const READS_CHECKS = { checks: 'read', statuses: 'read' }
 
 export function compileWorkflows(squad: Squad): CompiledFile[] {
   const { actions } = squad.watch
   if (!actions) return []
   const scheduled = scheduledCeremonies(squad)
-  const file = (name: string, workflow: Data): CompiledFile => ({
+  const file = (name: string, { jobs, ...workflow }: Data): CompiledFile => ({
     path: `.github/workflows/${name}.yml`,
     kind: 'generated',
     keys: 'watch.actions',
-    content: `# ${notice(squad)}\n${dump(workflow, { lineWidth: -1, noRefs: true, skipInvalid: true, noCompatMode: true })}`,
+    content: `# ${notice(squad)}\n${toYaml({ ...workflow, env: actions.env, jobs })}`,
   })
   return [
     file('squad', issuesWorkflow(squad, actions)),
     ...(scheduled.length > 0 ? [file('squad-ceremonies', ceremoniesWorkflow(squad, actions, scheduled))] : []),
   ]
+}
+
+/** The comment beside a pin is how people and Dependabot know its version. */
+function toYaml(workflow: Data): string {
+  return Object.entries(PINS).reduce(
+    (yaml, [name, { commit, version }]) =>
+      yaml.replaceAll(`- uses: ${name}@${commit}\n`, `- uses: ${name}@${commit} # ${version}\n`),
+    dump(workflow, { lineWidth: -1, noRefs: true, skipInvalid: true, noCompatMode: true }),
+  )
+}
+
+function pinned(name: keyof typeof PINS): string {
+  return `${name}@${PINS[name].commit}`
 }
 
 function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
@@ -152,19 +181,21 @@ function worthPlanning(labels: readonly string[]): string {
   ].join(' ||\n')
 }
 
-/** Always the default branch, whatever the event: the config is code, and runs with the token. Agents get the history too. */
-function setupSteps({ install }: ActionsSettings, agentsOf?: Squad): Data[] {
+/** Always the default branch, whatever the event: the config is code, and runs with the token. Agents get the history and LFS files too. */
+function setupSteps({ install, steps = [] }: ActionsSettings, agentsOf?: Squad): Data[] {
   const installHost = agentsOf && needsOnActions(agentsOf)?.install
   return [
     {
-      uses: 'actions/checkout@v5',
+      uses: pinned('actions/checkout'),
       with: {
         ref: expression('github.event.repository.default_branch'),
         'persist-credentials': false,
         'fetch-depth': agentsOf && 0,
+        lfs: agentsOf && true,
       },
     },
-    { uses: 'actions/setup-node@v5', with: { 'node-version': 22, 'package-manager-cache': false } },
+    { uses: pinned('actions/setup-node'), with: { 'node-version': 22, 'package-manager-cache': false } },
+    ...steps.map(step => ({ ...step })),
     { name: 'Install squadkit', run: `${install}\necho "$PWD/node_modules/.bin" >> "$GITHUB_PATH"\n` },
     ...(installHost ? [installHost] : []),
   ]
@@ -175,7 +206,8 @@ function tokens(squad: Squad, { tokenSecret }: ActionsSettings): Data {
     GH_TOKEN: tokenSecret ? `secrets.${tokenSecret}` : 'github.token',
     ...needsOnActions(squad)?.secrets,
   }
-  return Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, expression(value)]))
+  const variables = Object.entries(secrets).map(([name, value]) => [name, expression(value)])
+  return { ...Object.fromEntries(variables), ...GIT_SIGN_IN }
 }
 
 function minutesFor({ run }: Squad, turns: number): number {

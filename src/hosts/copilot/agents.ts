@@ -2,7 +2,7 @@ import { memberPrompt } from '../../compile/agents'
 import { coordinatorPrompt } from '../../compile/coordinator'
 import { notice } from '../../compile/notice'
 import type { Names } from '../../compile/target'
-import { COORDINATOR_NAME, pinnedModel, type Agent, type CompiledFile, type Squad } from '../../model'
+import { COORDINATOR_NAME, pinnedModel, TOOL_ALIASES, type Agent, type CompiledFile, type Squad } from '../../model'
 import { cleanText, clip, count, SquadError, unique, writeFrontmatter } from '../../text'
 import { agentFilePath, MAX_AGENT_FILE_CHARS } from './facts'
 import { CLOUD_AGENT_NOTE, SPAWNING } from './prompts'
@@ -49,7 +49,8 @@ function coordinatorFrontmatter(squad: Squad): string {
 
 function memberFrontmatter(squad: Squad, agent: Agent): string {
   const servers = Object.keys(agent.mcpServers)
-  const listed = agent.tools
+  // In VS Code a member with no list gets the coordinator's. It knows no `*`, which keeps every tool in Copilot CLI.
+  const listed = agent.tools ?? (squad.coordinator.delegateOnly ? ['*', ...TOOL_ALIASES] : undefined)
   // A `tools` list would otherwise hide the servers that were declared for this very agent.
   const serverTools = servers
     .filter(server => !listed?.some(tool => tool.startsWith(`${server}/`)))
@@ -63,6 +64,8 @@ function memberFrontmatter(squad: Squad, agent: Agent): string {
       'reasoning-effort': agent.reasoningEffort,
       skills: agent.skills.length > 0 ? agent.skills : undefined,
       'mcp-servers': servers.length > 0 ? agent.mcpServers : undefined,
+      // Without this, a sub-agent gets no AGENTS.md or copilot-instructions.md.
+      'include-custom-instructions': true,
     },
     notice(squad),
   )

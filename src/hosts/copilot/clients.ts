@@ -24,13 +24,13 @@ export function clientSupport(squad: Squad): ClientSupport[] {
     ],
     modelTiers: [
       'chosen for each task',
-      "no: the session's model",
+      "chosen for each task; one that costs more than the session's fails",
       "no: the session's model",
       "no: the session's model",
     ],
     pinnedModels: pinned && [
       `yes (${pinned})`,
-      'if the editor knows the id',
+      "if the editor knows the id; one that costs more than the session's fails",
       'if the editor knows the id',
       'when that member is chosen',
     ],

@@ -1,35 +1,62 @@
-import { join } from 'node:path'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
 import spawn from 'cross-spawn'
 import type { Diagnosis } from '../../compile/target'
-import { isFile, listFolder, readText } from '../../io/files'
+import { isFile, readText } from '../../io/files'
+import { findGitRoot } from '../../io/git'
 import { findProgram } from '../../io/programs'
 import { COORDINATOR_NAME, type Squad } from '../../model'
-import { clip, readFrontmatter, textField } from '../../text'
-import { AGENTS_FOLDER, INSTALL_COMMAND } from './facts'
+import { clip } from '../../text'
+import type { OtherAgent } from '../host'
+import { agentFilePath, AGENTS_FOLDER, INSTALL_COMMAND, SETTINGS_FILES } from './facts'
+import { hasHook } from './hooks'
+import { agentsIn, findOtherAgents } from './other-agents'
 
-/** Copilot loads every Markdown file in the folder, and drops a broken or doubled one with only a log line. */
-export function checkOtherAgents(root: string, squad: Squad): Diagnosis[] {
-  const ours = new Set([
-    COORDINATOR_NAME,
-    ...squad.agents.filter(({ status }) => status === 'active').map(({ copilotName }) => copilotName),
-  ])
-  const files = listFolder(join(root, AGENTS_FOLDER))
-    .map(({ name }) => name)
-    .filter(name => name.endsWith('.md') && !ours.has(name.replace(/\.agent\.md$/, '')))
-  return files.flatMap((file): Diagnosis[] => {
-    const path = `${AGENTS_FOLDER}/${file}`
-    const { data } = readFrontmatter(isFile(join(root, path)) ? (readText(join(root, path)) ?? '') : '')
-    const twin = [file.replace(/(?:\.agent)?\.md$/, ''), textField(data.name) ?? ''].find(name =>
-      ours.has(name.toLowerCase()),
-    )
-    if (twin) {
-      const message = `${path} has the same name as the team's "${twin}", so Copilot loads only one.`
-      return [{ name: 'agents', status: 'fault', message, fix: 'Rename it.' }]
-    }
-    if (textField(data.description)) return []
+/** What lies around the team, in the repository or the user's home, and changes what Copilot makes of it. */
+export function checkSurroundings(root: string, squad: Squad): Diagnosis[] {
+  const home = resolve(process.env.COPILOT_HOME || join(homedir(), '.copilot'))
+  return [...checkAgents(root, home, squad), ...(hasHook(squad) ? checkHookRuns(root, home) : [])]
+}
+
+/** Copilot drops a broken or doubled agent with only a log line. */
+function checkAgents(root: string, home: string, { agents }: Squad): Diagnosis[] {
+  const ours = [COORDINATOR_NAME, ...agents.filter(({ status }) => status === 'active').map(agent => agent.copilotName)]
+  const twinOf = ({ names }: OtherAgent): string | undefined => ours.find(name => names.includes(name.toLowerCase()))
+  const clash = (twin: string, message: string): Diagnosis => {
+    const fix = twin === COORDINATOR_NAME ? 'Rename it.' : 'Rename it, or give the member another `copilotName`.'
+    return { name: 'agents', status: 'fault', message, fix }
+  }
+  // A file in the very place of one of ours is drift, and is reported as that.
+  const others = findOtherAgents(root).filter(({ path }) => !ours.map(agentFilePath).includes(path))
+  const ofRepository = others.flatMap((agent): Diagnosis[] => {
+    const twin = twinOf(agent)
+    if (twin)
+      return [clash(twin, `${agent.path} has the same name as the team's "${twin}", so Copilot loads only one.`)]
+    if (agent.loads || !agent.path.startsWith(AGENTS_FOLDER)) return []
     const fix = 'Begin it with frontmatter that has a description, or move it out of that folder.'
-    return [{ name: 'agents', status: 'warning', message: `${path} is not a valid agent.`, fix }]
+    return [{ name: 'agents', status: 'warning', message: `${agent.path} is not a valid agent.`, fix }]
   })
+  const personal = agentsIn(home, 'agents').flatMap(agent => {
+    const twin = agent.loads && twinOf(agent)
+    return twin
+      ? [clash(twin, `Copilot runs your own ${join(home, agent.path)} in place of the team's "${twin}".`)]
+      : []
+  })
+  return [...ofRepository, ...personal]
+}
+
+function checkHookRuns(root: string, home: string): Diagnosis[] {
+  const fault = (message: string, fix: string): Diagnosis => ({ name: 'hooks', status: 'fault', message, fix })
+  if ((findGitRoot(root) ?? root) !== root) {
+    const message = 'Copilot CLI runs hooks only from the top of a repository, so it does not run the guard.'
+    return [fault(message, "Move the config there. A run's diff is still checked.")]
+  }
+  // Read as text, since these files may have comments.
+  const disables = (file: string): boolean =>
+    isFile(file) && /^(?!\s*\/\/).*"disableAllHooks"\s*:\s*true/m.test(readText(file) ?? '')
+  return [...SETTINGS_FILES, join(home, 'settings.json')]
+    .filter(path => disables(resolve(root, path)))
+    .map(path => fault(`${path} has disableAllHooks, which switches the guard off.`, 'Remove that setting.'))
 }
 
 export function checkCopilot(): Diagnosis {

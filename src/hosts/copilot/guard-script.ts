@@ -89,7 +89,7 @@ function holds(words, wanted) {
 }
 
 function forbiddenPath({ line, files, cwd, isMember }) {
-  const under = (sources, file, flags) => sources.some(source => new RegExp(source, flags).test(file))
+  const under = (sources, file, flags) => (sources || []).some(source => new RegExp(source, flags).test(file))
   const pathsOf = names => [...new Set(names)].flatMap(name => fromRoot(cwd, name)).filter(file => !under(policy.memory, file))
   // The commands that are blocked for everyone stay blocked only if nobody can switch the hook off.
   const guarded = pathsOf([...files, ...shellTargets(line, cwd)]).find(file =>

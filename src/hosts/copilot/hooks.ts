@@ -6,17 +6,21 @@ import { GUARD_SCRIPT } from './guard-script'
 
 const SCRIPT = '.github/hooks/squad-guard.cjs'
 
+export function hasHook({ hooks }: Squad): boolean {
+  return Boolean(hooks.allowedWritePaths) || hooks.blockedCommands.length > 0 || hooks.maxAskUser !== undefined
+}
+
 /** A Copilot hook, if the config has anything to guard. */
 export function compileHooks(squad: Squad, guarded: readonly RegExp[]): CompiledFile[] {
   const { allowedWritePaths, blockedCommands, maxAskUser } = squad.hooks
-  if (!allowedWritePaths && blockedCommands.length === 0 && maxAskUser === undefined) return []
+  if (!hasHook(squad)) return []
   const globs = allowedWritePaths && globSources(allowedWritePaths)
   const policy = {
     blockedCommands,
     maxAskUser,
     agents: squad.agents.map(({ copilotName }) => copilotName),
     allowed: globs?.include,
-    excluded: globs?.exclude ?? [],
+    excluded: globs?.exclude,
     memory: [...MEMORY_PATHS.map(({ source }) => source), ...globSources([PATHS.log]).include],
     guarded: [...guarded.map(({ source }) => source), `^${squad.configFile.replace(/[^\w/-]/g, '\\$&')}$`],
     switches: HOOK_SWITCHES.source,

@@ -1,0 +1,85 @@
+import { readFileSync } from 'node:fs'
+import { format, getFileInfo } from 'prettier'
+import { expect, test } from 'vitest'
+import { wordingOf } from '../../src/output/wording'
+import { builtRepo, repo, type Repo } from '../support/repo'
+
+const TEAM = JSON.stringify({
+  team: {
+    projectContext: 'Stack\n=====\n\n* __one__\n* *two* 2 * 3\n\n***\n\n```js\nfoo(x=>({a:"b"}))\n```\n\na|b\n-|-\n1|2',
+  },
+  agents: { api: { role: 'Backend', owns: ['src/*'], tools: ['read', 'edit'] } },
+  skills: { ship: { description: 'Releasing', content: '1) Tag it.\n1) Push it.' } },
+  hooks: { blockedCommands: ['npm publish'] },
+  watch: { actions: true },
+})
+const STYLES = [{}, { singleQuote: true, semi: false, useTabs: true, tabWidth: 4, proseWrap: 'always' }] as const
+
+/** Does what `prettier --write .` does, and says which files it changed. */
+async function prettify(project: Repo, style = {}) {
+  const changed = []
+  for (const path of Object.keys(project.snapshot())) {
+    if (!(await getFileInfo(path)).inferredParser) continue
+    const text = await format(project.read(path), { ...style, filepath: path })
+    if (text !== project.read(path)) changed.push(path)
+    project.write(path, text)
+  }
+  return changed
+}
+
+const refused = async (project: Repo) =>
+  (await project.json('build')).changes.filter(change => change.refused).map(({ path }) => path)
+
+test.each(STYLES)('after prettier with %j, build and the format check both have nothing to do', async style => {
+  const project = await builtRepo(TEAM)
+  expect(await prettify(project, style)).toContain('.squad/team.md')
+  expect((await project.squad('build', '--check')).code).toBe(0)
+  expect(await project.json('build')).toMatchObject({ ok: true, changes: [] })
+
+  project.edit('squad.config.ts', 'Backend', 'Platform')
+  project.edit('squad.config.ts', /skills: \{[^]*?(?=hooks:)/, '')
+  expect(await project.json('build')).toMatchObject({ ok: true })
+  expect([project.read('.squad/team.md').includes('Platform'), project.list('.github/skills')]).toEqual([true, []])
+})
+
+test('an edit to a formatted file is still refused, and a change of layout in the config is still built', async () => {
+  const project = await builtRepo(TEAM)
+  await prettify(project)
+  project.edit('squad.config.ts', '* *two*', '  * *two*')
+  await project.squad('build')
+  expect(project.read('.squad/team.md')).toContain('  * *two*')
+
+  project.edit('.github/agents/api.agent.md', '  - "edit"\n', '')
+  project.edit('.github/hooks/squad-guard.cjs', 'npm publish', 'npm  publish')
+  project.edit('.squad/routing.md', '`src/*`', '`src/**`')
+  expect(await refused(project)).toEqual([
+    '.github/agents/api.agent.md',
+    '.github/hooks/squad-guard.cjs',
+    '.squad/routing.md',
+  ])
+})
+
+test.each([
+  ['Keep x > 5.', 'Keep x = 5.'],
+  ['Never push.', 'Never push.\n<!-- Ask Bo. -->'],
+  ['{"a":"b c"}', '{"a":"b  c"}'],
+  ['# Generated\na:\n  b: 1\n  c: 2\n', '# Generated\na:\n  b: 1\nc: 2\n'],
+  ['# Generated\na: 1\n', '# Generated\na: 1 # Mine\n'],
+])('from %j to %j is an edit', (built, edited) => {
+  expect(wordingOf(edited)).not.toBe(wordingOf(built))
+})
+
+test.each(STYLES)(
+  'a team that the first release built, formatted with %j, builds unless it was edited',
+  async style => {
+    const project = repo(JSON.parse(readFileSync(new URL('first-release.json', import.meta.url), 'utf8')))
+    await prettify(project, style)
+    const paths = ['.github/agents/squad.agent.md', '.github/hooks/squad-guard.cjs']
+    const texts = paths.map(project.read)
+    project.edit(paths[0], 'simple', 'hard')
+    project.edit(paths[1], 'npm publish', 'npm pack')
+    expect(await refused(project)).toEqual(paths)
+    for (const [index, path] of paths.entries()) project.write(path, texts[index])
+    expect(await project.json('build')).toMatchObject({ ok: true, written: true })
+  },
+)
