@@ -1,4 +1,6 @@
-import type { Agent } from './squad'
+import { createHash } from 'node:crypto'
+import { decodeText } from '../text'
+import type { Agent, SkillFile } from './squad'
 
 /** What the compiler hands to the writer. */
 export interface CompiledFile {
@@ -12,6 +14,14 @@ export interface CompiledFile {
   kind: 'generated' | 'block' | 'seed'
   /** The config keys that shape the file, to tell someone who edited it by hand. */
   keys?: string
+  /** For a file that is copied as it is. `content` is then only what it is compared by. */
+  copy?: Omit<SkillFile, 'path'>
+}
+
+/** A file's text, which is the same in any encoding and with any line endings. For a binary file, a line with its hash. */
+export function comparableText(bytes: Uint8Array): string {
+  const text = decodeText(bytes)
+  return text.includes('\0') ? `Binary file ${createHash('sha256').update(bytes).digest('hex')}\n` : text
 }
 
 export const EMPTY_DECISIONS = '# Decisions\n'
@@ -20,7 +30,7 @@ export const EMPTY_HISTORY = '# History\n'
 /** Where the hosts and the forge have their files, for code that knows none of them. */
 export interface Layout {
   isGenerated(path: string): boolean
-  /** Whether a file there steers a host or the forge. */
+  /** Whether a file there steers the team, a host or the forge. */
   isGuarded(path: string): boolean
   agentFile(agent: Agent): string
 }
