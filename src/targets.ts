@@ -35,7 +35,6 @@ export function isSkillFilePath(path: string): boolean {
 }
 
 export const LAYOUT: Layout = {
-  isGenerated: isGeneratedPath,
   isGuarded: path => !isMemoryPath(path) && GUARDED.some(pattern => pattern.test(path)),
   agentFile: agent => MAIN_HOST.agentFile(hostedName(agent)),
 }

@@ -86,6 +86,8 @@ export function staffTask(
   if (named && !named.active) throw new SquadError(`${named.id} is not active.`, 'Choose another agent.')
 
   const route = routeTask(squad, named ? { ...task, labels: [`squad:${named.id}`] } : task)
+  if (route.by === 'timeout')
+    throw new SquadError(`The task was not routed: ${route.reason}.`, 'Choose an agent with --agent.')
   const [owner = '', ...others] = route.agents
   const agent = agentOrCoordinator(squad, owner)
   if (!agent) {

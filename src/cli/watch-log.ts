@@ -1,5 +1,6 @@
-import { appendFileSync, mkdirSync } from 'node:fs'
+import { appendFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import { makeFolder } from '../io/files'
 import type { Listener } from '../app/wiring/request'
 import { wallTime, type Squad } from '../model'
 import type { Health } from '../runtime/watch/health'
@@ -34,7 +35,7 @@ export function createWatchLog({ dryRun, json }: { dryRun?: boolean; json?: bool
     const name = dryRun ? undefined : project?.squad.watch.logFile
     if (!project || !name) return undefined
     try {
-      mkdirSync(dirname(resolve(project.root, name)), { recursive: true })
+      makeFolder(dirname(resolve(project.root, name)))
       appendFileSync(resolve(project.root, name), text)
       return undefined
     } catch (error) {

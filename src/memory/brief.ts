@@ -92,8 +92,8 @@ function prosePart(weight: number, text: string, path: string): Part {
 }
 
 function skillsPart(skills: readonly Skill[], scrubPii: boolean): Part {
-  const parts = skills.map(({ id, description, content }) =>
-    prosePart(1, redact(section(`Skill: ${plain(id)}`, content || description), { scrubPii }), skillPath(id)),
+  const parts = skills.map(({ id, description, content, path = skillPath(id) }) =>
+    prosePart(1, redact(section(`Skill: ${plain(id)}`, content || description), { scrubPii }), path),
   )
   const wants = parts.reduce((sum, part) => sum + part.wants + GAP, 0)
   const write = (max: number): string => {

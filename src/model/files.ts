@@ -29,7 +29,6 @@ export const EMPTY_HISTORY = '# History\n'
 
 /** Where the hosts and the forge have their files, for code that knows none of them. */
 export interface Layout {
-  isGenerated(path: string): boolean
   /** Whether a file there steers the team, a host or the forge. */
   isGuarded(path: string): boolean
   agentFile(agent: Agent): string

@@ -1,6 +1,6 @@
-import { appendFileSync, chmodSync, lstatSync, mkdirSync, rmdirSync, rmSync } from 'node:fs'
+import { appendFileSync, chmodSync, lstatSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { listFolder, writeAtomic } from '../io/files'
+import { listFolder, makeFolder, writeAtomic } from '../io/files'
 import { PATHS } from '../model'
 import { backUp } from './backup'
 import { formatManifest } from './manifest'
@@ -17,7 +17,7 @@ export function applyPlan(root: string, { changes, moves, manifest }: Plan): str
 
   const notOurs = changes.filter(({ author }) => author !== 'build').map(({ path }) => path)
   const backup = notOurs.length > 0 ? backUp(root, notOurs) : undefined
-  mkdirSync(dirname(journal), { recursive: true })
+  makeFolder(dirname(journal))
   appendFileSync(journal, `\n${formatManifest(manifest).replaceAll('\n', '')}\n`)
 
   // A host may load any stray Markdown file beside the agents, so half-written files are kept elsewhere.

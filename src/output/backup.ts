@@ -1,5 +1,6 @@
-import { copyFileSync, mkdirSync, mkdtempSync } from 'node:fs'
+import { copyFileSync, mkdtempSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { makeFolder } from '../io/files'
 import { PATHS } from '../model'
 import { createResolver } from './target'
 
@@ -7,10 +8,10 @@ import { createResolver } from './target'
 export function backUp(root: string, paths: readonly string[]): string {
   const resolveTarget = createResolver(root)
   const prefix = resolveTarget(`${PATHS.backup}/${new Date().toISOString().replace(/[:.]/g, '-').slice(0, 19)}-`)
-  mkdirSync(dirname(prefix), { recursive: true })
+  makeFolder(dirname(prefix))
   const folder = mkdtempSync(prefix)
   for (const path of paths) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true })
+    makeFolder(dirname(join(folder, path)))
     copyFileSync(resolveTarget(path), join(folder, path))
   }
   return `${PATHS.backup}/${basename(folder)}`

@@ -1,6 +1,6 @@
-import { mkdirSync, realpathSync, renameSync, rmSync } from 'node:fs'
+import { realpathSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { isFolder, listFiles, readBytes, writeAtomic } from '../io/files'
+import { isFolder, listFiles, makeFolder, readBytes, writeAtomic } from '../io/files'
 import { agentFolder, EMPTY_HISTORY, type Agent } from '../model'
 import { decodeText } from '../text'
 import type { Move } from './plan'
@@ -25,7 +25,7 @@ export function moveMemory(from: string, to: string, scratch: string): void {
   const newer = readBytes(to)
   if (!older) return
   if (!newer || decodeText(newer) === EMPTY_HISTORY) {
-    mkdirSync(dirname(to), { recursive: true })
+    makeFolder(dirname(to))
     renameSync(from, to)
     return
   }

@@ -6,7 +6,6 @@ import { isGeneratedPath } from '../targets'
 import { compareText, decodeText, unique } from '../text'
 import { isBlockPath, readBlock, writeBlock } from './block'
 import { hasConflict } from './conflicts'
-import { isFromFirstRelease } from './first-release'
 import { digest, formatManifest, hashText, parseManifest, type Hashes, type Manifest } from './manifest'
 import type { BuildRecord } from './record'
 import { createResolver } from './target'
@@ -59,9 +58,9 @@ export function planWrites(
   const hashesOf = (path: string): Hashes[] =>
     record.manifests.flatMap(old => old.get(path) ?? old.get(twins.get(path.toLowerCase()) ?? path) ?? [])
 
-  function authorOf(path: string, text: string, content: string = '', whole: string = text): Author {
+  function authorOf(path: string, text: string, whole: string = text): Author {
     const hashes = hashesOf(path)
-    if (text === '' || hashes.some(old => isAsBuilt(path, old, text, content))) return 'build'
+    if (text === '' || hashes.some(old => isAsBuilt(path, old, text))) return 'build'
     if (hashes.length === 0) return 'stranger'
     return hasConflict(text) || record.wasMerged(path, whole) ? 'merge' : 'edit'
   }
@@ -79,7 +78,7 @@ export function planWrites(
       const before = readBytes(target)?.toString('latin1')
       const block = readBlock(path, before ?? '')
       if (block === content) return []
-      const author = authorOf(path, block ?? '', content, readText(target))
+      const author = authorOf(path, block ?? '', readText(target))
       return [{ path, kind, before, after: writeBlock(before ?? '', content), author }]
     }
     if (kind === 'seed')
@@ -91,9 +90,7 @@ export function planWrites(
     if (!bytes || before === undefined) return [{ path, kind, keys, copy, after: content, author: 'build' }]
     const isRight = isCurrent(file, before)
     if (isRight && isUsable(file, target, bytes) && !twins.has(path.toLowerCase())) return []
-    return [
-      { path, kind, keys, copy, before, after: content, author: isRight ? 'build' : authorOf(path, before, content) },
-    ]
+    return [{ path, kind, keys, copy, before, after: content, author: isRight ? 'build' : authorOf(path, before) }]
   }
 
   const removals = stale.flatMap((path): Change[] => {
@@ -130,10 +127,8 @@ function textOf(path: string, bytes: Buffer): string {
 }
 
 /** Whether the text is what an earlier build wrote, formatted or not. */
-function isAsBuilt(path: string, old: Hashes, text: string, content: string): boolean {
-  if (old.text === digest(text)) return true
-  if (old.wording === undefined) return isFromFirstRelease(path, text, content)
-  return hasWording(path) && old.wording === hashText(text).wording
+function isAsBuilt(path: string, old: Hashes, text: string): boolean {
+  return old.text === digest(text) || (hasWording(path) && old.wording === hashText(text).wording)
 }
 
 /** Hosts pass over a file in UTF-16, and JSON with a byte order mark, without a word. Only squadkit reads `.squad`. */

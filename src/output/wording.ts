@@ -26,7 +26,7 @@ export function wordingOf(text: string): string {
   return [dataWording(data, text.slice(0, text.length - body.length)), ...parts].join('\n')
 }
 
-export function codeTokens(text: string): string[] {
+function codeTokens(text: string): string[] {
   return text.match(CODE_TOKENS) ?? []
 }
 

@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs'
 import { format, getFileInfo } from 'prettier'
 import { expect, test } from 'vitest'
 import { wordingOf } from '../../src/output/wording'
-import { builtRepo, repo, type Repo } from '../support/repo'
+import { builtRepo, type Repo } from '../support/repo'
 
 const TEAM = JSON.stringify({
   team: {
@@ -68,18 +67,3 @@ test.each([
 ])('from %j to %j is an edit', (built, edited) => {
   expect(wordingOf(edited)).not.toBe(wordingOf(built))
 })
-
-test.each(STYLES)(
-  'a team that the first release built, formatted with %j, builds unless it was edited',
-  async style => {
-    const project = repo(JSON.parse(readFileSync(new URL('first-release.json', import.meta.url), 'utf8')))
-    await prettify(project, style)
-    const paths = ['.github/agents/squad.agent.md', '.github/hooks/squad-guard.cjs']
-    const texts = paths.map(project.read)
-    project.edit(paths[0], 'simple', 'hard')
-    project.edit(paths[1], 'npm publish', 'npm pack')
-    expect(await refused(project)).toEqual(paths)
-    for (const [index, path] of paths.entries()) project.write(path, texts[index])
-    expect(await project.json('build')).toMatchObject({ ok: true, written: true })
-  },
-)

@@ -62,6 +62,8 @@ export async function exportProject(options: ExportOptions): Promise<Exported> {
     ...compiled.filter(({ kind }) => kind !== 'seed').map(({ path }) => path),
     ...record.manifests.flatMap(manifest => [...manifest.keys()]),
   ])
+  // The config in an export has only a skill's text, so the files beside it go along as they were built.
+  for (const { path, copy } of compiled) if (copy) generated.delete(path)
   const outputs = [file, squad.watch.logFile && resolve(root, squad.watch.logFile)]
   const paths = [PATHS.squad, ...SKILL_FOLDERS]
     .flatMap(folder => carried(root, folder, report))

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
-import { agentOrCoordinator, isMemoryPath, PATHS } from '../../model'
-import { holdsSecret, pathMatcher } from '../../text'
+import { agentOrCoordinator, grantingGlobs, isMemoryPath, PATHS } from '../../model'
+import { holdsSecret, pathMatcher, withinTime } from '../../text'
 import { isConnected } from '../connected'
 import { isDeletion, type FileChange, type Runtime } from '../ports'
 import type { Run, Stage } from '../session/session'
@@ -11,6 +11,7 @@ import { record, sendBack, type Running } from './running'
 import { startOf } from './work-in-progress'
 
 const MAX_VIOLATIONS = 20
+const CHECK_MS = 20_000
 
 /** Sends back a change that cannot be delivered. The hook cannot see what a shell command writes, so this is the check that counts. */
 export async function guard(running: Running): Promise<Stage | undefined> {
@@ -42,13 +43,23 @@ export function isWork(runtime: Runtime, change: FileChange): boolean {
 }
 
 async function findViolations(runtime: Runtime, run: Run): Promise<string[]> {
+  const files = run.changes.filter(change => !whyUnstorable(change))
+  const tooLarge = whyTooLarge(files)
+  const diff = tooLarge ? '' : await runtime.repository.diff(startOf(run), files, 0)
+  const found = withinTime(CHECK_MS, () => [
+    ...findInPaths(runtime, run.changes),
+    ...findInContent(runtime, files, diff),
+  ])
+  const unchecked = `the change could not be checked within ${CHECK_MS / 1000} s, or has a word of many megabytes`
+  return [...(await findForeignMerges(runtime, run)), ...(tooLarge ? [tooLarge] : []), ...(found ?? [unchecked])]
+}
+
+function findInPaths(runtime: Runtime, changes: readonly FileChange[]): string[] {
   const globs = runtime.team.squad.hooks.allowedWritePaths
   const isAllowed = globs ? pathMatcher(globs) : (): boolean => true
-  // `**` is how a config says "anywhere", and that should not hand over the guards themselves.
-  const isGranted = pathMatcher((globs ?? []).filter(glob => !glob.startsWith('*')))
+  const isGranted = pathMatcher(grantingGlobs(globs))
   const isSquads = squadFiles(runtime)
-
-  const ofPaths = run.changes.flatMap(change => {
+  return changes.flatMap(change => {
     const path = fromRoot(runtime, change.path)
     const why = whyUnstorable(change)
     if (why) return [`${path} ${why}`]
@@ -56,18 +67,14 @@ async function findViolations(runtime: Runtime, run: Run): Promise<string[]> {
       return isGranted(path) ? [] : [`${path} is one of the squad's own files or a workflow`]
     return isMemoryPath(path) || isAllowed(path) ? [] : [`${path} is outside hooks.allowedWritePaths`]
   })
-  const files = run.changes.filter(change => !whyUnstorable(change))
-  const tooLarge = whyTooLarge(files)
-  const ofContent = tooLarge ? [tooLarge] : await findInContent(runtime, startOf(run), files)
-  return [...(await findForeignMerges(runtime, run)), ...ofPaths, ...ofContent]
 }
 
-async function findInContent(runtime: Runtime, start: string, files: readonly FileChange[]): Promise<string[]> {
+function findInContent(runtime: Runtime, files: readonly FileChange[], diff: string): string[] {
   const isLog = (path: string): boolean => isMemoryPath(path) && !path.startsWith(`${PATHS.skills}/`)
   const lost = (path: string): string => `${path} lost text, and memory is append-only`
   const deleted = files.filter(isDeletion).map(({ path }) => fromRoot(runtime, path))
   const violations = deleted.filter(path => isLog(path) && !path.endsWith('.gitkeep')).map(lost)
-  for (const { path: full, added, removed } of readDiff(await runtime.repository.diff(start, files, 0))) {
+  for (const { path: full, added, removed } of readDiff(diff)) {
     const path = fromRoot(runtime, full)
     // A line that was there before, and only moved or changed, is no new leak.
     if (holdsSecret(added, removed) && !runtime.team.squad.hooks.allowedWritePaths?.includes(path))
@@ -107,12 +114,8 @@ function fromRoot({ repository }: Runtime, path: string): string {
 
 function squadFiles({ team }: Runtime): (path: string, fromTop: string) => boolean {
   const generated = team.files.filter(({ kind }) => kind === 'generated').map(({ path }) => path)
-  const known = new Set([...team.inputs, PATHS.manifest, ...generated].map(path => path.toLowerCase()))
-  return (path, fromTop) =>
-    known.has(path.toLowerCase()) ||
-    (team.layout.isGenerated(path) && !isMemoryPath(path)) ||
-    /^squad\.config\.\w+$/i.test(path) ||
-    [path, fromTop].some(team.layout.isGuarded)
+  const known = new Set([...team.inputs, ...generated].map(path => path.toLowerCase()))
+  return (path, fromTop) => known.has(path.toLowerCase()) || [path, fromTop].some(team.layout.isGuarded)
 }
 
 function readDiff(diff: string): { path: string; added: string; removed: string }[] {

@@ -47,6 +47,14 @@ const operation = fc.oneof(
 const script = most =>
   fc.array(operation, { maxLength: most }).map(steps => `{\n:\n${steps.join('\n')}\n} >/dev/null 2>&1`)
 
+const own = (text: string) => text.split('\n').filter(line => /:work\b/.test(line))
+
+/** The run was refused on purpose, and its work is where the agent left it. */
+function expectKept(worktree: string | undefined, reason: string, worked: string[]) {
+  expect(reason).not.toMatch(/^git \S+ failed/)
+  expect(own(worktree ? execSync(`grep -H '' *.txt`, { cwd: worktree, encoding: 'utf8' }) : '')).toEqual(worked)
+}
+
 test('whatever the agent, verify and the reviewer do with git, a run that is done holds just the work that they saw', async () => {
   const scripts = folder()
   const template = history(scripts)
@@ -68,13 +76,8 @@ test('whatever the agent, verify and the reviewer do with git, a run that is don
     )
     const { outcome, commit, worktree, reason } = await project.json('run', 'Do it')
     outcomes.push(outcome)
-    const own = (text: string) => text.split('\n').filter(line => /:work\b/.test(line))
     const worked = own(scripts.read('worked'))
-    if (outcome !== 'done') {
-      expect(reason).not.toMatch(/^git \S+ failed/)
-      const kept = worktree ? execSync(`grep -H '' *.txt`, { cwd: worktree, encoding: 'utf8' }) : ''
-      return void expect(own(kept)).toEqual(worked)
-    }
+    if (outcome !== 'done') return expectKept(worktree, reason, worked)
 
     const files = project.git('grep', '', commit, '--', '*.txt').replaceAll(`${commit}:`, '')
     const ancestors = project.git('rev-list', commit)
