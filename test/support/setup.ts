@@ -35,7 +35,7 @@ Object.assign(process.env, {
   XDG_CACHE_HOME: join(import.meta.dirname, '../../node_modules/.cache'),
 })
 
-fc.configureGlobal({ seed: 20_261_225 })
+fc.configureGlobal({ seed: Number(process.env.SEED ?? 20_261_225) })
 
 // A command that runs in a test's process loads its config there too. A thread would take longer than most tests do.
 // So it knows of no file but the config itself, and a test of what else a config reads starts the built CLI.

@@ -46,8 +46,8 @@ export async function findFooting(inquiry: Inquiry): Promise<Footing> {
   if (below.length === 0 || more.length > 0) return refuse(`HEAD no longer stands on ${short(base)}. ${again}`)
 
   const start = await mergeAll(inquiry, merged)
-  // Unlike a checkout, a reset can leave a commit's files behind.
-  const left = moves.filter(({ by }) => by === 'reset').map(({ from }) => from)
+  // Unlike a checkout, a reset or a rebase can take along what the commit before it had.
+  const left = moves.filter(({ by }) => /^reset$|\(start\)$/.test(by)).map(({ from }) => from)
   const visited = (await othersBelow(inquiry, left, moves)).filter(id => ![base, ...merged].includes(id))
   if (!movedTo && visited.length === 0) return { start, merged }
   return withSnapshot(inquiry, async ({ tree: found, env }) => {
@@ -57,7 +57,8 @@ export async function findFooting(inquiry: Inquiry): Promise<Footing> {
         `HEAD was moved to ${short(movedTo)}, and on ${short(base)} the change conflicts in ${listed(conflicts)}. ${again}. To bring in other commits, merge them`,
       )
     const strays = await findStrays(git, start, tree, visited)
-    if (strays.length > 0) return refuse(`A reset left the state of another commit in ${listed(strays)}. ${again}`)
+    if (strays.length > 0)
+      return refuse(`A reset or rebase has left another commit's changes in ${listed(strays)}. ${again}`)
     if (!movedTo) return { start, merged }
     await git(['read-tree', '--reset', '-u', tree], { env })
     copyIndex(env.GIT_INDEX_FILE, join(gitDir, 'index'))
@@ -119,11 +120,20 @@ async function readMoves(git: Git): Promise<Move[]> {
     .filter(({ from, to }) => from !== to)
 }
 
-/** The files that `tree` changes in just the way that one of these commits does. */
+/** The files in which `tree` has what one of these commits changes: merging that commit would add nothing to them. */
 async function findStrays(git: Git, start: string, tree: string, commits: readonly string[]): Promise<string[]> {
-  const changed = new Map((await changesBetween(git, start, tree)).map(({ path, blob }) => [path, blob]))
-  const theirs = await Promise.all(commits.map(commit => changesBetween(git, start, commit)))
-  return unique(theirs.flat().flatMap(({ path, blob }) => (changed.get(path) === blob ? [path] : [])))
+  const pathsBetween = async (from: string, to: string): Promise<Set<string>> =>
+    new Set((await changesBetween(git, from, to)).map(({ path }) => path))
+  const changed = await pathsBetween(start, tree)
+  const strays: string[] = []
+  for (const commit of commits) {
+    for (const from of unique([start, ...lines(await git.maybe(['merge-base', start, commit]))])) {
+      const merge = await mergeTrees(git, [from], tree, commit)
+      const lacking = new Set([...merge.conflicts, ...(await pathsBetween(tree, merge.tree))])
+      strays.push(...[...(await pathsBetween(from, commit))].filter(path => changed.has(path) && !lacking.has(path)))
+    }
+  }
+  return unique(strays)
 }
 
 function short(commit: string): string {

@@ -81,7 +81,7 @@ describe('an agent that uses git', () => {
     ['git rm a.txt; git commit -m gone; git merge rival', 'The conflict in a.txt is not resolved'],
     ['echo mine > a.txt; git commit -am mine; git rebase rival', 'A rebase is not finished'],
     ['git reset --hard rival; echo mine > a.txt', 'the change conflicts in a.txt'],
-    ['git merge newer; git reset --soft HEAD~1', 'A reset left the state of another commit in'],
+    ['git merge newer; git reset --soft HEAD~1', "has left another commit's changes in"],
     ['git switch --orphan empty; echo mine > a.txt', 'HEAD has no commit'],
     [
       'git switch -c side; mkdir .github/workflows; echo x > .github/workflows/x.yml; git add -A; git commit -m x; git switch -; git merge --no-ff side',
