@@ -1,6 +1,6 @@
 import { CEREMONY_EVENTS, isOneOf, type Ceremony } from '../model'
 import { lastMinutes } from '../runtime/ceremony/minutes'
-import { nextDue, readCeremonyRecord, type CeremonyRecord } from '../runtime/ledger/ceremony-record'
+import { dropWrongTimes, nextDue, readCeremonyRecord, type CeremonyRecord } from '../runtime/ledger/ceremony-record'
 import { connectIfPossible } from './wiring/connect'
 import type { AppRequest } from './wiring/request'
 import { useTeam } from './wiring/runtime'
@@ -27,11 +27,11 @@ export async function listCeremonies(
   for (const ceremony of squad.ceremonies) {
     const { agenda: _agenda, ...fields } = ceremony
     const record: CeremonyRecord = runtime && ceremony.schedule ? await readCeremonyRecord(runtime, ceremony) : {}
-    const { previous, timezone, through = Date.now() } = record
+    const { previous, timezone, through = Date.now() } = dropWrongTimes(record, Date.now())
     ceremonies.push({
       ...fields,
       interactiveTrigger: ceremony.trigger !== undefined && !isOneOf(CEREMONY_EVENTS, ceremony.trigger),
-      lastRun: iso(Math.max(previous?.at ?? 0, lastMinutes(root, ceremony)?.at ?? 0)),
+      lastRun: iso(Math.max(previous?.at ?? 0, lastMinutes(root, ceremony, Date.now())?.at ?? 0)),
       nextRun: ceremony.enabled && underWatch ? iso(nextDue(ceremony, { through, timezone })) : null,
     })
   }

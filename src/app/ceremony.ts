@@ -60,8 +60,8 @@ export async function runCeremony(request: CeremonyRequest): Promise<HeldCeremon
   const { team, ceremony, emit } = await openCeremony(request)
   // Without the forge it could not be published, which is better known before any token is spent.
   const online = ceremony.publish
-    ? (await connect(team, emit, true)).runtime
-    : await connectIfPossible(team, emit, true)
+    ? (await connect(team, emit, true, process.env, request.signal)).runtime
+    : await connectIfPossible(team, emit, true, request.signal)
   const runtime = online ?? (await createRuntime(team, emit, true))
   const occasion = await occasionOf(runtime, ceremony)
 
@@ -86,7 +86,7 @@ export async function runCeremonyIfDue(
   const { team, ceremony, emit } = await openCeremony(request)
   if (!ceremony.schedule)
     throw new SquadError(`${ceremony.name} has no schedule, so it is never due.`, 'Leave out --unattended.')
-  const { runtime } = await connect(team, emit, true)
+  const { runtime } = await connect(team, emit, true, process.env, request.signal)
   emit({ type: 'work-began' })
   const records = await readRecords(runtime)
   const mayStart = team.squad.watch.ceremonies && endOfNight(runtime) === undefined && !isOverBudget(runtime, records)

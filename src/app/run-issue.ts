@@ -1,9 +1,10 @@
 import type { Pull } from '../runtime/forge'
-import { goesToFleet } from '../runtime/issue/labels'
+import { goesToFleet, withNewestLabelFirst } from '../runtime/issue/labels'
 import { hasFailed, hasSucceeded, skipped, type Result } from '../runtime/issue/result'
 import { workIssues } from '../runtime/issue/work'
 import { claimIssue, readRecords } from '../runtime/ledger/issue-record'
 import { publishMemory } from '../runtime/ledger/memory-branch'
+import { trimLedger } from '../runtime/ledger/retention'
 import { isOverBudget } from '../runtime/watch/budget'
 import { explain, SquadError, UsageError } from '../text'
 import { ensureModel, staffTask, type TaskRequest } from './run'
@@ -33,7 +34,7 @@ export async function runIssue(
   if (!number) throw new UsageError(`--issue cannot be "${request.issue}".`, "Give the issue's number.")
   const team = await useTeam(request)
   const agent = request.agent === undefined ? undefined : staffTask(team.squad, { title: '' }, request.agent).agents[0]
-  const { runtime } = await connect(team, emit, true)
+  const { runtime } = await connect(team, emit, true, process.env, signal)
   const issue = await runtime.forge.issues.get(number)
   if (!issue)
     throw new SquadError(
@@ -43,7 +44,7 @@ export async function runIssue(
 
   const take = async (): Promise<Result> => {
     const tidyOnly = unattended && isOverBudget(runtime, await readRecords(runtime))
-    const research = unattended && goesToFleet(team.squad, issue)
+    const research = unattended && goesToFleet(team.squad, await withNewestLabelFirst(runtime.forge.issues, issue))
     const waives = { quietPeriod: true, label: !unattended }
     const claim = await claimIssue(runtime, number)
     const order = { signal, agent, modelOverride: model, waives, tidyOnly, research }
@@ -61,6 +62,8 @@ export async function runIssue(
     await publishMemory(runtime).catch((error: unknown) =>
       emit({ type: 'memory-pull-stale', error: explain(error), willRetry: false }),
     )
+  if (unattended && result.run && !signal.aborted)
+    await trimLedger(runtime).catch((error: unknown) => emit({ type: 'cleanup-failed', error: explain(error) }))
 
   // Under a scheduler, an issue that someone else has taken, or that an agent declines, is no failure.
   const ok = unattended ? !hasFailed(result) && result.status !== 'cancelled' : hasSucceeded(result)

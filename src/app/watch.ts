@@ -37,7 +37,7 @@ export async function watchIssues(request: WatchRequest): Promise<Watched> {
   const loaded = await loadValidTeam(request)
   let team = withFlags(loaded.team)
   emit({ type: 'config-loaded', root: team.root, squad: team.squad })
-  const { runtime, withTeam } = await connect(team, emit, needsAgent(team))
+  const { runtime, withTeam } = await connect(team, emit, needsAgent(team), process.env, signal)
   const adopt = async (next: LoadedTeam): Promise<ConnectedRuntime> => {
     const flagged = withFlags(next)
     const adopted = await withTeam(flagged, needsAgent(flagged))
@@ -69,7 +69,7 @@ export async function planWork(request: WatchRequest): Promise<{ ok: true; issue
   const { signal: cancel, dryRun } = request
   const emit = listenerOf(request)
   const withFlags = watchOverrides(request)
-  const { runtime } = await connect(withFlags(await useTeam(request)), emit, false)
+  const { runtime } = await connect(withFlags(await useTeam(request)), emit, false, process.env, cancel)
   emit({ type: 'work-began' })
   return {
     ok: true,

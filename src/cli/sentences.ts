@@ -89,7 +89,7 @@ const SENTENCES: Wording = {
     'notice',
     `${nameOf(e)} is not worked on${e.until ? ` before ${wallTime(e.until, e.timezone)}` : ''}: ${e.reason}.`,
   ],
-  'owner-unfit': e => ['warning', `${nameOf(e)} is not worked on: ${e.reason}.`],
+  'issue-unworkable': e => ['warning', `${nameOf(e)} is not worked on: ${e.reason}.`],
   'issue-unchecked': e => ['error', `${nameOf(e)} could not be checked, so it waits. ${e.error}`],
   'issue-eligible': e => ['notice', `${nameOf(e)} is eligible.`],
   'issue-claimed': e => ['notice', `${nameOf(e)} is claimed.`],
@@ -165,7 +165,8 @@ function retry({ willRetry }: { willRetry: boolean }): string {
 function wordResult(result: Result, forge: string): Sentence {
   const { issue, status, pull, run } = result
   const why = reasonInBrief(result)
-  const cost = run ? ` Cost: ${formatCost(costOf(run.calls))}.` : ''
+  const spent = result.cost ?? (run && costOf(run.calls))
+  const cost = spent ? ` Cost: ${formatCost(spent)}.` : ''
   const lines: Record<Result['status'], Sentence> = {
     delivered: ['success', `#${issue} is delivered: ${pull?.url}${cost}`],
     researched: ['success', `#${issue} has its findings.`],

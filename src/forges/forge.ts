@@ -14,6 +14,8 @@ export interface Site {
   watch: WatchSettings
   originUrl: string | undefined
   env: NodeJS.ProcessEnv
+  /** Soon after this aborts, every request fails at once. */
+  stop?: AbortSignal
   warn(message: string): void
 }
 

@@ -18,6 +18,8 @@ export interface Remote {
   fetch(branch: string): Promise<string | undefined>
   /** Moves a branch only if it is at `expected`, or with none, is not there. Resolves to whether it is at `commit` now. */
   push(branch: string, commit: string, expected: string | undefined): Promise<boolean>
+  /** The branch with this name, or all those below it. */
+  branches(name: string): Promise<string[]>
   /** Whether a commit is in a branch's history. */
   holds(branch: string, commit: string): Promise<boolean>
   /** Fast-forwards the user's checkout if it is clean, and says what it did. */

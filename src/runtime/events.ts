@@ -46,7 +46,7 @@ interface Events {
   'label-refused': { issue: Named; error: string }
   'issue-passed-over': { issue: Named; reason: string }
   'issue-held-back': { issue: Named; reason: string; until?: number; timezone?: string }
-  'owner-unfit': { issue: Named; reason: string }
+  'issue-unworkable': { issue: Named; reason: string }
   'issue-unchecked': { issue: Named; error: string }
   'issue-eligible': { issue: Named }
   'issue-claimed': { issue: Named }

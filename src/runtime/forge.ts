@@ -15,8 +15,10 @@ export interface Forge {
 export interface Account {
   /** Known after `signIn`, and left out for a token that is no user's. */
   login?: string
-  /** Known after `signIn`. */
+  /** As of the last `signIn` or `refresh`. */
   defaultBranch: string
+  /** Asks for the default branch again, which people can rename or replace at any time. */
+  refresh(): Promise<void>
   /** Looks the token up afresh, and checks that it works. */
   signIn(): Promise<void>
   canWrite(login: string): Promise<boolean>
@@ -54,7 +56,9 @@ export interface Pulls extends Discussions {
   from(branch: string): Promise<Pull | undefined>
   /** The last hundred that changed. */
   recent(): Promise<Pull[]>
-  /** As a draft, where the repository has drafts. If the branch has an open one already, resolves to that. */
+  /** Those that are open, and those merged lately. A forge has to answer cheaply when there is nothing new. */
+  current(): Promise<CurrentPull[]>
+  /** Into the default branch as it is now. As a draft, where the repository has drafts. If the branch has an open one already, resolves to that. */
   open(pull: { branch: string; title: string; body: string }): Promise<Pull>
   reviews(pull: Pull): Promise<Review[]>
   reviewComments(number: number): Promise<{ review: number | null; place: string; body: string }[]>
@@ -79,7 +83,7 @@ export interface Issue {
 
 /** Something that a person did to an issue. A mention of it elsewhere, or a subscription, is none. */
 export interface IssueEvent {
-  kind: 'labeled' | 'renamed' | 'other'
+  kind: 'labeled' | 'renamed' | 'reopened' | 'other'
   actor: string
   label?: string
   at: number
@@ -100,6 +104,14 @@ export interface Pull {
   branch: string
   head: string
   updatedAt: number
+}
+
+export interface CurrentPull {
+  number: number
+  /** The issues that it says it closes. One that it only mentions is not among them. */
+  closes: number[]
+  /** Left out while it is open. */
+  mergedAt?: number
 }
 
 export interface Review {

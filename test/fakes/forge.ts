@@ -27,7 +27,7 @@ const LOGIN = 'owner'
 /** The issues and pull requests of one repository, and what people do with them. Each kind is numbered from 1. */
 export function fakeForge(git: Git, now: () => number) {
   const issues: Stored<Issue & { events: IssueEvent[]; editedAt?: number }>[] = []
-  const pulls: Stored<Pull & { reviews: (Review & { remark?: string })[] }>[] = []
+  const pulls: Stored<Pull & { closes: number[]; reviews: (Review & { remark?: string })[] }>[] = []
   const checks = new Map<string, FailedCheck[]>()
   let edition = 0
 
@@ -78,13 +78,22 @@ export function fakeForge(git: Git, now: () => number) {
     ...discussions(pulls),
     from: pullFrom,
     recent: () => pulls,
-    open({ branch, title }) {
+    current: () =>
+      pulls
+        .filter(({ state }) => state !== 'closed')
+        .map(({ number, closes, state, updatedAt }) => ({
+          number,
+          closes,
+          mergedAt: state === 'merged' ? updatedAt : undefined,
+        })),
+    open({ branch, title, body }) {
       const [earlier, head, main] = [pullFrom(branch), git.branches.get(branch), git.main()]
       if (earlier?.state === 'open') return earlier
       if (!head || git.merge(main, head, false) === main) throw new Refused(`No commits between main and ${branch}.`)
       const number = pulls.length + 1
       const fields = { number, title, branch, head, url: `pull/${number}`, author: LOGIN, updatedAt: 0 }
-      pulls.push(touch({ ...fields, state: 'open' as const, comments: [], reviews: [] }))
+      const closes = [...body.matchAll(/Finishes #(\d+)/g)].map(([, issue]) => Number(issue))
+      pulls.push(touch({ ...fields, closes, state: 'open' as const, comments: [], reviews: [] }))
       return find(pulls, number)
     },
     reviews: ({ number }) => find(pulls, number).reviews,
@@ -102,6 +111,7 @@ export function fakeForge(git: Git, now: () => number) {
     file,
     label: addLabel,
     close: (number: number) => void touch(find(issues, number), { open: false }),
+    closePull: (number: number) => void touch(find(pulls, number), { state: 'closed' }),
     edit: (number: number, body: string) => void touch(find(issues, number), { body, editedAt: now() }),
     fail: (commit: string, name: string) => void checks.set(commit, [{ name, output: '' }]),
     review(number: number, verdict: Review['verdict'], body: string, remark?: string) {
@@ -128,7 +138,7 @@ export function fakeForge(git: Git, now: () => number) {
         login: LOGIN,
         defaultBranch: 'main',
         mayBeUs: login => login === LOGIN,
-        ...carry<Account>({ signIn() {}, canWrite: login => login !== 'outsider' }),
+        ...carry<Account>({ signIn() {}, refresh() {}, canWrite: login => login !== 'outsider' }),
       },
       issues: { ...carry<Issues>(issueEffects), closingLine: number => `Finishes #${number}` },
       pulls: {

@@ -179,6 +179,7 @@ export function gitPorts(
         }
         return git.branches.get(branch) === id
       },
+      branches: name => [...git.branches.keys()].filter(branch => `${branch}/`.startsWith(`${name}/`)),
       holds: (branch, id) => git.branches.has(branch) && git.historyOf(git.branches.get(branch)!).has(id),
       pull() {
         machine.head = keep(git.main())

@@ -34,7 +34,7 @@ const POSTED = { id: 'a', text: 'Why', posted: true }
 
 /** An issue that can start, but for what is given. */
 function stepFor({ issue = {}, record = {}, ...rest }) {
-  const facts = { approval: 'given', pull: null, unsettled: null }
+  const facts = { approval: 'given', pull: null, rival: null, unsettled: null, branches: [] }
   const situation = { squad, now: NOW, order: {}, inherited: false, ...facts, ...rest }
   const current = issue && { ...ISSUE, ...issue }
   const route = current && routeIssue(squad, current, situation.order.agent)
@@ -81,7 +81,7 @@ test.each([
   ['start', { record: { attempts: 2, handover: POSTED } }],
   ['give up', { record: { attempts: 1, running: true }, inherited: true }],
   ['start', { record: { attempts: 1 }, inherited: true }],
-  ['resume', { record: { attempts: 1, running: true }, inherited: true, unsettled: {} }],
+  ['resume', { record: { attempts: 1, running: true }, inherited: true, unsettled: { task: {} } }],
   ['wait: a person has to route it', { issue: { labels: ['squad'] } }],
   ['wait: it is for Pat', { issue: { labels: ['squad', 'squad:pat'] } }],
   ['wait: reader has no tool that can change a file', { issue: { labels: ['squad', 'squad:reader'] } }],

@@ -12,7 +12,7 @@ export const workFile = (issue: number) => `issue-${issue}.txt`
 
 /** The `Runner` and `Shell` of one process. What a run's agent learned goes in `learned`, by session. */
 export function agentPorts({ dice, scheduler, faults, forge, learned, note }) {
-  function answer({ purpose, prompt, cwd, issue, write }: Turn) {
+  function answer({ purpose, prompt, heard, cwd, issue, write }: Turn) {
     if (purpose === 'review') return { outcome: 'approved' }
     if (purpose === 'select') {
       const listed = forge.issues.filter(({ number }) => prompt.includes(`### #${number},`))
@@ -27,6 +27,7 @@ export function agentPorts({ dice, scheduler, faults, forge, learned, note }) {
     if (title !== 'Declined')
       write(workFile(issue), title === 'Easy' || (title !== 'Hopeless' && existsSync(file)) ? PASSING : 'fails\n')
     const session = basename(cwd)
+    if (heard.includes('asks for changes')) write(`revised-${issue}.txt`, session)
     const entries = [`Decision of ${session}`, `Lesson of ${session}`]
     learned.set(session, entries)
     return {

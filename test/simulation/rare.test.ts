@@ -35,7 +35,7 @@ test('a handover that was cut short after its comment gets no second one, whatev
   const forge = fakeForge(createGit(), () => 0)
   forge.file('Unclear')
   const port = forge.connect()
-  const claim = { number: 1, value: {}, save() {} }
+  const claim = { number: 1, value: { attempts: 0, runs: [] }, save() {} }
   await expect(
     handOver(
       { forge: { ...port, issues: { ...port.issues, addLabel: () => Promise.reject(new Error('502')) } } },
@@ -63,7 +63,7 @@ test('what was learned in work that the forge refuses waits for the memory pull 
   const memory = [{ path: '.squad/decisions/inbox/run-ada-decisions.md', content: '### Metres\n' }]
   const { status } = await deliver(
     runtime,
-    { number: 1, value: {}, save() {} },
+    { number: 1, value: { attempts: 0, runs: [] }, save() {} },
     { commit: 'a1', title: 'Easy', body: '', branch: 'squad/easy', memory },
   )
   expect([status, shared]).toMatchObject(['handed-over', { outbox: { pending: memory } }])

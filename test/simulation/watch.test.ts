@@ -55,7 +55,7 @@ async function simulate(seed: number) {
 }
 
 test(
-  'once the faults stop, no issue or memory entry is lost, nothing was posted twice, and no claim is stuck',
+  'once the faults stop, no issue or memory entry is lost, nothing was posted twice, no claim is stuck, and delivered work leaves no litter',
   { timeout: 3000 * (last - first + 10) },
   async () => {
     const failures: string[] = []

@@ -19,7 +19,7 @@ export const INTERVAL = 5 * MINUTE
 const ISSUES = 3
 const WATCHERS = 3
 
-/** Three watchers on one repository, and people who file issues and merge pull requests. The seed decides all that happens. */
+/** Three watchers on one repository, and people who file issues, and review or merge pull requests. The seed decides all that happens. */
 export function createWorld(seed: number, folder: string) {
   const dice = createDice(seed)
   const scheduler = createScheduler()
@@ -47,6 +47,9 @@ export function createWorld(seed: number, folder: string) {
       selection: dice.pick(['priority', 'coordinator']),
     },
   })
+
+  // A merge tidies up much by itself. So in half of the worlds, people review the work once and leave it open.
+  const mergesWork = dice.chance(0.5)
 
   function newMachine() {
     machines.push(createMachine(git, join(folder, `machine-${machines.length + 1}`)))
@@ -101,7 +104,11 @@ export function createWorld(seed: number, folder: string) {
   }
 
   function mergeSome(share: number) {
-    for (const pull of forge.pulls) if (pull.state === 'open' && dice.chance(share)) forge.merge(pull.number)
+    for (const { number, state, branch, reviews } of forge.pulls) {
+      if (state !== 'open' || !dice.chance(share)) continue
+      if (mergesWork || branch === 'squad/memory') forge.merge(number)
+      else if (reviews.length === 0) forge.review(number, 'asks for changes', 'Once more.')
+    }
   }
 
   for (let count = 0; count < WATCHERS; count++)

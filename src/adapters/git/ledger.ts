@@ -7,6 +7,9 @@ import type { Origin } from './remote'
 
 const PREFIX = 'refs/squad/'
 
+/** As many as the shortest command line, that of Windows, has room for. */
+const REMOVED_AT_ONCE = 200
+
 /**
  * Each entry is a ref on the remote, to an empty commit whose message holds the JSON. A push with `--force-with-lease`
  * is a compare-and-swap, which not every forge's API offers, and such refs lie outside branch protection.
@@ -16,9 +19,12 @@ export function createLedger(root: string, origin: Origin): Ledger {
   /** The JSON last seen for each ref. */
   const seen = new Map<string, { commit: string; json: string }>()
   let emptyTree: string | undefined
+  /** Removals that are asked for together share their pushes. */
+  let removal: { refs: [string, string][]; done: Promise<void> } | undefined
 
   async function readOnce(key: string): Promise<Map<string, LedgerEntry> | undefined> {
     const refs = await origin.list(PREFIX + key, `${PREFIX}${key}/*`)
+    for (const ref of seen.keys()) if (ref.startsWith(`${PREFIX}${key}/`) && !refs.has(ref)) seen.delete(ref)
     const fresh = new Map([...refs].filter(([ref, commit]) => seen.get(ref)?.commit !== commit))
     const messages = new Map<string, string>()
     if (fresh.size > 0) {
@@ -58,6 +64,19 @@ export function createLedger(root: string, origin: Origin): Ledger {
     return commit
   }
 
+  async function removeAll(refs: [string, string][]): Promise<void> {
+    removal = undefined
+    while (refs.length > 0) {
+      const batch = refs.splice(0, REMOVED_AT_ONCE)
+      const leases = batch.map(([ref, version]) => `--force-with-lease=${ref}:${version}`)
+      const flags = ['--quiet', '--no-follow-tags', '--recurse-submodules=no', ...leases]
+      await origin.git(['push', ...flags, 'origin', ...batch.map(([ref]) => `:${ref}`)]).catch((error: unknown) => {
+        // An entry that has changed meanwhile stays, and the others go.
+        if (!/stale info|cannot lock ref/.test(String(error))) throw error
+      })
+    }
+  }
+
   return {
     async read(key) {
       // A ref can move or go between listing and fetching it.
@@ -77,8 +96,11 @@ export function createLedger(root: string, origin: Origin): Ledger {
         error instanceof CiFilesRefused ? write(key, version, value) : Promise.reject(error),
       )
     },
-    async remove(key, version) {
-      if (await origin.swap(PREFIX + key, '', version)) seen.delete(PREFIX + key)
+    remove(key, version) {
+      const refs: [string, string][] = []
+      removal ??= { refs, done: Promise.resolve(refs).then(removeAll) }
+      removal.refs.push([PREFIX + key, version])
+      return removal.done
     },
   }
 }

@@ -96,6 +96,10 @@ export function createRemote(root: string, origin: Origin): Remote {
   }
   return {
     fetch,
+    branches: async name =>
+      [...(await origin.list(`refs/heads/${name}`, `refs/heads/${name}/*`)).keys()].map(ref =>
+        ref.slice('refs/heads/'.length),
+      ),
     async holds(branch, commit) {
       const tip = await fetch(branch)
       return tip !== undefined && (await local.maybe(['merge-base', '--is-ancestor', commit, tip])) !== undefined

@@ -21,6 +21,7 @@ export async function connect(
   emit: Listener,
   needsAgent: boolean,
   env: NodeJS.ProcessEnv = process.env,
+  stop?: AbortSignal,
 ): Promise<Connected> {
   const { root } = team
   const local = await createRuntime(team, emit, false)
@@ -28,6 +29,7 @@ export async function connect(
     watch: team.squad.watch,
     originUrl: originOf(root),
     env,
+    stop,
     warn: message => emit({ type: 'forge-warned', message }),
   })
   const origin = openOrigin(root, git)
@@ -48,10 +50,11 @@ export async function connectIfPossible(
   team: LoadedTeam,
   emit: Listener,
   needsAgent: boolean,
+  stop?: AbortSignal,
 ): Promise<ConnectedRuntime | undefined> {
   if (!originOf(team.root)) return undefined
   try {
-    return (await connect(team, emit, needsAgent)).runtime
+    return (await connect(team, emit, needsAgent, process.env, stop)).runtime
   } catch (error) {
     if (!(error instanceof SquadError)) throw error
     emit({ type: 'forge-skipped', forge: MAIN_FORGE.name, error: error.message })

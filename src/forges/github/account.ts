@@ -6,7 +6,7 @@ import { unless, type GitHub } from './client'
 /** How long it takes for a revoked permission to be noticed. */
 const PERMISSION_LIFE = 5 * MINUTE
 
-/** Signing in also brings `at` up to date with the repository's name. */
+/** A refresh also brings `at` up to date with the repository's name. */
 export function createAccount(
   { octokit, send, cached }: GitHub,
   { owner, repo, apiUrl }: Address,
@@ -14,27 +14,37 @@ export function createAccount(
   renewToken: () => void,
 ): Account {
   const permissions = new Map<string, { canWrite: boolean; at: number }>()
+
+  async function refresh(): Promise<void> {
+    const found = await cached(
+      'repository',
+      headers => octokit.rest.repos.get({ owner, repo, headers }),
+      data => ({ name: { owner: data.owner?.login, repo: data.name }, branch: data.default_branch }),
+    ).catch(unless(404))
+    if (typeof found?.value.branch !== 'string') {
+      throw new SquadError(
+        `${apiUrl} has no repository ${owner}/${repo} that this token can see.`,
+        "Check the remote or watch.repo, and the token's access.",
+      )
+    }
+    // A remote keeps working under a repository's old name, and only the new one matches GitHub's answers.
+    Object.assign(at, found.value.name)
+    account.defaultBranch = found.value.branch
+  }
+
   const account: Account = {
     defaultBranch: '',
     mayBeUs: login => login === account.login || login.endsWith('[bot]'),
+    refresh,
     async signIn() {
       renewToken()
-      const found = await send(() => octokit.rest.repos.get({ owner, repo })).catch(unless(404))
-      if (typeof found?.data.default_branch !== 'string') {
-        throw new SquadError(
-          `${apiUrl} has no repository ${owner}/${repo} that this token can see.`,
-          "Check the remote or watch.repo, and the token's access.",
-        )
-      }
-      // A remote keeps working under a repository's old name, and only the new one matches GitHub's answers.
-      Object.assign(at, { owner: found.data.owner.login, repo: found.data.name })
-      account.defaultBranch = found.data.default_branch
+      await refresh()
       // 403: an app's or a workflow's token, which is no user's.
       account.login = (await send(() => octokit.rest.users.getAuthenticated()).catch(unless(403)))?.data.login
     },
     async canWrite(username) {
       const known = permissions.get(username)
-      if (known && Date.now() - known.at < PERMISSION_LIFE) return known.canWrite
+      if (known && performance.now() - known.at < PERMISSION_LIFE) return known.canWrite
       const answer =
         username &&
         (await cached(
@@ -45,7 +55,7 @@ export function createAccount(
         ).catch(unless(404)))
       const canWrite = answer ? answer.value : false
       if (permissions.size > 1000) permissions.clear()
-      permissions.set(username, { canWrite, at: Date.now() })
+      permissions.set(username, { canWrite, at: performance.now() })
       return canWrite
     },
   }

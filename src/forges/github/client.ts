@@ -2,12 +2,16 @@ import { retry } from '@octokit/plugin-retry'
 import { throttling } from '@octokit/plugin-throttling'
 import { Octokit } from '@octokit/rest'
 import { RateLimited, Refused } from '../../runtime/forge'
-import { isData, messageOf, MINUTE, SECOND, SquadError } from '../../text'
+import { HOUR, isData, messageOf, MINUTE, SECOND, SquadError } from '../../text'
+import type { Site } from '../forge'
+import { createDeadline, createFetch } from '../http'
 import { isCloud, type Address } from './address'
 
 const Client = Octokit.plugin(throttling, retry)
-const REQUEST_TIMEOUT = MINUTE
 const CACHED_ANSWERS = 1000
+
+/** Each of GitHub's limits starts afresh within an hour. */
+const LONGEST_LIMIT = HOUR + MINUTE
 
 export const PAGE = 100
 
@@ -32,15 +36,13 @@ export interface GitHub {
   ): Promise<{ value: T; changed: boolean }>
 }
 
-export function createClient({ apiUrl, host }: Address, token: () => string): GitHub {
+export function createClient({ apiUrl, host }: Address, token: () => string, { env, stop }: Site): GitHub {
   const silent = (): void => {}
   const octokit = new Client({
     baseUrl: apiUrl,
     userAgent: 'squadkit',
     log: { debug: silent, info: silent, warn: silent, error: silent },
-    request: {
-      fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT) }),
-    },
+    request: { fetch: createFetch(env) },
     // Waiting is left to the watcher, which has to notice a stop file meanwhile. Enterprise Server has no limits by default.
     throttle: {
       enabled: isCloud(host),
@@ -55,6 +57,11 @@ export function createClient({ apiUrl, host }: Address, token: () => string): Gi
     if (options.method !== 'GET' && !options.url.endsWith('graphql'))
       options.request = { ...options.request, retries: 0 }
   })
+  // Added last, it goes around the plugins' retries and throttling.
+  const inTime = createDeadline(stop)
+  octokit.hook.wrap('request', (request, options) =>
+    inTime(async signal => request(Object.assign(options, { request: { ...options.request, signal } }))),
+  )
 
   let queue: Promise<unknown> = Promise.resolve()
   let limitsInARow = 0
@@ -88,9 +95,10 @@ export function createClient({ apiUrl, host }: Address, token: () => string): Gi
   }
 }
 
-export async function allPages<T>(page: (number: number) => Promise<{ value: T[] }>): Promise<T[]> {
+export async function allPages<T>(page: (number: number) => Promise<{ value: T[] }>, most: number = 100): Promise<T[]> {
   const items: T[] = []
-  for (let number = 1; items.length === (number - 1) * PAGE; number++) items.push(...(await page(number)).value)
+  for (let number = 1; number <= most && items.length === (number - 1) * PAGE; number++)
+    items.push(...(await page(number)).value)
   return items
 }
 
@@ -131,7 +139,7 @@ function translate(error: unknown, limitsInARow: number): SquadError {
     const wait =
       Number(headers['retry-after']) * SECOND ||
       (isExhausted && untilReset > 0 ? untilReset : MINUTE * 2 ** Math.min(limitsInARow, 5))
-    return new RateLimited('GitHub is rate-limiting this token.', wait)
+    return new RateLimited('GitHub is rate-limiting this token.', Math.min(wait, LONGEST_LIMIT))
   }
   if (status === 401)
     return new GitHubError(

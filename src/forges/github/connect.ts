@@ -6,12 +6,13 @@ import { createIssues } from './issues'
 import { createPulls } from './pulls'
 import { copilotCredentials, findToken, gitCredentials } from './token'
 
-export function connectGitHub({ watch, originUrl, env, warn }: Site): Connection {
+export function connectGitHub(site: Site): Connection {
+  const { watch, originUrl, env, warn } = site
   const address = findAddress(watch, originUrl, env)
   const { owner, repo, host, apiUrl } = address
   const at = { owner, repo }
   let token = ''
-  const github = createClient(address, () => token)
+  const github = createClient(address, () => token, site)
   const account = createAccount(github, address, at, () => (token = findToken(address, watch.authUser, env)))
   return {
     apiUrl,
@@ -19,7 +20,7 @@ export function connectGitHub({ watch, originUrl, env, warn }: Site): Connection
       repo: `${owner}/${repo}`,
       account,
       issues: createIssues(github, at),
-      pulls: createPulls(github, at, () => account.defaultBranch, warn),
+      pulls: createPulls(github, at, account, warn),
     },
     git: { credentials: () => gitCredentials(host, token, env), ciRefusal: /refusing to allow .* workflow/ },
     agentEnv: () => (watch.authUser ? copilotCredentials(host, token) : {}),

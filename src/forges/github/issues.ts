@@ -13,6 +13,8 @@ const OVERLAP = MINUTE
 /** Events that happen to an issue without anyone touching it. */
 const PASSIVE_EVENTS = new Set(['mentioned', 'subscribed', 'unsubscribed', 'referenced', 'cross-referenced'])
 
+const NAMED_EVENTS = ['labeled', 'renamed', 'reopened'] as const
+
 const LAST_EDITED =
   'query($owner: String!, $repo: String!, $number: Int!) { repository(owner: $owner, name: $repo) { issue(number: $number) { lastEditedAt } } }'
 
@@ -91,7 +93,7 @@ export function createIssues(github: GitHub, at: Repo): Issues {
           data
             .filter(({ event }) => !PASSIVE_EVENTS.has(event))
             .map((event): IssueEvent => ({
-              kind: event.event === 'labeled' || event.event === 'renamed' ? event.event : 'other',
+              kind: NAMED_EVENTS.find(kind => kind === event.event) ?? 'other',
               actor: event.actor?.login ?? '',
               label: 'label' in event ? event.label?.name : undefined,
               at: Date.parse(event.created_at),

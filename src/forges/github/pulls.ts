@@ -1,7 +1,8 @@
-import type { Pull, Pulls } from '../../runtime/forge'
+import type { Account, CurrentPull, Pull, Pulls } from '../../runtime/forge'
 import type { Repo } from './address'
 import { checkMethods } from './checks'
-import { asRefusal, GitHubError, PAGE, type GitHub } from './client'
+import { allPages, asRefusal, GitHubError, PAGE, type GitHub } from './client'
+import { closedBy } from './closing'
 import { createDiscussions } from './discussions'
 import { reviewMethods } from './reviews'
 
@@ -9,6 +10,7 @@ interface RawPull {
   number: number
   html_url: string
   title: string
+  body: string | null
   state: string
   merged_at: string | null
   updated_at: string
@@ -16,7 +18,9 @@ interface RawPull {
   head: { sha: string; ref: string }
 }
 
-export function createPulls(github: GitHub, at: Repo, base: () => string, warn: (message: string) => void): Pulls {
+const OPEN_PAGES = 10
+
+export function createPulls(github: GitHub, at: Repo, account: Account, warn: (message: string) => void): Pulls {
   const { octokit, send, cached } = github
   const { pulls } = octokit.rest
 
@@ -27,10 +31,24 @@ export function createPulls(github: GitHub, at: Repo, base: () => string, warn: 
     return (await cached(`pulls ${branch}`, headers => pulls.list({ ...filter, headers }), newest)).value
   }
 
+  function listPage(state: 'open' | 'closed', page: number): Promise<{ value: CurrentPull[] }> {
+    const sort = state === 'open' ? 'created' : 'updated'
+    return cached(
+      `pulls that are ${state} ${page}`,
+      headers => pulls.list({ ...at, state, sort, direction: 'desc', per_page: PAGE, page, headers }),
+      (data: RawPull[]) =>
+        data.map(({ number, title, body, html_url, merged_at }) => ({
+          number,
+          closes: [title, body ?? ''].flatMap(text => closedBy(text, at, html_url)),
+          mergedAt: merged_at ? Date.parse(merged_at) : undefined,
+        })),
+    )
+  }
+
   async function openPull(pull: { branch: string; title: string; body: string }, draft: boolean = true): Promise<Pull> {
     try {
       const { branch: head, title, body } = pull
-      const { data } = await send(() => pulls.create({ ...at, head, base: base(), title, body, draft }))
+      const { data } = await send(() => pulls.create({ ...at, head, base: account.defaultBranch, title, body, draft }))
       return toPull(data)
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error
@@ -48,7 +66,14 @@ export function createPulls(github: GitHub, at: Repo, base: () => string, warn: 
     ...checkMethods(github, at, warn),
     mention: number => `#${number}`,
     from: pullFrom,
-    open: pull => openPull(pull).catch(asRefusal(403, 422)),
+    async open(pull) {
+      await account.refresh()
+      return openPull(pull).catch(asRefusal(403, 422))
+    },
+    current: async () => [
+      ...(await allPages(page => listPage('open', page), OPEN_PAGES)),
+      ...(await listPage('closed', 1)).value.filter(({ mergedAt }) => mergedAt),
+    ],
     recent: async () =>
       (
         await send(() => pulls.list({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE }))

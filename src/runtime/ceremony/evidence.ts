@@ -9,6 +9,7 @@ import { MEMORY_BRANCH } from '../ledger/memory-branch'
 import type { Runtime } from '../ports'
 import { formatCost } from '../session/session'
 import { readRuns } from '../session/store'
+import { isFarAhead } from '../time'
 
 /** Every participant pays for the evidence, so each list is cut here. */
 const MAX_ITEMS = 25
@@ -56,7 +57,7 @@ export async function gatherEvidence(
     .filter(({ endedAt }) => endedAt !== undefined)
     .map(summarize)
   const runs = [...new Map([...(remote?.runs ?? []), ...local, ...latest].map(run => [run.id, run])).values()]
-    .filter(({ endedAt }) => endedAt > since)
+    .filter(({ endedAt }) => endedAt > since && !isFarAhead(endedAt, runtime.clock.now()))
     .sort((a, b) => b.endedAt - a.endedAt)
   const commits = await repository.log(revision, since)
   const recent = readDecisions(memoryRoot)

@@ -5,6 +5,7 @@ import type { RunSummary } from '../ledger/issue-record'
 import type { NewFile, Runtime } from '../ports'
 import { costOf, type Cost, type Ending, type Session } from '../session/session'
 import { withSession } from '../session/store'
+import { isFarAhead } from '../time'
 import { actionsIn, memoryOf, planIn, skillsIn, type Action, type PlanItem } from './conclusions'
 import { gatherEvidence, type Evidence, type Previous } from './evidence'
 import { meet, participantsOf, type Contribution, type Meeting } from './meeting'
@@ -60,10 +61,12 @@ export async function prepare(
   memoryRoot: string,
 ): Promise<Prepared> {
   const { base, cause, scheduled } = occasion
-  const known = [occasion.previous, lastMinutes(memoryRoot, ceremony)]
+  const now = runtime.clock.now()
+  const known = [occasion.previous, lastMinutes(memoryRoot, ceremony, now)]
     .filter(last => last !== undefined)
+    .filter(({ at }) => !isFarAhead(at, now))
     .sort((a, b) => b.at - a.at)
-  const previous = known[0] ?? { at: runtime.clock.now() - FIRST_PERIOD, decisions: '', isGuess: true }
+  const previous = known[0] ?? { at: now - FIRST_PERIOD, decisions: '', isGuess: true }
   const evidence = await gatherEvidence(runtime, ceremony, { revision: base, memoryRoot, previous, runs: cause?.runs })
   return {
     evidence,

@@ -3,6 +3,7 @@ import { listFolder, readText } from '../../io/files'
 import { PATHS, wallTime, type Ceremony } from '../../model'
 import { bullets, code, fenced, oneLine, paragraphs, plain, section } from '../../text'
 import { costOf, formatCost, type Session } from '../session/session'
+import { isFarAhead } from '../time'
 import type { Action, PlanItem } from './conclusions'
 import type { Previous } from './evidence'
 import type { Contribution } from './meeting'
@@ -25,12 +26,12 @@ export function minutesPath({ id }: Ceremony, time: number): string {
 }
 
 /** Also finds those that a coordinator wrote in a chat, which have a date alone. */
-export function lastMinutes(root: string, { id }: Ceremony): Previous | undefined {
+export function lastMinutes(root: string, { id }: Ceremony, now: number): Previous | undefined {
   const found = listFolder(join(root, PATHS.minutes)).flatMap(({ name }) => {
     const [, day, hour = '00', minute = '00', second = '00', of] =
       /^(\d{4}-\d\d-\d\d)-(?:(\d\d)(\d\d)(\d\d)-)?(.+)\.md$/.exec(name) ?? []
     const at = Date.parse(`${day}T${hour}:${minute}:${second}Z`)
-    return of === id && !Number.isNaN(at) ? [{ name, at }] : []
+    return of === id && !Number.isNaN(at) && !isFarAhead(at, now) ? [{ name, at }] : []
   })
   const last = found.sort((a, b) => a.at - b.at).at(-1)
   return last && { at: last.at, decisions: readText(join(root, PATHS.minutes, last.name)) ?? '' }

@@ -2,7 +2,13 @@ import type { Ceremony } from '../../model'
 import { explain } from '../../text'
 import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
 import { Refused } from '../forge'
-import { claimCeremony, nextDue, readCeremonyRecord, type CeremonyRecord } from '../ledger/ceremony-record'
+import {
+  claimCeremony,
+  dropWrongTimes,
+  nextDue,
+  readCeremonyRecord,
+  type CeremonyRecord,
+} from '../ledger/ceremony-record'
 import { amend, type Lease } from '../ledger/lease'
 import { queueMemory } from '../ledger/memory-branch'
 import { holdCeremony, type Held } from './hold'
@@ -26,19 +32,20 @@ export async function holdIfDue(
   lookBackMs: number,
 ): Promise<Turn> {
   const { clock } = runtime
-  const seen = await readCeremonyRecord(runtime, ceremony)
+  const seen = dropWrongTimes(await readCeremonyRecord(runtime, ceremony), clock.now())
   if (seen.through !== undefined && !seen.result && nextDue(ceremony, seen) > clock.now())
     return { nextAt: nextDue(ceremony, seen) }
   const lease = await claimCeremony(runtime, ceremony)
   if (!lease) return {}
   try {
-    const record = lease.value
+    const record = dropWrongTimes(lease.value, clock.now())
     await deliverResult(runtime, lease)
     record.timezone ??= ceremony.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone
     record.through ??= clock.now() - lookBackMs
     if (nextDue(ceremony, record) > clock.now()) return { nextAt: nextDue(ceremony, record) }
 
     runtime.emit({ type: 'ceremony-due', ceremony: ceremony.name })
+    await runtime.forge.account.refresh()
     const base = await fetchDefaultBranch(runtime)
     const occasion = { base, memory: 'base', scheduled: true, watched: true, previous: record.previous } as const
     const held = await holdCeremony(runtime, ceremony, { ...occasion, signal: AbortSignal.any([signal, lease.signal]) })

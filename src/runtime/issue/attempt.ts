@@ -1,6 +1,6 @@
 import { paragraphs } from '../../text'
 import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
-import type { Comment, Issue } from '../forge'
+import type { Issue } from '../forge'
 import type { Claim, IssueRecord } from '../ledger/issue-record'
 import { createRun, performRun, reopenRun } from '../run/run'
 import type { Run } from '../session/session'
@@ -8,7 +8,7 @@ import { workKey } from './facts'
 import { followUpRequest } from './follow-up'
 import { hasLabel, taskOf } from './labels'
 import type { IssueStep } from './next-step'
-import { isMaintainers } from './posts'
+import { readThread } from './posts'
 import { issueTask } from './prompts'
 import { skipped, type Result } from './result'
 import { isResumable, settle } from './settle'
@@ -67,13 +67,11 @@ async function runFor(
 
 async function instructionsFor(
   { forge, forgeName }: ConnectedRuntime,
-  { attempts, runs }: IssueRecord,
+  record: IssueRecord,
   issue: Issue,
   approach: string | undefined,
 ): Promise<string> {
-  const comments: Comment[] = []
-  for (const comment of await forge.issues.comments(issue.number))
-    if (await isMaintainers(forge.account, comment)) comments.push(comment)
-  const last = attempts > 0 ? runs.at(-1) : undefined
-  return issueTask(forgeName, issue, comments, approach, last && paragraphs(last.reason, last.failedGates.at(-1)))
+  const thread = await readThread(forge, issue.number, record)
+  const last = record.attempts > 0 ? record.runs.at(-1) : undefined
+  return issueTask(forgeName, issue, thread, approach, last && paragraphs(last.reason, last.failedGates.at(-1)))
 }

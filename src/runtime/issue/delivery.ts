@@ -7,8 +7,10 @@ import { issueBranch, type Claim, type Delivery } from '../ledger/issue-record'
 import { queueMemory } from '../ledger/memory-branch'
 import { memoryFiles } from '../run/finish'
 import { costOf, describeGate, formatCost, type Run } from '../session/session'
+import { findRival } from './facts'
 import { giveUp } from './handover'
 import { hasLabel } from './labels'
+import { whyWithdrawn } from './next-step'
 import { commentOnce, mark, postable } from './posts'
 import type { Result } from './result'
 
@@ -64,7 +66,13 @@ export async function deliver(
       return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
     }
     const attempts = delivery.revises ? record.attempts + 1 : 0
-    Object.assign(record, { delivery: undefined, pull: pull.number, author: delivery.author, attempts })
+    Object.assign(record, {
+      delivery: undefined,
+      asked: undefined,
+      pull: pull.number,
+      author: delivery.author,
+      attempts,
+    })
     record.answered = [...(record.answered ?? []), ...(delivery.revises?.ids ?? [])]
     await moveLocalBranch(runtime, delivery, undefined)
     return { issue: number, status: 'delivered', pull }
@@ -92,11 +100,16 @@ async function openPull(runtime: ConnectedRuntime, claim: Claim, delivery: Deliv
   if (!issue?.open) return 'it was closed meanwhile'
   if (hasLabel(issue, squad.watch.skipLabels) || (delivery.labelled && !hasLabel(issue, squad.watch.labels)))
     return 'its labels were changed meanwhile'
-  if (!(await pushNewBranch(runtime, claim, delivery)))
-    throw new Refused(`The branch ${branch} exists already, with other commits, and Ralph overwrites none.`)
+  const withdrawn = whyWithdrawn(squad, issue, await findRival(runtime, issue, await forge.pulls.current()))
+  if (withdrawn) return withdrawn
+  if (!(await pushNewBranch(runtime, claim, delivery))) throw new Refused(branchExists(claim.number))
   await claim.save()
   const body = `${delivery.body}\n\n${mark(`issue-${claim.number}`)}`
   return forge.pulls.open({ branch, title: delivery.title, body })
+}
+
+export function branchExists(issue: number): string {
+  return `The branch ${issueBranch(issue)} exists already, and Ralph overwrites none. Open a pull request from it, or delete it.`
 }
 
 /** If a CI file has changed on the default branch during the run, the forge may take the older file for a change of ours. */
@@ -107,8 +120,9 @@ async function pushNewBranch(runtime: ConnectedRuntime, claim: Claim, delivery: 
     return await push()
   } catch (error) {
     if (!(error instanceof CiFilesRefused)) throw error
+    await runtime.forge.account.refresh()
     const main = await fetchDefaultBranch(runtime)
-    const name = `merge-${runtime.owner.id}-${claim.number}`
+    const name = mergeWorktree(runtime.owner, claim.number)
     const merged = await withScratchWorktree(runtime, name, delivery.commit, worktree =>
       remote.merge(worktree, main).catch(() => delivery.commit),
     )
@@ -122,6 +136,10 @@ async function pushNewBranch(runtime: ConnectedRuntime, claim: Claim, delivery: 
     await claim.save()
     return push()
   }
+}
+
+export function mergeWorktree({ id }: ConnectedRuntime['owner'], issue: number): string {
+  return `merge-${id}-${issue}`
 }
 
 /** Moves the run's branch, or with no commit deletes it, unless a person has taken it over. */

@@ -1,6 +1,7 @@
 import { isRouteLabel } from '../../model'
 import type { ConnectedRuntime } from '../connected'
-import type { Issue, IssueEvent } from '../forge'
+import type { CurrentPull, Issue, IssueEvent } from '../forge'
+import { listOurBranches } from '../ledger/branches'
 import { issueBranch, textKey } from '../ledger/issue-record'
 import { findRuns, statusOf } from '../session/store'
 import { feedbackKey, findFeedback, type Feedback } from './follow-up'
@@ -17,7 +18,9 @@ const FINDERS: { [Name in keyof Facts]: Finder<Facts[Name]> } = {
   },
   feedback: async (runtime, _, { pull, record }) => (pull && (await findFeedback(runtime, pull, record))) ?? null,
   approval: findApproval,
+  rival: async (runtime, issue) => findRival(runtime, issue, await runtime.forge.pulls.current()),
   quietFrom: findQuietFrom,
+  branches: listOurBranches,
   route: async ({ team }, issue, { order }) => routeIssue(team.squad, issue, order.agent),
   unsettled: async ({ root, owner }, issue, { feedback, order }) =>
     findRuns(root, workKey(issue, feedback)).findLast(
@@ -63,6 +66,25 @@ async function findApproval({ forge, team }: ConnectedRuntime, issue: Issue): Pr
   const changedAt = Math.max((await forge.issues.editedAt(issue.number)) ?? 0, ...renames)
   // A forge's times may be whole seconds, so an edit in the same second may have come after.
   return changedAt >= Math.max(...approvals) ? 'outdated' : 'given'
+}
+
+/** A merge leaves an issue open for a moment, or for good if it went to another branch. It counts until people ask for more. */
+export async function findRival(
+  { forge, team }: ConnectedRuntime,
+  { number }: Issue,
+  pulls: readonly CurrentPull[],
+): Promise<Facts['rival']> {
+  const [latest] = pulls
+    .filter(({ closes }) => closes.includes(number))
+    .sort((a, b) => (b.mergedAt ?? Number.MAX_VALUE) - (a.mergedAt ?? Number.MAX_VALUE))
+  if (!latest) return null
+  const { mergedAt } = latest
+  const mention = forge.pulls.mention(latest.number)
+  if (mergedAt === undefined) return { mention, merged: false }
+  const asksForMore = ({ kind, label = '', at }: IssueEvent): boolean =>
+    (kind === 'reopened' && at >= mergedAt) ||
+    (kind === 'labeled' && at > mergedAt && Boolean(hasLabel({ labels: [label] }, team.squad.watch.labels)))
+  return (await forge.issues.events(number)).some(asksForMore) ? null : { mention, merged: true }
 }
 
 /** People may still be writing. Ralph's own writes and the approving label do not count. */

@@ -6,7 +6,8 @@ import type { FailedCheck, Issue, Pull, Review } from '../forge'
 import { issueBranch, type IssueRecord } from '../ledger/issue-record'
 import type { RunRequest } from '../run/run'
 import { routeIssue } from './labels'
-import { followUpTask } from './prompts'
+import { readThread } from './posts'
+import { discussion, followUpTask } from './prompts'
 
 const MAX_CHECKS = 3
 
@@ -71,6 +72,8 @@ export async function followUpRequest(
     said.push(
       `A check fails:\n\n${fenced(paragraphs(check.name, visibleText(check.output), await forge.pulls.checkLog(check)))}`,
     )
+  const answer = record.asked && discussion(await readThread(forge, issue.number, record))
+  if (answer) said.push(answer)
 
   // The issue's own text is left out: it may have been edited since it was approved.
   return {

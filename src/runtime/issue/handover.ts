@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto'
 import { BLOCKED_LABEL } from '../../model'
 import { count, fenced, paragraphs, SquadError } from '../../text'
 import type { ConnectedRuntime } from '../connected'
-import type { Claim } from '../ledger/issue-record'
+import { costSoFar, takeBack, type Claim } from '../ledger/issue-record'
+import { formatCost } from '../session/session'
 import { commentOnce, postable } from './posts'
 import type { Result } from './result'
 
@@ -13,16 +14,21 @@ export async function giveUp(runtime: ConnectedRuntime, claim: Claim, text?: str
 /** One comment that says why, and the label that keeps every watcher away. With no `text`, finishes one that was begun. */
 export async function handOver(runtime: ConnectedRuntime, claim: Claim, text?: string): Promise<Result> {
   const { value: record, number } = claim
+  if (text !== undefined && record.handover?.posted) takeBack(record)
   // One that was begun may have its comment up already.
-  if (text !== undefined && (!record.handover || record.handover.posted))
-    record.handover = { id: `handover-${randomUUID()}`, text }
+  if (text !== undefined) record.handover ??= { id: `handover-${randomUUID()}`, text }
   if (!record.handover) throw new SquadError(`There is nothing to hand over on #${number}.`)
   await claim.save()
-  const notice = `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.\n\n${record.handover.text}`
+  const cost = costSoFar(record)
+  const notice = paragraphs(
+    `Ralph has handed this issue to people. Remove the label \`${BLOCKED_LABEL}\` to have it tried again.`,
+    cost && `**Cost:** ${formatCost(cost)}`,
+    record.handover.text,
+  )
   await commentOnce(runtime.forge, ['issues', number], record.handover.id, notice)
   await runtime.forge.issues.addLabel(number, BLOCKED_LABEL)
   record.handover.posted = true
-  return { issue: number, status: 'handed-over', reason: record.handover.text }
+  return { issue: number, status: 'handed-over', reason: record.handover.text, cost }
 }
 
 export function outOfAttempts(runtime: ConnectedRuntime, { value: { attempts, runs, pull } }: Claim): string {

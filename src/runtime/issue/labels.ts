@@ -9,7 +9,7 @@ import {
   type Task,
 } from '../../model'
 import { visibleText, visibleTitle } from '../../text'
-import type { Issue } from '../forge'
+import type { Issue, Issues } from '../forge'
 
 /** The first of the issue's labels that is among these, in any letter case. */
 export function hasLabel(issue: Pick<Issue, 'labels'>, labels: readonly string[]): string | undefined {
@@ -25,10 +25,23 @@ export function routeIssue(squad: Squad, issue: Issue, chosen?: string): Route {
   return routeTask(squad, taskOf(chosen ? { ...issue, labels: [ROUTE_LABEL_PREFIX + chosen, ...issue.labels] } : issue))
 }
 
+/** Of several `squad:` labels the first counts, and a forge lists them in no useful order. This puts the newest first. */
+export async function withNewestLabelFirst(issues: Issues, issue: Issue): Promise<Issue> {
+  if (!hasSeveralOwners(issue)) return issue
+  const events = (await issues.events(issue.number)).filter(({ kind }) => kind === 'labeled')
+  const applied = events.toSorted((a, b) => a.at - b.at).map(({ label }) => label?.toLowerCase())
+  const turnOf = (label: string): number => (isRouteLabel(label) ? applied.lastIndexOf(label.toLowerCase()) : -1)
+  return { ...issue, labels: issue.labels.toSorted((a, b) => turnOf(b) - turnOf(a)) }
+}
+
+export function hasSeveralOwners({ labels }: Issue): boolean {
+  return labels.filter(isRouteLabel).length > 1
+}
+
 /** The member that the issue's `squad:` label names. */
-export function ownerOf(squad: Squad, issue: Issue): Member | undefined {
+export function ownerOf(squad: Squad, { labels = [] }: Pick<Task, 'labels'>): Member | undefined {
   const find = memberFinder(squad)
-  return issue.labels
+  return labels
     .filter(isRouteLabel)
     .map(label => find(label.slice(label.indexOf(':') + 1)))
     .find(member => member?.active)

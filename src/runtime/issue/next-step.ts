@@ -1,9 +1,10 @@
 import { agentOrCoordinator, canChangeFiles, CLOUD_AGENT, memberFinder, type Route, type Squad } from '../../model'
 import type { Issue, Pull } from '../forge'
-import { textKey, type Delivery, type IssueRecord } from '../ledger/issue-record'
+import { whyNoRoom } from '../ledger/branches'
+import { issueBranch, textKey, type Delivery, type IssueRecord } from '../ledger/issue-record'
 import type { Run } from '../session/session'
 import type { Feedback } from './follow-up'
-import { hasLabel } from './labels'
+import { hasLabel, ownerOf } from './labels'
 
 /** What whoever took the issue wants done. */
 export interface Order {
@@ -25,12 +26,16 @@ export interface Facts {
   feedback: Feedback | null
   /** Whether someone with write permission stands behind the issue's text as it is now. */
   approval: 'given' | 'missing' | 'outdated'
+  /** Someone else's pull request that closes the issue, or was merged to. */
+  rival: { mention: string; merged: boolean } | null
   /** When people will have left it alone for the quiet period. */
   quietFrom: number
   /** Who it is for. Reading its text for that can take seconds. */
   route: Route
   /** The run of this same work that this machine has begun and not settled. */
   unsettled: Run | null
+  /** The branches of the remote that could be in the way of the issue's. */
+  branches: string[]
 }
 
 export interface Situation extends Partial<Facts> {
@@ -54,13 +59,15 @@ export type IssueStep =
   | { do: 'research'; issue: Issue }
   | { do: 'assign cloud agent' }
   | { do: 'give up' }
+  | { do: 'leave the branch' }
   | { do: 'resume'; issue: Issue; run: Run }
   | { do: 'revise'; issue: Issue; feedback: Feedback }
   | { do: 'start'; issue: Issue; route: Route & { agents: [string, ...string[]] } }
 
 /** What happens next to an issue: the first row that holds. */
 export function nextStep(situation: Situation): IssueStep {
-  const { squad, now, order, record, issue, pull, feedback, approval, quietFrom, route, unsettled } = situation
+  const { squad, now, order, record, issue, pull, feedback, approval, rival, quietFrom } = situation
+  const { route, unsettled, branches } = situation
   const { labels, quietPeriodMs, maxAttempts } = squad.watch
   const wait = (reason: string, until?: number): IssueStep => ({ do: 'wait', reason, until })
   if (!issue?.open) return { do: 'forget', reason: issue ? 'it is closed' : 'there is no such issue' }
@@ -90,6 +97,8 @@ export function nextStep(situation: Situation): IssueStep {
     if (pull === undefined) return findOut('pull')
     if (pull?.state === 'open') return wait(`pull request ${pull.mention} is open`)
     if (pull) return wait(`pull request ${pull.mention} was ${pull.state}, and no second one is opened`)
+    if (rival === undefined) return findOut('rival')
+    if (rival) return wait(whyTaken(rival))
     if (mayBeBusy && quietFrom === undefined) return findOut('quietFrom')
     if (quietFrom && quietFrom > now) return wait('it has not been left alone for watch.quietPeriod yet', quietFrom)
   }
@@ -101,8 +110,14 @@ export function nextStep(situation: Situation): IssueStep {
   if (owner === CLOUD_AGENT && !record.pull) return { do: 'assign cloud agent' }
   if (unsettled === undefined) return findOut('unsettled')
   if (attemptsUsed(situation) >= maxAttempts) return { do: 'give up' }
-  if (unsettled) return { do: 'resume', issue, run: unsettled }
-  if (feedback) return { do: 'revise', issue, feedback }
+  if (feedback) return unsettled ? { do: 'resume', issue, run: unsettled } : { do: 'revise', issue, feedback }
+
+  // Whether a first pull request could come of it.
+  if (!branches) return findOut('branches')
+  const clash = whyNoRoom(issueBranch(issue.number), branches)
+  if (clash) return wait(clash)
+  if (branches.includes(issueBranch(issue.number))) return { do: 'leave the branch' }
+  if (unsettled && !isRelabelled(squad, issue, unsettled)) return { do: 'resume', issue, run: unsettled }
   if (!owner) return wait('a person has to route it')
   const unfit = whyUnfit(squad, owner)
   return unfit ? wait(unfit) : { do: 'start', issue, route: { ...route, agents: [owner, ...others] } }
@@ -111,6 +126,23 @@ export function nextStep(situation: Situation): IssueStep {
 /** People reset the count by handing the issue back. A run that died with another machine counts as one. */
 export function attemptsUsed({ record, inherited, unsettled }: Situation): number {
   return (record.handover ? 0 : record.attempts) + Number(inherited && record.running === true && unsettled === null)
+}
+
+/** People have given the issue to another member since the run began. */
+function isRelabelled(squad: Squad, issue: Issue, { task, agent }: Run): boolean {
+  const [before, now] = [ownerOf(squad, task), ownerOf(squad, issue)]
+  return before !== undefined && now !== undefined && now.id !== before.id && now.id !== agent
+}
+
+export function whyTaken({ mention, merged }: NonNullable<Facts['rival']>): string {
+  return merged
+    ? `pull request ${mention} was merged to close it; if work is left, remove the team's label and apply it again`
+    : `pull request ${mention} is open, and closes it`
+}
+
+/** Why work that has begun is no longer wanted, if it is not. */
+export function whyWithdrawn(squad: Squad, issue: Issue, rival: Facts['rival']): string | undefined {
+  return whyWithheld(squad, issue) ?? (rival ? whyTaken(rival) : undefined)
 }
 
 /** Why people keep an issue from the team, if they do. */

@@ -1,6 +1,7 @@
 import { clip, defuse, redact } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import type { Account, Comment, Forge } from '../forge'
+import type { IssueRecord } from '../ledger/issue-record'
 
 const MARK = '<!-- squadkit:'
 
@@ -18,12 +19,34 @@ export async function isOurPost(
   account: Account,
   { author, body }: Pick<Comment, 'author' | 'body'>,
 ): Promise<boolean> {
-  return body.includes(MARK) && (account.mayBeUs(author) || account.canWrite(author))
+  // At the start of a line, since a person's reply may quote ours.
+  return `\n${body}`.includes(`\n${MARK}`) && (account.mayBeUs(author) || account.canWrite(author))
 }
 
 /** Whether someone with write permission wrote this. What Ralph posts with a person's token is not that person's word. */
 export async function isMaintainers(account: Account, post: Pick<Comment, 'author' | 'body'>): Promise<boolean> {
   return !(await isOurPost(account, post)) && account.canWrite(post.author)
+}
+
+export interface Remark {
+  /** Left out for a notice of ours. */
+  author?: string
+  body: string
+}
+
+/**
+ * What maintainers have said on an issue, with our own handovers where they came, so that an answer has its question.
+ * The words of ours are taken from the record, since a comment can be forged, edited or deleted.
+ */
+export async function readThread(forge: Forge, number: number, { asked = [] }: IssueRecord): Promise<Remark[]> {
+  const unplaced = new Set(asked)
+  const thread: Remark[] = []
+  for (const comment of await forge.issues.comments(number)) {
+    const ours = [...unplaced].find(({ id }) => comment.body.includes(mark(id)))
+    if (ours && unplaced.delete(ours)) thread.push({ body: ours.text })
+    if (await isMaintainers(forge.account, comment)) thread.push(comment)
+  }
+  return [...[...unplaced].map(({ text }) => ({ body: text })), ...thread]
 }
 
 /** Safe to repeat, after a crash or a reply that was lost. */

@@ -4,7 +4,7 @@ import { consultCoordinator } from '../agent/consult'
 import { issueIn, itemsIn, textIn, type Reply } from '../agent/reply'
 import type { ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
-import { textKey, type Claim } from '../ledger/issue-record'
+import { takeBack, textKey, type Claim } from '../ledger/issue-record'
 import { endingOf } from '../stop'
 import { giveUp } from './handover'
 import { ownerOf } from './labels'
@@ -44,13 +44,13 @@ export async function research(
   for (const { claim, issue } of subjects) {
     const record = claim.value
     const text = 'block' in answer ? findingFor(issue, answer, subjects.length === 1) : undefined
-    if (record.handover) Object.assign(record, { handover: undefined, attempts: 0 })
+    takeBack(record)
     if (text) Object.assign(record, { findings: postable(runtime, text), researched: textKey(issue) })
     else record.attempts++
   }
   const reason = 'block' in answer ? 'The fleet had no findings for it.' : (answer.reason ?? answer.outcome)
   const results: Result[] = []
-  for (const { claim } of subjects) results.push(await conclude(runtime, claim, reason))
+  for (const { claim } of subjects) results.push({ ...(await conclude(runtime, claim, reason)), isOwnFault: true })
   return results
 }
 

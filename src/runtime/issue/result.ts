@@ -1,6 +1,6 @@
 import { clip, oneLine } from '../../text'
 import type { Pull } from '../forge'
-import type { Run } from '../session/session'
+import type { Cost, Run } from '../session/session'
 
 /** How work on one issue ended. */
 export interface Result {
@@ -9,6 +9,10 @@ export interface Result {
   reason?: string
   pull?: Pull
   run?: Run
+  /** For a handover: that of all the attempts. */
+  cost?: Cost
+  /** The agent or a gate failed on this issue, which says nothing of the others. */
+  isOwnFault?: boolean
   /** Handed over because the work kept failing, and not on an agent's advice. */
   gaveUp?: boolean
   /** The issue is closed or deleted. */

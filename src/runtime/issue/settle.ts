@@ -31,16 +31,27 @@ export async function settle(runtime: ConnectedRuntime, claim: Claim, run: Run, 
 
   await putAside(runtime, run)
   if (!isCounted) record.attempts++
-  const isFinal = outcome === 'declined' || outcome === 'blocked'
+  const answer = finalAnswer(runtime, run)
   const isSpent = record.attempts >= runtime.team.squad.watch.maxAttempts
   const id = `handover-${run.id}`
-  if (isFinal)
-    record.handover = { id, text: `The agent's answer is **${outcome}**:\n\n${postable(runtime, reason ?? '')}` }
+  if (answer) record.handover = { id, text: answer }
   else if (isSpent) record.handover = { id, text: outOfAttempts(runtime, claim) }
   await claim.save()
   markSettled()
-  if (isFinal) return handOver(runtime, claim)
-  return isSpent ? giveUp(runtime, claim) : { issue: number, status: 'failed', reason }
+  if (answer) return handOver(runtime, claim)
+  const result: Result = isSpent ? await giveUp(runtime, claim) : { issue: number, status: 'failed', reason }
+  return { ...result, isOwnFault: true }
+}
+
+/** What the agent has said that another attempt would only say again, such as that the issue is fixed already. */
+function finalAnswer(runtime: ConnectedRuntime, { ending, summary, revisions }: Run): string | undefined {
+  const { outcome, reason = '' } = ending ?? {}
+  if (outcome === 'declined' || outcome === 'blocked')
+    return `The agent's answer is **${outcome}**:\n\n${postable(runtime, reason)}`
+  // After a revision, the summary may be that of the work which the agent has since undone.
+  if (outcome === 'no-change' && summary?.trim() && revisions === 0)
+    return `The agent **changed nothing**, and says:\n\n${postable(runtime, summary)}`
+  return undefined
 }
 
 /** Neither a stop nor an outage is the issue's fault: it costs no attempt, and the run goes on later. */

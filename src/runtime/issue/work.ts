@@ -1,10 +1,11 @@
 import { messageOf } from '../../text'
 import type { ConnectedRuntime } from '../connected'
-import type { Claim } from '../ledger/issue-record'
+import { takeBack, type Claim } from '../ledger/issue-record'
 import { attempt } from './attempt'
-import { assignCloudAgent, deliver, dropDelivery } from './delivery'
+import { assignCloudAgent, branchExists, deliver, dropDelivery } from './delivery'
 import { decideStep } from './facts'
 import { giveUp, handOver, outOfAttempts } from './handover'
+import { withNewestLabelFirst } from './labels'
 import { attemptsUsed, type Order } from './next-step'
 import { postFindings, research, type Subject } from './research'
 import { skipped, type Result } from './result'
@@ -26,6 +27,7 @@ export async function workIssues(
   order: WorkOrder,
 ): Promise<Result[]> {
   try {
+    await runtime.forge.account.refresh()
     const results: Result[] = []
     const subjects: Subject[] = []
     for (const claim of claims) {
@@ -48,10 +50,15 @@ export async function workIssues(
 /** Carries out the next step. The issue is read afresh, since the list that chose it may be minutes old. */
 async function advance(runtime: ConnectedRuntime, claim: Claim, order: WorkOrder): Promise<Result | Subject> {
   const { value: record, number, inherited } = claim
-  const issue = await runtime.forge.issues.get(number)
+  const found = await runtime.forge.issues.get(number)
+  const issue = found && (await withNewestLabelFirst(runtime.forge.issues, found))
   const { step, situation } = await decideStep(runtime, { order, record, inherited, issue })
   // It got as far as who works on it, so people have handed it back if it was theirs.
-  if (situation.route) Object.assign(record, { attempts: attemptsUsed(situation), handover: undefined })
+  if (situation.route) {
+    const attempts = attemptsUsed(situation)
+    takeBack(record)
+    record.attempts = attempts
+  }
 
   switch (step.do) {
     case 'forget':
@@ -71,7 +78,9 @@ async function advance(runtime: ConnectedRuntime, claim: Claim, order: WorkOrder
     case 'assign cloud agent':
       return assignCloudAgent(runtime, claim)
     case 'give up':
-      return giveUp(runtime, claim, outOfAttempts(runtime, claim))
+      return { ...(await giveUp(runtime, claim, outOfAttempts(runtime, claim))), isOwnFault: true }
+    case 'leave the branch':
+      return handOver(runtime, claim, `No work was begun. ${branchExists(number)}`)
     default:
       return attempt(runtime, claim, step, order)
   }

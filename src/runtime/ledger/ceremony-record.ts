@@ -4,6 +4,7 @@ import type { Previous } from '../ceremony/evidence'
 import type { Publishable } from '../ceremony/publish'
 import type { ConnectedRuntime } from '../connected'
 import type { NewFile } from '../ports'
+import { isFarAhead } from '../time'
 import { acquire, valueOf, type Leasable, type Lease } from './lease'
 
 /** What every machine has to know of a ceremony. */
@@ -22,6 +23,13 @@ export async function readCeremonyRecord(
   { id }: Ceremony,
 ): Promise<CeremonyRecord> {
   return readRecord(valueOf(keyOf(id), (await ledger.read(keyOf(id))).get(keyOf(id))))
+}
+
+/** Forgets the times that a wrong clock has put in the record, which would hold off every occurrence until then. */
+export function dropWrongTimes(record: CeremonyRecord, now: number): CeremonyRecord {
+  if (isFarAhead(record.through ?? 0, now)) record.through = undefined
+  if (isFarAhead(record.previous?.at ?? 0, now)) record.previous = undefined
+  return record
 }
 
 /** The first occurrence that is not dealt with. */

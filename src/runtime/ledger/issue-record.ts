@@ -5,7 +5,7 @@ import { clip, isText, oneLine, unique, type Data } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
 import type { NewFile } from '../ports'
-import { costOf, describeGate, knownTokens, type Gate, type Outcome, type Run } from '../session/session'
+import { costOf, describeGate, knownTokens, type Cost, type Gate, type Outcome, type Run } from '../session/session'
 import { maybeText, storedFile, storedNumber, storedTime, texts } from '../stored'
 import { acquire, valueOf, type Leasable, type Lease } from './lease'
 
@@ -23,6 +23,8 @@ export interface IssueRecord extends Leasable {
   answered?: string[]
   /** Set before the comment is posted, so that a crash cannot lose it. */
   handover?: { id: string; text: string; posted?: boolean }
+  /** The handovers that people have handed back since the last delivery, which the next agent has to know of. */
+  asked?: { id: string; text: string }[]
   /** The `textKey` of the issue as a fleet researched it. */
   researched?: string
   /** Findings that are paid for and not posted yet. */
@@ -55,12 +57,17 @@ export interface RunSummary {
   reason?: string
   failedGates: string[]
   tokens?: number
+  /** Some of its calls reported no usage. */
+  costsMore?: boolean
+  /** A handover has told people of its cost. */
+  billed?: boolean
   endedAt: number
 }
 
 export type Claim = Lease<IssueRecord> & { number: number }
 
 const KEPT_RUNS = 10
+const KEPT_QUESTIONS = 3
 
 const storedRun = v.object({
   outcome: v.string(),
@@ -70,6 +77,7 @@ const storedRun = v.object({
   endedAt: storedTime,
 })
 const storedHandover = v.object({ id: v.string(), text: v.string() })
+const storedHandovers = v.array(storedHandover)
 const storedDelivery = v.object({
   commit: v.pipe(v.string(), v.regex(/^[\da-f]{40,64}$/)),
   title: v.string(),
@@ -112,11 +120,33 @@ export function summarize(run: Run): RunSummary {
       .map(gate => `${describeGate(gate)}. ${gist(gate)}`)
       .slice(-3),
     tokens: knownTokens(costOf(calls)) ?? undefined,
+    costsMore: costOf(calls).unknownCalls > 0 || undefined,
   }
 }
 
 export function noteRun(record: IssueRecord, run: Run): void {
   record.runs = [...record.runs.filter(({ id }) => id !== run.id), summarize(run)].slice(-KEPT_RUNS)
+}
+
+/** People have handed the issue back, if it was theirs. */
+export function takeBack(record: IssueRecord): void {
+  const { handover, asked = [], runs } = record
+  if (!handover) return
+  record.asked = [...asked, { id: handover.id, text: handover.text }].slice(-KEPT_QUESTIONS)
+  Object.assign(record, { handover: undefined, attempts: 0, runs: runs.map(run => ({ ...run, billed: true })) })
+}
+
+/** Of the runs since people last had the issue. An attempt that died with its machine has left no summary. */
+export function costSoFar({ runs, attempts }: IssueRecord): Cost | undefined {
+  const open = runs.filter(({ billed }) => !billed)
+  const unknown = open.filter(({ tokens, costsMore }) => tokens === undefined || costsMore)
+  const tokens = open.reduce((sum, run) => sum + (run.tokens ?? 0), 0)
+  return open.length > 0 ? { tokens, unknownCalls: unknown.length + Math.max(0, attempts - open.length) } : undefined
+}
+
+/** A claim that was never let go, or a result that has not reached the forge. */
+export function isUnfinished({ lease, delivery, findings, handover }: IssueRecord): boolean {
+  return Boolean(lease ?? delivery ?? findings ?? (handover && !handover.posted))
 }
 
 export function textKey({ title, body }: Issue): string {
@@ -136,7 +166,7 @@ function gist({ gate, detail = '' }: Gate): string {
 }
 
 function readRecord(data: Data & Leasable): IssueRecord {
-  const { attempts, runs, pull, delivery, handover } = data
+  const { attempts, runs, pull, delivery, handover, asked } = data
   return {
     ...data,
     pull: v.is(storedNumber, pull) ? pull : undefined,
@@ -145,5 +175,6 @@ function readRecord(data: Data & Leasable): IssueRecord {
     answered: Array.isArray(data.answered) ? data.answered.filter(isText) : undefined,
     delivery: v.is(storedDelivery, delivery) ? delivery : undefined,
     handover: v.is(storedHandover, handover) ? handover : undefined,
+    asked: v.is(storedHandovers, asked) ? asked : undefined,
   }
 }

@@ -4,6 +4,7 @@ import { isData, messageOf, MINUTE, refuseNewer, SquadError, type Data } from '.
 import type { ConnectedRuntime, LedgerEntry } from '../connected'
 import { cancellation } from '../stop'
 import { storedOwner, storedTime } from '../stored'
+import { isFarAhead, isWaiting } from '../time'
 
 const VERSION = 1
 
@@ -43,7 +44,12 @@ export function valueOf(key: string, entry: LedgerEntry | undefined): Data & Lea
 
 /** A lease of a dead process on this machine need not be waited out. */
 export function isHeld({ lease }: Leasable, now: number): boolean {
-  return lease !== undefined && lease.expires > now && isAlive(lease.owner) !== false
+  return lease !== undefined && lease.expires > now && !isFarAhead(lease.expires, now) && isAlive(lease.owner) !== false
+}
+
+/** It was written by a clock that is ahead of ours, or before ours was set back. */
+export function isOverlong({ lease }: Leasable, now: number): boolean {
+  return lease !== undefined && lease.expires > now + 2 * LEASE_MS
 }
 
 /** Undefined if someone else holds it. */
@@ -55,7 +61,13 @@ export async function acquire<Value extends Leasable>(
   const { ledger, clock, owner, emit } = ports
   const entry = (await ledger.read(key)).get(key)
   const value = read(valueOf(key, entry))
-  if (isHeld(value, clock.now()) && value.lease?.owner.id !== owner.id) return undefined
+  if (value.lease && isHeld(value, clock.now()) && value.lease.owner.id !== owner.id) {
+    // Cut to its proper length and not taken, since a holder that lives renews it all the same.
+    const lease = { ...value.lease, expires: clock.now() + LEASE_MS }
+    if (isOverlong(value, clock.now()))
+      await ledger.swap(key, entry?.version, { ...entry?.value, lease }, value.delivery?.commit)
+    return undefined
+  }
   const inherited = value.lease !== undefined && value.lease.owner.id !== owner.id
   const lost = new AbortController()
   let version = entry?.version
@@ -93,7 +105,8 @@ export async function acquire<Value extends Leasable>(
   // By the clock and not a timer, so that a laptop renews as soon as it wakes.
   let triedAt = 0
   const heartbeat = setInterval(() => {
-    if (clock.now() - renewedAt < LEASE_MS / 3 || clock.now() - triedAt < MINUTE / 2 || lost.signal.aborted) return
+    const isWithin = (from: number, ms: number): boolean => isWaiting({ from, until: from + ms }, clock.now())
+    if (isWithin(renewedAt, LEASE_MS / 3) || isWithin(triedAt, MINUTE / 2) || lost.signal.aborted) return
     triedAt = clock.now()
     write(true).catch((error: unknown) => emit({ type: 'claim-not-renewed', key, error: messageOf(error) }))
   }, 250)

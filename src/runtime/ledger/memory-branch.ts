@@ -4,10 +4,12 @@ import { isMemoryPath, PATHS } from '../../model'
 import { SquadError, type Data } from '../../text'
 import { withScratchWorktree, writeInside } from '../agent/workplace'
 import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { Refused } from '../forge'
 import { mark } from '../issue/posts'
 import type { NewFile } from '../ports'
 import { isWork } from '../run/guard'
 import { storedFile } from '../stored'
+import { listOurBranches, whyNoRoom } from './branches'
 import { amend, valueOf } from './lease'
 
 export const MEMORY_BRANCH = 'squad/memory'
@@ -38,9 +40,12 @@ export async function queueMemory(runtime: ConnectedRuntime, files: readonly New
 export async function publishMemory(runtime: ConnectedRuntime): Promise<void> {
   const { ledger, remote, forge, emit } = runtime
   const { pending, folded } = readMemoryRecord(valueOf(KEY, (await ledger.read(KEY)).get(KEY)))
+  await forge.account.refresh()
   if (pending.length === 0 && !(await hasNewInbox(runtime, folded))) return
 
   const tip = await remote.fetch(MEMORY_BRANCH)
+  const clash = tip ? undefined : whyNoRoom(MEMORY_BRANCH, await listOurBranches(runtime))
+  if (clash) throw new Refused(`Its entries wait in the ledger: ${clash}.`)
   const pull = await forge.pulls.from(MEMORY_BRANCH)
   // After the pull request, so that it has what that merged. A branch from before would conflict with it.
   const main = await fetchDefaultBranch(runtime)

@@ -1,8 +1,10 @@
 import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model'
 import { HOUR } from '../../text'
 import { named } from '../events'
-import { Refused, type Issue } from '../forge'
+import { Refused, type CurrentPull, type Issue } from '../forge'
+import { findRival } from '../issue/facts'
 import { byPriorityThenAge, hasLabel, ownerOf, routeIssue } from '../issue/labels'
+import { whyWithdrawn } from '../issue/next-step'
 import { cancellation } from '../stop'
 import { emitOnce, type Watcher } from './watcher'
 
@@ -15,27 +17,48 @@ export function sortedBacklog({ backlog }: Watcher): Issue[] {
 
 /** Resolves to whether anything has changed. Stops the work on issues that were closed. */
 export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
-  const { backlog, jobs, verdicts } = watcher
+  const { backlog, jobs, verdicts, setbacks, endedPulls } = watcher
   const { forge, clock, team } = watcher.runtime
   let poll = await forge.issues.poll(watcher.cursor)
-  const relist = poll.changed && watcher.cursor !== undefined && clock.now() - watcher.listedAt > RELIST_AFTER
+  const relist = poll.changed && watcher.cursor !== undefined && Math.abs(clock.now() - watcher.listedAt) > RELIST_AFTER
   if (relist) poll = await forge.issues.poll(undefined)
   if (relist || watcher.cursor === undefined) {
     backlog.clear()
     watcher.listedAt = clock.now()
   }
   watcher.cursor = poll.cursor
-  if (poll.changed) watcher.endedPulls.clear()
+  if (poll.changed) Object.assign(watcher, { pulls: undefined, lull: undefined })
   for (const issue of poll.issues) {
     if (issue.open && hasLabel(issue, team.squad.watch.labels)) backlog.set(issue.number, issue)
     else backlog.delete(issue.number)
   }
-  for (const number of verdicts.keys()) if (!backlog.has(number)) verdicts.delete(number)
+  for (const known of [verdicts, setbacks, endedPulls])
+    for (const number of known.keys()) if (!backlog.has(number)) known.delete(number)
   for (const { issues, controller } of jobs) {
     if (issues.length > 0 && issues.every(number => !backlog.has(number)))
       controller.abort(cancellation('Its issue was closed, or lost its label.'))
   }
   return poll.changed
+}
+
+export async function currentPulls(watcher: Watcher): Promise<CurrentPull[]> {
+  return (watcher.pulls ??= await watcher.runtime.forge.pulls.current())
+}
+
+/** Stops the work on issues that people have taken over since it began. It resumes if they let go again. */
+export async function stopWithdrawnWork(watcher: Watcher): Promise<void> {
+  const { runtime, backlog, records, jobs } = watcher
+  for (const { issues, controller } of jobs) {
+    const reasons: (string | undefined)[] = []
+    for (const issue of issues.flatMap(number => backlog.get(number) ?? [])) {
+      const rival = records.get(issue.number)?.pull
+        ? null
+        : await findRival(runtime, issue, await currentPulls(watcher))
+      reasons.push(whyWithdrawn(runtime.team.squad, issue, rival))
+    }
+    if (reasons.length > 0 && reasons.every(Boolean))
+      controller.abort(cancellation(`Its issue is left to people: ${reasons[0]}.`))
+  }
 }
 
 /** Labels each issue with its owner, by the config's rules. A `squad:` label that is there already stands. */

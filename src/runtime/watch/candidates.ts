@@ -1,21 +1,31 @@
 import { count, explain, SquadError } from '../../text'
 import { named } from '../events'
-import { RateLimited, type Issue } from '../forge'
-import { decideStep } from '../issue/facts'
+import { RateLimited, type CurrentPull, type Issue } from '../forge'
+import { decideStep, findRival } from '../issue/facts'
 import { findFeedback } from '../issue/follow-up'
-import { goesToFleet, ownerOf } from '../issue/labels'
+import { goesToFleet, hasSeveralOwners, ownerOf, withNewestLabelFirst } from '../issue/labels'
 import { whyUnfit, whyWithheld } from '../issue/next-step'
-import { issueBranch, textKey } from '../ledger/issue-record'
-import { isHeld } from '../ledger/lease'
-import { sortedBacklog } from './backlog'
-import { emitOnce, noteSetback, type Watcher } from './watcher'
+import { listOurBranches, whyNoRoom } from '../ledger/branches'
+import { issueBranch, isUnfinished, textKey } from '../ledger/issue-record'
+import { isHeld, isOverlong } from '../ledger/lease'
+import { currentPulls, sortedBacklog } from './backlog'
+import { emitOnce, noteSetback, type Verdict, type Watcher } from './watcher'
+
+/** After this many failed checks the fault is hardly the issues', and the rest wait for the next round. */
+const MAX_UNCHECKED = 3
 
 /** The first `most` issues that could start now, best first. The rest of the backlog costs no request. */
 export async function findCandidates(watcher: Watcher, most: number): Promise<Issue[]> {
   const candidates: Issue[] = []
+  let branches: string[] | undefined
   for (const issue of sortedBacklog(watcher)) {
-    if (candidates.length >= most || watcher.isStopping()) break
-    const reason = knownObstacle(watcher, issue) ?? (await checkedObstacle(watcher, issue))
+    if (candidates.length >= most || hasToStop(watcher)) break
+    // Which of several labels counts is known only after the checks.
+    const reason =
+      knownObstacle(watcher, issue) ??
+      (hasSeveralOwners(issue) ? undefined : runObstacle(watcher, issue, branches ?? [])) ??
+      (await checkedObstacle(watcher, issue)) ??
+      runObstacle(watcher, issue, (branches ??= await listOurBranches(watcher.runtime)))
     if (reason) watcher.runtime.emit({ type: 'issue-passed-over', issue: named(issue), reason })
     else candidates.push(issue)
   }
@@ -24,11 +34,9 @@ export async function findCandidates(watcher: Watcher, most: number): Promise<Is
 
 /** Issues that a watcher left half done: a claim that nobody holds, or a result that never reached the forge. */
 export function findLeftovers(watcher: Watcher): number[] {
-  return [...watcher.records].flatMap(([number, record]) => {
-    const isUnfinished =
-      record.lease ?? record.delivery ?? record.findings ?? (record.handover && !record.handover.posted)
-    return isUnfinished && !isBusy(watcher, number) ? [number] : []
-  })
+  return [...watcher.records].flatMap(([number, record]) =>
+    isUnfinished(record) && !isBusy(watcher, number) ? [number] : [],
+  )
 }
 
 /** Issues whose pull request has feedback that nobody has answered. */
@@ -36,15 +44,13 @@ export async function findFollowUps(watcher: Watcher): Promise<number[]> {
   const { runtime, records, endedPulls } = watcher
   const numbers: number[] = []
   for (const issue of sortedBacklog(watcher)) {
+    if (hasToStop(watcher)) break
     const record = records.get(issue.number)
-    if (
-      !record?.pull ||
-      endedPulls.has(issue.number) ||
-      isBusy(watcher, issue.number) ||
-      whyWithheld(runtime.team.squad, issue)
-    )
-      continue
+    if (!record?.pull || isBusy(watcher, issue.number) || whyWithheld(runtime.team.squad, issue)) continue
     await orNoteFailure(watcher, issue, async () => {
+      const isReopened = ({ number, mergedAt }: CurrentPull): boolean => number === record.pull && !mergedAt
+      if (endedPulls.has(issue.number) && !(await currentPulls(watcher)).some(isReopened)) return
+      endedPulls.delete(issue.number)
       const pull = await runtime.forge.pulls.from(issueBranch(issue.number))
       if (pull?.state !== 'open') endedPulls.add(issue.number)
       else if (pull.number === record.pull && (await findFeedback(runtime, pull, record))) numbers.push(issue.number)
@@ -58,10 +64,16 @@ export function ensureAllChecked({ unchecked }: Watcher): void {
   if (unchecked > 0) throw new SquadError(`${count(unchecked, 'issue')} could not be checked.`)
 }
 
+function hasToStop({ unchecked, isStopping }: Watcher): boolean {
+  return unchecked >= MAX_UNCHECKED || isStopping()
+}
+
 /** Being worked on, here or elsewhere, or tried too lately. A claim of ours with no job behind it was never released. */
 function isBusy({ runtime, records, jobs, tried, setbacks, state }: Watcher, number: number): boolean {
   const record = records.get(number) ?? {}
-  const isElsewhere = isHeld(record, runtime.clock.now()) && records.get(number)?.lease?.owner.id !== runtime.owner.id
+  const now = runtime.clock.now()
+  const isElsewhere =
+    isHeld(record, now) && !isOverlong(record, now) && records.get(number)?.lease?.owner.id !== runtime.owner.id
   const isResting = tried.has(number) || (setbacks.get(number)?.fromRound ?? 0) > state.round
   return isElsewhere || isResting || [...jobs].some(({ issues }) => issues.includes(number))
 }
@@ -71,35 +83,53 @@ function knownObstacle(watcher: Watcher, issue: Issue): string | undefined {
   const { team, forge } = watcher.runtime
   const { squad } = team
   const record = watcher.records.get(issue.number)
-  const owner = ownerOf(squad, issue)
-  if (!owner) return 'it is not routed'
-  if (owner.kind === 'human') return `it is for ${owner.name}`
+  if (!ownerOf(squad, issue)) return 'it is not routed'
   if (isBusy(watcher, issue.number)) return 'it is claimed, or was just tried'
   if (record?.pull) return `it has pull request ${forge.pulls.mention(record.pull)}`
   if (record?.researched && goesToFleet(squad, issue) && record.researched === textKey(issue)) return 'it is researched'
-  const withheld = whyWithheld(squad, issue)
-  const unfit = withheld || owner.kind === 'cloud' || goesToFleet(squad, issue) ? undefined : whyUnfit(squad, owner.id)
-  if (unfit) emitOnce(watcher, { type: 'owner-unfit', issue: named(issue), reason: unfit })
-  return withheld ?? unfit
+  return whyWithheld(squad, issue)
 }
 
-/** Why not even research could begin on it, were it new. Its record and its owner count once it is claimed. */
+/** Why its owner could not bring it to a pull request. */
+function runObstacle(watcher: Watcher, issue: Issue, branches: readonly string[]): string | undefined {
+  const { squad } = watcher.runtime.team
+  const owner = ownerOf(squad, issue)
+  if (owner?.kind === 'human') return `it is for ${owner.name}`
+  if (!owner || owner.kind === 'cloud' || goesToFleet(squad, issue)) return undefined
+  const reason = whyUnfit(squad, owner.id) ?? whyNoRoom(issueBranch(issue.number), branches)
+  if (reason) emitOnce(watcher, { type: 'issue-unworkable', issue: named(issue), reason })
+  return reason
+}
+
+/** Why not even research could begin on it, were it new. Puts its labels in order, too. */
 async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<string | undefined> {
+  const verdict = await orNoteFailure(watcher, issue, () => verdictOn(watcher, issue))
+  if (!verdict) return 'it could not be checked'
+  issue.labels = verdict.labels
+  return verdict.wait?.reason
+}
+
+/** Its record and its owner count once it is claimed. */
+async function verdictOn(watcher: Watcher, issue: Issue): Promise<Verdict> {
   const { runtime, verdicts, waives } = watcher
+  // A pull request that takes an issue, or lets go of it, does not change the issue.
+  const closers = (await currentPulls(watcher)).filter(({ closes }) => closes.includes(issue.number))
+  const version = JSON.stringify([issue.updatedAt, issue.labels.toSorted(), closers])
   const known = verdicts.get(issue.number)
-  if (known?.updatedAt === issue.updatedAt && (known.wait?.until ?? Infinity) > runtime.clock.now())
-    return known.wait?.reason
+  if (known?.version === version && (known.wait?.until ?? Infinity) > runtime.clock.now()) return known
+
   const asIfNew = { order: { waives, research: true }, issue, record: { attempts: 0, runs: [] }, inherited: false }
-  const decided = await orNoteFailure(watcher, issue, () => decideStep(runtime, asIfNew))
-  if (!decided) return 'it could not be checked'
-  const wait = decided.step.do === 'wait' ? decided.step : undefined
-  verdicts.set(issue.number, { updatedAt: issue.updatedAt, wait })
+  const { step } = await decideStep(runtime, { ...asIfNew, rival: await findRival(runtime, issue, closers) })
+  const wait = step.do === 'wait' ? step : undefined
+  const { labels } = wait ? issue : await withNewestLabelFirst(runtime.forge.issues, issue)
+  const verdict = { version, labels, wait }
+  verdicts.set(issue.number, verdict)
   if (wait) {
     const { reason, until } = wait
     const timezone = runtime.team.squad.watch.timezone
     emitOnce(watcher, { type: 'issue-held-back', issue: named(issue), reason, until, timezone })
   }
-  return wait?.reason
+  return verdict
 }
 
 /** One issue that cannot be checked, perhaps because it was just deleted, must not hold up the rest. */
@@ -107,7 +137,7 @@ async function orNoteFailure<T>(watcher: Watcher, issue: Issue, check: () => Pro
   try {
     return await check()
   } catch (error) {
-    if (error instanceof RateLimited) throw error
+    if (error instanceof RateLimited || watcher.cancel.aborted) throw error
     watcher.runtime.emit({ type: 'issue-unchecked', issue: named(issue), error: explain(error) })
     watcher.unchecked++
     noteSetback(watcher, issue.number)

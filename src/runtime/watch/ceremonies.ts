@@ -1,6 +1,7 @@
 import { scheduledCeremonies } from '../../model'
 import { explain, MINUTE } from '../../text'
 import { holdIfDue } from '../ceremony/scheduled'
+import { isWaiting } from '../time'
 import { isWatcherOverBudget } from './budget'
 import { addJob, type Watcher } from './watcher'
 
@@ -11,17 +12,15 @@ const RETRY_MS = 10 * MINUTE
 export function startDueCeremonies(watcher: Watcher): void {
   const { runtime, lookAgain } = watcher
   for (const ceremony of scheduledCeremonies(runtime.team.squad)) {
-    if (
-      (lookAgain.get(ceremony.id) ?? 0) > runtime.clock.now() ||
-      [...watcher.jobs].some(job => job.ceremony === ceremony.id)
-    )
+    const from = runtime.clock.now()
+    if (isWaiting(lookAgain.get(ceremony.id), from) || [...watcher.jobs].some(job => job.ceremony === ceremony.id))
       continue
-    lookAgain.set(ceremony.id, runtime.clock.now() + RETRY_MS)
+    lookAgain.set(ceremony.id, { from, until: from + RETRY_MS })
     if (isWatcherOverBudget(watcher)) continue
     addJob(watcher, { issues: [], ceremony: ceremony.id }, async signal => {
       try {
         const { held, nextAt } = await holdIfDue(runtime, ceremony, signal, MINUTE)
-        if (nextAt !== undefined) lookAgain.set(ceremony.id, nextAt)
+        if (nextAt !== undefined) lookAgain.set(ceremony.id, { from, until: nextAt })
         if (!held) return
         watcher.ceremoniesHeld.push({ id: ceremony.id, outcome: held.ending.outcome })
         const { title, ending, quiet, cost } = held

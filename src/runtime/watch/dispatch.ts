@@ -11,6 +11,7 @@ import { workIssues, type WorkOrder } from '../issue/work'
 import { claimIssue, type Claim } from '../ledger/issue-record'
 import { isWatcherOverBudget } from './budget'
 import { findCandidates, findFollowUps, findLeftovers } from './candidates'
+import { pauseFor } from './pace'
 import { selectIssues } from './selection'
 import { addJob, type Taken, type Watcher } from './watcher'
 
@@ -103,7 +104,7 @@ async function claimAll(watcher: Watcher, numbers: readonly number[]): Promise<C
 
 /** If a slot is free, claims these issues and starts one job on those that it got. */
 async function startJob(watcher: Watcher, numbers: readonly number[], order: Omit<WorkOrder, 'signal'>): Promise<void> {
-  const { runtime, backlog, finished, state } = watcher
+  const { runtime, backlog, finished, cancel } = watcher
   const claims = freeSlots(watcher) > 0 ? await claimAll(watcher, numbers) : []
   if (claims.length === 0) return
   const issues = claims.map(({ number }) => number)
@@ -114,8 +115,8 @@ async function startJob(watcher: Watcher, numbers: readonly number[], order: Omi
     try {
       finished.push(...(await workIssues({ ...runtime, emit }, claims, { ...order, signal })))
     } catch (error) {
-      if (error instanceof RateLimited) state.pausedUntil = runtime.clock.now() + error.waitMs
-      const status = error instanceof RateLimited ? 'cancelled' : 'failed'
+      if (error instanceof RateLimited) pauseFor(watcher, error.waitMs)
+      const status = error instanceof RateLimited || cancel.aborted ? 'cancelled' : 'failed'
       finished.push(...issues.map((issue): Result => ({ issue, status, reason: explain(error) })))
     }
   })

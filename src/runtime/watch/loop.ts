@@ -3,14 +3,16 @@ import { join } from 'node:path'
 import { PATHS } from '../../model'
 import { SECOND } from '../../text'
 import type { ConnectedRuntime } from '../connected'
+import { mergeWorktree } from '../issue/delivery'
 import type { Result } from '../issue/result'
 import { memoryWorktree } from '../ledger/memory-branch'
 import { startDueCeremonies } from './ceremonies'
 import { forgetHealth, readHealth } from './health'
-import { nextPollAfter, pauseOf } from './pace'
+import { firstWait, nextWait, pauseOf } from './pace'
 import { collectResults, runRound, tendMemory, type RoundReport } from './round'
 import { freshState, type StateStore } from './state'
 import { statusWriter } from './status'
+import { tidyAtExit } from './superseded'
 import { createWatcher, type Watcher } from './watcher'
 
 export interface WatchOptions {
@@ -41,26 +43,27 @@ export async function watch(runtime: ConnectedRuntime, options: WatchOptions): P
   if (!dryRun) watcher.state = (await options.store.load()) ?? freshState()
   const publish = statusWriter(watcher, options.store)
   const report: WatchReport = { results: [], ceremonies: [] }
-  let nextPoll = once || !runtime.team.squad.watch.schedule ? clock.now() : nextPollAfter(watcher, clock.now())
+  let wait = firstWait(watcher)
 
   while (!watcher.isStopping()) {
-    if (await applyReload(watcher, options)) nextPoll = Math.min(nextPoll, nextPollAfter(watcher, clock.now()))
+    if (await applyReload(watcher, options)) wait.until = Math.min(wait.until, nextWait(watcher).until)
+    if (clock.now() < wait.from) wait = firstWait(watcher)
     const results = await collectResults(watcher)
     const pause = pauseOf(watcher)
-    const isDue = clock.now() >= nextPoll
+    const isDue = once || clock.now() >= wait.until
     // A slot that is free again is filled at once, but a failure waits for the next round.
     if (!pause && (isDue || results.some(({ status }) => status !== 'failed' && status !== 'cancelled'))) {
       if (isDue) watcher.tried.clear()
-      await publish('polling', nextPoll, report.round)
+      await publish('polling', wait.until, report.round)
       report.round = await runRound(watcher)
-      if (isDue) nextPoll = nextPollAfter(watcher, clock.now())
+      if (isDue) wait = nextWait(watcher)
     }
     const waiting = pauseOf(watcher)
     if (!waiting && !dryRun && !watcher.isStopping()) startDueCeremonies(watcher)
     if (!once) await collectCeremonies(watcher)
-    await publish(waiting?.activity ?? 'waiting', Math.max(nextPoll, waiting?.until ?? 0), report.round)
+    await publish(waiting?.activity ?? 'waiting', Math.max(wait.until, waiting?.until ?? 0), report.round)
     if (once) break
-    await clock.sleep(Math.min(SECOND, waiting ? SECOND : Math.max(1, nextPoll - clock.now())), cancel)
+    await clock.sleep(Math.min(SECOND, waiting ? SECOND : Math.max(1, wait.until - clock.now())), cancel)
   }
 
   if (watcher.jobs.size > 0 && !once) runtime.emit({ type: 'watch-stopping', cancelled: cancel.aborted })
@@ -68,7 +71,10 @@ export async function watch(runtime: ConnectedRuntime, options: WatchOptions): P
   await Promise.all([...watcher.jobs].map(({ done }) => done))
   report.results = await collectResults(watcher)
   report.ceremonies = await collectCeremonies(watcher)
-  if (!cancel.aborted && report.results.length > 0) await tendMemory(watcher)
+  if (!cancel.aborted && report.results.length > 0) {
+    await tidyAtExit(watcher)
+    await tendMemory(watcher)
+  }
   await publish('stopped', undefined, report.round)
   if (stopSeen && !readHealth(root).some(({ running }) => running)) rmSync(stopFile, { force: true })
   if (!once) runtime.emit({ type: 'watch-stopped' })
@@ -91,6 +97,7 @@ async function applyReload(watcher: Watcher, { reload }: WatchOptions): Promise<
   watcher.runtime = next
   watcher.verdicts.clear()
   watcher.lookAgain.clear()
+  watcher.lull = undefined
   return true
 }
 
@@ -99,7 +106,11 @@ async function clearAfterDeadWatchers({ root, shell, repository, emit }: Connect
   const known = readHealth(root)
   for (const health of known.filter(({ running }) => !running)) {
     if (health.activity !== 'stopped') await shell.endOrphans(health.owner)
-    await repository.worktree(memoryWorktree(health.owner)).remove()
+    for (const name of [
+      memoryWorktree(health.owner),
+      ...health.working.map(issue => mergeWorktree(health.owner, issue)),
+    ])
+      await repository.worktree(name).remove()
     forgetHealth(root, health)
   }
   if (known.some(({ running }) => running) || !existsSync(join(root, PATHS.stop))) return

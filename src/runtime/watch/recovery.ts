@@ -1,4 +1,5 @@
 import { explain, formatDuration, MINUTE } from '../../text'
+import { pauseFor } from './pace'
 import type { WatchState } from './state'
 import type { Watcher } from './watcher'
 
@@ -15,8 +16,8 @@ const TIERS: ((watcher: Watcher) => Promise<string>)[] = [
     return `checked the sign-in, which works${forge.account.login ? ` as ${forge.account.login}` : ''}`
   },
   ({ runtime }) => runtime.remote.pull(),
-  async ({ runtime, state }) => {
-    state.pausedUntil = runtime.clock.now() + PAUSE_MS
+  async watcher => {
+    pauseFor(watcher, PAUSE_MS)
     return `pausing for ${formatDuration(PAUSE_MS)}`
   },
 ]

@@ -1,19 +1,25 @@
 import { scheduledCeremonies } from '../../model'
-import { explain } from '../../text'
+import { explain, HOUR } from '../../text'
 import { named } from '../events'
 import { RateLimited } from '../forge'
 import { hasFailed, hasSucceeded, reasonInBrief, type Result } from '../issue/result'
-import { readRecords } from '../ledger/issue-record'
+import { isUnfinished, readRecords } from '../ledger/issue-record'
 import { publishMemory } from '../ledger/memory-branch'
-import { refreshBacklog, triage } from './backlog'
-import { ensureAllChecked, findCandidates } from './candidates'
+import { isWaiting } from '../time'
+import { refreshBacklog, stopWithdrawnWork, triage } from './backlog'
+import { ensureAllChecked, findCandidates, findFollowUps } from './candidates'
 import { dispatch } from './dispatch'
-import { cleanUp, forgetOldRecords, salvageMemory, tidyAfterClosing } from './housekeeping'
+import { cleanFiles, forgetOldWork } from './housekeeping'
+import { pauseFor } from './pace'
 import { noteSuccess, recover } from './recovery'
+import { salvageMemory, tidyRuns } from './superseded'
 import { noteSetback, type Watcher } from './watcher'
 
 const KEPT_SIGNALS = 10
 const DRY_RUN_ISSUES = 20
+
+/** Work can die on another machine with no trace on the forge, so the ledger is read this often at least. */
+const LONGEST_LULL = HOUR
 
 export interface RoundReport {
   round: number
@@ -32,18 +38,12 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
   const report: RoundReport = { round: ++state.round, triaged: [] }
   watcher.unchecked = 0
   try {
-    if (!dryRun) await cleanUp(watcher)
+    if (!dryRun) await cleanFiles(watcher)
     if (await refreshBacklog(watcher)) watcher.memoryDue = true
     report.issues = watcher.backlog.size
     report.triaged = await triage(watcher)
-    if (execute) watcher.records = await readRecords(runtime)
     if (execute && dryRun) report.eligible = await preview(watcher)
-    if (execute && !dryRun) {
-      await dispatch(watcher)
-      await tidyAfterClosing(watcher)
-      await salvageMemory(watcher)
-      await forgetOldRecords(watcher)
-    }
+    if (!dryRun && !(await isIdle(watcher))) await tendWork(watcher)
     await tendMemory(watcher)
     ensureAllChecked(watcher)
     noteSuccess(watcher, 'round')
@@ -56,7 +56,31 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
   return report
 }
 
-/** Reports the jobs that have ended, and takes a recovery tier if they failed. */
+/** Answered from memory and by requests that are free, so that an idle round pays nothing for the work of the past. */
+async function isIdle(watcher: Watcher): Promise<boolean> {
+  const { runtime, lull, jobs, records } = watcher
+  if (!isWaiting(lull, runtime.clock.now())) return false
+  if (!runtime.team.squad.watch.execute) return true
+  if (jobs.size > 0 || [...records.values()].some(isUnfinished)) return false
+  return (await findFollowUps(watcher)).length === 0 && (await findCandidates(watcher, 1)).length === 0
+}
+
+async function tendWork(watcher: Watcher): Promise<void> {
+  const { runtime } = watcher
+  const from = runtime.clock.now()
+  watcher.lull = undefined
+  if (runtime.team.squad.watch.execute) {
+    watcher.records = await readRecords(runtime)
+    await stopWithdrawnWork(watcher)
+    await dispatch(watcher)
+    await salvageMemory(watcher)
+    await tidyRuns(watcher)
+  }
+  await forgetOldWork(watcher)
+  watcher.lull = { from, until: from + LONGEST_LULL }
+}
+
+/** Reports the jobs that have ended. A failure rests its issue, and takes a recovery tier unless it is the issue's own. */
 export async function collectResults(watcher: Watcher): Promise<Result[]> {
   const { runtime, state } = watcher
   const results = watcher.finished.splice(0)
@@ -66,6 +90,7 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
     if (status === 'failed' || status === 'handed-over')
       state.signals = [...state.signals, `#${issue} ${status}: ${reasonInBrief(result)}`].slice(-KEPT_SIGNALS)
     watcher.verdicts.delete(issue)
+    watcher.lull = undefined
     if (gone) watcher.backlog.delete(issue)
     if (status === 'failed') noteSetback(watcher, issue)
     else watcher.setbacks.delete(issue)
@@ -73,7 +98,12 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
   }
   // Runs that fail together have one cause, and take one tier.
   if (results.some(hasSucceeded)) noteSuccess(watcher, 'run')
-  else if (results.some(hasFailed) && !watcher.dryRun) await recover(watcher, 'run')
+  else if (
+    results.some(result => hasFailed(result) && !result.isOwnFault) &&
+    !watcher.dryRun &&
+    !watcher.cancel.aborted
+  )
+    await recover(watcher, 'run')
   return results
 }
 
@@ -93,7 +123,7 @@ async function handleFailure(watcher: Watcher, error: unknown): Promise<void> {
   const { runtime, state } = watcher
   if (watcher.cancel.aborted) return
   if (error instanceof RateLimited) {
-    state.pausedUntil = runtime.clock.now() + error.waitMs
+    pauseFor(watcher, error.waitMs)
     runtime.emit({ type: 'rate-limited', error: error.message, waitMs: error.waitMs })
     return
   }
@@ -102,6 +132,7 @@ async function handleFailure(watcher: Watcher, error: unknown): Promise<void> {
 }
 
 async function preview(watcher: Watcher): Promise<number[]> {
+  watcher.records = await readRecords(watcher.runtime)
   const candidates = await findCandidates(watcher, DRY_RUN_ISSUES)
   for (const issue of candidates) watcher.runtime.emit({ type: 'issue-eligible', issue: named(issue) })
   return candidates.map(({ number }) => number)

@@ -46,6 +46,7 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
   const stop = new AbortController()
   const poll = setInterval(() => watcher.isStopping() && stop.abort(cancellation('Ralph is stopping.')), 250)
   try {
+    await runtime.forge.account.refresh()
     const plan = listField((await runtime.ledger.read('plan')).get('plan')?.value.items)
     const { block } = await consultCoordinator(runtime, {
       kind: 'select',
@@ -67,7 +68,11 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
       issue,
       reason: text ?? 'It gave no reason.',
     }))
-    if (take.length + decline.length > 0) return { take, decline }
+    // The coordinator does not see what people answered, and would hand the issue over again and again.
+    const isHandedBack = ({ issue }: Taken): boolean =>
+      Boolean(records.get(issue.number)?.handover ?? records.get(issue.number)?.asked)
+    if (take.length + decline.length > 0)
+      return { take: [...take, ...decline.filter(isHandedBack)], decline: decline.filter(item => !isHandedBack(item)) }
     runtime.emit({ type: 'selection-unusable' })
   } catch (error) {
     if (!stop.signal.aborted) runtime.emit({ type: 'selection-failed', error: messageOf(error) })

@@ -11,6 +11,7 @@ export interface WatchState {
   failures: number
   /** What has to succeed to reset them. An idle round says nothing of whether runs work. */
   failedIn?: 'round' | 'run'
+  pausedAt?: number
   pausedUntil?: number
   /** What blocked recent work, for the coordinator's snapshot. */
   signals: string[]
@@ -26,6 +27,7 @@ const storedState = v.object({
     v.transform(signals => signals.filter(isText)),
   ),
   failedIn: v.fallback(v.optional(v.picklist(['round', 'run'])), undefined),
+  pausedAt: v.fallback(v.optional(storedTime), undefined),
   pausedUntil: v.fallback(v.optional(storedTime), undefined),
 })
 

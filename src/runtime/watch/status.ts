@@ -25,7 +25,7 @@ export function statusWriter(watcher: Watcher, store: StateStore): WriteStatus {
       issues: backlog.size,
       working,
       failures: state.failures,
-      lastError: last?.error ?? (state.failures > 0 ? state.signals.at(-1) : undefined),
+      lastError: last?.error ?? (state.failures > 0 || watcher.setbacks.size > 0 ? state.signals.at(-1) : undefined),
     }
     emit({ type: 'watch-health', health })
     if (activity !== written.activity && (activity === 'overnight' || activity === 'paused') && nextPoll) {

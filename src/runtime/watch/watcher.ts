@@ -1,15 +1,25 @@
 import type { ConnectedRuntime } from '../connected'
 import type { RuntimeEvent } from '../events'
-import type { Issue } from '../forge'
+import type { CurrentPull, Issue } from '../forge'
 import type { IssueStep, Order } from '../issue/next-step'
 import type { Result } from '../issue/result'
 import type { IssueRecord } from '../ledger/issue-record'
 import type { Outcome } from '../session/session'
+import type { Wait } from '../time'
 import { freshState, type WatchState } from './state'
 
 export interface Taken {
   issue: Issue
   approach?: string
+}
+
+/** What the checks that cost requests have shown of an issue. */
+export interface Verdict {
+  /** All that it depends on. */
+  version: string
+  /** The newest `squad:` label first. */
+  labels: string[]
+  wait?: Extract<IssueStep, { do: 'wait' }>
 }
 
 /** Work under way, beside the rounds. */
@@ -40,9 +50,13 @@ export interface Watcher {
   cursor?: number
   listedAt: number
   records: Map<number, IssueRecord & { entry: string }>
+  /** For this long, a round that finds nothing new leaves the ledger and the sessions unread. */
+  lull?: Wait
+  /** Asked for when they are needed, and known until something changes. */
+  pulls?: CurrentPull[]
   /** Checks that cost requests are made once for each version of an issue. */
-  verdicts: Map<number, { updatedAt: number; wait?: Extract<IssueStep, { do: 'wait' }> }>
-  /** Issues whose pull request is merged or closed. They are not asked about again until something changes. */
+  verdicts: Map<number, Verdict>
+  /** Issues whose pull request is merged or closed. They are not asked about again unless it is reopened. */
   endedPulls: Set<number>
   /** How many checks have failed in this round. */
   unchecked: number
@@ -58,7 +72,7 @@ export interface Watcher {
   /** Failures in a row, and the round from which the issue may be tried again. */
   setbacks: Map<number, { count: number; fromRound: number }>
   /** By ceremony, when it may next be due. */
-  lookAgain: Map<string, number>
+  lookAgain: Map<string, Wait>
   /** Those that the loop has not acted on yet. */
   ceremoniesHeld: { id: string; outcome: Outcome }[]
   /** Something may wait for the memory pull request. */
