@@ -9,10 +9,11 @@ const PUBLIC = ['index', 'api', 'presets/library', 'presets/minimal', 'presets/w
 
 const JITI = '\0jiti'
 
-/** By library, the one function that we call. */
+/** By library, the one function or class that we use. */
 const ON_FIRST_USE = new Map([
   ['@babel/parser', 'parse'],
   ['sucrase', 'transform'],
+  ['undici', 'EnvHttpProxyAgent'],
 ])
 
 /** A library with its dependencies as CommonJS, under their licences. */
@@ -90,7 +91,8 @@ export default defineBuildConfig({
             : undefined,
       })
       options.plugins.unshift({
-        // Only a changed config needs these, and jiti's `transform` cannot wait for an `import()`.
+        // Only a changed config needs the parsers, and jiti's `transform` cannot wait for an `import()`.
+        // undici calls `require` in ways that only CommonJS has.
         name: 'require-on-first-use',
         resolveId: id => (ON_FIRST_USE.has(id) ? `\0${id}` : undefined),
         load(id) {
@@ -103,7 +105,10 @@ export default defineBuildConfig({
           })
           return `import { createRequire } from 'node:module'
             import { fileURLToPath } from 'node:url'
-            export const ${name} = (...args) => createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file})).${name}(...args)`
+            export function ${name}(...args) {
+              const library = createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file}))
+              return new.target ? new library.${name}(...args) : library.${name}(...args)
+            }`
         },
       })
       const { onwarn } = options

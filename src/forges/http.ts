@@ -1,5 +1,5 @@
-import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js'
-import { formatDuration, MINUTE, SECOND, SquadError } from '../text'
+import { EnvHttpProxyAgent } from 'undici'
+import { codeOf, formatDuration, messageOf, MINUTE, SECOND, SquadError } from '../text'
 
 const REQUEST_TIMEOUT = MINUTE
 
@@ -16,9 +16,15 @@ export function createFetch(env: NodeJS.ProcessEnv): (url: string, init: Request
     noProxy: env.no_proxy || env.NO_PROXY || '',
   }) as unknown as RequestInit['dispatcher']
   return async (url, init) => {
-    const response = await fetch(url, { ...init, dispatcher })
+    const response = await fetch(url, { ...init, dispatcher }).catch(throwCause)
     return response.body ? new Response(await readBody(response, response.body), response) : response
   }
+}
+
+/** `fetch` wraps what went wrong, and a proxy's refusal twice. */
+function throwCause(error: unknown): never {
+  if (error instanceof Error && error.cause instanceof Error) throwCause(error.cause)
+  throw new Error(messageOf(error) || codeOf(error))
 }
 
 /** As git and curl read it: the scheme may be left out, or be `socks5h`. */

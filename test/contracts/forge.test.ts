@@ -39,6 +39,11 @@ const FORGES = {
         api('POST', `/issues/${number}/labels`, { labels: [label] }, actor),
       close: (number: number) => api('PATCH', `/issues/${number}`, { state: 'closed' }),
       edit: (number: number, body: string) => api('PATCH', `/issues/${number}`, { body }),
+      closePull: (number: number) => api('PATCH', `/pulls/${number}`, { state: 'closed' }),
+      async merge(number: number) {
+        await api('PATCH', `/pulls/${number}`, { draft: false })
+        await api('PUT', `/pulls/${number}/merge`, {})
+      },
       fail: (commit: string, name: string) => checks.set(commit, [{ id: 1, name, conclusion: 'failure', output: {} }]),
       review: (number: number, verdict: string, body: string, remark?: string) =>
         api(
@@ -143,6 +148,23 @@ describe.each(Object.entries(FORGES))('%s', (_, open) => {
       expect.stringContaining(String(pull.number)),
       expect.stringContaining(String(issue)),
     ])
+  })
+
+  test('open and merged pull requests say what they close, and one that was turned down is gone', async () => {
+    const { forge, pull, issue, push, closePull, merge } = await withPull()
+    push('theirs')
+    const { number } = await forge.pulls.open({
+      branch: 'theirs',
+      title: 'Mine',
+      body: forge.issues.closingLine(issue),
+    })
+    expect((await forge.pulls.current()).toSorted((a, b) => a.number - b.number)).toEqual([
+      { number: pull.number, closes: [] },
+      { number, closes: [issue] },
+    ])
+    await closePull(pull.number)
+    await merge(number)
+    expect(await forge.pulls.current()).toEqual([{ number, closes: [issue], mergedAt: expect.any(Number) }])
   })
 
   test('an issue and a pull request each have their own comments, and a pull request is no issue', async () => {

@@ -14,7 +14,7 @@ import { folder } from '../support/repo'
 import { team } from '../support/team'
 
 const squad = team({
-  agents: { dev: { role: 'Developer' }, reader: { role: 'Analyst', tools: ['read'] } },
+  agents: { dev: { role: 'Developer' }, lead: { role: 'Lead' }, reader: { role: 'Analyst', tools: ['read'] } },
   humans: { pat: { role: 'Owner' } },
   routing: { fallback: 'ask' },
   watch: { maxAttempts: 2, quietPeriod: 5 },
@@ -30,6 +30,7 @@ const ISSUE = {
 }
 const NOW = 60 * MINUTE
 const OURS = { record: { pull: 7 }, pull: { number: 7, mention: '!7', state: 'open' } }
+const LEADS = { agent: 'lead', task: { labels: ['squad', 'squad:lead'] } }
 const POSTED = { id: 'a', text: 'Why', posted: true }
 
 /** An issue that can start, but for what is given. */
@@ -63,6 +64,10 @@ test.each([
   ['find out: pull', { pull: undefined }],
   ['wait: pull request !7 is open', { pull: OURS.pull }],
   ['wait: pull request !7 was closed', { ...OURS, pull: { ...OURS.pull, state: 'closed' } }],
+  ['find out: rival', { rival: undefined }],
+  ['wait: pull request !8 is open, and closes it', { rival: { mention: '!8' }, order: { research: true } }],
+  ['wait: pull request !8 was merged to close it', { rival: { mention: '!8', merged: true }, unsettled: LEADS }],
+  ['revise', { ...OURS, feedback: {}, rival: { mention: '!8' }, branches: ['squad/issue-1'] }],
   ['find out: feedback', OURS],
   ['wait: pull request !7 is open', { ...OURS, feedback: null }],
   ['revise', { ...OURS, feedback: {}, approval: 'outdated', order: { research: true } }],
@@ -82,6 +87,14 @@ test.each([
   ['give up', { record: { attempts: 1, running: true }, inherited: true }],
   ['start', { record: { attempts: 1 }, inherited: true }],
   ['resume', { record: { attempts: 1, running: true }, inherited: true, unsettled: { task: {} } }],
+  ['find out: branches', { branches: undefined }],
+  ['wait: the remote has a branch "squad"', { branches: ['squad'], unsettled: LEADS }],
+  ['wait: the remote has a branch "squad/issue-1/x"', { branches: ['squad/issue-1/x'] }],
+  ['start', { branches: ['squad/issue-10', 'squad/issue-10/x', 'squad/issue', 'squad/memory/x'] }],
+  ['leave the branch', { branches: ['squad/issue-1'] }],
+  ['start', { unsettled: LEADS }],
+  ['resume', { unsettled: { ...LEADS, task: { labels: ISSUE.labels } } }],
+  ['wait: it is for Pat', { issue: { labels: ['squad', 'squad:pat'] }, unsettled: LEADS }],
   ['wait: a person has to route it', { issue: { labels: ['squad'] } }],
   ['wait: it is for Pat', { issue: { labels: ['squad', 'squad:pat'] } }],
   ['wait: reader has no tool that can change a file', { issue: { labels: ['squad', 'squad:reader'] } }],

@@ -57,7 +57,11 @@ export async function watcherIn(project, clock = manualClock()) {
   const loaded = await loadTeam({ cwd: project.root })
   if ('error' in loaded) throw loaded.error
   const connection = await connect(loaded.team, logTo(log), true, project.env)
-  const runtime = { ...connection.runtime, clock }
+  return { ...drive({ ...connection.runtime, clock }), log }
+}
+
+/** A watcher whose rounds the test begins. */
+export function drive(runtime) {
   const controller = new AbortController()
   onTestFinished(() => controller.abort())
   const watcher = createWatcher(runtime, { cancel: controller.signal })
@@ -75,8 +79,7 @@ export async function watcherIn(project, clock = manualClock()) {
     /** The name under which `test/compatibility/` knows it. */
     ralph: runtime,
     watcher,
-    clock,
-    log,
+    clock: runtime.clock,
     controller,
     begin,
     settle,

@@ -9,7 +9,7 @@ import { memoryFiles } from '../run/finish'
 import { costOf, describeGate, formatCost, type Run } from '../session/session'
 import { findRival } from './facts'
 import { giveUp } from './handover'
-import { hasLabel } from './labels'
+import { hasLabel, ownerOf, withNewestLabelFirst } from './labels'
 import { whyWithdrawn } from './next-step'
 import { commentOnce, mark, postable } from './posts'
 import type { Result } from './result'
@@ -36,6 +36,7 @@ export function describeDelivery(
     commit: run.commit,
     branch: run.branch,
     labelled,
+    owner: ownerOf(runtime.team.squad, run.task)?.id,
     revises,
     memory: memoryFiles(runtime, run),
     author: run.authors.at(-1),
@@ -100,7 +101,8 @@ async function openPull(runtime: ConnectedRuntime, claim: Claim, delivery: Deliv
   if (!issue?.open) return 'it was closed meanwhile'
   if (hasLabel(issue, squad.watch.skipLabels) || (delivery.labelled && !hasLabel(issue, squad.watch.labels)))
     return 'its labels were changed meanwhile'
-  const withdrawn = whyWithdrawn(squad, issue, await findRival(runtime, issue, await forge.pulls.current()))
+  const rival = await findRival(runtime, issue, await forge.pulls.current())
+  const withdrawn = whyWithdrawn(squad, await withNewestLabelFirst(forge.issues, issue), rival, delivery.owner)
   if (withdrawn) return withdrawn
   if (!(await pushNewBranch(runtime, claim, delivery))) throw new Refused(branchExists(claim.number))
   await claim.save()

@@ -140,8 +140,15 @@ export function whyTaken({ mention, merged }: NonNullable<Facts['rival']>): stri
     : `pull request ${mention} is open, and closes it`
 }
 
-/** Why work that has begun is no longer wanted, if it is not. */
-export function whyWithdrawn(squad: Squad, issue: Issue, rival: Facts['rival']): string | undefined {
+/** Why work that has begun is no longer wanted, if it is not. `formerOwner` had the issue's label when it began. */
+export function whyWithdrawn(
+  squad: Squad,
+  issue: Issue,
+  rival: Facts['rival'],
+  formerOwner?: string,
+): string | undefined {
+  const owner = ownerOf(squad, issue)
+  if (owner?.kind === 'human' && owner.id !== formerOwner) return `it is for ${owner.name}`
   return whyWithheld(squad, issue) ?? (rival ? whyTaken(rival) : undefined)
 }
 

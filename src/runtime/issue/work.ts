@@ -1,6 +1,6 @@
 import { messageOf } from '../../text'
 import type { ConnectedRuntime } from '../connected'
-import { takeBack, type Claim } from '../ledger/issue-record'
+import { issueBranch, takeBack, type Claim } from '../ledger/issue-record'
 import { attempt } from './attempt'
 import { assignCloudAgent, branchExists, deliver, dropDelivery } from './delivery'
 import { decideStep } from './facts'
@@ -62,6 +62,8 @@ async function advance(runtime: ConnectedRuntime, claim: Claim, order: WorkOrder
 
   switch (step.do) {
     case 'forget':
+      // It may have been opened, and merged, with its reply lost.
+      if (record.delivery) record.pull ??= (await runtime.forge.pulls.from(issueBranch(number)))?.number
       await dropDelivery(runtime, claim)
       Object.assign(record, { handover: undefined, findings: undefined })
       return { ...skipped(number, step.reason), gone: true }

@@ -39,6 +39,8 @@ export interface Delivery {
   branch: string
   /** The issue had a watch label, so losing it withdraws the work. */
   labelled?: boolean
+  /** Whom its `squad:` label named when the run began. */
+  owner?: string
   author?: string
   /** The inbox files in the commit. If that is never delivered, they go on the memory pull request. */
   memory?: NewFile[]

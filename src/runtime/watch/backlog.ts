@@ -3,7 +3,7 @@ import { HOUR } from '../../text'
 import { named } from '../events'
 import { Refused, type CurrentPull, type Issue } from '../forge'
 import { findRival } from '../issue/facts'
-import { byPriorityThenAge, hasLabel, ownerOf, routeIssue } from '../issue/labels'
+import { byPriorityThenAge, hasLabel, ownerOf, routeIssue, withNewestLabelFirst } from '../issue/labels'
 import { whyWithdrawn } from '../issue/next-step'
 import { cancellation } from '../stop'
 import { emitOnce, type Watcher } from './watcher'
@@ -50,11 +50,12 @@ export async function stopWithdrawnWork(watcher: Watcher): Promise<void> {
   const { runtime, backlog, records, jobs } = watcher
   for (const { issues, controller } of jobs) {
     const reasons: (string | undefined)[] = []
-    for (const issue of issues.flatMap(number => backlog.get(number) ?? [])) {
-      const rival = records.get(issue.number)?.pull
-        ? null
-        : await findRival(runtime, issue, await currentPulls(watcher))
-      reasons.push(whyWithdrawn(runtime.team.squad, issue, rival))
+    // Feedback on our pull request is answered, whoever else has the issue.
+    for (const listed of issues.flatMap(number => (records.get(number)?.pull ? [] : (backlog.get(number) ?? [])))) {
+      const issue = await withNewestLabelFirst(runtime.forge.issues, listed)
+      reasons.push(
+        whyWithdrawn(runtime.team.squad, issue, await findRival(runtime, issue, await currentPulls(watcher))),
+      )
     }
     if (reasons.length > 0 && reasons.every(Boolean))
       controller.abort(cancellation(`Its issue is left to people: ${reasons[0]}.`))

@@ -68,10 +68,11 @@ async function isIdle(watcher: Watcher): Promise<boolean> {
 async function tendWork(watcher: Watcher): Promise<void> {
   const { runtime } = watcher
   const from = runtime.clock.now()
+  const hasNews = !watcher.lull
   watcher.lull = undefined
   if (runtime.team.squad.watch.execute) {
     watcher.records = await readRecords(runtime)
-    await stopWithdrawnWork(watcher)
+    if (hasNews) await stopWithdrawnWork(watcher)
     await dispatch(watcher)
     await salvageMemory(watcher)
     await tidyRuns(watcher)

@@ -112,13 +112,14 @@ test.each([
   },
 )
 
-test('a branch that a person pushed is not overwritten', async () => {
+test('a branch that a person pushed is not overwritten, and no run is paid for', async () => {
   const hub = await onGitHub()
   await hub.file('Taken')
   hub.origin.git('branch', 'squad/issue-1', 'main')
   await (await watcherIn(hub.project)).round()
   expect(hub.origin.git('rev-parse', 'squad/issue-1')).toBe(hub.origin.git('rev-parse', 'main'))
   expect([await hub.comments(1), await hub.pulls()]).toEqual([[expect.stringContaining('exists already')], []])
+  expect(hub.worked()).toEqual([])
 })
 
 test('a repository without drafts gets a plain pull request', async () => {

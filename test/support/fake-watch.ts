@@ -1,0 +1,57 @@
+import { basename, join } from 'node:path'
+import { newOwner } from '../../src/io/owner'
+import { LAYOUT } from '../../src/targets'
+import { fakeRunner, type Turn } from '../fakes/agents'
+import { manualClock } from '../fakes/clock'
+import { fakeForge } from '../fakes/forge'
+import { createGit, createMachine, gitPorts } from '../fakes/git'
+import { carrier } from '../fakes/port'
+import { AGENTS } from './agent'
+import { folder } from './repo'
+import { team } from './team'
+import { drive, logTo } from './watch'
+
+export const fixes = ({ write, cwd }: Turn) => (write('fix.txt', basename(cwd)), { outcome: 'done', summary: 'Fixed.' })
+
+/**
+ * A repository whose ports are all in memory, for tests of the rules alone. `play` gives the block of the agent's reply,
+ * or a failure. `calls` has the name of each call that left a machine.
+ */
+export function onFakes(play: (turn: Turn) => object = fixes, settings: Record<string, object> = {}) {
+  const clock = manualClock()
+  const git = createGit()
+  const forge = fakeForge(git, clock.now)
+  const squad = team({
+    agents: AGENTS,
+    routing: { defaultAgent: 'dev' },
+    ...settings,
+    watch: { execute: true, quietPeriod: 0, selection: 'priority', ...settings.watch },
+  })
+  const turns: Turn[] = []
+  const calls: string[] = []
+  const noted = carrier(async (name, effect) => (calls.push(name), structuredClone(effect())))
+  const runner = fakeRunner(async turn => {
+    turns.push(turn)
+    const said = await play(turn)
+    return 'kind' in said ? said : `\`\`\`json\n${JSON.stringify(said)}\n\`\`\``
+  })
+
+  function start(machine = createMachine(git, join(folder().root, 'machine')), ownClock = clock) {
+    const log: string[] = []
+    const runtime = {
+      root: machine.root,
+      team: { squad, files: [], inputs: [], layout: LAYOUT },
+      owner: newOwner(),
+      clock: ownClock,
+      emit: logTo(log),
+      forgeName: 'The forge',
+      forge: forge.connect(noted),
+      runner,
+      ...gitPorts(git, machine, { origin: noted, onPush: forge.onPush }),
+    }
+    return { ...drive(runtime), machine, log }
+  }
+  const worked = () =>
+    turns.filter(({ purpose }) => purpose === 'work').map(({ issue, agent }) => `${issue} ${agent.id}`)
+  return { clock, git, forge, turns, calls, worked, start }
+}
