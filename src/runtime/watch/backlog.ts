@@ -17,7 +17,7 @@ export function sortedBacklog({ backlog }: Watcher): Issue[] {
 
 /** Resolves to whether anything has changed. Stops the work on issues that were closed. */
 export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
-  const { backlog, jobs, verdicts, setbacks, endedPulls } = watcher
+  const { backlog, jobs, verdicts, endedPulls } = watcher
   const { forge, clock, team } = watcher.runtime
   let poll = await forge.issues.poll(watcher.cursor)
   const relist = poll.changed && watcher.cursor !== undefined && Math.abs(clock.now() - watcher.listedAt) > RELIST_AFTER
@@ -32,7 +32,7 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
     if (issue.open && hasLabel(issue, team.squad.watch.labels)) backlog.set(issue.number, issue)
     else backlog.delete(issue.number)
   }
-  for (const known of [verdicts, setbacks, endedPulls])
+  for (const known of [verdicts, endedPulls])
     for (const number of known.keys()) if (!backlog.has(number)) known.delete(number)
   for (const { issues, controller } of jobs) {
     if (issues.length > 0 && issues.every(number => !backlog.has(number)))
