@@ -9,11 +9,12 @@ const PUBLIC = ['index', 'api', 'presets/library', 'presets/minimal', 'presets/w
 
 const JITI = '\0jiti'
 
-/** By library, the one function that we call. */
+/** By library, the one function or class that we use. */
 const ON_FIRST_USE = new Map([
   ['@babel/parser', 'parse'],
   ['string-width', 'default'],
   ['sucrase', 'transform'],
+  ['undici', 'EnvHttpProxyAgent'],
 ])
 
 /** A library with its dependencies as CommonJS, under their licences. */
@@ -94,7 +95,7 @@ export default defineBuildConfig({
             : undefined,
       })
       options.plugins.unshift({
-        // Only a changed config or text beyond ASCII needs these, and their callers cannot wait for an `import()`.
+        // Few commands need these, and their callers cannot wait for an `import()`. undici also needs CommonJS's `require`.
         name: 'require-on-first-use',
         resolveId: id => (ON_FIRST_USE.has(id) ? `\0${id}` : undefined),
         load(id) {
@@ -108,7 +109,10 @@ export default defineBuildConfig({
           return `import { createRequire } from 'node:module'
             import { fileURLToPath } from 'node:url'
             let library
-            const call = (...args) => (library ??= createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file}))).${name}(...args)
+            function call(...args) {
+              library ??= createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file}))
+              return new.target ? new library.${name}(...args) : library.${name}(...args)
+            }
             export { call as ${name} }`
         },
       })

@@ -22,6 +22,7 @@ export async function connect(
   emit: Listener,
   needsAgent: boolean,
   env: NodeJS.ProcessEnv = process.env,
+  stop?: AbortSignal,
 ): Promise<Connected> {
   const { root } = team
   const local = await createRuntime(team, emit, false)
@@ -29,9 +30,10 @@ export async function connect(
     watch: team.squad.watch,
     originUrl: originOf(root),
     env,
+    stop,
     warn: message => emit({ type: 'forge-warned', message }),
   })
-  const origin = openOrigin(root, git)
+  const origin = openOrigin(root, { ...git, stop })
   const ports = { ...local, forge, remote: createRemote(root, origin), ledger: createLedger(root, origin) }
   const withTeam: Connected['withTeam'] = async (next, needed) => {
     const launch = { root, squad: next.squad, owner: local.owner, extraEnv: agentEnv }
@@ -49,10 +51,11 @@ export async function connectIfPossible(
   team: LoadedTeam,
   emit: Listener,
   needsAgent: boolean,
+  stop?: AbortSignal,
 ): Promise<ConnectedRuntime | undefined> {
   if (!originOf(team.root)) return undefined
   try {
-    return (await connect(team, emit, needsAgent)).runtime
+    return (await connect(team, emit, needsAgent, process.env, stop)).runtime
   } catch (error) {
     if (!(error instanceof SquadError)) throw error
     emit({ type: 'forge-skipped', forge: MAIN_FORGE.name, error: error.message })

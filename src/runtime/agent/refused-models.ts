@@ -13,7 +13,7 @@ export function readUnavailable(root: string, now: number): Record<string, numbe
   refuseNewer(`${PATHS.state}/${FILE}`, data?.version, VERSION)
   const entries = Object.entries(isData(data?.unavailable) ? data.unavailable : {})
   return Object.fromEntries(
-    entries.flatMap(([model, time]) => (typeof time === 'number' && now - time < DAY ? [[model, time]] : [])),
+    entries.flatMap(([model, time]) => (typeof time === 'number' && Math.abs(now - time) < DAY ? [[model, time]] : [])),
   )
 }
 

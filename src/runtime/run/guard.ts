@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { agentOrCoordinator, grantingGlobs, isMemoryPath, PATHS } from '../../model'
 import { holdsSecret, pathMatcher, withinTime } from '../../text'
-import { isConnected } from '../connected'
+import { fetchDefaultBranch, isConnected } from '../connected'
 import { isDeletion, type FileChange, type Runtime } from '../ports'
 import type { Run, Stage } from '../session/session'
 import { Stop, stopForRepair } from '../stop'
@@ -88,6 +88,7 @@ function findInContent(runtime: Runtime, files: readonly FileChange[], diff: str
 /** What is merged passes no guard, and work on an issue is pushed. So there it has to be public and accepted already. */
 async function findForeignMerges(runtime: Runtime, { merge, issue }: Run): Promise<string[]> {
   if (!merge || issue === undefined || !isConnected(runtime)) return []
+  await fetchDefaultBranch(runtime).catch(stopForRepair)
   const { defaultBranch } = runtime.forge.account
   const violations: string[] = []
   for (const commit of merge.commits) {

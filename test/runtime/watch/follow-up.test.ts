@@ -59,6 +59,32 @@ test('a requested change becomes a new commit on the same pull request, once', a
   ])
 })
 
+test('a review that asks for main gets a merge, and no merge of anything else', async () => {
+  const { hub, round, review } = await delivered(`
+    const shell = command => processes.spawnSync(command, { shell: true })
+    if (turn === 2) shell('git merge --no-ff private')
+    if (turn === 3) shell('git reset --hard HEAD~1; ' + /git merge \\w+/.exec(brief)[0])
+    write('fix-1.txt', 'turn ' + turn)`)
+  const [before, person] = [hub.origin.git('rev-parse', BRANCH), hub.checkout()]
+  for (const path of ['fix-1.txt', '.github/workflows/ci.yml']) person.write(path, 'theirs')
+  person.commit()
+  person.git('push')
+  hub.project.git('branch', 'private', hub.project.git('commit-tree', '-p', 'HEAD', '-m', 'Mine', 'HEAD^{tree}'))
+  await review('mate', 'Merge main.')
+
+  expect((await round()).results).toMatchObject([{ status: 'delivered' }])
+  expect(hub.agent.calls()[2].brief).toContain("was merged, and is not on the remote's main")
+  expect(hub.origin.git('rev-parse', `${BRANCH}^@`)).toBe(`${before}\n${person.git('rev-parse', 'HEAD')}`)
+  expect(hub.origin.git('diff', '--name-only', `main...${BRANCH}`)).toBe('fix-1.txt')
+})
+
+test('a pull request names the ignored files that it lacks, and they are kept', async () => {
+  const { hub, round } = await delivered(`write('.gitignore', 'log/'); write('src/log/index.js', 'x')`)
+  await round()
+  expect((await hub.pulls())[0].body).toMatch(/not included[^]*src\/log\/index\.js/)
+  expect((await hub.project.json('sessions', 'show')).worktree).toBeDefined()
+})
+
 test('failing checks go back with their log, within maxAttempts', async () => {
   const { hub, round, subjects } = await delivered(FIXES, { watch: { maxAttempts: 2 } })
   hub.github.intercept = ({ path }) =>
