@@ -3,9 +3,9 @@ import { join } from 'node:path'
 import { readText } from '../../io/files'
 import type { Footing } from '../../runtime/ports'
 import { clip, unique } from '../../text'
-import { lines, type Git } from './git'
+import { fields, lines, type Git } from './git'
 import { copyIndex, withSnapshot, type Checkout } from './snapshot'
-import { changesBetween, mergeTrees, unmerged, type Committer } from './trees'
+import { mergeTrees, unmerged, type Committer } from './trees'
 
 // A worktree's files mean something only beside the commits that they stand on, and an agent can change those with git.
 
@@ -50,7 +50,8 @@ export async function findFooting(inquiry: Inquiry): Promise<Footing> {
   const left = moves.filter(({ by }) => /^reset$|\(start\)$/.test(by)).map(({ from }) => from)
   const visited = (await othersBelow(inquiry, left, moves)).filter(id => ![base, ...merged].includes(id))
   if (!movedTo && visited.length === 0) return { start, merged }
-  return withSnapshot(inquiry, async ({ tree: found, env }) => {
+  return withSnapshot(inquiry, async ({ env }) => {
+    const found = await git(['write-tree'], { env })
     const { tree, conflicts } = movedTo ? await mergeTrees(git, [movedTo], base, found) : { tree: found, conflicts: [] }
     if (movedTo && conflicts.length > 0)
       return refuse(
@@ -123,7 +124,7 @@ async function readMoves(git: Git): Promise<Move[]> {
 /** The files in which `tree` has what one of these commits changes: merging that commit would add nothing to them. */
 async function findStrays(git: Git, start: string, tree: string, commits: readonly string[]): Promise<string[]> {
   const pathsBetween = async (from: string, to: string): Promise<Set<string>> =>
-    new Set((await changesBetween(git, from, to)).map(({ path }) => path))
+    new Set(fields(await git(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to])))
   const changed = await pathsBetween(start, tree)
   const strays: string[] = []
   for (const commit of commits) {

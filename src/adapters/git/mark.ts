@@ -13,7 +13,7 @@ const MARK = 'squad-mark'
 export async function mark(checkout: Checkout): Promise<void> {
   const { git, gitDir } = checkout
   unmark(checkout)
-  const tree = await withSnapshot(checkout, async snapshot => snapshot.tree)
+  const tree = await withSnapshot(checkout, ({ env }) => git(['write-tree'], { env }))
   mkdirSync(join(gitDir, MARK))
   copyState(gitDir, join(gitDir, MARK, 'state'))
   const head = await git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])
@@ -29,8 +29,8 @@ export async function putBack(checkout: Checkout, keep: readonly FileChange[]): 
   for (const name of stateIn(gitDir)) rmSync(join(gitDir, name), { recursive: true, force: true })
   copyState(join(gitDir, MARK, 'state'), gitDir)
   await git(['update-ref', ref, head])
-  await withSnapshot(checkout, async ({ tree, env }) => {
-    if (tree !== wanted) await git(['read-tree', '--reset', '-u', wanted], { env })
+  await withSnapshot(checkout, async ({ env }) => {
+    if ((await git(['write-tree'], { env })) !== wanted) await git(['read-tree', '--reset', '-u', wanted], { env })
   })
   unmark(checkout)
   return true

@@ -61,10 +61,8 @@ export async function openRepository(root: string): Promise<Repository> {
       return fields(await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', ...flags]))
     },
     async branch(name) {
-      const [tip, worktrees] = await Promise.all([
-        git.maybe(['rev-parse', '--verify', `refs/heads/${name}`]),
-        git(['worktree', 'list', '--porcelain']),
-      ])
+      const tip = await git.maybe(['rev-parse', '--verify', `refs/heads/${name}`])
+      const worktrees = tip ? await git(['worktree', 'list', '--porcelain']) : ''
       const holders = worktrees.split('\n\n').filter(entry => entry.split('\n').includes(`branch refs/heads/${name}`))
       return { tip, checkouts: holders.map(entry => entry.slice('worktree '.length, entry.indexOf('\n'))) }
     },

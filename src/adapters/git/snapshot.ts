@@ -14,12 +14,10 @@ export interface Checkout {
 }
 
 export interface Snapshot {
-  /** Every file that git does not ignore, as it is on the disk. */
-  tree: string
-  /** What differs and is not in the tree: files too large to read, nested repositories, and edits inside submodules. */
-  unread: FileChange[]
-  /** An index that holds the tree. */
+  /** An index with every file that git does not ignore, as it is on the disk. */
   env: { GIT_INDEX_FILE: string }
+  /** What differs and is not in there: files too large to read, nested repositories, and edits inside submodules. */
+  unread: FileChange[]
 }
 
 /** Works on a copy of the index, which spares git from hashing every file, and leaves what is staged alone. */
@@ -29,12 +27,14 @@ export function withSnapshot<T>(checkout: Checkout, use: (snapshot: Snapshot) =>
     const index = join(gitDir, 'index')
     if (existsSync(index)) copyIndex(index, env.GIT_INDEX_FILE)
     else await git(['read-tree', 'HEAD'], { env })
-    const skipped = await findUnreadable(checkout, env, await listChanged(checkout, env))
-    await git(['add', '--all', '--sparse', '--', '.', ...skipped.map(({ path }) => `:(exclude,literal)${path}`)], {
-      env,
-    })
+    const changed = await listChanged(checkout, env)
+    const skipped = await findUnreadable(checkout, env, changed)
+    if (changed.length > 0)
+      await git(['add', '--all', '--sparse', '--', '.', ...skipped.map(({ path }) => `:(exclude,literal)${path}`)], {
+        env,
+      })
     const edited = existsSync(join(folder, '.gitmodules')) ? await findEditedSubmodules(checkout, env) : []
-    return use({ tree: await git(['write-tree'], { env }), unread: [...skipped, ...edited], env })
+    return use({ unread: [...skipped, ...edited], env })
   })
 }
 
@@ -52,7 +52,7 @@ async function listChanged({ folder, git }: Checkout, env: NodeJS.ProcessEnv): P
   const overlooked = tagged(/^[hsS]/).filter(path => existsSync(join(folder, path)))
   for (const flag of overlooked.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : [])
     await git(['update-index', flag, '-z', '--stdin'], { env, input: overlooked.join('\0') })
-  return unique([...tagged(/^[C?]/), ...overlooked])
+  return unique([...tagged(/^[C?M]/), ...overlooked])
 }
 
 /** Git LFS keeps a file out of the commit, so there it may be of any size. git lists a nested repository as a folder. */

@@ -5,9 +5,10 @@ import { identity, withIndex, type Git } from './git'
 
 // Trees and commits, made without a checkout. `git` runs at the top of a worktree.
 
-/** How two trees differ, as what turns the first into the second. */
-export async function changesBetween(git: Git, from: string, to: string): Promise<FileChange[]> {
-  const entries = readRawDiff(await git(['diff-tree', '-r', '--raw', '-z', '--no-renames', '--no-abbrev', from, to]))
+/** What turns a commit into an index. */
+export async function changesIn(git: Git, env: NodeJS.ProcessEnv, base: string): Promise<FileChange[]> {
+  const flags = ['--cached', '--raw', '-z', '--no-renames', '--no-abbrev', '--ignore-submodules=none']
+  const entries = readRawDiff(await git(['diff-index', ...flags, base], { env }))
   if (entries.length === 0) return []
   const input = entries.map(({ old, blob }) => `${old}\n${blob}\n`).join('')
   const sizes = (await git(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n')

@@ -9,7 +9,7 @@ import { createGit, fields, type Git } from './git'
 import { mark, putBack } from './mark'
 import { withSnapshot, type Checkout } from './snapshot'
 import { checkOutSubmodules } from './submodules'
-import { changesBetween, type Committer } from './trees'
+import { changesIn, type Committer } from './trees'
 
 /** The user's checkout, which a worktree belongs to. */
 export interface Home {
@@ -63,8 +63,8 @@ export function openWorktree(home: Home, folder: string): Worktree {
     },
     async changes(base) {
       const checkout = link(home, folder)
-      return withSnapshot(checkout, async ({ tree, unread }) => {
-        const read = await changesBetween(checkout.git, base, tree)
+      return withSnapshot(checkout, async ({ env, unread }) => {
+        const read = await changesIn(checkout.git, env, base)
         return [...read.filter(({ path }) => !unread.some(other => other.path === path)), ...unread]
       })
     },

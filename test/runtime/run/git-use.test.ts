@@ -87,11 +87,18 @@ describe('an agent that uses git', () => {
       'git switch -c side; mkdir .github/workflows; echo x > .github/workflows/x.yml; git add -A; git commit -m x; git switch -; git merge --no-ff side',
       ".github/workflows/x.yml is one of the squad's own files",
     ],
-  ])('is not done after `%s`, nor when it is resumed', async (commands, reason) => {
+  ])('is not done after `%s`', async (commands, reason) => {
     const { project } = await withBranches(shell(commands))
-    const run = await project.json('run', 'Do it')
     const refused = { outcome: 'blocked', reason: expect.stringContaining(reason), worktree: expect.any(String) }
-    expect([run, await project.json('sessions', 'resume', run.id)]).toMatchObject([refused, refused])
+    expect(await project.json('run', 'Do it')).toMatchObject(refused)
+  })
+
+  test('is still refused when it is resumed, though its branch has moved meanwhile', async () => {
+    const { project } = await withBranches(
+      `${shell('git reset --hard rival; echo mine > a.txt')}; reply({ learnings: ['So.'] })`,
+    )
+    const { id } = await project.json('run', 'Do it')
+    expect((await project.json('sessions', 'resume', id)).reason).toContain('the change conflicts in a.txt')
   })
 
   test('keeps its work without a `.git`, and no git finds the repository around the worktree', async () => {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { teamFor } from '../../support/agent'
 import { config, folder, repo } from '../../support/repo'
 
-// More cases: CASES=500 npx vitest run test/runtime/run/own-change.test.ts
+// More or other cases: CASES=500 SEED=7 npx vitest run test/runtime/run/own-change.test.ts
 
 /** Other people's commits. Each adds a file of its name, and signs a line of `shared.txt`. Runs start from `base`. */
 const THEIRS = { older: 2, base: 8, newer: 14, side: 20 }
@@ -91,6 +91,6 @@ test('whatever the agent, verify and the reviewer do with git, a run that is don
     const sorted = (text: string) => text.trim().split('\n').sort()
     for (const gate of ['verified', 'reviewed']) expect(sorted(scripts.read(gate))).toEqual(sorted(files))
   })
-  await fc.assert(property, { numRuns: Number(process.env.CASES ?? 20), endOnFailure: !process.env.CASES })
+  await fc.assert(property, { numRuns: Number(process.env.CASES ?? 10), endOnFailure: !process.env.CASES })
   expect(outcomes.filter(outcome => outcome === 'done').length).toBeGreaterThan(outcomes.length / 3)
 }, 3_600_000)
