@@ -104,8 +104,11 @@ export function isDeletion({ mode }: Pick<FileChange, 'mode'>): boolean {
   return mode === '000000'
 }
 
-/** A larger file is not read, and its `blob` is a stand-in. */
 export const MAX_FILE_BYTES = 50_000_000
+export const MAX_CHANGE_BYTES = 100_000_000
+
+/** How the `blob` begins of what git has not stored, such as a file past those limits. */
+export const UNREAD = 'unread-'
 
 /** The mode of a submodule or nested repository. Its content is in no commit of ours. */
 export const GITLINK = '160000'
@@ -151,19 +154,19 @@ export interface Worktree {
   exists(): boolean
   create(base: string, branch?: string): Promise<void>
   /** Resolves to the paths of those that could not be. */
-  checkOutSubmodules(signal: AbortSignal): Promise<string[]>
-  /** What its files stand on, after someone has used git in it. A change made on another commit is carried back to `base`. */
-  footing(base: string, branch: string): Promise<Footing>
+  checkOutSubmodules(signal: AbortSignal, only?: readonly string[]): Promise<string[]>
+  /** What its files stand on, after someone has used git in it. A change made on another commit is carried back to `base`. `ours` are the commits that we made for it. */
+  footing(base: string, branch: string, ours: readonly string[]): Promise<Footing>
   /** How its files differ from `base`, whether committed, staged or neither. */
   changes(base: string): Promise<FileChange[]>
   /** Its ignored files, from the top of the repository. A folder that is ignored whole is one entry. */
   ignored(): Promise<string[]>
   /** Its HEAD with what is being merged, and the blobs that HEAD and the index have of the files that differ from them. */
   status(): Promise<{ heads: string; blobs: string[] }>
-  /** Saves its files, index and HEAD, until `putBack`. */
+  /** Saves its files, index and HEAD, until `putBack` or `footing`. */
   mark(): Promise<void>
-  /** Goes back to the mark, but for these changes. Ignored files stay. Resolves to whether there was one. */
-  putBack(keep?: readonly FileChange[]): Promise<boolean>
+  /** Goes back to the mark, if there is one, but for these changes. Ignored files stay. */
+  putBack(keep?: readonly FileChange[]): Promise<void>
   /** Lets go of its branch, and stays at its commit. */
   detach(): Promise<void>
   remove(): Promise<void>

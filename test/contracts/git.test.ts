@@ -74,7 +74,8 @@ describe.each(Object.entries(GITS))('%s', (_, createRemoteRepository) => {
       await worktree.mark()
       folder({ 'a.txt': 'kept', 'b.txt': 'undone', 'c.txt': 'gone' }, worktree.root).remove('README.md')
       const keep = (await worktree.changes(base)).filter(({ path }) => path === 'a.txt')
-      expect([await worktree.putBack(keep), await worktree.putBack()]).toEqual([true, false])
+      await worktree.putBack(keep)
+      await worktree.putBack()
       expect(files.snapshot()).toEqual({ 'README.md': 'A project.\n', 'a.txt': 'kept', 'b.txt': 'b' })
     })
 

@@ -119,14 +119,14 @@ export function gitPorts(
       exists,
       ...local<Worktree>({
         checkOutSubmodules: () => [],
-        footing: base => ({ start: base, merged: [] }),
+        footing: base => (machine.marks.delete(root), { start: base, merged: [] }),
         ignored: () => [],
         status: () => ({ heads: '', blobs: [] }),
         detach: () => void machine.checkouts.set(root, undefined),
         mark: () => void machine.marks.set(root, filesIn(root)),
         putBack(keep = []) {
           const marked = machine.marks.get(root)
-          if (!marked) return false
+          if (!marked) return
           const [wanted, now] = [apply(marked, keep), filesIn(root)]
           for (const path of Object.keys({ ...wanted, ...now }).filter(each => wanted[each] !== now[each])) {
             const text = wanted[path]
@@ -134,7 +134,7 @@ export function gitPorts(
             if (text === undefined) rmSync(join(root, path))
             else writeFileSync(join(root, path), text)
           }
-          return machine.marks.delete(root)
+          machine.marks.delete(root)
         },
         create(base, branch) {
           if (exists()) throw new SquadError(`git worktree failed: '${root}' already exists`)

@@ -4,29 +4,18 @@ import { readText } from '../../io/files'
 import type { Footing } from '../../runtime/ports'
 import { clip, unique } from '../../text'
 import { fields, lines, type Git } from './git'
+import { readHistory, type Lineage } from './history'
 import { copyIndex, withSnapshot, type Checkout } from './snapshot'
 import { mergeTrees, unmerged, type Committer } from './trees'
 
 // A worktree's files mean something only beside the commits that they stand on, and an agent can change those with git.
 
-/** In a worktree's git folder: the tips of all refs when it was made. A commit that they reach is someone else's. */
-export const KNOWN_TIPS = 'squad-known'
-
 const UNFINISHED = { 'rebase-merge': 'rebase', 'rebase-apply': 'rebase', sequencer: 'cherry-pick or revert' }
 
-export interface Inquiry extends Checkout {
-  base: string
-  branch: string
+export interface Inquiry extends Checkout, Lineage {
   /** The user's checkout. */
   home: Git
   commit: Committer
-}
-
-interface Move {
-  /** The command, as the reflog has it. */
-  by: string
-  from: string
-  to: string
 }
 
 export async function findFooting(inquiry: Inquiry): Promise<Footing> {
@@ -38,17 +27,18 @@ export async function findFooting(inquiry: Inquiry): Promise<Footing> {
   if (unfinished) return refuse(unfinished)
   const head = await git.maybe(['rev-parse', '--verify', 'HEAD'])
   if (!head) return refuse(`HEAD has no commit. ${again}`)
-  const moves = await readMoves(git)
-  const below = await othersBelow(inquiry, [head, ...lines(readText(join(gitDir, 'MERGE_HEAD')))], moves)
+  const history = await readHistory(inquiry, inquiry.home, inquiry)
+  const below = await history.othersBelow([head, ...lines(readText(join(gitDir, 'MERGE_HEAD')))])
+  // A merge that only fast-forwards leaves no commit that has the base for a parent.
+  for (const tip of below.filter(id => history.forwardedTo.includes(id)))
+    if ((await git.maybe(['merge-base', base, tip])) === base) below.push(base)
   const tips = below.length > 1 ? lines(await git(['merge-base', '--independent', ...below])) : below
   const merged = below.includes(base) ? tips.filter(tip => tip !== base) : []
   const [movedTo, ...more] = below.includes(base) ? [] : tips
   if (below.length === 0 || more.length > 0) return refuse(`HEAD no longer stands on ${short(base)}. ${again}`)
 
   const start = await mergeAll(inquiry, merged)
-  // Unlike a checkout, a reset or a rebase can take along what the commit before it had.
-  const left = moves.filter(({ by }) => /^reset$|\(start\)$/.test(by)).map(({ from }) => from)
-  const visited = (await othersBelow(inquiry, left, moves)).filter(id => ![base, ...merged].includes(id))
+  const visited = (await history.othersBelow(history.left)).filter(id => ![base, ...merged].includes(id))
   if (!movedTo && visited.length === 0) return { start, merged }
   return withSnapshot(inquiry, async ({ env }) => {
     const found = await git(['write-tree'], { env })
@@ -82,25 +72,6 @@ async function findUnfinished({ git, gitDir, folder }: Checkout): Promise<string
     : undefined
 }
 
-/** Going down from `heads` through the commits that were made in this worktree, the first ones that were not. */
-async function othersBelow(inquiry: Inquiry, heads: string[], moves: readonly Move[]): Promise<string[]> {
-  const { git, gitDir, home, base, branch } = inquiry
-  if (heads.every(head => head === base)) return unique(heads)
-  const before = lines(readText(join(gitDir, KNOWN_TIPS)))
-  const known = [base, 'FETCH_HEAD', ...lines(await home.maybe(['rev-parse', 'HEAD'])), ...before]
-  // An amended commit holds all of the one that it replaced, and so stands on it.
-  const amended = new Map(moves.filter(({ by }) => by === 'commit (amend)').map(({ from, to }) => [to, [from]]))
-  const input = [...heads, ...[...amended.values()].flat(), ...known.map(tip => `^${tip}`), ''].join('\n')
-  const flags = ['--ignore-missing', '--parents', '--stdin', '--not', `--exclude=*/${branch}`, '--remotes']
-  const own = new Map(
-    lines(await git(['rev-list', ...flags], { input })).map(line => [line.split(' ')[0], line.split(' ').slice(1)]),
-  )
-  const reached = new Set(heads)
-  for (const id of reached)
-    for (const parent of own.has(id) ? (amended.get(id) ?? own.get(id) ?? []) : []) reached.add(parent)
-  return [...reached].filter(id => !own.has(id))
-}
-
 /** The base with each commit merged in as far as git can do that alone. What differs from it is the agent's. */
 async function mergeAll({ git, base, commit }: Inquiry, merged: readonly string[]): Promise<string> {
   let start = base
@@ -110,15 +81,6 @@ async function mergeAll({ git, base, commit }: Inquiry, merged: readonly string[
     start = await commit(tree, [start, other], `Merge ${short(other)}`)
   }
   return start
-}
-
-/** How HEAD has moved in this worktree. */
-async function readMoves(git: Git): Promise<Move[]> {
-  const log = await git.maybe(['log', '--walk-reflogs', '--no-show-signature', '--format=%H:%gs', 'HEAD', '--'])
-  const entries = lines(log).map(line => line.split(':'))
-  return entries
-    .map(([to = '', by = ''], index) => ({ by, to, from: entries[index + 1]?.[0] ?? to }))
-    .filter(({ from, to }) => from !== to)
 }
 
 /** The files in which `tree` has what one of these commits changes: merging that commit would add nothing to them. */

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFolder, readText } from '../../io/files'
 import type { FileChange } from '../../runtime/ports'
+import { lines } from './git'
 import { withSnapshot, type Checkout } from './snapshot'
 import { writeTree } from './trees'
 
@@ -20,23 +21,24 @@ export async function mark(checkout: Checkout): Promise<void> {
   writeFileSync(join(gitDir, MARK, 'ids'), `${tree}\n${head}`)
 }
 
-export async function putBack(checkout: Checkout, keep: readonly FileChange[]): Promise<boolean> {
+export async function putBack(checkout: Checkout, keep: readonly FileChange[]): Promise<void> {
   const { git, gitDir } = checkout
   const [marked, head, ref] = readText(join(gitDir, MARK, 'ids'))?.split('\n') ?? []
-  if (!marked || !head || !ref) return false
+  if (!marked || !head || !ref) return
   const wanted = keep.length > 0 ? await writeTree(git, marked, keep) : marked
+  const [now, refNow] = lines(await git.maybe(['rev-parse', ref, '--symbolic-full-name', 'HEAD']))
   // First, so that the files are read beside the index that they had. What a gate staged may be an ignored file of the user's.
   for (const name of stateIn(gitDir)) rmSync(join(gitDir, name), { recursive: true, force: true })
   copyState(join(gitDir, MARK, 'state'), gitDir)
-  await git(['update-ref', ref, head])
+  // A branch that has moved while this worktree was not on it is someone else's by now.
+  if (now !== head) await git(['update-ref', '--no-deref', refNow === ref ? ref : 'HEAD', head])
   await withSnapshot(checkout, async ({ env }) => {
     if ((await git(['write-tree'], { env })) !== wanted) await git(['read-tree', '--reset', '-u', wanted], { env })
   })
   unmark(checkout)
-  return true
 }
 
-function unmark({ gitDir }: Checkout): void {
+export function unmark({ gitDir }: Checkout): void {
   rmSync(join(gitDir, MARK, 'ids'), { force: true })
   rmSync(join(gitDir, MARK), { recursive: true, force: true })
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
-import { GITLINK, MAX_FILE_BYTES, type FileChange } from '../../runtime/ports'
+import { GITLINK, MAX_CHANGE_BYTES, MAX_FILE_BYTES, UNREAD, type FileChange } from '../../runtime/ports'
 import { orUndefined, unique } from '../../text'
 import { createGit, fields, withIndex, type Git } from './git'
 import { readRawDiff } from './trees'
@@ -19,6 +19,9 @@ export interface Snapshot {
   /** What differs and is not in there: files too large to read, nested repositories, and edits inside submodules. */
   unread: FileChange[]
 }
+
+/** So that small edits are still seen beside a large tree that `setup` has left. */
+const ALWAYS_READ = 1_000_000
 
 /** Works on a copy of the index, which spares git from hashing every file, and leaves what is staged alone. */
 export function withSnapshot<T>(checkout: Checkout, use: (snapshot: Snapshot) => Promise<T>): Promise<T> {
@@ -42,7 +45,7 @@ export function withSnapshot<T>(checkout: Checkout, use: (snapshot: Snapshot) =>
 export function copyIndex(from: string, to: string): void {
   const { atime, mtime } = statSync(from)
   copyFileSync(from, to)
-  utimesSync(to, atime, new Date(mtime.getTime() - 1000))
+  utimesSync(to, atime, Math.floor(mtime.getTime() / 1000))
 }
 
 /** The files that `git add` would read. One that git was told to overlook is looked at again, unless it is absent from a sparse checkout. */
@@ -55,20 +58,25 @@ async function listChanged({ folder, git }: Checkout, env: NodeJS.ProcessEnv): P
   return unique([...tagged(/^[C?M]/), ...overlooked])
 }
 
-/** Git LFS keeps a file out of the commit, so there it may be of any size. git lists a nested repository as a folder. */
+/** Nested repositories, which git lists as folders, and what is past the limits. Git LFS keeps its files out of the commit. */
 async function findUnreadable(
   { folder, git }: Checkout,
   env: NodeJS.ProcessEnv,
   paths: string[],
 ): Promise<FileChange[]> {
-  const found: FileChange[] = []
-  for (const path of paths) {
-    const bytes = orUndefined(() => lstatSync(join(folder, path)).size) ?? 0
-    if (path.endsWith('/')) found.push({ path: path.slice(0, -1), mode: GITLINK, blob: 'unread' })
-    else if (bytes > MAX_FILE_BYTES && !(await git(['check-attr', 'filter', '--', path], { env })).endsWith(': lfs'))
-      found.push({ path, mode: '100644', blob: `unread-${bytes}`, bytes })
-  }
-  return found
+  const nested = paths
+    .filter(path => path.endsWith('/'))
+    .map(path => ({ path: path.slice(0, -1), mode: GITLINK, blob: UNREAD }))
+  const large = paths
+    .map(path => ({ path, bytes: orUndefined(() => lstatSync(join(folder, path)).size) ?? 0 }))
+    .filter(({ bytes }) => bytes > ALWAYS_READ)
+  if (large.length === 0) return nested
+  const input = large.map(({ path }) => path).join('\0')
+  const filters = (await git(['check-attr', '-z', '--stdin', 'filter'], { env, input })).split('\0')
+  const plain = large.filter((_, index) => filters[3 * index + 2] !== 'lfs')
+  const total = plain.reduce((sum, { bytes }) => sum + (bytes > MAX_FILE_BYTES ? 0 : bytes), 0)
+  const skipped = plain.filter(({ bytes }) => bytes > MAX_FILE_BYTES || total > MAX_CHANGE_BYTES)
+  return [...nested, ...skipped.map(({ path, bytes }) => ({ path, bytes, mode: '100644', blob: UNREAD + bytes }))]
 }
 
 /** Such edits show only against the working tree. The stand-in for the blob tells one set of them from another. */
@@ -77,8 +85,18 @@ async function findEditedSubmodules({ folder, git }: Checkout, env: NodeJS.Proce
     await git(['diff-files', '--raw', '-z', '--no-abbrev', '--ignore-submodules=none'], { env }),
   )
   const describe = async ({ path, mode }: FileChange): Promise<FileChange> => {
-    const status = await createGit(join(folder, path))(['--no-optional-locks', 'status', '--porcelain'])
-    return { path, mode, blob: `unread-${createHash('sha256').update(status).digest('hex')}` }
+    const inside = createGit(join(folder, path))
+    const status = await inside(['--no-optional-locks', 'status', '--porcelain'])
+    const edits = await inside(['diff-index', '--patch', '--no-ext-diff', 'HEAD', '--'])
+    return {
+      path,
+      mode,
+      blob:
+        UNREAD +
+        createHash('sha256')
+          .update(status + edits)
+          .digest('hex'),
+    }
   }
   return Promise.all(dirty.filter(({ mode }) => mode === GITLINK).map(describe))
 }

@@ -1,24 +1,34 @@
 import { existsSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
+import { join, posix, resolve } from 'node:path'
 import { isInside } from '../../io/files'
-import { createGit, fields } from './git'
+import { createGit, fields, type Git } from './git'
 
 /**
  * Checks out the submodules of `folder`, and resolves to the paths of those that could not be. Each comes from the same
  * place in `source` if it is there, which needs neither the network nor a sign-in.
  */
-export async function checkOutSubmodules(folder: string, source: string, signal: AbortSignal): Promise<string[]> {
+export async function checkOutSubmodules(
+  folder: string,
+  source: string,
+  signal: AbortSignal,
+  only?: readonly string[],
+): Promise<string[]> {
   if (!existsSync(join(folder, '.gitmodules'))) return []
   const git = createGit(folder)
   const failed: string[] = []
   const declared = await git.maybe(['config', '-z', '--file=.gitmodules', '--get-regexp', '^submodule\\..*\\.path$'])
   for (const entry of fields(declared)) {
     const [, name = '', path = ''] = /^submodule\.(.*)\.path\n(.*)$/s.exec(entry) ?? []
+    if (only && !only.includes(path)) continue
     const [target, twin] = [join(folder, path), join(source, path)]
-    const update = async (settings: NodeJS.ProcessEnv, ...flags: string[]): Promise<boolean> => {
-      const args = [...Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]), 'submodule']
-      return (await git.maybe([...args, '--quiet', 'update', ...flags, '--', path], { signal })) !== undefined
+    // Settings of one command, since `--init` would write to the config that the user's checkout shares.
+    const update = async (url: string, ...more: string[]): Promise<boolean> => {
+      const settings = [`submodule.${name}.url=${url}`, `submodule.${name}.active=true`, ...more].flatMap(each => [
+        '-c',
+        each,
+      ])
+      return (await git.maybe([...settings, 'submodule', '--quiet', 'update', '--', path], { signal })) !== undefined
     }
     // git refuses a path or a name that leads out of its folder, and so must what is removed below.
     const modules = resolve(folder, await git(['rev-parse', '--git-path', 'modules']))
@@ -26,12 +36,11 @@ export async function checkOutSubmodules(folder: string, source: string, signal:
 
     let isThere = false
     if (existsSync(join(twin, '.git'))) {
-      const key = `submodule.${name}`
-      isThere = await update({ [`${key}.url`]: twin, [`${key}.active`]: 'true', 'protocol.file.allow': 'always' })
+      isThere = await update(twin, 'protocol.file.allow=always')
       if (!isThere && existsSync(join(modules, name)))
         for (const clone of [target, join(modules, name)]) await rm(clone, { recursive: true, force: true })
     }
-    if (isThere || (await update({}, '--init')))
+    if (isThere || (await update(await urlOf(git, name))))
       failed.push(...(await checkOutSubmodules(target, twin, signal)).map(inner => `${path}/${inner}`))
     else {
       failed.push(path)
@@ -39,4 +48,14 @@ export async function checkOutSubmodules(folder: string, source: string, signal:
     }
   }
   return failed
+}
+
+/** The user's own setting comes first. `../` in `.gitmodules` starts from the remote. */
+async function urlOf(git: Git, name: string): Promise<string> {
+  const key = `submodule.${name}.url`
+  const url = (await git.maybe(['config', key])) ?? (await git.maybe(['config', '--file=.gitmodules', key])) ?? ''
+  if (!/^\.\.?\//.test(url)) return url
+  const origin = (await git.maybe(['config', 'remote.origin.url'])) ?? ''
+  const [, host = '', path = ''] = /^(\w+:\/\/[^/]*|[^/]*:)?(.*)$/s.exec(origin) ?? []
+  return host + posix.join(path, url)
 }

@@ -4,9 +4,10 @@ import { basename, join, resolve } from 'node:path'
 import { isFile, listFolder, makeFolder, readText } from '../../io/files'
 import type { Worktree } from '../../runtime/ports'
 import { orUndefined, SquadError } from '../../text'
-import { findFooting, KNOWN_TIPS } from './footing'
+import { findFooting } from './footing'
 import { createGit, fields, type Git } from './git'
-import { mark, putBack } from './mark'
+import { KNOWN_TIPS } from './history'
+import { mark, putBack, unmark } from './mark'
 import { withSnapshot, type Checkout } from './snapshot'
 import { checkOutSubmodules } from './submodules'
 import { changesIn, type Committer } from './trees'
@@ -20,6 +21,9 @@ export interface Home {
   commonDir: string
   commit: Committer
 }
+
+/** The reflog of HEAD tells which commits were made in a worktree. Once it is there, git goes on writing it. */
+const KEEP_REFLOG = ['-c', 'core.logAllRefUpdates=true']
 
 export function openWorktree(home: Home, folder: string): Worktree {
   const root = resolve(folder, home.prefix)
@@ -44,7 +48,7 @@ export function openWorktree(home: Home, folder: string): Worktree {
     async create(base, branch) {
       const tips = branch && (await home.git(['rev-parse', `--exclude=refs/heads/${branch}`, '--all']))
       // Twice forced, it also replaces the record of a worktree that a kill left locked or missing.
-      await home.git(['worktree', 'add', '--quiet', '--force', '--force', '--detach', folder, base])
+      await home.git([...KEEP_REFLOG, 'worktree', 'add', '--quiet', '--force', '--force', '--detach', folder, base])
       makeFolder(root)
       if (!branch) return
       try {
@@ -56,10 +60,14 @@ export function openWorktree(home: Home, folder: string): Worktree {
         throw error
       }
     },
-    checkOutSubmodules: signal => checkOutSubmodules(folder, home.top, signal),
-    async footing(base, branch) {
+    checkOutSubmodules: (signal, only) => checkOutSubmodules(folder, home.top, signal, only),
+    async footing(base, branch, ours) {
       if (!findGitDir(home, folder)) await register(home, folder, base)
-      return findFooting({ ...link(home, folder), base, branch, home: home.git, commit: home.commit })
+      const checkout = link(home, folder)
+      unmark(checkout)
+      // Or each copy of the index would have git hash again all that was checked out in the same second as it was written.
+      await checkout.git.maybe(['update-index', '-q', '--unmerged', '--refresh'])
+      return findFooting({ ...checkout, base, branch, ours, home: home.git, commit: home.commit })
     },
     async changes(base) {
       const checkout = link(home, folder)
@@ -121,7 +129,18 @@ function findGitDir({ commonDir }: Home, folder: string): string | undefined {
 /** For a worktree that git has forgotten, as it does with one that has no `.git` when anyone prunes. Its files stay. */
 async function register(home: Home, folder: string, base: string): Promise<void> {
   const standIn = join(`${folder}.trash`, basename(folder))
-  await home.git(['worktree', 'add', '--quiet', '--force', '--force', '--detach', '--no-checkout', standIn, base])
+  await home.git([
+    ...KEEP_REFLOG,
+    'worktree',
+    'add',
+    '--quiet',
+    '--force',
+    '--force',
+    '--detach',
+    '--no-checkout',
+    standIn,
+    base,
+  ])
   rmSync(join(folder, '.git'), { recursive: true, force: true })
   renameSync(join(standIn, '.git'), join(folder, '.git'))
   rmSync(`${folder}.trash`, { recursive: true })

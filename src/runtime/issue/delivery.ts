@@ -21,6 +21,7 @@ export function describeDelivery(
 ): Delivery {
   const find = memberFinder(runtime.team.squad)
   const gates = run.gates.filter(({ revision }) => revision === run.revisions).map(describeGate)
+  const leftOut = run.gates.findLast(({ gate }) => gate === 'verify')?.detail
   const body = paragraphs(
     // First, so that nothing in the agent's text, such as an open code fence, can hide it.
     run.answers ? `Ralph has pushed ${run.commit.slice(0, 7)} in answer.` : runtime.forge.issues.closingLine(run.issue),
@@ -29,6 +30,7 @@ export function describeDelivery(
       `**Gates:** ${gates.join('; ') || 'none; nothing has checked this change'}${run.revisions > 0 ? ` (revisions: ${run.revisions})` : ''}`,
       `**Cost:** ${formatCost(costOf(run.calls))}`,
     ),
+    leftOut && `A note on \`verify\`:\n\n${fenced(postable(runtime, leftOut))}`,
     run.ignored &&
       `The agent also wrote these files. git ignores them, so they are **not included**:\n\n${fenced(postable(runtime, some(run.ignored, 20)))}`,
     postable(runtime, run.summary ?? ''),

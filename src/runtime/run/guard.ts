@@ -76,10 +76,11 @@ function findInContent(runtime: Runtime, files: readonly FileChange[], diff: str
   const violations = deleted.filter(path => isLog(path) && !path.endsWith('.gitkeep')).map(lost)
   for (const { path: full, added, removed } of readDiff(diff)) {
     const path = fromRoot(runtime, full)
+    const isNamed = runtime.team.squad.hooks.allowedWritePaths?.includes(path)
     // A line that was there before, and only moved or changed, is no new leak.
-    if (holdsSecret(added, removed) && !runtime.team.squad.hooks.allowedWritePaths?.includes(path))
-      violations.push(`${path} holds what looks like a secret`)
-    if (hasConflictMarkers(added) && !hasConflictMarkers(removed)) violations.push(`${path} holds conflict markers`)
+    if (holdsSecret(added, removed) && !isNamed) violations.push(`${path} holds what looks like a secret`)
+    if (hasConflictMarkers(added) && !hasConflictMarkers(removed) && !isNamed)
+      violations.push(`${path} holds conflict markers`)
     if (isLog(path) && !keepsEveryLine(removed, added)) violations.push(lost(path))
   }
   return violations
@@ -98,8 +99,14 @@ async function findForeignMerges(runtime: Runtime, { merge, issue }: Run): Promi
   return violations
 }
 
+/** A manual may show them in a code block. */
 function hasConflictMarkers(text: string): boolean {
-  return /^<{7} /m.test(text) && /^>{7} /m.test(text)
+  let isFenced = false
+  for (const [mark] of text.matchAll(/^(?:<{7} |>{7} |[ \t]*```)/gm)) {
+    if (mark.endsWith('`')) isFenced = !isFenced
+    else if (!isFenced) return true
+  }
+  return false
 }
 
 /** A line may have moved, or have grown where it was. Each is looked for past the last, so that this takes linear time. */

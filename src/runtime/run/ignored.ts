@@ -14,24 +14,24 @@ const MAX_COPIES = 10_000
 /** A folder with more is named as a whole. */
 const MAX_NAMED = 10
 
-/** Dependencies, and what tools keep for themselves. */
-const TOOLS_OWN =
-  /(?:^|\/)(?:\.[^/]+|node_modules|bower_components|__pycache__|venv|[^/]+\.egg-info|Pods|bin|obj)\/|\.(?:log|tmp|bak|orig|swp|pid|py[co]|class|[oa]|so|dll|exe|map|tsbuildinfo|tgz|lock|coverage|DS_Store|\w*cache)$|-lock\.\w+$/
+/** Dependencies, caches, and what compilers leave. */
+const TOOLS_FOLDER =
+  /(?:^|\/)(?:node_modules|bower_components|__pycache__|\.?venv|\.[\w-]*cache|[^/]+\.egg-info|Pods|obj|bin\/(?:Debug|Release))\//
+const TOOLS_FILE =
+  /\.(?:log|tmp|bak|orig|swp|pid|py[co]|class|[oa]|so|dll|exe|(?:[cm]?[jt]s|css)\.map|tsbuildinfo|tgz|lock|coverage|DS_Store|\w*cache)$|-lock\.\w+$|^bin\/[^./]+$/
 
-/** Build output. Below a source folder, such a name is more likely a module that an ignore rule hits by accident. */
 const OUTPUT =
-  /(?:^|\/)(?:dist|_?build|out|output|target|coverage|htmlcov|vendor|deps|te?mp|test-results|[\w-]+-report)\//
-const SOURCES = ['src', 'lib', 'app', 'internal', 'pkg']
+  /(?<=^|\/)(?:\.[^/]+|dist|_?build|out|output|target|coverage|htmlcov|vendor|deps|te?mp|test-results|[\w-]+-report)\//
+
+/** Here such a name is more likely a module that an ignore rule hits by accident. */
+const AMONG_SOURCES = /(?:^|\/)(?:(?:src|lib|internal|pkg)\/|(?:packages|apps|scripts|tools|tests?)\/$)/
 
 function isByProduct(path: string): boolean {
   const output = OUTPUT.exec(path)
   return (
-    TOOLS_OWN.test(path) ||
-    (output !== null &&
-      !path
-        .slice(0, output.index)
-        .split('/')
-        .some(name => SOURCES.includes(name)))
+    TOOLS_FOLDER.test(path) ||
+    TOOLS_FILE.test(path) ||
+    (output !== null && !AMONG_SOURCES.test(path.slice(0, output.index)))
   )
 }
 

@@ -1,14 +1,14 @@
 import { count } from '../../text'
-import { GITLINK, MAX_FILE_BYTES, type FileChange } from '../ports'
-
-const MAX_CHANGE_BYTES = 2 * MAX_FILE_BYTES
+import { GITLINK, MAX_CHANGE_BYTES, MAX_FILE_BYTES, UNREAD, type FileChange } from '../ports'
 
 /** Why no commit can hold this file, if none can. */
-export function whyUnstorable({ path, mode, bytes = 0 }: FileChange): string | undefined {
-  if (mode === GITLINK) return 'is a submodule or a nested repository, whose content no commit here can hold'
+export function whyUnstorable({ path, mode, blob, bytes = 0 }: FileChange): string | undefined {
+  if (mode === GITLINK)
+    return 'is a submodule or a nested repository, whose edited and untracked files no commit here can hold'
   if (path.includes('\uFFFD')) return 'has a name that is not UTF-8'
-  return bytes > MAX_FILE_BYTES
-    ? `has ${megabytes(bytes)}, and the limit for a file is ${megabytes(MAX_FILE_BYTES)}`
+  if (bytes > MAX_FILE_BYTES) return `has ${megabytes(bytes)}, and the limit for a file is ${megabytes(MAX_FILE_BYTES)}`
+  return blob.startsWith(UNREAD)
+    ? `has ${megabytes(bytes)}, and the limit for all files is ${megabytes(MAX_CHANGE_BYTES)}`
     : undefined
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { RuleTier, Task } from '../../model'
-import { redact, slug } from '../../text'
+import { redact, slug, some } from '../../text'
 import { holdAfterRun } from '../ceremony/triggers'
 import type { Runtime, Worktree } from '../ports'
 import type { Ending, Run, Stage } from '../session/session'
@@ -14,7 +14,7 @@ import { review } from './review'
 import type { Step } from './running'
 import { huddle, setup, work } from './stages'
 import { verify } from './verify'
-import { fingerprint, noteWork, startOf } from './work-in-progress'
+import { fingerprint, noteAfterPause, startOf } from './work-in-progress'
 
 export interface RunRequest {
   task: Task
@@ -102,11 +102,19 @@ export async function reopenRun(runtime: Runtime, run: Run): Promise<Run> {
 async function noteEditsByHand({ repository }: Runtime, run: Run, wasKilled: boolean): Promise<void> {
   const worktree = repository.worktree(run.id)
   if (!['verify', 'review', 'commit'].includes(run.stage) || !worktree.exists()) return
-  // After a kill in a gate, its leavings look like edits. Nobody edits the worktree of a watcher that restarts.
-  if (wasKilled && run.watched) return void (await worktree.putBack())
-  const before = fingerprint(run)
-  await noteWork(run, worktree)
+  const [before, start, { changes }] = [fingerprint(run), startOf(run), run]
+  const gone = await noteAfterPause(run, worktree, wasKilled)
   if (fingerprint(run) === before) return
+  if (gone.length > 0) {
+    const copy = await repository.commit(
+      start,
+      changes.filter(change => !whyUnstorable(change)),
+      [],
+      run.title,
+    )
+    const reason = `The run was killed during a gate, and since then its change to ${some(gone)} has gone from the worktree. If that is what you want, resume again. If not, first bring it back there with \`git restore --source ${copy} <file>\`.`
+    Object.assign(run, { unread: true, ending: { outcome: 'blocked', reason } })
+  }
   run.stage = 'verify'
   run.gates = run.gates.filter(({ passed, revision }) => !passed || revision !== run.revisions)
 }

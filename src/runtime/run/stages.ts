@@ -3,6 +3,7 @@ import { clip, paragraphs } from '../../text'
 import { ask } from '../agent/ask'
 import { layTeam } from '../agent/workplace'
 import { holdBeforeWork } from '../ceremony/triggers'
+import { GITLINK } from '../ports'
 import type { Stage } from '../session/session'
 import { Stop } from '../stop'
 import { absenceHint, copyIgnored } from './ignored'
@@ -76,11 +77,17 @@ export async function work(running: Running): Promise<Stage> {
   return 'verify'
 }
 
-async function afterTurn({ runtime, run, worktree }: Running): Promise<void> {
+async function afterTurn({ runtime, run, worktree, signal }: Running): Promise<void> {
   // The agent may have committed on the branch and left it, which must not look as if a person had taken it over.
   run.tip = (await runtime.repository.branch(run.branch)).tip
   const movedFrom = await noteWork(run, worktree)
   if (movedFrom) runtime.emit({ type: 'change-carried-back', from: movedFrom })
+  if (!run.merge || !run.changes.some(({ mode }) => mode === GITLINK)) return
+  // A merge moves a submodule's commit, and not its checkout. That is no edit, if the checkout is still as it began.
+  const touched = new Set((await worktree.changes(run.base)).map(({ path }) => path))
+  const stale = run.changes.filter(({ path, mode }) => mode === GITLINK && !touched.has(path)).map(({ path }) => path)
+  await worktree.checkOutSubmodules(signal, stale)
+  await noteWork(run, worktree)
 }
 
 function member({ runtime }: Running, id: string): Agent {

@@ -14,6 +14,8 @@ interface Verdict {
   output: string
   /** Files of the change that the command wrote anew, as a formatter does. They stay so. */
   rewritten: string[]
+  /** Other files that it changed. They were put back. */
+  others?: string[]
   /** What it did that leaves the change unchecked. That was undone. */
   spoiled?: Spoiled
 }
@@ -34,12 +36,13 @@ export async function verify(running: Running): Promise<Stage> {
   const first = await runOnce(running, command)
   // Only a pass on what it wrote shows that the commit passes.
   const isRewritten = first.ok && first.rewritten.length > 0
-  const { ok, output, rewritten, spoiled } = isRewritten ? await runOnce(running, command) : first
+  const { ok, output, rewritten, others = [], spoiled } = isRewritten ? await runOnce(running, command) : first
   if (spoiled) return refuse(running, command, spoiled)
   if (ok && rewritten.length > 0)
     return refuse(running, command, { how: `rewrites ${some(rewritten)} each time`, isHopeless: false })
 
-  record(running, { gate: 'verify', passed: ok, detail: ok ? undefined : shown(running, output, 2000) })
+  const leftOut = others.length > 0 ? `It changed ${some(others)}, which the commit leaves out.` : undefined
+  record(running, { gate: 'verify', passed: ok, detail: ok ? leftOut : shown(running, output, 2000) })
   if (ok) return (isRewritten ? await guard(running) : undefined) ?? 'review'
   const reason = paragraphs(`\`${command}\` still fails.`, await absenceHint(runtime, worktree, command + output))
   return sendBack(
@@ -78,8 +81,8 @@ function runOnce({ runtime, run, worktree, signal }: Running, command: string): 
     if (rewritten.length + others.length > 0 && (await worktree.status()).heads !== before.heads)
       return spoil('moves the worktree to another commit', true)
     keep.push(...rewritten)
-    if (ok && others.length > 0) runtime.emit({ type: 'verify-left-changes', paths: others })
-    return { ok, output, rewritten: rewritten.map(({ path }) => path) }
+    if (others.length > 0) runtime.emit({ type: 'verify-left-changes', paths: others })
+    return { ok, output, others, rewritten: rewritten.map(({ path }) => path) }
   })
 }
 

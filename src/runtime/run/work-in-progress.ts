@@ -1,8 +1,7 @@
-import { own } from '../../text'
+import { isText, own } from '../../text'
 import type { FileChange, Footing, Worktree } from '../ports'
 import type { Run } from '../session/session'
 import { ignoredSources } from './ignored'
-import { whyUnstorable } from './limits'
 
 // What a run delivers is the agent's own change, exactly as it passed the gates. If that cannot hold, it is not done.
 //
@@ -22,20 +21,32 @@ export function startOf({ base, merge }: Run): string {
 /** Resolves to the commit that the change had to be carried back from, if any. */
 export async function noteWork(run: Run, worktree: Worktree): Promise<Footing['movedFrom']> {
   run.unread = true
-  const { start, merged, movedFrom, fault } = await worktree.footing(run.base, run.branch)
-  const changes = fault ? [] : await worktree.changes(start)
-  // We were killed in a gate. What differs may be a person's edit since, but what is gone has to come back.
-  if (await worktree.putBack(changes.filter(change => !whyUnstorable(change)))) return noteWork(run, worktree)
+  const ours = [run.commit, run.merge?.start].filter(isText)
+  const { start, merged, movedFrom, fault } = await worktree.footing(run.base, run.branch, ours)
   run.fault = fault
   if (fault) return undefined
   const isOwn = (path: string, blob: string): boolean =>
     own(run.incidental, path) !== blob && !run.copied?.includes(path)
   run.merge = merged.length > 0 ? { start, commits: merged } : undefined
-  run.changes = changes.filter(({ path, blob }) => isOwn(path, blob))
+  run.changes = (await worktree.changes(start)).filter(({ path, blob }) => isOwn(path, blob))
   const ignored = (await ignoredSources(worktree)).filter(path => isOwn(path, IGNORED))
   run.ignored = ignored.length > 0 ? ignored : undefined
   run.unread = undefined
   return movedFrom
+}
+
+/**
+ * After a pause, in which a person may have edited the worktree. If we were killed in a gate, its doings look like such
+ * edits. Then this resolves to the files of the change that are gone, which only a person can judge.
+ */
+export async function noteAfterPause(run: Run, worktree: Worktree, wasKilled: boolean): Promise<string[]> {
+  const wasInGate = wasKilled && (run.stage === 'verify' || run.stage === 'review')
+  const { changes } = run
+  // Nobody edits the worktree of a watcher that restarts.
+  if (wasInGate && run.watched) await worktree.putBack()
+  else await noteWork(run, worktree)
+  const left = new Set(run.changes.map(({ path }) => path))
+  return wasInGate ? changes.map(({ path }) => path).filter(path => !left.has(path)) : []
 }
 
 /** After anything but the agent's turn: a file that the agent had not changed is not its work. */

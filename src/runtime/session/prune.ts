@@ -2,7 +2,7 @@ import { DAY, holdsSecret } from '../../text'
 import type { Runtime } from '../ports'
 import { ensureOwnBranch, moveBranch } from '../run/branch'
 import { whyTooLarge, whyUnstorable } from '../run/limits'
-import { noteWork, startOf } from '../run/work-in-progress'
+import { noteAfterPause, startOf } from '../run/work-in-progress'
 import { isRun, type Session } from './session'
 import { readSessions, removeSession, saveSession, statusOf } from './store'
 
@@ -45,10 +45,11 @@ export async function putAside(runtime: Pick<Runtime, 'root' | 'repository'>, se
   const { repository } = runtime
   const worktree = repository.worktree(session.id)
   if (isRun(session) && worktree.exists() && session.ending?.outcome !== 'done') {
-    if (session.stage !== 'setup') await noteWork(session, worktree).catch(() => {})
+    const wasKilled = session.endedAt === undefined
+    const gone = session.stage === 'setup' ? [] : await noteAfterPause(session, worktree, wasKilled).catch(() => [])
     const { changes, commit, merge, unread } = session
     const start = startOf(session)
-    if (unread || changes.some(whyUnstorable) || whyTooLarge(changes)) return false
+    if (unread || gone.length > 0 || changes.some(whyUnstorable) || whyTooLarge(changes)) return false
     if (holdsSecret((await repository.diff(start, changes, 0)).replace(/^[^+].*/gm, ''))) return false
     const message = `Unfinished work of session ${session.id}`
     // What was learned may stand on an earlier start, if the run was resumed since.

@@ -35,6 +35,9 @@ describe('an agent that uses git', () => {
     'echo mine > a.txt; git commit -a --amend -m mine',
     'git reset --soft HEAD~1; echo mine > a.txt',
     'echo mine > a.txt; git commit -am mine; git checkout -b other',
+    'git checkout -b fix; echo mine > a.txt; git commit -am mine; git update-ref refs/remotes/origin/fix HEAD',
+    'git branch late $(git commit-tree -p HEAD -m late newer^{tree}); git checkout late; echo mine > a.txt',
+    'printf "XXX\\n<<<<<<< a\\n>>>>>>> b\\nXXX" | tr X "\\140" > a.txt',
     'git update-index --skip-worktree a.txt; echo mine > a.txt',
     'echo mine > a.txt; rm .git; git -C "$(git rev-parse --show-toplevel || echo $HOME/none)" add -A',
   ])('delivers only its own change after `%s`', async commands => {
@@ -61,6 +64,15 @@ describe('an agent that uses git', () => {
     expect(project.git('diff', '--name-only', 'rival', run.commit)).toBe('a.txt')
   })
 
+  test('has a merge that only fast-forwards delivered as a merge', async () => {
+    const { project } = await withBranches(shell('git merge newer; echo mine > later.txt'))
+    const { commit, files } = await project.json('run', 'Merge newer')
+    expect([files, project.git('rev-parse', `${commit}^@`)]).toEqual([
+      ['later.txt'],
+      project.git('rev-parse', 'main', 'newer'),
+    ])
+  })
+
   test('keeps its merge when the run is put aside and resumed', async () => {
     const { project } = await withBranches(
       `${shell(`${CONFLICT}; echo both > a.txt`)}; if (turn === 1) reply({ outcome: 'blocked', learnings: ['Hard.'] })`,
@@ -77,7 +89,10 @@ describe('an agent that uses git', () => {
   })
 
   test.each([
-    [`${CONFLICT}; git commit -am merged`, 'a.txt holds conflict markers'],
+    [
+      `${CONFLICT}; grep -v '>>>' a.txt > ../half; mv ../half a.txt; git commit -am merged`,
+      'a.txt holds conflict markers',
+    ],
     ['git rm a.txt; git commit -m gone; git merge rival', 'The conflict in a.txt is not resolved'],
     ['echo mine > a.txt; git commit -am mine; git rebase rival', 'A rebase is not finished'],
     ['git reset --hard rival; echo mine > a.txt', 'the change conflicts in a.txt'],
@@ -143,7 +158,7 @@ describe('a gate that writes', () => {
     expect(project.git('show', `${result.commit}:a.txt`)).toBe('tidy')
   })
 
-  test('work that verify had taken away when squadkit was killed comes back', async () => {
+  test('work that verify had taken away when squadkit was killed is named, and can be had back', async () => {
     const marker = folder().path('once')
     const verify = `test -f ${marker} || { git clean -fd; touch ${marker}; sleep 300; }`
     const { project } = await repoWithAgent(`if (turn === 1) write('new.txt', 'new')`, { run: { verify } })
@@ -151,7 +166,10 @@ describe('a gate that writes', () => {
     await expect.poll(() => existsSync(marker)).toBe(true)
     child.kill('SIGKILL')
     await done
-    expect(await project.json('sessions', 'resume')).toMatchObject({ outcome: 'done', files: ['new.txt'] })
+    const { id, outcome, reason, worktree } = await project.json('sessions', 'resume')
+    expect([outcome, reason]).toEqual(['blocked', expect.stringContaining('its change to new.txt has gone')])
+    folder({}, worktree).git(.../git (restore --source \w+)/.exec(reason)[1].split(' '), 'new.txt')
+    expect(await project.json('sessions', 'resume', id)).toMatchObject({ outcome: 'done', files: ['new.txt'] })
   })
 
   test("a reviewer's line is not taken for the author's in the next turn", async () => {
@@ -166,17 +184,30 @@ describe('a gate that writes', () => {
 
 describe('what no commit holds', () => {
   test('an ignored source file is named and kept, and build output is neither', async () => {
-    const written = ['app.js', 'src/log/index.js', 'src/build/a.js', 'log/a.log', 'build/a.js', 'p/node_modules/a/a.js']
+    const written = [
+      'app.js',
+      'src/log/index.js',
+      'src/build/a.js',
+      'log/a.log',
+      'src/bin/a.sh',
+      'bin/Debug/a.json',
+      'build/a.js',
+      'p/node_modules/a/a.js',
+    ]
     const { project } = await repoWithAgent(
       `for (const path of ${JSON.stringify(written)}) write(path, 'x')`,
       { run: { setup: 'echo x > set-up.local', verify: 'echo x > verified.local' } },
-      { '.gitignore': 'log/\nbuild/\nnode_modules\n*.local\n' },
+      { '.gitignore': 'log/\nbin/\nbuild/\nnode_modules\n*.local\n' },
     )
     expect((await project.squad('run', 'Do it')).stdout).toContain(
       'src/build/a.js, src/log/index.js (git ignores them)',
     )
     const run = await project.json('sessions', 'show')
-    expect(run).toMatchObject({ outcome: 'done', files: ['app.js'], ignored: ['src/build/a.js', 'src/log/index.js'] })
+    expect(run).toMatchObject({
+      outcome: 'done',
+      files: ['app.js'],
+      ignored: ['src/bin/a.sh', 'src/build/a.js', 'src/log/index.js'],
+    })
     expect(folder({}, run.worktree).read('src/log/index.js')).toBe('x')
     project.git('switch', run.branch)
   })
@@ -200,6 +231,12 @@ describe('what no commit holds', () => {
     })
     const { reason } = await project.json('run', 'Do it')
     expect(reason).toBe('The change is not allowed: dump.bin has 500 MB, and the limit for a file is 50 MB.')
+    expect(Number(/(\d+) kilobytes/.exec(project.git('count-objects'))[1])).toBeLessThan(300)
+  })
+
+  test('so are files that are past the limit together', async () => {
+    const { project } = await repoWithAgent(`for (const name of 'abc') write(name, ''), fs.truncateSync(name, 40e6)`)
+    expect((await project.json('run', 'Do it')).reason).toContain('a has 40 MB, and the limit for all files is 100 MB')
     expect(Number(/(\d+) kilobytes/.exec(project.git('count-objects'))[1])).toBeLessThan(300)
   })
 

@@ -35,11 +35,22 @@ describe('submodules', () => {
     expect((await project.json('run', 'Do it')).reason).toContain('vendor/lib is a submodule')
   })
 
+  test('a merge that moves one is delivered', async () => {
+    const project = await withSubmodule(`processes.execSync('git merge bump')`)
+    project.git('switch', '--create', 'bump')
+    project.git('-C', 'vendor/lib', 'commit', '--allow-empty', '--message', 'Next')
+    project.commit()
+    project.git('switch', 'main')
+    const { commit } = await project.json('run', 'Do it')
+    expect(project.git('rev-parse', `${commit}^{tree}`)).toBe(project.git('rev-parse', 'bump^{tree}'))
+  })
+
   test('one that cannot be had is named, and is no change', async () => {
     const project = (await withSubmodule(WRITES)).clone()
     project.edit('squad.config.ts', /cat vendor[^"]*/, 'true')
     expect((await project.squad('run', 'Do it')).output).toContain('The submodule vendor/lib could not be checked out')
     expect(await project.json('sessions', 'show')).toMatchObject({ outcome: 'done', files: ['a.txt'] })
+    expect(project.read('.git/config')).not.toContain('submodule')
   })
 })
 
