@@ -54,6 +54,10 @@ const SENTENCES: Wording = {
     'warning',
     `The agent moved to the commit ${e.from.slice(0, 7)}. Only its own change was carried back to where the run began.`,
   ],
+  'edits-adopted': e => [
+    'warning',
+    `${clip(e.paths.join(', '), 200)} changed since the agent's turn, and is taken as your edit.`,
+  ],
   'learning-uncommitted': e => ['warning', `What was learned stays in the session, uncommitted. ${e.error}`],
   'verify-started': e => ['info', `Verifying: ${e.command}`],
   'verify-left-changes': e => [

@@ -23,6 +23,7 @@ interface Events {
   'submodules-missing': { paths: string[] }
   'copy-unmatched': { glob: string }
   'change-carried-back': { from: string }
+  'edits-adopted': { paths: string[] }
   'learning-uncommitted': { error: string }
   'verify-started': { command: string }
   'verify-left-changes': { paths: string[] }

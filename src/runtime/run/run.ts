@@ -99,12 +99,15 @@ export async function reopenRun(runtime: Runtime, run: Run): Promise<Run> {
 }
 
 /** A person may have mended the work meanwhile. That is kept, and has to pass every gate again. */
-async function noteEditsByHand({ repository }: Runtime, run: Run, wasKilled: boolean): Promise<void> {
+async function noteEditsByHand({ repository, emit }: Runtime, run: Run, wasKilled: boolean): Promise<void> {
   const worktree = repository.worktree(run.id)
   if (!['verify', 'review', 'commit'].includes(run.stage) || !worktree.exists()) return
   const [before, start, { changes }] = [fingerprint(run), startOf(run), run]
   const gone = await noteAfterPause(run, worktree, wasKilled)
   if (fingerprint(run) === before) return
+  const known = new Set(changes.map(({ path, blob }) => path + blob))
+  const paths = run.changes.filter(({ path, blob }) => !known.has(path + blob)).map(({ path }) => path)
+  if (paths.length > 0) emit({ type: 'edits-adopted', paths })
   if (gone.length > 0) {
     const copy = await repository.commit(
       start,
