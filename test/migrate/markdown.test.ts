@@ -77,6 +77,7 @@ describe('rosters', () => {
     ['- Mal: Lead\n- Zoe: QA\n\n## Rules for agents\n\n- Commits: small', 'Commits: small'],
     ['- **Mal** — Lead\n- **Zoe** — QA\n- Demos: Fridays', 'Demos: Fridays'],
     ['- Mal: Lead\n- Zoe: QA\n- Testing: Vitest\n- Docs: Zoe\n- Secrets: in the vault', 'Docs: Zoe'],
+    ['- Mal: Lead\n- Zoe: QA\n- Quorum: at least two people\n- Slack: #team-dev', 'at least two'],
     ['- Mal (Lead)\n- Zoe (QA)\n- Deploys — must be signed off by the lead', 'signed off'],
     ['### Mal — Lead\n\n### Zoe — QA\n\n### Merging: never on a Friday\n\nWait.', 'never on a Friday'],
   ])('keep a remark as text, in %j', async (list, remark) => {
@@ -230,6 +231,7 @@ describe('routing', () => {
   test.each([
     ['Escalation', 'Severity | Owner'],
     ['Escalation', 'Issue type | Owner'],
+    ['Incidents', 'Category | Owner'],
     ['Routing by urgency', 'Level | Agent'],
     ['Support', 'Dringlichkeit | Agent'],
   ])('keeps the table of "%s" with %s in the notes', async (heading, header) => {
@@ -264,7 +266,9 @@ test.each([
   ['After', 'A build or test failure.', ['run-failed']],
   ['after', 'Build failure / QA rejects a PR', ['run-failed']],
   ['', 'a failed build', ['run-failed']],
-  ['after', 'tests fail', ['run-failed']],
+  ['after', 'tests fail or the build is broken', ['run-failed']],
+  ['after', 'when the tests are failing', ['run-failed']],
+  ['After', 'Failed CI run', ['run-failed']],
   ['after', 'reviewer rejection', ['review-rejected']],
   ['after', 'failed builds, or a production incident', ['run-failed', 'after a production incident']],
   ['after', 'a failed deploy', ['after a failed deploy']],

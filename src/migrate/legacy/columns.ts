@@ -23,6 +23,7 @@ const WORK =
 /** How bad a thing is, or when or where it happens. Such words turn up in tasks of every kind. */
 const NOT_WORK =
   /\b(?:severity|urgency|impact|risk|level|tier|size|status|state|stage|phase|step|days?|weekday|week|month|date|shift|time ?zone|time|hours|sla|environment|region)\b/i
+const GRADE = /^\W*(?:low|medium|normal|high|critical|blocker|urgent|major|minor|trivial|(?:p|s|sev)[ -]?\d)\W*$/i
 const ROUTING_HEADING = /rout|owner|assign|who (?:does|handles|gets|owns)|→|->/i
 /** Who is called in once work has begun or has gone wrong, and what is not to be routed. */
 const OTHER_HEADING =
@@ -57,10 +58,11 @@ export function findRoutingTables(
   }
 }
 
-/** Undefined where neither the column's title nor the heading tells. */
-function listsWork({ header, under }: Block, { subject }: Columns): boolean | undefined {
+/** Undefined where neither the column nor the heading tells. */
+function listsWork({ header, rows, under }: Block, { subject, holds }: Columns): boolean | undefined {
   const [title = '', heading = ''] = [header[subject], under.at(-1)]
-  if (isOtherScale(title) || !mayRoute(under)) return false
+  const isGraded = holds !== 'labels' && rows.length > 0 && rows.every(({ cells }) => GRADE.test(cells[subject] ?? ''))
+  if (isGraded || isOtherScale(title) || !mayRoute(under)) return false
   return WORK.test(title) || MODULE.test(title) || ROUTING_HEADING.test(heading) || undefined
 }
 

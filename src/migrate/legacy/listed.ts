@@ -14,10 +14,10 @@ const TOPIC = [
   'owner|stack|tech stack|project|created|updated|universe|description|goal|mission|status|size|team size|repo|repository',
   'note|rule|policy|process|convention|default|important|warning|tip|todo|language|time zone|timezone|hours',
   'review|code review|approval|bug|issue|pr|pull request|commit|merge|branch|deploy|releases|escalation',
-  'meeting|standup|cadence|demo',
+  'meeting|standup|cadence|demo|deadline|budget|channel|style|license',
 ].join('|')
 const SENTENCE =
-  /^\d|\b(?:is|are|must|should|shall|will|can|cannot|may|needs?|needed|requires?|required|go(?:es)? to)\b/i
+  /^[\d#]|^https?:|\b(?:is|are|must|should|shall|will|can|cannot|may|needs?|needed|requires?|required|go(?:es)? to)\b/i
 /** "Never on a Friday", but not "reviews every change". */
 const RULE = /^(?!(?!always)\w{3,}s\b).*\b(?:always|never|every|before|after|ask|see)\b/i
 const OCCUPATION = /^\p{L}{3,}(?:er|or|ist|ant|ian)$/iu
@@ -47,8 +47,15 @@ export function membersAmong<Item extends Listed>(items: readonly Item[], folder
   })
   const layouts = new Set(sure.map(layoutOf))
   const fitsIn = (item: Item): boolean =>
-    layouts.has(layoutOf(item)) && (!isNoun(item) || sure.some(({ name }) => roleKind(name)))
+    layouts.has(layoutOf(item)) &&
+    (readsAsRole(item) || !sure.some(readsAsRole)) &&
+    (!isNoun(item) || sure.some(({ name }) => roleKind(name)))
   return possible.filter(item => sure.length === 0 || sure.includes(item) || fitsIn(item))
+}
+
+/** "Captain" or "flies the ship", but not "tight this quarter". */
+function readsAsRole({ role = '' }: Listed): boolean {
+  return /^(?:[\p{Lu}\p{Lo}]|\p{Ll}{3,}s |\p{Ll}+$)/u.test(role)
 }
 
 /** "Testing" or "Secrets: in the vault", but not "Dallas: Captain" or "Dallas: flies the ship". */

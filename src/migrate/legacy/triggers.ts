@@ -1,9 +1,9 @@
 import type { CeremonyEvent } from '../../model'
 
-const CHECK = '(?:builds?|tests?|test suite|ci|lint|checks?|runs?|tasks?)'
-const CHECKS = `${CHECK}(?:(?:/| or | and )${CHECK})*`
+const CHECK = '(?:builds?|tests?|test suite|ci|pipelines?|lint|checks?|runs?|tasks?)'
+const CHECKS = `${CHECK}(?:(?:/| or | and | )${CHECK})*`
 const FAILURE = new RegExp(
-  `^(?:${CHECKS} (?:failures?|fails?|failed|breaks?)|(?:failed|failing|broken) ${CHECKS}|failures?)$`,
+  `^(?:${CHECKS} (?:failures?|errors?|fails?|breaks?|(?:is |are |has |have )?(?:failed|failing|broken))|(?:failed|failing|broken) ${CHECKS}|failures?)$`,
 )
 const REJECTION =
   /^(?:(?:(?:review(?:er)?|pr) )?rejections?|(?:review(?:er)?|qa|lead) rejects(?: (?:the |a )?(?:work|pr))?|rejected (?:reviews?|prs?|work))$/
@@ -19,7 +19,7 @@ export interface Trigger {
 
 /** The event in a trigger such as "after build failure, test failure, or reviewer rejection", if it names one outright. */
 export function readTrigger(prose: string): Trigger | undefined {
-  const list = prose.replace(/^(?:auto(?:matic)?\W+)?(?:(?:after|on|upon|when|whenever):? )?|\.$/gi, '')
+  const list = prose.replace(/^(?:auto(?:matic)?\W+)?(?:(?:after|on|upon|when|whenever):? )*|\.$/gi, '')
   // What follows "if" or "on" narrows all that stands before it, and only a reader can judge that.
   if (/[(:]|\b(?:before|if|only|unless|when|on|in|that|which|twice|during)\b/i.test(list)) return undefined
   const parts = list.split(/\s*[,;]\s*(?:or |and )?| (?:or|\/) /i)
