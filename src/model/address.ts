@@ -10,12 +10,12 @@ const DECORATION = /[*\p{Extended_Pictographic}\p{Emoji_Modifier}]|\uFE0F|\u200D
 const AND = / (?:and|&) /
 
 /** What sets a name off from the task. `Link::new` and `Link:12` are code. */
-const AFTER_NAME = /[,、،—]|:(?![:\d/])| [-–] |$/g
+const AFTER_NAME = /[,、،—]|:(?![:\d/])| [-–] |! | (?:please|(?:can|could|would|will) you) |$/g
 const AFTER_HANDLE = /[ ,、،—:]|[.!?](?: |$)|$/g
 
 /**
  * The members that a title opens by addressing: `Bo, …`, `Bo and Ada: …` or `@api …`. Without an `@` only a name
- * counts, and only with a mark after it, since "Link the docs" and "api: add paging" speak to nobody.
+ * counts, and only with a mark or a request after it, since "Link the docs" and "api: add paging" speak to nobody.
  */
 export function addressees(roster: Pick<Squad, 'agents' | 'humans'>, title: string): Member[] {
   const opening = spoken(title.slice(0, OPENING_CHARS)).replace(GREETING, '')
