@@ -101,6 +101,9 @@ describe('the guard cannot be switched off', () => {
     ['deny', 'rm -rf .github/hooks/'],
     ['deny', 'cp off.json .github/hooks/'],
     ['allow', 'mv CODEOWNERS .github/'],
+    ['deny', 'cd .claude && echo {} > settings.json'],
+    ['allow', 'cd test/fixture && rm -rf .claude .github'],
+    ['allow', 'git commit -m "Move hooks/ -> .github/hooks"'],
     ['deny', 'cat a.json | tee .github/copilot/settings.json'],
     ['allow', 'cat .github/hooks/squad.json > /dev/null; cp .claude/settings.json README.md/x; rm -rf build'],
   ])('%s: %s', (decision, command) => {

@@ -63,7 +63,7 @@ function filesIn(args) {
 }
 
 function wordsOf(line) {
-  return line.replace(/\\\r?\n|["'\\]/g, '').replace(/[;&|()\x60\n]+/g, ' ; ').replace(/>+/g, ' > ').split(/\s+/).filter(Boolean)
+  return line.replace(/\\\r?\n|["'\\]/g, '').replace(/[;&|()\x60\n]+/g, ' ; ').replace(/(?<![-=])>+/g, ' > ').split(/\s+/).filter(Boolean)
 }
 
 function blockedCommand({ line }) {
@@ -106,13 +106,14 @@ function shellTargets(line, cwd) {
   return wordsOf(line).join(' ').split(' ; ').flatMap(command => {
     const words = command.split(' ')
     const operands = words.slice(1).filter(isPlain)
+    if (words[0] === 'cd' && operands.length === 1) cwd = path.resolve(cwd, operands[0])
     const last = /^(git )?(cp|mv|ln) /.test(command) && operands.pop()
     const isFolder = last && fs.existsSync(path.resolve(cwd, last) + path.sep)
     return [
       ...words.filter((word, at) => words[at - 1] === '>' && isPlain(word)),
       ...(/^(git )?(rm|mv|tee|truncate|sed -i\S*) /.test(command) ? operands : []),
       ...(isFolder ? operands.map(file => path.join(last, path.basename(file))) : last ? [last] : []),
-    ]
+    ].map(file => path.resolve(cwd, file))
   })
 }
 
