@@ -30,7 +30,8 @@ export function parseManifest(text: string): Manifest | undefined {
   const data = parseData(text)
   refuseNewer(PATHS.manifest, data?.version, VERSION)
   if (!data || !isData(data.files)) return undefined
-  const foreign = Object.keys(data.files).find(
+  const files = { ...(isData(data.copies) && data.copies), ...data.files }
+  const foreign = Object.keys(files).find(
     path => ![isGeneratedPath, isSkillFilePath, isBlockPath].some(isOurs => isOurs(path)),
   )
   if (foreign !== undefined) {
@@ -41,7 +42,7 @@ export function parseManifest(text: string): Manifest | undefined {
   }
   const wordings = isData(data.wording) ? data.wording : {}
   return new Map(
-    Object.entries(data.files).map(([path, hash]) => [
+    Object.entries(files).map(([path, hash]) => [
       path,
       { text: isText(hash) ? hash : '', wording: [own(wordings, path)].find(isText) },
     ]),
@@ -50,9 +51,13 @@ export function parseManifest(text: string): Manifest | undefined {
 
 export function formatManifest(manifest: Manifest): string {
   const entries = [...manifest].sort(([a], [b]) => compareText(a, b))
+  const texts = entries.map(([path, { text }]) => [path, text] as const)
+  // 0.1.0 loads no team whose `files` has a path that it would not write.
+  const copies = texts.filter(([path]) => !isGeneratedPath(path) && !isBlockPath(path))
   return formatJson({
     version: VERSION,
-    files: Object.fromEntries(entries.map(([path, { text }]) => [path, text])),
+    files: Object.fromEntries(texts.filter(entry => !copies.includes(entry))),
+    copies: copies.length > 0 ? Object.fromEntries(copies) : undefined,
     wording: Object.fromEntries(entries.flatMap(([path, { wording }]) => (hasWording(path) ? [[path, wording]] : []))),
   })
 }

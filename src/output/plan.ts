@@ -9,7 +9,7 @@ import { hasConflict } from './conflicts'
 import { digest, formatManifest, hashText, parseManifest, type Hashes, type Manifest } from './manifest'
 import type { BuildRecord } from './record'
 import { createResolver } from './target'
-import { hasWording, wordingOf } from './wording'
+import { hasWording, saysTheSame, wordingOf } from './wording'
 
 /**
  * Who gave a file the text that it has now. Only `build` can be replaced freely; `merge` and `original` (the
@@ -65,12 +65,6 @@ export function planWrites(
     return hasConflict(text) || record.wasMerged(path, whole) ? 'merge' : 'edit'
   }
 
-  /** What a formatter did stays until the config changes the file, or the two would undo each other for ever. */
-  function isCurrent({ path, content }: CompiledFile, text: string): boolean {
-    const isUnchanged = (): boolean => hashesOf(path).some(old => old.text === manifest.get(path)?.text)
-    return text === content || (hasWording(path) && isUnchanged() && wordingOf(text) === wordingOf(content))
-  }
-
   function planFile(file: CompiledFile): Change[] {
     const { path, content, kind, keys, copy } = file
     const target = resolveTarget(path)
@@ -88,9 +82,12 @@ export function planWrites(
     const bytes = readBytes(target)
     const before = bytes && textOf(path, bytes)
     if (!bytes || before === undefined) return [{ path, kind, keys, copy, after: content, author: 'build' }]
-    const isRight = isCurrent(file, before)
-    if (isRight && isUsable(file, target, bytes) && !twins.has(path.toLowerCase())) return []
-    return [{ path, kind, keys, copy, before, after: content, author: isRight ? 'build' : authorOf(path, before) }]
+    const hashes = hashesOf(path)
+    const isSame = hashes.length > 0 ? saysTheSame(path, before, content) : before === content
+    // What a formatter did stays until the config changes the file, or the two would undo each other for ever.
+    const isCurrent = before === content || (isSame && hashes.some(old => old.text === manifest.get(path)?.text))
+    if (isCurrent && isUsable(file, target, bytes) && !twins.has(path.toLowerCase())) return []
+    return [{ path, kind, keys, copy, before, after: content, author: isSame ? 'build' : authorOf(path, before) }]
   }
 
   const removals = stale.flatMap((path): Change[] => {

@@ -12,6 +12,11 @@ export function hasWording(path: string): boolean {
   return /\.(?:md|json)$|\/workflows\/[^/]+\.yml$/.test(path)
 }
 
+/** Whether two texts of a file differ only in what a formatter changes. */
+export function saysTheSame(path: string, one: string, other: string): boolean {
+  return one === other || (hasWording(path) && wordingOf(one) === wordingOf(other))
+}
+
 /** What JSON, a workflow or Markdown says, apart from how it is laid out. A formatter leaves this the same. */
 export function wordingOf(text: string): string {
   const json = /^[{[]/.test(text) && orUndefined((): unknown => JSON.parse(text))

@@ -1,5 +1,8 @@
+import { join } from 'node:path'
 import { findConfig, type FindOptions } from '../config/load/find'
-import { isInside, relativePath } from '../io/files'
+import { isFile, isInside, readText, relativePath } from '../io/files'
+import type { CompiledFile } from '../model'
+import { saysTheSame } from '../output/wording'
 import type { Team } from '../runtime/ports'
 import { compileSquad, LAYOUT } from '../targets'
 import type { SquadError } from '../text'
@@ -23,5 +26,12 @@ export async function loadTeam({ cwd, config }: FindOptions, earlier: readonly s
     .filter(path => isInside(root, path))
     .map(path => relativePath(root, path))
     .filter(path => !/(?:^|\/)(?:node_modules\/|package\.json$)/.test(path))
-  return { tracked, watch, team: { ...result.value, files: compileSquad(result.value.squad), inputs, layout: LAYOUT } }
+  const files = compileSquad(result.value.squad).map(compiled => asFormatted(root, compiled))
+  return { tracked, watch, team: { ...result.value, files, inputs, layout: LAYOUT } }
+}
+
+/** The team is laid over each worktree. In build's own layout, it would fail a `verify` that checks the format. */
+function asFormatted(root: string, file: CompiledFile): CompiledFile {
+  const text = isFile(join(root, file.path)) ? readText(join(root, file.path)) : undefined
+  return text !== undefined && saysTheSame(file.path, text, file.content) ? { ...file, content: text } : file
 }

@@ -80,6 +80,8 @@ describe('the files beside a SKILL.md', () => {
     for (const place of ['.github', '.squad']) expect(project.snapshot(`${place}/skills/pdf`)).toEqual(expected)
     expect(statSync(project.path('.github/skills/pdf/scripts/fill.py')).mode & 0o100).toBe(0o100)
     expect((await project.squad('build', '--check')).code).toBe(0)
+    // 0.1.0 would refuse the manifest.
+    expect(Object.keys(JSON.parse(project.read('.squad/manifest.json')).files).join()).not.toContain('fill.py')
 
     project.write('.github/skills/pdf/scripts/fill.py', ' print(1)\n')
     expect((await project.squad('build')).stderr).toContain('fill.py was edited')

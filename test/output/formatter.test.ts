@@ -1,6 +1,7 @@
 import { format, getFileInfo } from 'prettier'
 import { expect, test } from 'vitest'
 import { wordingOf } from '../../src/output/wording'
+import { loadTeam } from '../../src/project/team'
 import { builtRepo, type Repo } from '../support/repo'
 
 const TEAM = JSON.stringify({
@@ -44,6 +45,10 @@ test.each(STYLES)('after prettier with %j, build and the format check both have 
 test('an edit to a formatted file is still refused, and a change of layout in the config is still built', async () => {
   const project = await builtRepo(TEAM)
   await prettify(project)
+  // What a run lays over its worktree has to pass the project's format check too.
+  expect(await loadTeam({ cwd: project.root })).toMatchObject({
+    team: { files: expect.arrayContaining([expect.objectContaining({ content: project.read('.squad/team.md') })]) },
+  })
   project.edit('squad.config.ts', '* *two*', '  * *two*')
   await project.squad('build')
   expect(project.read('.squad/team.md')).toContain('  * *two*')
@@ -56,6 +61,13 @@ test('an edit to a formatted file is still refused, and a change of layout in th
     '.github/hooks/squad-guard.cjs',
     '.squad/routing.md',
   ])
+})
+
+test('a charter that was formatted along with what was built from it is built again', async () => {
+  const team = JSON.stringify({ agents: { api: { role: 'Backend', charter: './api.md' } } })
+  const project = await builtRepo(team, { 'api.md': '```css\na{color:#FFF;opacity:.50}\n```\n' })
+  await prettify(project, { singleQuote: true })
+  expect(await refused(project)).toEqual([])
 })
 
 test.each([
