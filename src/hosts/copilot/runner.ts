@@ -15,10 +15,10 @@ const EFFORT_REFUSED = /reasoning[ _-]effort/i
 
 /** How Copilot and its API say that this account cannot have a model. */
 const MODEL_REFUSED = [
-  /\bmodel\b.{0,80}\b(?:not (?:found|supported|available|enabled|accessible|allowed)|unavailable|does not exist|is disabled|(?:disabled|blocked) by|requires enablement)/i,
+  /\bmodel\b.{0,80}\b(?:(?:not|isn't|no longer) (?:found|supported|available|enabled|accessible|allowed)|unavailable|does not exist|is disabled|(?:disabled|blocked) by|requires enablement)/i,
   /\bno (?:(?:supported |available )models?|models? (?:is |are )?available|endpoints available for this model)\b/i,
-  /\b(?:(?:enable|access to) this|unknown|unsupported|invalid) model\b/i,
-  /--model\b.{0,80}\bis invalid|\binvalid value .{0,80}--model\b/i,
+  /\b(?:(?:enable|access to)(?: this| the)?|unknown|unsupported|invalid) model\b/i,
+  /--model\b.{0,80}\b(?:is invalid|to enable)|\binvalid value .{0,80}--model\b/i,
   /\b(?:model_not_(?:supported|found|available)|no_available_model|unsupported_api_for_model)/,
 ]
 
