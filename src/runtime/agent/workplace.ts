@@ -1,6 +1,7 @@
-import { lstatSync, rmSync } from 'node:fs'
+import { chmodSync, lstatSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { ancestors, isInside, readText, writeAtomic } from '../../io/files'
+import { ancestors, isInside, readBytes, writeAtomic } from '../../io/files'
+import type { CompiledFile } from '../../model'
 import type { Runtime, Worktree } from '../ports'
 
 /**
@@ -12,14 +13,20 @@ export function layTeam(
   worktree: Worktree,
   skip: (path: string) => boolean = () => false,
 ): boolean {
-  const stale = team.files.filter(
-    ({ path, kind, content }) => kind === 'generated' && !skip(path) && readText(join(worktree.root, path)) !== content,
-  )
-  for (const { path, content } of stale) writeInside(worktree.root, path, content)
+  // Not decoded: a host passes over a hook that was committed with a byte order mark.
+  const isThere = ({ path, content, copy }: CompiledFile): boolean | undefined => {
+    const bytes = readBytes(join(worktree.root, path))
+    return copy ? bytes?.equals(copy.bytes) : bytes?.toString().replaceAll('\r\n', '\n') === content
+  }
+  const stale = team.files.filter(file => file.kind === 'generated' && !skip(file.path) && !isThere(file))
+  for (const { path, content, copy } of stale) {
+    writeInside(worktree.root, path, copy?.bytes ?? content)
+    if (copy?.isExecutable) chmodSync(join(worktree.root, path), 0o755)
+  }
   return stale.length > 0
 }
 
-export function writeInside(root: string, path: string, content: string): void {
+export function writeInside(root: string, path: string, content: string | Uint8Array): void {
   clearWay(root, path)
   writeAtomic(join(root, path), content)
 }
