@@ -3,9 +3,10 @@ import { join } from 'node:path'
 import { readText } from '../../io/files'
 import type { Footing } from '../../runtime/ports'
 import { clip, unique } from '../../text'
-import { fields, lines, type Git } from './git'
+import { lines, type Git } from './git'
 import { readHistory, type Lineage } from './history'
 import { copyIndex, withSnapshot, type Checkout } from './snapshot'
+import { findForgottenMerges, findStrays } from './strays'
 import { mergeTrees, unmerged, type Committer } from './trees'
 
 // A worktree's files mean something only beside the commits that they stand on, and an agent can change those with git.
@@ -32,13 +33,15 @@ export async function findFooting(inquiry: Inquiry): Promise<Footing> {
   // A merge that only fast-forwards leaves no commit that has the base for a parent.
   for (const tip of below.filter(id => history.forwardedTo.includes(id)))
     if ((await git.maybe(['merge-base', base, tip])) === base) below.push(base)
+  const visited = (await history.othersBelow(history.left)).filter(id => id !== base)
+  const forgotten = history.mayHaveForgotten ? await findForgottenMerges(inquiry, [base, ...below]) : []
+  below.push(...forgotten.filter(tip => !below.includes(tip) && !visited.includes(tip)))
   const tips = below.length > 1 ? lines(await git(['merge-base', '--independent', ...below])) : below
   const merged = below.includes(base) ? tips.filter(tip => tip !== base) : []
   const [movedTo, ...more] = below.includes(base) ? [] : tips
   if (below.length === 0 || more.length > 0) return refuse(`HEAD no longer stands on ${short(base)}. ${again}`)
 
   const start = await mergeAll(inquiry, merged)
-  const visited = (await history.othersBelow(history.left)).filter(id => ![base, ...merged].includes(id))
   if (!movedTo && visited.length === 0) return { start, merged }
   return withSnapshot(inquiry, async ({ env }) => {
     const found = await git(['write-tree'], { env })
@@ -47,7 +50,7 @@ export async function findFooting(inquiry: Inquiry): Promise<Footing> {
       return refuse(
         `HEAD was moved to ${short(movedTo)}, and on ${short(base)} the change conflicts in ${listed(conflicts)}. ${again}. To bring in other commits, merge them`,
       )
-    const strays = await findStrays(git, start, tree, visited)
+    const strays = await findStrays(git, { base, start, merged }, tree, visited)
     if (strays.length > 0)
       return refuse(`A reset or rebase has left another commit's changes in ${listed(strays)}. ${again}`)
     if (!movedTo) return { start, merged }
@@ -81,22 +84,6 @@ async function mergeAll({ git, base, commit }: Inquiry, merged: readonly string[
     start = await commit(tree, [start, other], `Merge ${short(other)}`)
   }
   return start
-}
-
-/** The files in which `tree` has what one of these commits changes: merging that commit would add nothing to them. */
-async function findStrays(git: Git, start: string, tree: string, commits: readonly string[]): Promise<string[]> {
-  const pathsBetween = async (from: string, to: string): Promise<Set<string>> =>
-    new Set(fields(await git(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to])))
-  const changed = await pathsBetween(start, tree)
-  const strays: string[] = []
-  for (const commit of commits) {
-    for (const from of unique([start, ...lines(await git.maybe(['merge-base', start, commit]))])) {
-      const merge = await mergeTrees(git, [from], tree, commit)
-      const lacking = new Set([...merge.conflicts, ...(await pathsBetween(tree, merge.tree))])
-      strays.push(...[...(await pathsBetween(from, commit))].filter(path => changed.has(path) && !lacking.has(path)))
-    }
-  }
-  return unique(strays)
 }
 
 function short(commit: string): string {

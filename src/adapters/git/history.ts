@@ -13,11 +13,15 @@ export const KNOWN_TIPS = 'squad-known'
 const MAKES =
   /^(?:commit|cherry-pick(?!: fast-forward)|revert|am)\b(?! --abort)|^[^:]*\((?:pick|continue|reword|edit|squash|fixup|merge)\):|^[^:]*: Merge made by/
 
+const RESETS = /^reset:|^[^:]*\(start\):/
+
 export interface History {
   /** Going down from `heads` through the run's own commits, the first ones that are not. */
   othersBelow(heads: readonly string[]): Promise<string[]>
   /** The commits that HEAD has left by a reset or a rebase. Unlike a checkout, those can take its changes along. */
   left: string[]
+  /** Whether there was a checkout, reset, stash or rebase, each of which drops a merge that is under way. */
+  mayHaveForgotten: boolean
   /** The commits that a merge has fast-forwarded to. */
   forwardedTo: string[]
 }
@@ -67,7 +71,14 @@ export async function readHistory(
 
   return {
     othersBelow,
-    left: movesBy(/^reset:|^[^:]*\(start\):/).map(({ from }) => from),
+    // The first checkout is ours.
+    mayHaveForgotten: moves
+      .slice(
+        0,
+        moves.findLastIndex(({ how }) => how.startsWith('checkout:')),
+      )
+      .some(({ how }) => RESETS.test(how) || how.startsWith('checkout:')),
+    left: movesBy(RESETS).map(({ from }) => from),
     forwardedTo: movesBy(/^(?:merge|pull)\b.*: Fast-forward/).map(({ to }) => to),
   }
 }

@@ -1,9 +1,9 @@
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { listFolder, readText } from '../../io/files'
+import { listFolder, makeFolder, readText } from '../../io/files'
 import type { FileChange } from '../../runtime/ports'
 import { lines } from './git'
-import { withSnapshot, type Checkout } from './snapshot'
+import { copyIndex, withSnapshot, type Checkout } from './snapshot'
 import { writeTree } from './trees'
 
 // A mark is a worktree's state, saved in its git folder so that it outlasts a crash: the files as a tree, and a copy of
@@ -15,7 +15,7 @@ export async function mark(checkout: Checkout): Promise<void> {
   const { git, gitDir } = checkout
   unmark(checkout)
   const tree = await withSnapshot(checkout, ({ env }) => git(['write-tree'], { env }))
-  mkdirSync(join(gitDir, MARK))
+  makeFolder(join(gitDir, MARK, 'state'))
   copyState(gitDir, join(gitDir, MARK, 'state'))
   const head = await git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])
   writeFileSync(join(gitDir, MARK, 'ids'), `${tree}\n${head}`)
@@ -44,8 +44,10 @@ export function unmark({ gitDir }: Checkout): void {
 }
 
 function copyState(from: string, to: string): void {
-  for (const name of stateIn(from))
-    cpSync(join(from, name), join(to, name), { recursive: true, preserveTimestamps: true })
+  for (const name of stateIn(from)) {
+    if (name === 'index') copyIndex(join(from, name), join(to, name))
+    else cpSync(join(from, name), join(to, name), { recursive: true })
+  }
 }
 
 /** Not what ties the worktree to its repository, nor its submodules' repositories. */

@@ -43,9 +43,9 @@ export function withSnapshot<T>(checkout: Checkout, use: (snapshot: Snapshot) =>
 
 /** git compares each file's time with the index's own, to know which entries it can trust. */
 export function copyIndex(from: string, to: string): void {
-  const { atime, mtime } = statSync(from)
+  const { atime, mtimeMs } = statSync(from)
   copyFileSync(from, to)
-  utimesSync(to, atime, Math.floor(mtime.getTime() / 1000))
+  utimesSync(to, atime, Math.floor(mtimeMs / 1000))
 }
 
 /** The files that `git add` would read. One that git was told to overlook is looked at again, unless it is absent from a sparse checkout. */
@@ -53,8 +53,13 @@ async function listChanged({ folder, git }: Checkout, env: NodeJS.ProcessEnv): P
   const listed = fields(await git(['ls-files', '-v', '-z', '-cmo', '--exclude-standard'], { env }))
   const tagged = (tag: RegExp): string[] => listed.filter(line => tag.test(line)).map(line => line.slice(2))
   const overlooked = tagged(/^[hsS]/).filter(path => existsSync(join(folder, path)))
-  for (const flag of overlooked.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : [])
-    await git(['update-index', flag, '-z', '--stdin'], { env, input: overlooked.join('\0') })
+  if (overlooked.length > 0) {
+    // Entered anew, they lose the flag, and the times by which git could take them for unchanged.
+    const paths = new Set(overlooked)
+    const entries = fields(await git(['ls-files', '--stage', '-z'], { env }))
+    const input = entries.filter(entry => paths.has(entry.slice(entry.indexOf('\t') + 1))).join('\0')
+    await git(['update-index', '-z', '--index-info'], { env, input })
+  }
   return unique([...tagged(/^[C?M]/), ...overlooked])
 }
 

@@ -64,14 +64,17 @@ describe('an agent that uses git', () => {
     expect(project.git('diff', '--name-only', 'rival', run.commit)).toBe('a.txt')
   })
 
-  test('has a merge that only fast-forwards delivered as a merge', async () => {
-    const { project } = await withBranches(shell('git merge newer; echo mine > later.txt'))
-    const { commit, files } = await project.json('run', 'Merge newer')
-    expect([files, project.git('rev-parse', `${commit}^@`)]).toEqual([
-      ['later.txt'],
-      project.git('rev-parse', 'main', 'newer'),
-    ])
-  })
+  test.each(['git merge newer', 'git merge --no-ff --no-commit newer; git stash; git stash pop'])(
+    'has `%s` delivered as a merge',
+    async merge => {
+      const { project } = await withBranches(shell(`${merge}; echo mine > later.txt`))
+      const { commit, files } = await project.json('run', 'Merge newer')
+      expect([files, project.git('rev-parse', `${commit}^@`)]).toEqual([
+        ['later.txt'],
+        project.git('rev-parse', 'main', 'newer'),
+      ])
+    },
+  )
 
   test('keeps its merge when the run is put aside and resumed', async () => {
     const { project } = await withBranches(
@@ -96,7 +99,11 @@ describe('an agent that uses git', () => {
     ['git rm a.txt; git commit -m gone; git merge rival', 'The conflict in a.txt is not resolved'],
     ['echo mine > a.txt; git commit -am mine; git rebase rival', 'A rebase is not finished'],
     ['git reset --hard rival; echo mine > a.txt', 'the change conflicts in a.txt'],
-    ['git merge newer; git reset --soft HEAD~1', "has left another commit's changes in"],
+    ['git checkout older; git reset --soft main', "has left another commit's changes in"],
+    [
+      'git branch fork $(git commit-tree -p older -m fork older^{tree}); git checkout fork; git reset --soft main; git commit -m x; git merge fork',
+      "has left another commit's changes in theirs.txt",
+    ],
     ['git switch --orphan empty; echo mine > a.txt', 'HEAD has no commit'],
     [
       'git switch -c side; mkdir .github/workflows; echo x > .github/workflows/x.yml; git add -A; git commit -m x; git switch -; git merge --no-ff side',

@@ -41,8 +41,19 @@ const operation = fc.oneof(
   both(one('git checkout', 'git checkout --detach', 'git rebase', 'git rebase --autostash'), target),
   both(one('git merge --no-edit', 'git merge --no-edit --no-ff', 'git merge --no-commit --no-ff'), target),
   both(one('git reset --soft', 'git reset --mixed', 'git reset --hard'), target),
-  one('git checkout -b own-$$', 'git stash -u', 'git checkout -- .', 'git clean -fd', 'git merge --abort'),
-  one('git update-index --assume-unchanged shared.txt', 'rm -rf .git', 'rm -rf .git && git init'),
+  one(
+    'git checkout -b own-$$',
+    'git stash -u',
+    'git stash && git stash pop',
+    'git checkout -- .',
+    'git clean -fd',
+    'git merge --abort',
+  ),
+  one(
+    'git update-index --assume-unchanged shared.txt',
+    'rm -rf .git',
+    'rm -rf .git && git init && git add -A && git commit -m own',
+  ),
 )
 const script = most =>
   fc.array(operation, { maxLength: most }).map(steps => `{\n:\n${steps.join('\n')}\n} >/dev/null 2>&1`)
