@@ -75,6 +75,8 @@ test('whatever the agent, verify and the reviewer do with git, a run that is don
   const outcomes = []
 
   const property = fc.asyncProperty(script(6), edit, script(2), script(3), async (work, lastEdit, verify, review) => {
+    // A file that verify resets and then writes anew cannot be told from one that it has formatted.
+    fc.pre(!/git [^]*sed /.test(verify))
     const project = folder()
     cpSync(template.root, project.root, { recursive: true })
     rmSync(scripts.path('worked'), { force: true })
