@@ -9,7 +9,7 @@ import { findGitRoot } from '../io/git'
 import { COORDINATOR_NAME, PATHS } from '../model'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
 import { buildProject, type BuildResult } from '../project/build'
-import { loadProject } from '../project/load'
+import { openProject } from '../project/load'
 import { freeNames, invitations } from '../project/neighbours'
 import { starterConfig } from '../project/starter'
 import { surveyRepository, type Survey } from '../project/survey'
@@ -69,14 +69,17 @@ async function buildStarter(root: string, survey: Survey): Promise<{ build: Buil
   const others = await MAIN_HOST.otherAgents(root)
   const notes: string[] = []
   let result: BuildResult | undefined
-  writeFileSync(join(root, CONFIG_FILE), starterConfig(survey), { flag: 'wx' })
+  const isBuiltIn = Boolean(own<unknown>(BUILT_IN_PRESETS, survey.preset))
+  writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, isBuiltIn), { flag: 'wx' })
   try {
-    // Only the loaded preset says who is on the team.
-    if (others.length > 0) {
-      const { squad } = await loadProject({ cwd: root })
+    // Only the loaded preset says who is on the team, and whether its author has chosen who gets what no rule matches.
+    if (others.length > 0 || !isBuiltIn) {
+      const { squad, draft } = await openProject({ cwd: root })
+      const { fallback, defaultAgent } = draft.merged.config.routing ?? {}
+      const bestFit = isBuiltIn || (fallback ?? defaultAgent) === undefined
       const names = freeNames(squad, others)
       const hints = invitations(squad, others)
-      writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, names, hints))
+      writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, bestFit, names, hints))
       for (const [id, name] of names)
         notes.push(`The name ${id} is taken, so ${MAIN_HOST.name} knows that member as ${name}.`)
       for (const { path } of others.filter(other => other.names.includes(COORDINATOR_NAME)))

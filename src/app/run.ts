@@ -1,5 +1,6 @@
 import { MAIN_HOST } from '../hosts/list'
 import { askGit } from '../io/git'
+import { recordsIn } from '../memory/records'
 import {
   agentOrCoordinator,
   canChangeFiles,
@@ -8,6 +9,7 @@ import {
   readTask,
   routeTask,
   workers,
+  type Records,
   type Route,
   type Squad,
   type Task,
@@ -36,9 +38,15 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   ensureModel(model)
   const team = await useTeam(request)
   const task = readTask(request.task)
-  const { agents, tier, reason } = staffTask(team.squad, task, request.agent)
+  const { agents, tier, reason, sure, fits } = staffTask(
+    team.squad,
+    task,
+    request.agent,
+    recordsIn(team.root, team.squad),
+  )
   const runtime = await createRuntime(team, emit, true)
-  const key = keyOfTask(task, agents[0])
+  // The best fit can change with the histories, and the same task has to find its run again.
+  const key = keyOfTask(task, fits ? 'best-fit' : agents[0])
 
   const twin = findRuns(team.root, key).find(run => statusOf(run) === 'running')
   if (twin)
@@ -54,11 +62,12 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   }
 
   const base = await runtime.repository.head()
-  emit({ type: 'task-assigned', agent: agents[0], name: memberFinder(team.squad)(agents[0])?.name, reason })
+  emit({ type: 'task-assigned', agent: agents[0], name: memberFinder(team.squad)(agents[0])?.name, reason, sure })
   if (askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
     emit({ type: 'checkout-dirty' })
   const { timeoutMs: _timeout, ...overrides } = runOverrides(request)
-  const run = createRun(runtime, { task, agents, tier, base, key, modelOverride: model, overrides })
+  const pick = sure ? undefined : 'due'
+  const run = createRun(runtime, { task, agents, pick, tier, base, key, modelOverride: model, overrides })
   return perform(runtime, run, request)
 }
 
@@ -78,6 +87,7 @@ export function staffTask(
   squad: Squad,
   task: Task,
   chosen: string | undefined,
+  records?: Records,
 ): Route & { agents: [string, ...string[]] } {
   const find = memberFinder(squad)
   const named = chosen === undefined ? undefined : find(chosen)
@@ -85,7 +95,7 @@ export function staffTask(
     throw new UsageError(`Nobody on the team is called "${chosen}".`, suggest(chosen, idsOf(workers(squad))))
   if (named && !named.active) throw new SquadError(`${named.id} is not active.`, 'Choose another agent.')
 
-  const route = routeTask(squad, named ? { ...task, labels: [`squad:${named.id}`] } : task)
+  const route = routeTask(squad, named ? { ...task, labels: [`squad:${named.id}`] } : task, records)
   if (route.by === 'timeout')
     throw new SquadError(`The task was not routed: ${route.reason}.`, 'Choose an agent with --agent.')
   const [owner = '', ...others] = route.agents
@@ -102,5 +112,5 @@ export function staffTask(
       `Choose another agent with --agent, or ask this one in ${MAIN_HOST.name}.`,
     )
   }
-  return { ...route, agents: [owner, ...others], reason: named ? 'you chose it' : route.reason }
+  return { ...route, agents: [owner, ...others], ...(named && { reason: 'you chose it', sure: true }) }
 }

@@ -33,7 +33,13 @@ const SENTENCES: Wording = {
   'usage-unknown': e => ['warning', `The agent reported no usage, so ${e.budget} cannot be checked.`],
   'budget-low': e => ['warning', `${e.used} of the ${e.limit} tokens in ${e.budget} are used.`],
 
-  'task-assigned': e => ['notice', `${e.name} (${e.agent}) takes it: ${e.reason}.`],
+  'task-assigned': e => [
+    'notice',
+    e.sure ? `${e.name} (${e.agent}) takes it: ${e.reason}.` : 'No rule matches, so the coordinator picks a member.',
+  ],
+  'owner-picked': e => ['notice', `${e.name} (${e.agent}) takes it: the coordinator picked them.`],
+  'owner-unlabelled': e => ['warning', `#${e.number} could not be labelled with its owner. ${e.error}`],
+  'pick-unusable': e => ['warning', `The coordinator named no member who can do it, so ${e.agent} takes it.`],
   'task-continued': e => ['notice', `Going on with session ${e.session}, which was cut short.`],
   'task-redacted': () => [
     'warning',
@@ -92,6 +98,10 @@ const SENTENCES: Wording = {
   'memory-pull-stale': e => ['warning', `The memory pull request is not up to date${retry(e)}. ${e.error}`],
 
   'issue-routed': e => ['notice', `${nameOf(e)} ${e.dryRun ? 'would go' : 'goes'} to ${e.agent}: ${e.reason}.`],
+  'issue-undecided': e => [
+    'notice',
+    `${nameOf(e)} gets no label yet: it is a close call between ${e.agents.join(' and ')}. The coordinator picks when work starts, unless you label it squad:<id>.`,
+  ],
   'issue-unrouted': e => ['notice', `${nameOf(e)} waits for a person to label it squad:<id>: ${e.reason}.`],
   'issue-mislabelled': e => [
     'warning',
@@ -121,6 +131,7 @@ const SENTENCES: Wording = {
     'did' in e
       ? ['warning', `Recovery ${e.tier} of ${e.tiers}: ${e.did}.`]
       : ['error', `Recovery ${e.tier} of ${e.tiers} failed. ${e.error}`],
+  'issue-postponed': e => ['notice', `${nameOf(e)} waits, as the coordinator chose: ${e.reason}`],
   'selection-unusable': () => ['warning', "The coordinator's reply named none of the issues, so priority decides."],
   'selection-failed': e => ['warning', `The coordinator could not choose, so priority decides. ${e.error}`],
   'daily-usage-unknown': e => [

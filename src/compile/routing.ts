@@ -4,6 +4,7 @@ import {
   hostedName,
   memberFinder,
   PATHS,
+  standInFor,
   workers,
   type CompiledFile,
   type Rule,
@@ -66,7 +67,7 @@ export function routingSummary(squad: Squad, cloudAgentNote: string): string {
 
 export function fallbackSentence({ routing, agents }: Squad): string {
   if (routing.fallback === 'ask') return 'With no match, ask the user.'
-  if (routing.fallback === 'coordinator' || !routing.defaultAgent)
+  if (routing.fallback !== 'default-agent' || !routing.defaultAgent)
     return 'With no match, the coordinator chooses by role.'
   const agent = agents.find(({ id }) => id === routing.defaultAgent)
   return `With no match, it goes to ${code(agent ? hostedName(agent) : routing.defaultAgent)}.`
@@ -77,6 +78,7 @@ function liveRules(squad: Squad): Rule[] {
   const idle = new Set(idsOf(squad.agents.filter(({ status }) => status !== 'active')))
   return squad.routing.rules
     .map(rule => ({ ...rule, agents: rule.agents.filter(id => !idle.has(id)) }))
+    .map(rule => (standInFor(rule) ? { ...rule, pattern: rule.description, description: undefined } : rule))
     .filter(({ agents }) => agents.length > 0)
     .sort((a, b) => a.priority - b.priority)
 }

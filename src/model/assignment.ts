@@ -1,4 +1,5 @@
 import { cleanText } from '../text'
+import type { Records } from './fit'
 import { findAgent } from './members'
 import { chooseModel, type ModelChoice } from './models'
 import { routeTask, type Route } from './routing'
@@ -12,10 +13,16 @@ export interface Assignment extends Route {
 }
 
 /** Who gets a task, with which skills and which model. */
-export function assignTask(squad: Squad, task: Task, skills: readonly Skill[] = squad.skills): Assignment {
-  const route = routeTask(squad, task)
+export function assignTask(
+  squad: Squad,
+  task: Task,
+  skills: readonly Skill[] = squad.skills,
+  records?: Records,
+): Assignment {
+  const route = routeTask(squad, task, records)
   const agent = findAgent(squad, route.agents[0] ?? '')
-  return { ...route, skills: matchSkills(skills, agent, task), model: agent && chooseModel(squad, agent, task) }
+  const model = agent && chooseModel(squad, agent, task, { tier: route.tier })
+  return { ...route, skills: matchSkills(skills, agent, task), model }
 }
 
 /** A task as a person types it: the first line is the title. */

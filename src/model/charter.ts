@@ -1,4 +1,4 @@
-import { bullets, code, paragraphs, plain } from '../text'
+import { bullets, clip, code, oneLine, paragraphs, plain } from '../text'
 import type { Agent, Squad } from './squad'
 
 /** Who an agent is: the same text in its charter file, its agent file and its brief. */
@@ -23,6 +23,12 @@ export function describeProfile(agent: Agent): string {
       agent.voice && `**Voice:** ${plain(agent.voice)}`,
     ),
   )
+}
+
+/** One line by which to choose an agent. */
+export function summarizeAgent({ id, role, description, expertise, owns }: Agent): string {
+  const about = [description, expertise.join(', '), owns.length > 0 && `Owns ${owns.join(', ')}`].filter(Boolean)
+  return clip(oneLine(`${id} (${role}) ${about.join('; ')}`), 240)
 }
 
 export function introduceAgent({ team }: Squad, agent: Agent): string {

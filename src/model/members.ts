@@ -89,6 +89,17 @@ export function isBuiltIn(id: string): boolean {
   return isOneOf(BUILT_IN_IDS, id)
 }
 
+/** The members that a task can be given to. */
+export function doers(squad: Pick<Squad, 'agents'>): Agent[] {
+  return workers(squad).filter(canChangeFiles)
+}
+
+/** One of those, by whichever of its names a model has used. */
+export function findDoer(squad: Roster, reference: string): Agent | undefined {
+  const id = findAgent(squad, reference)?.id
+  return doers(squad).find(agent => (id ? agent.id === id : hostedName(agent) === reference))
+}
+
 /** The active agents that the team declared, without Scribe and Ralph. */
 export function workers({ agents }: Pick<Squad, 'agents'>): Agent[] {
   return agents.filter(agent => agent.status === 'active' && !isBuiltIn(agent.id))

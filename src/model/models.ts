@@ -1,7 +1,7 @@
-import { findPhrase, nearest, toWords, unique } from '../text'
+import { findPhrase, nearest, toWords, unique, withoutAsides } from '../text'
 import { roleKind } from './roles'
 import type { Agent, Squad, Task } from './squad'
-import { isOneOf, MODEL_TIERS, type ModelTier } from './vocabulary'
+import { isOneOf, MODEL_TIERS, type ModelTier, type RuleTier } from './vocabulary'
 
 const MAX_MODEL_TRIES = 3
 
@@ -31,6 +31,8 @@ export interface ModelOptions {
   override?: string
   /** Models known not to work for this account. */
   unavailable?: readonly string[]
+  /** That of the rule which routed the task. */
+  tier?: RuleTier
 }
 
 export function chooseModel(
@@ -40,7 +42,7 @@ export function chooseModel(
   options: ModelOptions = {},
 ): ModelChoice {
   const { tiers } = squad.models
-  const { wanted, reason } = wantedModels(agent, task, options.override)
+  const { wanted, reason } = wantedModels(agent, task, options)
   const named = wanted.flatMap(model => (isOneOf(MODEL_TIERS, model) ? tiers[model] : [model]))
   const below = wanted.some(isModelId) ? modelsBelow(tiers, named.at(-1) ?? '') : []
   const chain = unique([...named, ...below]).filter(model => !options.unavailable?.includes(model))
@@ -64,20 +66,24 @@ export function isModelId(model: string): boolean {
 
 /** By the words of the title and labels, or else by what the agent is for. */
 function taskKind(task: Task, agent: Agent): TaskKind | undefined {
-  const words = toWords([task.title, ...(task.labels ?? [])].join('\n'))
+  const words = toWords([withoutAsides(task.title), ...(task.labels ?? [])].join('\n'))
   const role = roleKind(agent.role)
   const kind = KIND_WORDS.find(([, pattern]) => findPhrase(pattern, words))?.[0]
   if (role === 'docs' && kind !== 'design') return 'docs'
   return kind ?? (role && role !== 'lead' && role !== 'design' ? 'code' : undefined)
 }
 
-function wantedModels(agent: Agent, task: Task, override: string | undefined): { wanted: string[]; reason: string } {
+function wantedModels(agent: Agent, task: Task, options: ModelOptions): { wanted: string[]; reason: string } {
+  const { override } = options
   if (override && override !== 'auto') return { wanted: [override], reason: 'you asked for it' }
   const { preferred, fallback } = agent.model
   if (!override && preferred !== 'auto')
     return { wanted: [preferred, ...fallback], reason: `${agent.id} is set to ${preferred}` }
   const kind = task.kind ?? taskKind(task, agent)
   const tier = kind ? TIER_FOR[kind] : 'fast'
+  // Words can mislead: "XSS in the README preview" is no docs work.
+  if (tier === 'fast' && options.tier === 'full')
+    return { wanted: ['standard', ...fallback], reason: 'work under a full rule uses the standard tier at least' }
   return {
     wanted: [tier, ...fallback],
     reason: kind ? `${kind} work uses the ${tier} tier` : 'the default tier is fast',

@@ -1,15 +1,19 @@
 import { createHash } from 'node:crypto'
 import { findPhrase, idsOf, pathMatcher, pathsIn, toWords, unique, withinTime, type Words } from '../text'
 import { addressees } from './address'
+import { isClearFit, rankFits, type Fit, type Records } from './fit'
 import { memberFinder } from './members'
 import type { Rule, Squad, Task } from './squad'
-import type { RuleTier } from './vocabulary'
+import type { Fallback, RuleTier } from './vocabulary'
 
 export const DEFAULT_PRIORITY = 100
 export const ROUTE_LABEL_PREFIX = 'squad:'
 
 /** For all the rules together, since anyone can write the text that they meet. */
 const MATCHING_MS = 1000
+
+/** The fallbacks under which the coordinator picks a member. */
+const PICKING = new Set<Fallback>(['coordinator', 'best-fit'])
 
 export interface Route {
   /** The owner, then those to consult. Empty when a person has to choose. */
@@ -18,6 +22,10 @@ export interface Route {
   tier: RuleTier
   /** With `timeout` the rules could not all be tried, so nobody is chosen. */
   by: 'label' | 'address' | 'rule' | 'fallback' | 'timeout'
+  /** False while the owner is open. If there is one, it stands only until the coordinator has picked a member. */
+  sure: boolean
+  /** Under `best-fit`, how the members compare, best first. */
+  fits?: Fit[]
 }
 
 type Routable = Pick<Squad, 'agents' | 'humans' | 'routing'>
@@ -51,7 +59,8 @@ interface Matching {
 /** Watch asks about an issue that nobody has in every round. Each team spends the time limit on a text only once. */
 const overruns = new WeakMap<Routable, Map<string, Matching>>()
 
-export function routeTask(squad: Routable, task: Task): Route {
+/** Without `records`, the config alone decides. */
+export function routeTask(squad: Routable, task: Task, records?: Records): Route {
   const find = memberFinder(squad)
   const { best, overrun } = matchInTime(squad, task)
   const chosen = (agents: string[], reason: string, by: Route['by']): Route => {
@@ -62,23 +71,27 @@ export function routeTask(squad: Routable, task: Task): Route {
       reason: overrun ? `${reason}; no rule's tier applies, since ${overrun}` : reason,
       tier: agreed?.rule.tier ?? 'standard',
       by,
+      sure: true,
     }
   }
+  const addressed = addressees(squad, task.title)
+  const present = addressed.filter(({ active }) => active)
 
   const labels = task.labels?.filter(isRouteLabel) ?? []
   for (const label of labels) {
     const member = find(label.slice(ROUTE_LABEL_PREFIX.length))
-    if (member?.active) return chosen([member.id], `it has the label "${label}"`, 'label')
+    if (!member?.active) continue
+    // This is the label that triage gives to what falls back on the coordinator.
+    const isOpen = member.kind === 'coordinator' && !best && !present[0] && PICKING.has(squad.routing.fallback)
+    return { ...chosen([member.id], `it has the label "${label}"`, 'label'), sure: !isOpen }
   }
-  const addressed = addressees(squad, task.title)
-  const present = addressed.filter(({ active }) => active)
   const route: Route = present[0]
     ? chosen(idsOf(present), `it is addressed to ${present[0].name}`, 'address')
     : overrun
-      ? { agents: [], reason: overrun, tier: 'standard', by: 'timeout' }
+      ? { agents: [], reason: overrun, tier: 'standard', by: 'timeout', sure: false }
       : best
-        ? { agents: best.agents, reason: best.reason, tier: best.rule.tier, by: 'rule' }
-        : { ...fallbackRoute(squad), tier: 'standard', by: 'fallback' }
+        ? { agents: best.agents, reason: best.reason, tier: best.rule.tier, by: 'rule', sure: true }
+        : { ...fallbackRoute(squad, task, records), tier: 'standard', by: 'fallback' }
   const unheeded = [
     ...labels.slice(0, 1).map(label => `the label "${label}" names no active member`),
     ...addressed.filter(({ active }) => !active).map(({ name }) => `${name} is not active`),
@@ -86,16 +99,38 @@ export function routeTask(squad: Routable, task: Task): Route {
   return { ...route, reason: [...unheeded, route.reason].join(', and ') }
 }
 
+/** What to show in place of a rule's pattern, if that looks behind: neither people nor models read those well. */
+export function standInFor({ pattern, description }: Rule): string | undefined {
+  return pattern instanceof RegExp && /\(\?<[=!]/.test(pattern.source) ? description : undefined
+}
+
 export function isRouteLabel(label: string): boolean {
   return label.toLowerCase().startsWith(ROUTE_LABEL_PREFIX)
 }
 
-function fallbackRoute({ routing }: Routable): Pick<Route, 'agents' | 'reason'> {
-  if (routing.fallback === 'ask') return { agents: [], reason: 'no rule matches, and the fallback is to ask a person' }
-  if (routing.fallback === 'default-agent' && routing.defaultAgent) {
-    return { agents: [routing.defaultAgent], reason: 'no rule matches, so it goes to the default agent' }
+function fallbackRoute(squad: Routable, task: Task, records?: Records): Omit<Route, 'tier' | 'by'> {
+  const { fallback, defaultAgent } = squad.routing
+  const to = (agents: string[], how: string, sure: boolean, fits?: Fit[]): Omit<Route, 'tier' | 'by'> => ({
+    agents,
+    reason: `no rule matches, ${how}`,
+    sure,
+    ...(fits && { fits }),
+  })
+  if (fallback === 'ask') return to([], 'and the fallback is to ask a person', false)
+  if (fallback === 'default-agent' && defaultAgent) return to([defaultAgent], 'so it goes to the default agent', true)
+
+  const labels = task.labels?.filter(label => !isRouteLabel(label))
+  const fits = fallback === 'best-fit' ? rankFits(squad, { ...task, labels }, records) : []
+  const [best] = fits
+  if (!best) return to(['coordinator'], 'so the coordinator decides', false)
+  const sure = isClearFit(fits)
+  if (defaultAgent && fits.every(({ words }) => words.length === 0)) {
+    // A person or the cloud agent takes no part in a run, which is where the coordinator picks.
+    const isFinal = sure || !fits.some(({ agent }) => agent === defaultAgent)
+    return to([defaultAgent], 'and no word of it points to a member, so it goes to the default agent', isFinal, fits)
   }
-  return { agents: ['coordinator'], reason: 'no rule matches, so the coordinator decides' }
+  const words = best.words.length > 0 ? `, by ${best.words.map(word => `"${word}"`).join(', ')}` : ''
+  return to([best.agent], `and ${best.agent} fits best${words}`, sure, fits)
 }
 
 function matchInTime(squad: Routable, task: Task): Matching {
@@ -157,10 +192,14 @@ function matchRule(rule: Rule, subject: Subject): Match | undefined {
 }
 
 /** The part of the rule's pattern that matches, quoted for a message. */
-function matchPattern({ pattern }: Rule, text: Text): string | undefined {
+function matchPattern(rule: Rule, text: Text): string | undefined {
+  const { pattern } = rule
   if (pattern === undefined || !text.raw) return undefined
-  // Unlike `test`, `search` keeps no position between calls on a /g expression.
-  if (typeof pattern !== 'string') return text.raw.search(pattern) >= 0 ? String(pattern) : undefined
+  if (typeof pattern !== 'string') {
+    // Unlike `test`, `search` keeps no position between calls on a /g expression.
+    if (text.raw.search(pattern) < 0) return undefined
+    return standInFor(rule) ? `"${rule.description}"` : String(pattern)
+  }
   const phrase = findPhrase(pattern, text.words)
   return phrase && `"${phrase}"`
 }

@@ -1,6 +1,7 @@
 import type { AgentConfig } from '../config/sections/agents'
 import type { CeremonyConfig } from '../config/sections/ceremonies'
 import type { RuleConfig } from '../config/sections/routing'
+import { asSubject } from '../text'
 import { LEAD, TESTER, WRITER } from './charters'
 
 // What the built-in presets share.
@@ -27,10 +28,16 @@ export const docs: AgentConfig<never> = {
 /** Ahead of the rules for areas of the code: "the login test is flaky" is the tester's. */
 export const rules: readonly RuleConfig<'lead' | 'tester' | 'docs'>[] = [
   { id: 'design', pattern: 'architecture|design review|code review|roadmap|proposal|rfc', agents: ['lead'] },
-  { id: 'tests', pattern: 'test|testing|flaky|coverage|e2e', agents: ['tester'] },
+  {
+    id: 'tests',
+    pattern: asSubject('test|testing|flaky|coverage|e2e'),
+    description: 'tests, flaky, coverage or e2e as the task itself',
+    agents: ['tester'],
+  },
   {
     id: 'docs',
-    pattern: 'doc|documentation|readme|changelog|release notes|tutorial|typo',
+    pattern: asSubject('doc|documentation|readme|changelog|release.note|tutorial|typo'),
+    description: 'docs, readme, changelog, release notes, tutorial or typo as the task itself',
     agents: ['docs'],
     tier: 'lightweight',
   },

@@ -7,6 +7,7 @@ import type { Survey } from './survey'
 /** The text of a first `squad.config.ts`. `names` has the members that need another name in the host. */
 export function starterConfig(
   survey: Survey,
+  bestFit: boolean,
   names: ReadonlyMap<string, string> = new Map(),
   notes: readonly string[] = [],
 ): string {
@@ -46,6 +47,8 @@ export function starterConfig(
     '    rules: [',
     "      // { pattern: 'deploy|docker|pipeline', agents: ['ops'] },",
     '    ],',
+    bestFit && '    // What no rule matches goes to the member whose description and record fit it best.',
+    bestFit && "    fallback: 'best-fit',",
     '  },',
     '  // What `squad run` and `squad watch` do in a fresh worktree, before they deliver work:',
     `  // run: { ${gates.filter(Boolean).join(', ')} },`,

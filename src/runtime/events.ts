@@ -46,6 +46,7 @@ interface Events {
 
   // An issue.
   'issue-routed': { issue: Named; agent: string; reason: string; dryRun: boolean }
+  'issue-undecided': { issue: Named; agents: string[] }
   'issue-unrouted': { issue: Named; reason: string }
   'issue-mislabelled': { issue: Named; label: string }
   'label-refused': { issue: Named; error: string }
@@ -64,6 +65,10 @@ interface Events {
   'rate-limited': { error: string; waitMs: number }
   'recovery-ended': { tier: number; tiers: number } & ({ did: string } | { error: string })
   'selection-unusable': object
+  'issue-postponed': { issue: Named; reason: string }
+  'owner-picked': { agent: string; name: string }
+  'owner-unlabelled': { number: number; error: string }
+  'pick-unusable': { agent: string }
   'selection-failed': { error: string }
   'daily-usage-unknown': { day: string }
   'daily-budget-spent': { day: string; limit: number }

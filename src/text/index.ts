@@ -1,4 +1,5 @@
 // Helpers for text, data and errors. They know nothing of teams.
+export * from './asides'
 export * from './command-line'
 export * from './data'
 export * from './duration'
@@ -10,5 +11,6 @@ export * from './markdown'
 export * from './phrases'
 export * from './secrets'
 export * from './strings'
+export * from './terms'
 export * from './time-limit'
 export * from './untrusted'

@@ -129,6 +129,7 @@ test('route gives the agents, the reason, the skills (learned ones too) and the 
   const project = repo({ 'squad.config.ts': config(TEAM), '.squad/skills/invoice-rules/SKILL.md': '# Invoices' })
   expect(await project.json('route', 'The invoices endpoint returns 500')).toEqual({
     ok: true,
+    sure: true,
     agents: ['api', 'qa'],
     reason: 'the title matches "endpoint"',
     tier: 'standard',

@@ -202,7 +202,11 @@ describe('routing', () => {
 
   const owners = async (text: string, ...titles: string[]) => {
     const squad = await read({ ...team, '.squad/routing.md': text })
-    return titles.map(title => routeTask(squad, { title }).agents[0].split('-')[0])
+    const byRule = {
+      ...squad,
+      routing: { ...squad.routing, fallback: squad.routing.fallback.replace('best-fit', 'coordinator') },
+    }
+    return titles.map(title => routeTask(byRule, { title }).agents[0].split('-')[0])
   }
 
   test.each([

@@ -117,7 +117,6 @@ describe('squad migrate', () => {
       'Plan the release',
       'Fix cmd/main.go',
       'Fix cmd/import/csv.go',
-      'More testing',
     ]
     expect(tasks.map(title => routeTask(squad, { title }).agents.join())).toEqual([
       'kaylee',
@@ -126,8 +125,8 @@ describe('squad migrate', () => {
       'Wash',
       'mal',
       'kaylee,mal',
-      'coordinator',
     ])
+    expect([routeTask(squad, { title: 'More testing' }).by, squad.routing.fallback]).toEqual(['fallback', 'best-fit'])
   })
 
   test('routes the words that people use, and tells rows apart that begin alike', async () => {

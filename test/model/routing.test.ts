@@ -79,7 +79,7 @@ describe('the time limit', () => {
     const title = `Fix ${'a'.repeat(80)}!`
     const reason = 'matching ran past its time limit of 1 s, at the rule for /(a+)+$/'
 
-    expect(routeTask(squad, { title })).toEqual({ agents: [], reason, tier: 'standard', by: 'timeout' })
+    expect(routeTask(squad, { title })).toEqual({ agents: [], sure: false, reason, tier: 'standard', by: 'timeout' })
     expect(routeTask(squad, { title, labels: ['squad:b'] })).toMatchObject({
       agents: ['b'],
       reason: expect.stringContaining(reason),

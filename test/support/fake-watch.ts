@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import { newOwner } from '../../src/io/owner'
 import { LAYOUT } from '../../src/targets'
 import { fakeRunner, type Turn } from '../fakes/agents'
@@ -36,7 +36,10 @@ export function onFakes(play: (turn: Turn) => object = fixes, settings: Record<s
     return 'kind' in said ? said : `\`\`\`json\n${JSON.stringify(said)}\n\`\`\``
   })
 
-  function start(machine = createMachine(git, join(folder().root, 'machine')), ownClock = clock) {
+  function start(
+    machine = createMachine(git, folder({ 'machine/checkout/.keep': '' }).path('machine')),
+    ownClock = clock,
+  ) {
     const log: string[] = []
     const runtime = {
       root: machine.root,

@@ -35,7 +35,7 @@ interface Events {
   'forge-skipped': { forge: string; error: string }
   /** From here on there is work to save, so a stop has to come through `signal`. */
   'work-began': object
-  'task-assigned': { agent: string; name?: string; reason: string }
+  'task-assigned': { agent: string; name?: string; reason: string; sure: boolean }
   'task-continued': { session: string }
   'checkout-dirty': object
   'session-damaged': { path: string }

@@ -13,11 +13,16 @@ export default command({
     if (result.error) log.error(`${result.error.message}\n${indent(result.error.hint)}`)
     if (args.json) return printResult(result)
     if (result.error) return false
-    const { agents, reason, tier, skills, model, detail } = result
+    const { agents, reason, tier, sure, fits = [], skills, model, detail } = result
     const [owner = 'nobody', ...others] = agents.map((id, index) => `${detail.names[index]} (${id})`)
+    const runnersUp = fits
+      .filter(({ agent }) => agent !== agents[0])
+      .map(({ agent, words }) => agent + (words.length > 0 ? ` (${words.join(', ')})` : ''))
     const rows = Object.entries({
       Owner: paint('bold', owner),
       Why: reason,
+      'Runners-up': runnersUp.join('; '),
+      Unsure: !sure && agents.length > 0 ? 'the coordinator picks a member before work starts' : '',
       Consults: others.join(', '),
       Tier: tier === 'standard' ? '' : tier,
       Skills: skills.join(', '),

@@ -31,9 +31,9 @@ import { lines, prose, textOf, type Prose } from '../values'
 export interface RoutingConfig<Ref extends string = string> {
   /** Own rules come before a preset's. In a variable of their own, add `as const`. @default [] */
   rules?: readonly RuleConfig<Ref>[]
-  /** Who gets a task that no rule matches. @default none */
+  /** Who gets a task that no rule matches; under `best-fit`, one that no word ties to a member. @default none */
   defaultAgent?: Ref
-  /** What happens when no rule matches. @default 'default-agent' if there is one, else 'coordinator' */
+  /** What happens when no rule matches. `best-fit` goes by each member's description and record. @default 'default-agent' if there is one, else 'coordinator' */
   fallback?: Fallback
   /** Tasks and who must get them. Build fails when one goes elsewhere. @default {} */
   examples?: Readonly<Record<string, Ref>>

@@ -150,10 +150,12 @@ function convertRouting(
   const written = routes.rules.map(rule => configured.find(other => key(other) === key(rule)) ?? rule)
   const ordered = longerPhrasesFirst(written, rule => configured.includes(rule) || Boolean(rule.labels ?? rule.paths))
   const rules = [...ordered, ...configured, ...assignPaths(routes.paths, members.agents)]
+  const defaultAgent = old.defaultAgent ? toId(old.defaultAgent) : routes.defaultAgent
   return {
     ...old,
     rules: rules.filter((rule, index) => rules.findIndex(other => key(other) === key(rule)) === index),
-    defaultAgent: old.defaultAgent ? toId(old.defaultAgent) : routes.defaultAgent,
+    defaultAgent,
+    fallback: old.fallback ?? (defaultAgent ? undefined : 'best-fit'),
     notes: paragraphs(old.notes as string, leftOver(blocks), leftOver(roster.routingBlocks), rest) || undefined,
   }
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { chooseModel, type Agent, type Task } from '../../model'
+import { chooseModel, type Agent, type RuleTier, type Task } from '../../model'
 import { clip, oneLine, redact } from '../../text'
 import type { AgentAnswer, AgentCall, Runtime } from '../ports'
 import { costOf, type Call, type Session } from '../session/session'
@@ -12,6 +12,7 @@ export interface Question extends Pick<AgentCall, 'purpose' | 'agent' | 'cwd' | 
   /** What the model is chosen for. */
   task: Task
   modelOverride?: string
+  tier?: RuleTier
   /** Keeps apart two conversations that one agent has for the same purpose. */
   seat?: string
   /** Everything that the agent needs, for a new conversation. */
@@ -31,10 +32,11 @@ const FAILURE_ADVICE = {
 /** Calls an agent, within its budget and down its chain of models, and records the cost. Throws a `Stop` on failure. */
 export async function ask(runtime: Runtime, session: Session, question: Question): Promise<Reply> {
   const { root, team, clock, emit } = runtime
-  const { agent, task, modelOverride } = question
+  const { agent, task, modelOverride, tier } = question
   ensureWithinBudget(runtime, session, agent)
   const { chain } = chooseModel(team.squad, agent, task, {
     override: modelOverride,
+    tier,
     unavailable: Object.keys(readUnavailable(root, clock.now())),
   })
 

@@ -19,6 +19,8 @@ const KEYS = [
   'learnings',
   'take',
   'decline',
+  'wait',
+  'agent',
   'findings',
   'actions',
   'plan',

@@ -1,4 +1,5 @@
-import { paragraphs } from '../../text'
+import { ROUTE_LABEL_PREFIX } from '../../model'
+import { explain, paragraphs } from '../../text'
 import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
 import type { Claim, IssueRecord } from '../ledger/issue-record'
@@ -6,7 +7,7 @@ import { createRun, performRun, reopenRun } from '../run/run'
 import type { Run } from '../session/session'
 import { workKey } from './facts'
 import { followUpRequest } from './follow-up'
-import { hasLabel, taskOf } from './labels'
+import { hasLabel, ownerOf, taskOf } from './labels'
 import type { IssueStep } from './next-step'
 import { readThread } from './posts'
 import { issueTask } from './prompts'
@@ -32,15 +33,29 @@ export async function attempt(
     const signal = AbortSignal.any([order.signal, claim.signal])
     await performRun(runtime, step.do === 'resume' ? await reopenRun(runtime, run) : run, signal)
   }
+  if (run.pick === 'made' && !order.signal.aborted) await labelOwner(runtime, claim.number, run.agent)
   const labelled = Boolean(hasLabel(step.issue, runtime.team.squad.watch.labels))
   return { ...(await settle(runtime, claim, run, labelled)), run }
+}
+
+/** Shows people who has it, and saves the next attempt a pick. A label that a person gave meanwhile stands. */
+async function labelOwner({ forge, team, emit }: ConnectedRuntime, number: number, agent: string): Promise<void> {
+  try {
+    const issue = await forge.issues.get(number)
+    const isOpen = (label: string): boolean =>
+      (ownerOf(team.squad, { labels: [label] })?.id ?? 'coordinator') === 'coordinator'
+    if (issue?.labels.every(isOpen)) await forge.issues.addLabel(number, ROUTE_LABEL_PREFIX + agent)
+  } catch (error) {
+    // The work is worth more than its label.
+    emit({ type: 'owner-unlabelled', number, error: explain(error) })
+  }
 }
 
 async function runFor(
   runtime: ConnectedRuntime,
   record: IssueRecord,
   step: RunStep,
-  { approach }: WorkOrder,
+  { approach, picked }: WorkOrder,
 ): Promise<Run | undefined> {
   const { issue } = step
   if (step.do === 'resume') {
@@ -53,11 +68,13 @@ async function runFor(
     const request = await followUpRequest(runtime, issue, record, step.feedback)
     return request && createRun(runtime, { ...request, key: workKey(issue, step.feedback) })
   }
+  const { agents, tier, sure } = step.route
   return createRun(runtime, {
     key: workKey(issue),
     task: taskOf(issue),
-    agents: step.route.agents,
-    tier: step.route.tier,
+    agents: !sure && picked ? [picked] : agents,
+    pick: sure ? undefined : picked ? 'made' : 'due',
+    tier,
     base: await fetchDefaultBranch(runtime),
     instructions: await instructionsFor(runtime, record, issue, approach),
     issue: issue.number,

@@ -1,3 +1,4 @@
+import { recordsIn } from '../../memory/records'
 import { isRouteLabel } from '../../model'
 import type { ConnectedRuntime } from '../connected'
 import type { CurrentPull, Issue, IssueEvent } from '../forge'
@@ -21,7 +22,8 @@ const FINDERS: { [Name in keyof Facts]: Finder<Facts[Name]> } = {
   rival: async (runtime, issue) => findRival(runtime, issue, await runtime.forge.pulls.current()),
   quietFrom: findQuietFrom,
   branches: listOurBranches,
-  route: async ({ team }, issue, { order }) => routeIssue(team.squad, issue, order.agent),
+  route: async ({ root, team: { squad } }, issue, { order }) =>
+    routeIssue(squad, issue, order.agent, recordsIn(root, squad)),
   unsettled: async ({ root, owner }, issue, { feedback, order }) =>
     findRuns(root, workKey(issue, feedback)).findLast(
       run =>

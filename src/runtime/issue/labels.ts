@@ -4,6 +4,7 @@ import {
   ROUTE_LABEL_PREFIX,
   routeTask,
   type Member,
+  type Records,
   type Route,
   type Squad,
   type Task,
@@ -21,8 +22,12 @@ export function taskOf({ title, body, labels }: Issue): Task {
 }
 
 /** `chosen` is an agent that someone has named for it, whatever its labels say. */
-export function routeIssue(squad: Squad, issue: Issue, chosen?: string): Route {
-  return routeTask(squad, taskOf(chosen ? { ...issue, labels: [ROUTE_LABEL_PREFIX + chosen, ...issue.labels] } : issue))
+export function routeIssue(squad: Squad, issue: Issue, chosen?: string, records?: Records): Route {
+  if (!chosen) return routeTask(squad, taskOf(issue), records)
+  return {
+    ...routeTask(squad, taskOf({ ...issue, labels: [ROUTE_LABEL_PREFIX + chosen, ...issue.labels] })),
+    sure: true,
+  }
 }
 
 /** Of several `squad:` labels the first counts, and a forge lists them in no useful order. This puts the newest first. */

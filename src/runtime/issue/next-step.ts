@@ -129,9 +129,9 @@ export function attemptsUsed({ record, inherited, unsettled }: Situation): numbe
 }
 
 /** People have given the issue to another member since the run began. */
-function isRelabelled(squad: Squad, issue: Issue, { task, agent }: Run): boolean {
+function isRelabelled(squad: Squad, issue: Issue, { task, agent, pick }: Run): boolean {
   const [before, now] = [ownerOf(squad, task), ownerOf(squad, issue)]
-  return before !== undefined && now !== undefined && now.id !== before.id && now.id !== agent
+  return (before ?? pick) !== undefined && now !== undefined && now.id !== before?.id && now.id !== agent
 }
 
 export function whyTaken({ mention, merged }: NonNullable<Facts['rival']>): string {

@@ -41,7 +41,8 @@ export function issueTask(
 }
 
 export interface Snapshot {
-  issues: { issue: Issue; owner: string; attempts: number }[]
+  /** With no `owner`, the coordinator picks one. */
+  issues: { issue: Issue; owner?: string; attempts: number }[]
   slots: number
   team: string[]
   decisions: string
@@ -52,7 +53,7 @@ export interface Snapshot {
 export function selection(forge: string, { issues, slots, team, decisions, signals, plan }: Snapshot): string {
   const listed = issues.map(
     ({ issue, owner, attempts }) =>
-      `### #${issue.number}, for ${owner}${attempts > 0 ? `, failed ${attempts}×` : ''} (${issue.labels.join(', ')})\n\n${quote(issue, 800)}`,
+      `### #${issue.number}, ${owner ? `for ${owner}` : 'with no owner'}${attempts > 0 ? `, failed ${attempts}×` : ''} (${issue.labels.join(', ')})\n\n${quote(issue, 800)}`,
   )
   return paragraphs(
     `# Choose the next work\n\nDo none of it, and start no agent. ${slots} can begin now; the others that you take follow in your order.`,
@@ -63,10 +64,10 @@ export function selection(forge: string, { issues, slots, team, decisions, signa
     section('What blocked earlier rounds', signals.length > 0 && fenced(signals.join('\n'))),
     section(
       'Criteria',
-      `Take an issue if one agent can finish it in one pull request, and can tell when it is done. Put first what unblocks others. Decline one only if a person has to act first: it is too unclear to start, goes against a decision, needs credentials, or risks what cannot be undone. A decline is posted on the issue, and hands it to people. Take or decline at least one; the others come up again. End your reply with:
+      `Take an issue if one agent can finish it in one pull request, and can tell when it is done. Put first what unblocks others. Decline one only if a person has to act first: it is too unclear to start, goes against a decision, needs credentials, or risks what cannot be undone. A decline is posted on the issue, and hands it to people. Have an issue wait if it builds on work that is not merged yet, or would clash with it. Name at least one; the others come up again.${issues.every(({ owner }) => owner) ? '' : ' When you take one with no owner, add `"agent": "<id>"`: the member who would write most of the change.'} End your reply with:
 
 \`\`\`json
-{ "take": [{ "issue": 42, "approach": "A sentence or two." }], "decline": [{ "issue": 9, "reason": "What a person has to do." }] }
+{ "take": [{ "issue": 42, "approach": "A sentence or two." }], "wait": [{ "issue": 7, "reason": "For what." }], "decline": [{ "issue": 9, "reason": "What a person has to do." }] }
 \`\`\``,
     ),
   )

@@ -14,6 +14,8 @@ export interface WorkOrder extends Order {
   signal: AbortSignal
   /** From the coordinator. */
   approach?: string
+  /** The coordinator's choice of member, which counts only if the owner is still open. */
+  picked?: string
   modelOverride?: string
 }
 

@@ -22,6 +22,7 @@ export interface RunRequest {
   instructions?: string
   /** The owner, then those to consult. */
   agents: readonly [string, ...string[]]
+  pick?: Run['pick']
   tier: RuleTier
   base: string
   key: string
@@ -45,7 +46,7 @@ export function findUnfinished(root: string, key: string): Run | undefined {
 }
 
 export function createRun(runtime: Runtime, request: RunRequest): Run {
-  const { tier, base, key, modelOverride, overrides, issue, watched, answers } = request
+  const { pick, tier, base, key, modelOverride, overrides, issue, watched, answers } = request
   const [agent, ...consulted] = request.agents
   const clean = (text: string): string => redact(text, runtime.team.squad.hooks)
   const task = { ...request.task, title: clean(request.task.title), body: clean(request.task.body ?? '') }
@@ -55,6 +56,7 @@ export function createRun(runtime: Runtime, request: RunRequest): Run {
     ...session,
     key,
     task,
+    pick,
     consulted,
     tier,
     modelOverride,

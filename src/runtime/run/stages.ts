@@ -7,6 +7,7 @@ import { GITLINK } from '../ports'
 import type { Stage } from '../session/session'
 import { Stop } from '../stop'
 import { absenceHint, copyIgnored } from './ignored'
+import { pickOwner } from './pick'
 import * as prompts from './prompts'
 import { promptFor, refreshTeam, remember, shown, type Running } from './running'
 import { noteIncidental, noteWork } from './work-in-progress'
@@ -33,7 +34,9 @@ export async function setup(running: Running): Promise<Stage> {
   return 'huddle'
 }
 
-export async function huddle({ runtime, run, signal }: Running): Promise<Stage> {
+export async function huddle(running: Running): Promise<Stage> {
+  const { runtime, run, signal } = running
+  await pickOwner(running)
   await holdBeforeWork(runtime, run, signal)
   signal.throwIfAborted()
   return 'work'
@@ -60,6 +63,7 @@ export async function work(running: Running): Promise<Stage> {
     signal,
     task: run.task,
     modelOverride: run.modelOverride,
+    tier: run.tier,
     followUp: run.feedback,
     prompt: () => promptFor(running, agent, prompts.work(instructions, squad.run.verify)),
   }).finally(() => afterTurn(running))

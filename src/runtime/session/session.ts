@@ -53,6 +53,8 @@ export interface Run extends Session {
   task: Task
   /** The task as the agent is told it. */
   instructions: string
+  /** Whether the coordinator has yet to pick its owner, or has. Left out where routing chose. */
+  pick?: 'due' | 'made'
   /** The rule's other agents. */
   consulted: string[]
   tier: RuleTier

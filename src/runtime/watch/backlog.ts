@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
+import { recordsIn } from '../../memory/records'
 import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model'
-import { HOUR } from '../../text'
+import { HOUR, unique } from '../../text'
 import { named } from '../events'
 import { Refused, type CurrentPull, type Issue } from '../forge'
 import { findRival } from '../issue/facts'
@@ -18,7 +19,8 @@ export function sortedBacklog({ backlog }: Watcher): Issue[] {
 
 /** Resolves to whether anything has changed. Stops the work on issues that were closed. */
 export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
-  const { backlog, jobs, verdicts, endedPulls } = watcher
+  const { backlog, jobs, verdicts, endedPulls, postponed } = watcher
+  const listed = postponed.size > 0 ? [...backlog.keys()] : []
   const { forge, clock, team } = watcher.runtime
   let poll = await forge.issues.poll(watcher.cursor)
   const relist = poll.changed && watcher.cursor !== undefined && Math.abs(clock.now() - watcher.listedAt) > RELIST_AFTER
@@ -33,7 +35,9 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
     if (issue.open && hasLabel(issue, team.squad.watch.labels)) backlog.set(issue.number, issue)
     else backlog.delete(issue.number)
   }
-  for (const known of [verdicts, endedPulls])
+  // What an issue waits for is mostly another issue.
+  if (listed.some(number => !backlog.has(number))) for (const wait of postponed.values()) wait.until = wait.from
+  for (const known of [verdicts, endedPulls, postponed])
     for (const number of known.keys()) if (!backlog.has(number)) known.delete(number)
   for (const { issues, controller } of jobs) {
     if (issues.length > 0 && issues.every(number => !backlog.has(number)))
@@ -63,10 +67,11 @@ export async function stopWithdrawnWork(watcher: Watcher): Promise<void> {
   }
 }
 
-/** Labels each issue with its owner, by the config's rules. A `squad:` label that is there already stands. */
+/** Labels each issue with its owner, unless that is a close call. A `squad:` label that is there already stands. */
 export async function triage(watcher: Watcher): Promise<{ issue: number; agent: string; reason: string }[]> {
   const { forge, emit } = watcher.runtime
   const { squad } = watcher.runtime.team
+  const records = recordsIn(watcher.runtime.root, squad)
   const triaged = []
   for (const issue of sortedBacklog(watcher)) {
     if (watcher.isStopping()) break
@@ -75,12 +80,20 @@ export async function triage(watcher: Watcher): Promise<{ issue: number; agent: 
       if (!ownerOf(squad, issue)) emitOnce(watcher, { type: 'issue-mislabelled', issue: named(issue), label: given })
       continue
     }
-    const { agents, reason, by } = routeIssue(squad, issue)
+    if (watcher.undecided.get(issue) === squad) continue
+    watcher.undecided.delete(issue)
+    const { agents, reason, by, sure, fits } = routeIssue(squad, issue, undefined, records)
     // Or a row of such issues would keep signals and the renewal of claims waiting.
     if (by === 'timeout') await setImmediate()
     const [agent] = agents
     if (!agent) {
       emitOnce(watcher, { type: 'issue-unrouted', issue: named(issue), reason })
+      continue
+    }
+    if (fits && !sure) {
+      const rivals = unique([agent, ...fits.map(fit => fit.agent)]).slice(0, 2)
+      watcher.undecided.set(issue, squad)
+      emitOnce(watcher, { type: 'issue-undecided', issue: named(issue), agents: rivals })
       continue
     }
     const label = ROUTE_LABEL_PREFIX + agent

@@ -8,6 +8,7 @@ import { whyUnfit, whyWithheld } from '../issue/next-step'
 import { listOurBranches, whyNoRoom } from '../ledger/branches'
 import { issueBranch, isUnfinished, textKey } from '../ledger/issue-record'
 import { isHeld, isOverlong } from '../ledger/lease'
+import { isWaiting } from '../time'
 import { currentPulls, sortedBacklog } from './backlog'
 import { emitOnce, noteSetback, type Verdict, type Watcher } from './watcher'
 
@@ -83,10 +84,13 @@ function knownObstacle(watcher: Watcher, issue: Issue): string | undefined {
   const { team, forge } = watcher.runtime
   const { squad } = team
   const record = watcher.records.get(issue.number)
-  if (!ownerOf(squad, issue)) return 'it is not routed'
+  if (!ownerOf(squad, issue) && !watcher.undecided.has(issue)) return 'it is not routed'
   if (isBusy(watcher, issue.number)) return 'it is claimed, or was just tried'
   if (record?.pull) return `it has pull request ${forge.pulls.mention(record.pull)}`
   if (record?.researched && goesToFleet(squad, issue) && record.researched === textKey(issue)) return 'it is researched'
+  const wait = watcher.postponed.get(issue.number)
+  if (isWaiting(wait, watcher.runtime.clock.now()) && wait?.text === textKey(issue))
+    return `the coordinator has it wait: ${wait.reason}`
   return whyWithheld(squad, issue)
 }
 

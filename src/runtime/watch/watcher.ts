@@ -1,3 +1,4 @@
+import type { Squad } from '../../model'
 import type { ConnectedRuntime } from '../connected'
 import type { RuntimeEvent } from '../events'
 import type { CurrentPull, Issue } from '../forge'
@@ -11,6 +12,8 @@ import { freshState, type WatchState } from './state'
 export interface Taken {
   issue: Issue
   approach?: string
+  /** Who the coordinator would give it to. */
+  picked?: string
 }
 
 /** What the checks that cost requests have shown of an issue. */
@@ -47,6 +50,8 @@ export interface Watcher {
 
   /** The open issues with a watch label. */
   backlog: Map<number, Issue>
+  /** Those that triage left without a label, as close calls for this team. */
+  undecided: WeakMap<Issue, Squad>
   cursor?: number
   listedAt: number
   records: Map<number, IssueRecord & { entry: string }>
@@ -63,6 +68,8 @@ export interface Watcher {
   /** What the coordinator took and no slot was free for, and all that it was shown. */
   queue: Taken[]
   shown: Set<number>
+  /** What it said has to wait: the issue's text at the time, and until when. */
+  postponed: Map<number, Wait & { text: string; reason: string }>
 
   jobs: Set<Job>
   /** Results that the loop has not acted on yet. */
@@ -94,6 +101,7 @@ export function createWatcher(
     isStopping: () => cancel.aborted || isStopping(),
     state: freshState(),
     backlog: new Map(),
+    undecided: new WeakMap(),
     listedAt: 0,
     records: new Map(),
     verdicts: new Map(),
@@ -101,6 +109,7 @@ export function createWatcher(
     unchecked: 0,
     queue: [],
     shown: new Set(),
+    postponed: new Map(),
     jobs: new Set(),
     finished: [],
     tried: new Set(),
