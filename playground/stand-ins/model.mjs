@@ -4,9 +4,10 @@ import { json } from 'node:stream/consumers'
 
 /**
  * A scripted stand-in for the model behind Copilot CLI. `script` gets each request, and returns the reply's text,
- * `{ tool, args }` (or a list of them) to call tools, or `{ status }` to fail.
+ * `{ tool, args }` (or a list of them) to call tools, or `{ status }` to fail. Each request uses 1,100 tokens.
+ * `bill` may add what Copilot's own service reports of it: `{ cached, credits }`.
  */
-export async function startModel(script) {
+export async function startModel(script, bill = () => ({})) {
   const requests = []
   const server = createServer(async (incoming, response) => {
     const body = await json(incoming).catch(() => undefined)
@@ -37,7 +38,7 @@ export async function startModel(script) {
         ],
       },
       { choices: [{ index: 0, delta: {}, finish_reason: calls ? 'tool_calls' : 'stop' }] },
-      { choices: [], usage: { prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 } },
+      { choices: [], ...usageOf(bill(request)) },
     ]
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     for (const chunk of chunks)
@@ -57,6 +58,18 @@ export async function startModel(script) {
   }
 }
 
+function usageOf({ cached = 0, credits }) {
+  return {
+    usage: {
+      prompt_tokens: 1000,
+      prompt_tokens_details: { cached_tokens: cached },
+      completion_tokens: 100,
+      total_tokens: 1100,
+    },
+    ...(credits !== undefined && { copilot_usage: { token_details: [], total_nano_aiu: credits * 1e9 } }),
+  }
+}
+
 function describe(body) {
   const textOf = ({ content }) =>
     typeof content === 'string' ? content : (content ?? []).map(part => part.text ?? '').join('')
@@ -64,6 +77,8 @@ function describe(body) {
   return {
     body,
     model: body.model,
+    /** All that was sent, in characters of JSON. */
+    size: JSON.stringify(body).length,
     tools: (body.tools ?? []).map(tool => (tool.function ?? tool.custom)?.name),
     /** The whole conversation. */
     text: body.messages.map(textOf).join('\n'),

@@ -12,7 +12,8 @@ import { readCeremonyRecord } from '../runtime/ledger/ceremony-record'
 import { readRecords } from '../runtime/ledger/issue-record'
 import { publishMemory } from '../runtime/ledger/memory-branch'
 import type { Runtime } from '../runtime/ports'
-import { knownTokens, type Ending } from '../runtime/session/session'
+import { reportCost, type CostReport } from '../runtime/session/cost'
+import type { Ending } from '../runtime/session/session'
 import { isOverBudget } from '../runtime/watch/budget'
 import { endOfNight } from '../runtime/watch/pace'
 import { explain, HOUR, idsOf, SquadError, suggest, UsageError } from '../text'
@@ -27,11 +28,10 @@ const LATE_START = 6 * HOUR
 /** `id` is a ceremony's id or name. */
 export type CeremonyRequest = LongRequest & RunFlags & { id: string }
 
-export interface HeldCeremony extends Pick<Held, 'quiet' | 'summary' | 'actions' | 'plan'>, Omit<Ending, 'outage'> {
+export interface HeldCeremony
+  extends Pick<Held, 'quiet' | 'summary' | 'actions' | 'plan'>, Omit<Ending, 'outage'>, CostReport {
   ok: boolean
   held: true
-  tokens: number | null
-  unknownCalls: number
   minutes: string
   /** Of the minutes, if they are worth keeping. */
   path?: string
@@ -161,8 +161,7 @@ function summarizeHeld({ ending, quiet, minutes, summary, actions, plan, cost, w
     summary,
     actions,
     plan,
-    tokens: knownTokens(cost),
-    unknownCalls: cost.unknownCalls,
+    ...reportCost(cost),
     minutes: minutes.content,
     path: worthKeeping ? minutes.path : undefined,
   }

@@ -1,4 +1,6 @@
 import { findConfig } from '../config/load/find'
+import { costOf, reportCost, type CostReport } from '../runtime/session/cost'
+import { readSessions } from '../runtime/session/store'
 import { readHealth, type Activity, type Health } from '../runtime/watch/health'
 import type { AppRequest } from './wiring/request'
 
@@ -11,12 +13,18 @@ export interface WatcherHealth extends Partial<Pick<Health, 'repo' | 'issues' | 
   activity: Activity | 'dead'
   startedAt?: string
   working: number[]
+  /** Of the watcher's sessions, if it has called an agent. */
+  cost?: CostReport
   detail?: Health
 }
 
 /** Whether a watcher is running in this checkout, and if none is, how the last one ended. */
 export async function watcherHealth(request: AppRequest): Promise<WatcherHealth> {
-  const [health] = readHealth(findConfig(request).root)
+  const { root } = findConfig(request)
+  const [health] = readHealth(root)
+  const calls = health
+    ? readSessions(root).flatMap(({ owner, calls }) => (owner.id === health.owner.id ? calls : []))
+    : []
   const live = health?.running ? health : undefined
   return {
     ok: true,
@@ -31,6 +39,7 @@ export async function watcherHealth(request: AppRequest): Promise<WatcherHealth>
     working: live?.working ?? [],
     failures: health?.failures,
     lastError: health?.lastError,
+    cost: calls.length > 0 ? reportCost(costOf(calls)) : undefined,
     detail: health,
   }
 }

@@ -1,18 +1,18 @@
 import type { Repository } from '../runtime/ports'
-import { costOf, isRun, knownTokens, type Call, type Run, type Session } from '../runtime/session/session'
+import { costOf, reportCost, type CostReport } from '../runtime/session/cost'
+import { isRun, type Call, type Run, type Session } from '../runtime/session/session'
 import { statusOf } from '../runtime/session/store'
 
 /** A session as `--json` shows it. `tokens` is null where no usage was reported. */
 export interface SessionSummary
   extends
     Pick<Session, 'id' | 'kind' | 'title' | 'agent' | 'issue' | 'summary'>,
-    Partial<Pick<Run, 'branch' | 'commit' | 'gates' | 'ignored'>> {
+    Partial<Pick<Run, 'branch' | 'commit' | 'gates' | 'ignored'>>,
+    CostReport {
   outcome: ReturnType<typeof statusOf>
   reason?: string
   files?: string[]
   worktree?: string
-  tokens: number | null
-  unknownCalls: number
   calls: (Omit<Call, 'tokens'> & { tokens: number | null })[]
   startedAt: string
   endedAt?: string
@@ -22,7 +22,6 @@ export type SessionResult = SessionSummary & { ok: boolean; detail: Session }
 
 export function summarizeSession(session: Session, repository?: Repository): SessionSummary {
   const { id, kind, title, agent, issue, summary, ending, startedAt, endedAt, calls } = session
-  const cost = costOf(calls)
   const run = isRun(session) ? session : undefined
   return {
     id,
@@ -39,8 +38,7 @@ export function summarizeSession(session: Session, repository?: Repository): Ses
     ignored: run?.ignored,
     gates: run?.gates,
     worktree: worktreeOf(session, repository),
-    tokens: knownTokens(cost),
-    unknownCalls: cost.unknownCalls,
+    ...reportCost(costOf(calls)),
     calls: calls.map(call => ({ ...call, tokens: call.tokens ?? null })),
     startedAt: new Date(startedAt).toISOString(),
     endedAt: endedAt === undefined ? undefined : new Date(endedAt).toISOString(),

@@ -2,7 +2,8 @@ import { openRepository } from '../adapters/git/repository'
 import { findConfig } from '../config/load/find'
 import { findGitRoot } from '../io/git'
 import { reopenRun } from '../runtime/run/run'
-import { costOf, isRun, knownTokens, type Run, type Session } from '../runtime/session/session'
+import { costOf, reportCost, type CostReport } from '../runtime/session/cost'
+import { isRun, type Run, type Session } from '../runtime/session/session'
 import { readSessions, statusOf } from '../runtime/session/store'
 import { byId, SquadError, unique } from '../text'
 import { perform } from './run'
@@ -15,7 +16,7 @@ export interface SessionList {
   ok: true
   sessions: SessionSummary[]
   /** By id, how an agent's runs have ended and what its calls have cost. */
-  agents: Record<string, { outcomes: Record<string, number>; tokens: number | null; unknownCalls: number }>
+  agents: Record<string, CostReport & { outcomes: Record<string, number> }>
 }
 
 export async function listSessions(request: AppRequest): Promise<SessionList> {
@@ -26,8 +27,7 @@ export async function listSessions(request: AppRequest): Promise<SessionList> {
     const outcomes = Object.fromEntries(
       unique(ended).map(outcome => [outcome, ended.filter(other => other === outcome).length]),
     )
-    const cost = costOf(calls.filter(({ agent }) => agent === id))
-    return { id, outcomes, ...cost, tokens: knownTokens(cost) }
+    return { id, outcomes, ...reportCost(costOf(calls.filter(({ agent }) => agent === id))) }
   })
   return { ok: true, sessions: sessions.map(session => summarizeSession(session)), agents: byId(agents) }
 }

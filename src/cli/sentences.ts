@@ -3,7 +3,8 @@ import type { WatchSettings } from '../config/sections/watch'
 import { PATHS, wallTime } from '../model'
 import type { Named } from '../runtime/events'
 import { reasonInBrief, type Result } from '../runtime/issue/result'
-import { costOf, describeGate, formatCost } from '../runtime/session/session'
+import { costOf, formatCost } from '../runtime/session/cost'
+import { describeGate } from '../runtime/session/session'
 import { clip, count, formatDuration, oneLine, own } from '../text'
 
 /** `detail` is for --verbose, `info` is routine, and the others are worth a notification. */

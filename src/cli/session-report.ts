@@ -1,6 +1,7 @@
 import type { SessionResult, SessionSummary } from '../app/session-summary'
 import { PATHS } from '../model'
-import { costOf, describeGate, formatCost, isRun, type Session } from '../runtime/session/session'
+import { costOf, formatCost } from '../runtime/session/cost'
+import { describeGate, isRun, type Session } from '../runtime/session/session'
 import { statusOf } from '../runtime/session/store'
 import { count, formatDuration, some } from '../text'
 import { columns, indent, paint, print, printProse, printResult } from './print'
@@ -19,7 +20,7 @@ export function printSession(session: Session, worktree: string | undefined): vo
   const run = isRun(session) ? session : undefined
   const status = statusOf(session)
   const byAgent = [...new Set(calls.map(({ agent }) => agent))].map(
-    agent => `${agent} ${formatCost(costOf(calls.filter(call => call.agent === agent)))}`,
+    agent => [`  ${agent}`, formatCost(costOf(calls.filter(call => call.agent === agent)))] as const,
   )
   const holds =
     status === 'done'
@@ -41,7 +42,8 @@ export function printSession(session: Session, worktree: string | undefined): vo
     Gates:
       run?.gates.map(describeGate).join('; ') ||
       (run && status === 'done' && 'none; set run.verify or run.reviewer to have work checked'),
-    Cost: formatCost(costOf(calls)) + (byAgent.length > 1 ? ` (${byAgent.join(', ')})` : ''),
+    Cost: formatCost(costOf(calls)),
+    ...(byAgent.length > 1 && Object.fromEntries(byAgent)),
     Time: endedAt && formatDuration(endedAt - startedAt),
     Work: worktree,
     Log: `${PATHS.log}/${id}.md`,

@@ -63,15 +63,30 @@ export interface AgentCall {
   model?: string
   readOnly?: boolean
   fleet?: boolean
+  /** The agent is meant to start others. Otherwise a host may spare it the tools for that. */
+  delegates?: boolean
   issue?: number
   signal: AbortSignal
   onProgress(line: string): void
 }
 
-export interface AgentAnswer {
-  reply: string
-  /** For the whole conversation so far. Left out when the host did not say. */
+export type BillingUnit = 'credits' | 'premiumRequests'
+
+/** What the user is billed, in each unit that a host charges in. With `partial`, the price of some requests is missing. */
+export type Bill = Partial<Record<BillingUnit, number>> & { partial?: boolean }
+
+/** Whatever the host did not say is left out. */
+export interface Usage {
+  /** Input and output. */
   tokens?: number
+  /** Those of `tokens` that were read from the cache. */
+  cachedTokens?: number
+  bill?: Bill
+}
+
+/** Its usage is that of the whole conversation so far. */
+export interface AgentAnswer extends Usage {
+  reply: string
   failure?: AgentFailure
 }
 

@@ -14,22 +14,31 @@ test('a task becomes a commit: verify is fed back and fixed, a read-only reviewe
     run: { verify: 'grep -q 4 sum.txt || { echo "expected 4"; exit 1; }', reviewer: 'lead' },
   })
   project.env.GH_TOKEN = 'a-token-of-any-shape'
-  const model = await scriptModel(project, ({ prompt, results }) => {
-    if (prompt.includes('# Review')) return report({ outcome: 'approved' })
-    if (results.length > 0)
-      return report({ outcome: 'done', summary: 'Added it up.', learnings: ['Sums live in sum.txt.'] })
-    return bash(
-      prompt.includes('so far fails') ? 'echo 4 > sum.txt' : 'echo 5 > sum.txt; echo "token:${GH_TOKEN:-none}"',
-    )
-  })
+  const model = await scriptModel(
+    project,
+    ({ prompt, results }) => {
+      if (prompt.includes('# Review')) return report({ outcome: 'approved' })
+      if (results.length > 0)
+        return report({ outcome: 'done', summary: 'Added it up.', learnings: ['Sums live in sum.txt.'] })
+      return bash(
+        prompt.includes('so far fails') ? 'echo 4 > sum.txt' : 'echo 5 > sum.txt; echo "token:${GH_TOKEN:-none}"',
+      )
+    },
+    () => ({ cached: 400, credits: 0.7 }),
+  )
   const run = JSON.parse((await project.spawn('run', 'Add 2 and 2', '--json')).stdout)
 
   expect(run).toMatchObject({ outcome: 'done', summary: 'Added it up.', tokens: 5500, unknownCalls: 0 })
-  expect(run.calls.map(({ agent, tokens }) => [agent, tokens])).toEqual([
-    ['dev', 2200],
-    ['dev', 2200],
-    ['lead', 1100],
+  expect(run).toMatchObject({ cachedTokens: 2000, bill: { credits: 3.5 } })
+  expect(run.calls.map(({ agent, tokens, cachedTokens, bill }) => [agent, tokens, cachedTokens, bill])).toEqual([
+    ['dev', 2200, 800, { credits: 1.4 }],
+    ['dev', 2200, 800, { credits: 1.4 }],
+    ['lead', 1100, 400, { credits: 0.7 }],
   ])
+  expect((await project.squad('sessions', 'show')).stdout).toMatch(
+    /Cost +3\.5 AI credits, 5,500 tokens \(2,000 cached\)\n +dev +2\.8 AI credits/,
+  )
+  expect((await project.squad('sessions')).stdout).toMatch(/lead +0\.7 AI credits, 1,100 tokens \(400 cached\)/)
   expect(project.git('show', `${run.branch}:sum.txt`)).toBe('4')
   const [first, second, revision, , review] = model.requests
   expect([first.model, first.body.reasoning_effort]).toEqual(['claude-sonnet-4.6', 'high'])
@@ -77,11 +86,15 @@ test("in a chat, paths are limited for the squad's agents only", async () => {
 
 test('a model that gives 404 falls down the chain to no model, and is remembered', async () => {
   const project = await withCopilot({ models: { tiers: { standard: ['gone-1', 'gone-2'] } } })
-  const model = await scriptModel(project, ({ model: id, results }) =>
-    id.startsWith('gone') ? { status: 404 } : results.length > 0 ? 'Done.' : bash('touch a'),
+  const model = await scriptModel(
+    project,
+    ({ model: id, results }) =>
+      id.startsWith('gone') ? { status: 404 } : results.length > 0 ? 'Done.' : bash('touch a'),
+    () => ({ credits: 1 }),
   )
   const tried = () => model.requests.splice(0).map(request => request.model)
-  expect((await project.json('run', 'Fix one')).outcome).toBe('done')
+  const { outcome, bill } = await project.json('run', 'Fix one')
+  expect([outcome, bill]).toEqual(['done', { credits: 2 }])
   expect(tried()).toEqual(['gone-1', 'gone-2', 'session-model', 'session-model'])
   await project.squad('run', 'Fix two')
   expect(tried()).toEqual(['session-model', 'session-model'])
@@ -114,6 +127,8 @@ test('a run that is killed with SIGKILL resumes with its earlier turns and its a
     files: ['half.txt', 'whole.txt'],
     unknownCalls: 1,
   })
+  // The model has named no price, and Copilot writes that as 0.
+  expect((await project.json('sessions', 'show')).bill).toBeUndefined()
   expect(model.requests[2].text).toMatch(/Small diffs\.[^]*Do it in two halves[^]*first-turn[^]*You were interrupted/)
 })
 

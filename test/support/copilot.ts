@@ -6,8 +6,8 @@ import { PACKAGE_ROOT, start, type Repo } from './repo'
 export const COPILOT = join(PACKAGE_ROOT, 'node_modules/.bin/copilot')
 
 /** Points every Copilot that is started in `repo` at a scripted model. */
-export async function scriptModel(repo: Repo, script) {
-  const model = await startModel(script)
+export async function scriptModel(repo: Repo, script, bill?) {
+  const model = await startModel(script, bill)
   onTestFinished(() => model.close())
   repo.env.COPILOT_PROVIDER_BASE_URL = model.url
   return model

@@ -1,6 +1,5 @@
-import type { SessionSummary } from '../../app/session-summary'
 import { findSession, listSessions, resumeSession, type SessionList } from '../../app/sessions'
-import { formatCost } from '../../runtime/session/session'
+import { formatCost } from '../../runtime/session/cost'
 import { suggest, UsageError } from '../../text'
 import { command } from '../command'
 import { print, printResult, printTable } from '../print'
@@ -37,18 +36,22 @@ export default command({
 })
 
 function printList({ sessions, agents }: SessionList, verbose: boolean | undefined): void {
-  const cost = ({ tokens, unknownCalls }: Pick<SessionSummary, 'tokens' | 'unknownCalls'>): string =>
-    formatCost({ tokens: tokens ?? 0, unknownCalls })
   const shown = verbose ? sessions : sessions.slice(-MAX_LISTED)
   printTable(
     ['Id', 'Outcome', 'Agent', 'Cost', 'Task'],
-    shown.map(one => [one.id.slice(-6), paintStatus(one.outcome), one.agent, cost(one), clipToWidth(one.title, 32)]),
+    shown.map(one => [
+      one.id.slice(-6),
+      paintStatus(one.outcome),
+      one.agent,
+      formatCost(one),
+      clipToWidth(one.title, 32),
+    ]),
   )
   if (shown.length < sessions.length) print(`  …and ${sessions.length - shown.length} earlier (--verbose lists them)`)
   print()
   const rows = Object.entries(agents).map(([id, agent]) => {
     const runs = Object.entries(agent.outcomes).map(([outcome, times]) => `${times} ${outcome.replace('-', ' ')}`)
-    return [id, cost(agent), runs.join(', ')]
+    return [id, formatCost(agent), runs.join(', ')]
   })
   printTable(['Agent', 'Cost', 'Runs'], rows)
 }

@@ -2,6 +2,7 @@ import type { ArgsDef } from 'citty'
 import { watcherHealth, type WatcherHealth } from '../../app/health'
 import { planWork, watchIssues } from '../../app/watch'
 import { DISPATCH_MODES, NOTIFY_LEVELS, STATE_BACKENDS } from '../../model'
+import { formatCost } from '../../runtime/session/cost'
 import { formatDuration, UsageError } from '../../text'
 import { command } from '../command'
 import { indent, print, printJson, printResult, reserveStdout } from '../print'
@@ -78,7 +79,7 @@ export default command({
   },
 })
 
-function printHealth({ running, activity, detail: health }: WatcherHealth): true {
+function printHealth({ running, activity, cost, detail: health }: WatcherHealth): true {
   if (!health) print('Ralph is not running, and has not run here.')
   else if (running) {
     const uptime = formatDuration(Date.now() - health.startedAt)
@@ -89,6 +90,7 @@ function printHealth({ running, activity, detail: health }: WatcherHealth): true
     const ended = activity === 'stopped' ? 'stopped' : 'died'
     print(`Ralph is not running. Process ${health.owner.pid} ${ended} after round ${health.round}.`)
   }
+  if (cost) print(indent(`Cost: ${formatCost(cost)}`))
   if (health?.lastError) print(indent(`The last failure: ${health.lastError}`))
   return true
 }

@@ -1,4 +1,4 @@
-import { COORDINATOR_NAME, type ModelTier } from '../../model'
+import { COORDINATOR_NAME, type ModelTier, type ToolAlias } from '../../model'
 
 // Facts about GitHub Copilot, as of its CLI 1.0.102.
 
@@ -62,8 +62,30 @@ export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
   fast: ['claude-haiku-5.5', 'claude-haiku-4.5', 'gpt-5-mini'],
 }
 
+export const READ_TOOLS = ['view', 'grep', 'rg', 'glob', 'skill']
+export const SPAWN_TOOLS = ['task', 'read_agent']
+export const FLEET_TOOLS = [...SPAWN_TOOLS, 'list_agents', 'sql', 'update_todo']
+
+/** The tools that ordinary work does without, each with the alias that asks for it. They are about half of a request. */
+export const SPARE_TOOLS: Record<string, ToolAlias | undefined> = {
+  task: 'agent',
+  read_agent: 'agent',
+  list_agents: 'agent',
+  write_agent: 'agent',
+  sql: 'todo',
+  update_todo: 'todo',
+  skill: undefined,
+  session_store_sql: undefined,
+  fetch_copilot_cli_documentation: undefined,
+  // Copilot brings it back when there are so many MCP tools that it holds some back.
+  tool_search_tool: undefined,
+}
+
 export const AGENTS_FOLDER = '.github/agents'
 export const SKILLS_FOLDER = '.github/skills'
+
+/** Copilot looks for these in its working directory and the folders above it. */
+export const PROJECT_SKILL_FOLDERS = [SKILLS_FOLDER, '.agents/skills', '.claude/skills', '.claude/commands']
 
 /** Any of these with `disableAllHooks` switches every hook off. */
 export const SETTINGS_FILES = ['.claude', '.github/copilot'].flatMap(folder =>

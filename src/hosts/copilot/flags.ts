@@ -1,12 +1,12 @@
 import type { AgentCall } from '../../runtime/ports'
 import { isCopilot } from './facts'
-
-const READ_TOOLS = ['view', 'grep', 'rg', 'glob', 'skill', 'task_complete']
-const FLEET_TOOLS = ['task', 'read_agent', 'list_agents', 'sql', 'update_todo']
+import { toolsAllowed, toolsDenied } from './tools'
 
 /** The flags that give a call more tools, paths, addresses or servers, or have it write a file. */
 const WIDENS =
   /^--(?:allow-[\w-]+|yolo|add-dir|add-github-mcp-[\w-]+|enable-[\w-]*mcp[\w-]*|additional-mcp-config|mcp-github-auth|plugin-dir|enable-memory|share(?:-gist)?)$/
+
+const BRINGS_SKILLS = /^--(?:add|plugin|config)-dir$/
 
 interface Flag {
   name: string
@@ -15,12 +15,13 @@ interface Flag {
   words: string[]
 }
 
-/** Copilot's command line for a call: the user's command, our flags, then the user's flags. */
+/** Copilot's command line for a call: the user's command, our flags, then the user's flags. `asked` is from `toolsAskedFor`. */
 export function commandLine(
   call: AgentCall,
   user: { command: readonly string[]; flags: readonly string[] },
   usageFile: string,
   secrets: readonly string[],
+  asked: readonly string[] = [],
 ): string[] {
   // The flags before Copilot's name are a wrapper's.
   const start = user.command.findIndex(isCopilot) + 1
@@ -34,12 +35,19 @@ export function commandLine(
     '--model': call.model,
     '--reasoning-effort': call.agent.reasoningEffort,
   }
+  const switches = {
+    '--allow-all-tools': true,
+    '--no-ask-user': true,
+    '--fleet': call.fleet,
+    // AGENTS.md and its kin say how to do the work, and a selection does none.
+    '--no-custom-instructions': call.purpose === 'select',
+  }
   const userSets = (flag: string): boolean => flags.some(({ name }) => name === flag)
   return [
     ...user.command.slice(0, start),
     ...command.flatMap(({ words }) => words),
     ...Object.entries(settings).flatMap(([flag, value]) => (value && !userSets(flag) ? [flag, value] : [])),
-    ...['--allow-all-tools', '--no-ask-user', ...(call.fleet ? ['--fleet'] : [])].filter(flag => !userSets(flag)),
+    ...Object.entries(switches).flatMap(([flag, isOn]) => (isOn && !userSets(flag) ? flag : [])),
     '--output-format',
     'json',
     '--session-id',
@@ -52,13 +60,23 @@ export function commandLine(
     // GitHub's server could fetch the outsiders' comments that the brief leaves out.
     ...(call.issue !== undefined || call.readOnly ? ['--disable-builtin-mcps'] : []),
     ...(secrets.length > 0 ? [`--secret-env-vars=${secrets.join(',')}`] : []),
-    ...(call.readOnly ? [`--available-tools=${readingTools(call, written.flat())}`] : []),
+    ...(call.readOnly ? readingTools(call, asked, written.flat()) : workingTools(call, asked, written.flat())),
     ...flags.flatMap(({ words }) => words),
   ]
 }
 
+/** Copilot adds ours to the user's `--excluded-tools`. Their `--available-tools` stands alone. */
+function workingTools(call: AgentCall, asked: readonly string[], flags: readonly Flag[]): string[] {
+  const has = (flag: RegExp): boolean => flags.some(({ name }) => flag.test(name))
+  const denied = toolsDenied({ ...call, fleet: call.fleet || has(/^--fleet$/) }, [
+    ...asked,
+    ...(has(BRINGS_SKILLS) ? ['skill'] : []),
+  ])
+  return denied.length === 0 || has(/^--available-tools$/) ? [] : [`--excluded-tools=${denied.join(',')}`]
+}
+
 /** Copilot unites repeated `--available-tools`, ignores `--excluded-tools` beside it, and takes an empty list for all. */
-function readingTools({ fleet }: AgentCall, flags: readonly Flag[]): string {
+function readingTools(call: AgentCall, asked: readonly string[], flags: readonly Flag[]): string[] {
   const listed = (flag: string): string[] =>
     flags
       .flatMap(({ name, values }) => (name === flag ? values : []))
@@ -68,10 +86,10 @@ function readingTools({ fleet }: AgentCall, flags: readonly Flag[]): string {
   const names = (list: string[], tool: string): boolean =>
     [tool, `builtin:${tool}`, 'builtin:*'].some(name => list.includes(name))
   const [available, excluded] = [listed('--available-tools'), listed('--excluded-tools')]
-  const tools = [...READ_TOOLS, ...(fleet ? FLEET_TOOLS : [])].filter(
+  const tools = toolsAllowed(call, asked).filter(
     tool => (available.length === 0 || names(available, tool)) && !names(excluded, tool),
   )
-  return tools.join(',') || 'none'
+  return [`--available-tools=${tools.join(',') || 'none'}`]
 }
 
 /** Each flag with its values: what follows its `=`, and the words up to the next flag. */

@@ -3,13 +3,14 @@ import spawn from 'cross-spawn'
 import { runProcess, type ProcessResult } from '../../adapters/process/process'
 import { tokenVariables } from '../../adapters/process/tokens'
 import type { Telemetry } from '../../config/sections/telemetry'
-import { readText } from '../../io/files'
 import { findProgram } from '../../io/programs'
 import type { AgentAnswer, AgentCall, AgentFailure, Runner } from '../../runtime/ports'
 import { isData, oneLine, parseData, SquadError, textField, type Data } from '../../text'
 import { locateCommand, withCallSetting, type CallSetting, type Launch } from '../launch'
 import { INSTALL_HINT } from './facts'
 import { commandLine } from './flags'
+import { toolsAskedFor } from './tools'
+import { readUsage } from './usage'
 
 const EFFORT_REFUSED = /reasoning[ _-]effort/i
 
@@ -61,19 +62,20 @@ async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
 }
 
 async function invokeOnce(
-  { owner, command, squad: { run, telemetry }, env: inherited, scratch }: Start,
+  { owner, command, squad, env: inherited, scratch }: Start,
   call: AgentCall,
 ): Promise<AgentAnswer> {
   const usageFile = join(scratch, 'usage.json')
   // Unattended, Copilot runs the repository's hooks only with this variable.
-  const env = { ...inherited, ...telemetryEnv(telemetry), GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: 'true' }
+  const env = { ...inherited, ...telemetryEnv(squad.telemetry), GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: 'true' }
+  const user = { command, flags: squad.run.copilotFlags }
   const transcript: Transcript = { reply: '', finished: false, aborted: false }
   const result = await runProcess({
     owner,
     env,
     cwd: call.cwd,
     signal: call.signal,
-    argv: commandLine(call, { command, flags: run.copilotFlags }, usageFile, tokenVariables(env)),
+    argv: commandLine(call, user, usageFile, tokenVariables(env), toolsAskedFor(squad, call, env)),
     // `-p` takes text and not a path, and an argument cannot pass 128 KiB.
     input: call.prompt,
     onLine: line => follow(transcript, parseData(line) ?? {}, call.onProgress),
@@ -81,7 +83,7 @@ async function invokeOnce(
   const failure = failureOf(transcript, result)
   if (failure?.kind === 'sign-in') failure.message = `${explainToken(env)}${failure.message}`
   const advised = failure && { ...failure, advice: ADVICE[failure.kind] }
-  return { reply: transcript.reply, tokens: tokensIn(usageFile), failure: advised }
+  return { reply: transcript.reply, ...readUsage(usageFile), failure: advised }
 }
 
 /** `copilot login` cannot help while one of these is set. */
@@ -126,15 +128,6 @@ function failureOf(
     ? status >= 500 || (Number.isNaN(status) && /connect|network|timed? ?out|fetch failed/i.test(message))
     : !finished && !aborted && stderr.trim() !== ''
   return { kind: isOutage ? 'outage' : 'error', message }
-}
-
-function tokensIn(usageFile: string): number | undefined {
-  const metrics = parseData(readText(usageFile) ?? '')?.modelMetrics
-  if (!isData(metrics)) return undefined
-  const counts = Object.values(metrics).flatMap(model =>
-    isData(model) && isData(model.usage) ? [model.usage.inputTokens, model.usage.outputTokens] : [undefined],
-  )
-  return counts.every(count => typeof count === 'number') ? counts.reduce((sum, count) => sum + count, 0) : undefined
 }
 
 /** Copilot has no sampler, so whole invocations are sampled. */

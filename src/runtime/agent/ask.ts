@@ -2,13 +2,17 @@ import { randomUUID } from 'node:crypto'
 import { chooseModel, type Agent, type Task } from '../../model'
 import { clip, oneLine, redact } from '../../text'
 import type { AgentAnswer, AgentCall, Runtime } from '../ports'
-import { costOf, type Call, type Session } from '../session/session'
+import { costOf, usageSince } from '../session/cost'
+import type { Call, Session } from '../session/session'
 import { logSession, saveSession } from '../session/store'
 import { Stop } from '../stop'
 import { readUnavailable, rememberUnavailable } from './refused-models'
 import { readReply, type Reply } from './reply'
 
-export interface Question extends Pick<AgentCall, 'purpose' | 'agent' | 'cwd' | 'readOnly' | 'fleet' | 'signal'> {
+export interface Question extends Pick<
+  AgentCall,
+  'purpose' | 'agent' | 'cwd' | 'readOnly' | 'fleet' | 'delegates' | 'signal'
+> {
   /** What the model is chosen for. */
   task: Task
   modelOverride?: string
@@ -60,7 +64,7 @@ async function invoke(
   question: Question,
   model: string | undefined,
 ): Promise<AgentAnswer> {
-  const { purpose, agent, cwd, readOnly, fleet, signal, followUp } = question
+  const { purpose, agent, cwd, readOnly, fleet, delegates, signal, followUp } = question
   const { runner, team, emit } = runtime
   signal.throwIfAborted()
   const conversation = (session.conversations[`${question.seat ?? purpose}:${agent.id}`] ??= {
@@ -87,16 +91,17 @@ async function invoke(
     model,
     readOnly,
     fleet,
+    delegates,
     signal,
     onProgress,
     conversation: conversation.id,
     issue: session.issue,
   })
 
-  if (answer.tokens !== undefined) {
-    // A total below the last means that the host has lost the conversation and counts anew.
-    call.tokens = answer.tokens >= conversation.tokens ? answer.tokens - conversation.tokens : answer.tokens
-    conversation.tokens = answer.tokens
+  const { tokens, cachedTokens, bill } = answer
+  if (tokens !== undefined) {
+    Object.assign(call, usageSince(conversation, answer))
+    Object.assign(conversation, { tokens, cachedTokens, bill })
   }
   if (!answer.failure && !signal.aborted) conversation.answered = true
   // Otherwise the next model would get the prompt twice.

@@ -7,7 +7,7 @@ import { byPriorityThenAge, hasLabel } from '../issue/labels'
 import { readRecords, summarize, type RunSummary } from '../ledger/issue-record'
 import { MEMORY_BRANCH } from '../ledger/memory-branch'
 import type { Runtime } from '../ports'
-import { formatCost } from '../session/session'
+import { costOf, formatCost } from '../session/cost'
 import { readRuns } from '../session/store'
 import { isFarAhead } from '../time'
 
@@ -69,12 +69,10 @@ export async function gatherEvidence(
   const blocked = (remote?.issues ?? []).filter(issue => hasLabel(issue, ['blocked', BLOCKED_LABEL]))
   const backlog =
     ceremony.kind === 'planning' ? (remote?.issues ?? []).filter(issue => !hasLabel(issue, squad.watch.skipLabels)) : []
-  const tokens = runs.reduce((sum, run) => sum + (run.tokens ?? 0), 0)
 
   const text = paragraphs(
     list('Runs', runs.map(describeRun)),
-    runs.length > 0 &&
-      `Cost of ${count(runs.length, 'run')}: ${formatCost({ tokens, unknownCalls: runs.filter(run => run.tokens === undefined).length })}.`,
+    runs.length > 0 && `Cost of ${count(runs.length, 'run')}: ${formatCost(costOf(runs))}.`,
     list('Commits', commits.map(line)),
     list('Pull requests', remote?.pulls ?? []),
     list('Blocked issues', blocked.map(describeIssue)),

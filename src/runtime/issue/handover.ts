@@ -3,7 +3,7 @@ import { BLOCKED_LABEL } from '../../model'
 import { count, fenced, paragraphs, SquadError } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import { costSoFar, takeBack, type Claim } from '../ledger/issue-record'
-import { formatCost } from '../session/session'
+import { formatCost } from '../session/cost'
 import { commentOnce, postable } from './posts'
 import type { Result } from './result'
 

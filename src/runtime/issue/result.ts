@@ -1,6 +1,7 @@
 import { clip, oneLine } from '../../text'
 import type { Pull } from '../forge'
-import type { Cost, Run } from '../session/session'
+import type { Cost } from '../session/cost'
+import type { Run } from '../session/session'
 
 /** How work on one issue ended. */
 export interface Result {

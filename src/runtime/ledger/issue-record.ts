@@ -4,8 +4,9 @@ import { ISSUE_BRANCH_PREFIX } from '../../model'
 import { clip, isText, oneLine, unique, type Data } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
-import type { NewFile } from '../ports'
-import { costOf, describeGate, knownTokens, type Cost, type Gate, type Outcome, type Run } from '../session/session'
+import type { NewFile, Usage } from '../ports'
+import { costOf, reportCost, storedUsage, type Cost } from '../session/cost'
+import { describeGate, type Gate, type Outcome, type Run } from '../session/session'
 import { maybeText, storedFile, storedNumber, storedTime, texts } from '../stored'
 import { acquire, valueOf, type Leasable, type Lease } from './lease'
 
@@ -48,7 +49,7 @@ export interface Delivery {
   revises?: { base: string; ids: string[] }
 }
 
-export interface RunSummary {
+export interface RunSummary extends Usage {
   id: string
   agent: string
   /** Its authors and reviewers. */
@@ -58,7 +59,6 @@ export interface RunSummary {
   outcome: Outcome
   reason?: string
   failedGates: string[]
-  tokens?: number
   /** Some of its calls reported no usage. */
   costsMore?: boolean
   /** A handover has told people of its cost. */
@@ -75,7 +75,7 @@ const storedRun = v.object({
   outcome: v.string(),
   reason: maybeText,
   failedGates: texts,
-  tokens: v.optional(storedNumber),
+  ...storedUsage,
   endedAt: storedTime,
 })
 const storedHandover = v.object({ id: v.string(), text: v.string() })
@@ -108,6 +108,7 @@ export async function claimIssue(runtime: ConnectedRuntime, number: number): Pro
 
 export function summarize(run: Run): RunSummary {
   const { id, agent, title, issue, ending, gates, calls, endedAt = run.startedAt } = run
+  const { tokens, unknownCalls, ...usage } = reportCost(costOf(calls))
   return {
     id,
     agent,
@@ -121,8 +122,9 @@ export function summarize(run: Run): RunSummary {
       .filter(({ passed }) => !passed)
       .map(gate => `${describeGate(gate)}. ${gist(gate)}`)
       .slice(-3),
-    tokens: knownTokens(costOf(calls)) ?? undefined,
-    costsMore: costOf(calls).unknownCalls > 0 || undefined,
+    tokens: tokens ?? undefined,
+    ...usage,
+    costsMore: unknownCalls > 0 || undefined,
   }
 }
 
@@ -141,9 +143,8 @@ export function takeBack(record: IssueRecord): void {
 /** Of the runs since people last had the issue. An attempt that died with its machine has left no summary. */
 export function costSoFar({ runs, attempts }: IssueRecord): Cost | undefined {
   const open = runs.filter(({ billed }) => !billed)
-  const unknown = open.filter(({ tokens, costsMore }) => tokens === undefined || costsMore)
-  const tokens = open.reduce((sum, run) => sum + (run.tokens ?? 0), 0)
-  return open.length > 0 ? { tokens, unknownCalls: unknown.length + Math.max(0, attempts - open.length) } : undefined
+  const lost = Array.from({ length: Math.min(attempts - open.length, KEPT_RUNS) }, () => ({}))
+  return open.length > 0 ? costOf([...open, ...lost]) : undefined
 }
 
 /** A claim that was never let go, or a result that has not reached the forge. */

@@ -58,6 +58,7 @@ export async function work(running: Running): Promise<Stage> {
     agent,
     cwd: worktree.root,
     signal,
+    delegates: consulted.length > 0 || agent.id === 'coordinator',
     task: run.task,
     modelOverride: run.modelOverride,
     followUp: run.feedback,

@@ -1,5 +1,6 @@
 import * as v from 'valibot'
 import { maybeText, storedFile, storedNumber, storedOwner, storedTime, texts } from '../stored'
+import { storedUsage } from './cost'
 import type { Session } from './session'
 
 const storedSession = v.looseObject({
@@ -13,8 +14,8 @@ const storedSession = v.looseObject({
   endedAt: v.optional(storedTime),
   summary: maybeText,
   ending: v.optional(v.object({ outcome: v.string(), reason: maybeText })),
-  calls: v.array(v.object({ agent: v.string(), tokens: v.optional(storedNumber) })),
-  conversations: v.record(v.string(), v.object({ id: v.string(), tokens: storedNumber })),
+  calls: v.array(v.object({ agent: v.string(), ...storedUsage })),
+  conversations: v.record(v.string(), v.object({ id: v.string(), ...storedUsage, tokens: storedNumber })),
 })
 
 const storedRun = v.object({

@@ -2,8 +2,7 @@ import type { RunSettings } from '../../config/sections/run'
 import type { Owner } from '../../io/owner'
 import type { Decision } from '../../memory/format'
 import type { RuleTier, Task } from '../../model'
-import { count } from '../../text'
-import type { FileChange, NewFile, Purpose } from '../ports'
+import type { FileChange, NewFile, Purpose, Usage } from '../ports'
 
 export const SESSION_VERSION = 1
 
@@ -34,16 +33,15 @@ export interface Session {
   ending?: Ending
   summary?: string
   calls: Call[]
-  /** By purpose and agent. `tokens` is the host's running total. */
-  conversations: Record<string, { id: string; tokens: number; answered?: boolean }>
+  /** By purpose and agent. Their usage is the host's running total. */
+  conversations: Record<string, Usage & { id: string; tokens: number; answered?: boolean }>
 }
 
-export interface Call {
+/** It has no usage if the host did not say, or was killed. */
+export interface Call extends Usage {
   agent: string
   purpose: Purpose
   model?: string
-  /** Left out when the host did not say, or was killed. */
-  tokens?: number
 }
 
 export interface Run extends Session {
@@ -115,29 +113,6 @@ export interface Remembered {
 
 export function isRun(session: Session): session is Run {
   return session.kind === 'run'
-}
-
-export interface Cost {
-  tokens: number
-  /** Calls whose usage is unknown, and so not in `tokens`. */
-  unknownCalls: number
-}
-
-export function costOf(calls: readonly Call[]): Cost {
-  return {
-    tokens: calls.reduce((sum, { tokens = 0 }) => sum + tokens, 0),
-    unknownCalls: calls.filter(({ tokens }) => tokens === undefined).length,
-  }
-}
-
-/** Usage that was not reported is never shown as 0. */
-export function knownTokens({ tokens, unknownCalls }: Cost): number | null {
-  return unknownCalls > 0 && tokens === 0 ? null : tokens
-}
-
-export function formatCost(cost: Cost): string {
-  const tokens = knownTokens(cost)
-  return tokens === null ? 'unknown' : `${cost.unknownCalls > 0 ? 'at least ' : ''}${count(tokens, 'token')}`
 }
 
 export function describeGate({ gate, by, passed }: Gate): string {

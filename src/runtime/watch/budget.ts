@@ -1,7 +1,7 @@
 import { wallTime } from '../../model'
 import type { IssueRecord } from '../ledger/issue-record'
 import type { Runtime } from '../ports'
-import { costOf } from '../session/session'
+import { costOf } from '../session/cost'
 import { readSessions } from '../session/store'
 import { emitOnce, type Watcher } from './watcher'
 

@@ -210,12 +210,15 @@ describe('failures', () => {
     const machines = [world.start(), world.start()]
     for (const { runtime } of machines) {
       const { runner } = runtime
-      runtime.runner = { ...runner, invoke: async call => ({ ...(await runner.invoke(call)), tokens: 110 }) }
+      runtime.runner = {
+        ...runner,
+        invoke: async call => ({ ...(await runner.invoke(call)), tokens: 110, bill: { credits: 0.5 } }),
+      }
     }
     for (let times = 0; times < 2; times++) {
       for (const { round } of machines) await round()
-      expect(world.forge.issues[0].comments.at(-1).body).toContain('**Cost:** 220 tokens')
-      expect(machines[1].log.at(-1)).toMatch(/handed to people.*Cost: 220 tokens/)
+      expect(world.forge.issues[0].comments.at(-1).body).toContain('**Cost:** 1 AI credit, 220 tokens')
+      expect(machines[1].log.at(-1)).toMatch(/handed to people.*Cost: 1 AI credit, 220 tokens/)
       say(world.forge, 1, 'Try again.')
     }
   })

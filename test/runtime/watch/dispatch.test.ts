@@ -91,13 +91,18 @@ describe('with the real Copilot CLI', () => {
     const hub = await onGitHub({ command: [COPILOT] }, { watch: { dailyBudget: 2000 } })
     await hub.file('One')
     await hub.file('Two')
-    await scriptModel(hub.project, ({ results }) =>
-      results.length > 0 ? report({ outcome: 'done', summary: 'Fixed.' }) : bash('echo fixed > a.txt'),
+    await scriptModel(
+      hub.project,
+      ({ results }) =>
+        results.length > 0 ? report({ outcome: 'done', summary: 'Fixed.' }) : bash('echo fixed > a.txt'),
+      () => ({ cached: 400, credits: 1.25 }),
     )
-    expect((await hub.project.squad('watch', '--once')).stdout).toMatch(
-      /#1 is delivered: \S+\/pull\/3 Cost: 2,200 tokens/,
-    )
-    expect((await hub.pulls())[0].body).toContain('**Cost:** 2,200 tokens')
+    const cost = '2.5 AI credits, 2,200 tokens (800 cached)'
+    expect(
+      /#1 is delivered: \S+\/pull\/3 Cost: (.*)\./.exec((await hub.project.squad('watch', '--once')).stdout)[1],
+    ).toBe(cost)
+    expect((await hub.pulls())[0].body).toContain(`**Cost:** ${cost}`)
+    expect((await hub.project.squad('watch', '--health')).stdout).toContain(`Cost: ${cost}`)
 
     const { begin, watcher, clock, log, controller, settle } = await watcherIn(hub.checkout())
     await begin()
