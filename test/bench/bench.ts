@@ -5,31 +5,36 @@ import { parseArgs } from 'node:util'
 import { benchBuild } from './build'
 import { benchContext } from './context'
 import { benchInstall } from './install'
+import { benchRoute } from './route'
+import { benchSent } from './sent'
 import { benchWatch } from './watch'
 import { createWorkspace, type Workspace } from './workspace'
 
 const PARTS = new Map<string, (workspace: Workspace) => void | Promise<void>>([
   ['build', benchBuild],
   ['context', benchContext],
+  ['route', benchRoute],
+  ['sent', benchSent],
   ['install', benchInstall],
   ['watch', benchWatch],
 ])
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { peer: { type: 'string' }, runs: { type: 'string', default: '11' } },
+  options: { peer: { type: 'string' }, release: { type: 'string' }, runs: { type: 'string', default: '11' } },
 })
 const runs = Number(values.runs)
 if (!Number.isInteger(runs) || runs < 1 || positionals.some(name => !PARTS.has(name))) {
   console.error(
-    `Usage: npm run bench -- [${[...PARTS.keys()].join('] [')}] [--runs <n>] [--peer <folder where the original is installed>]`,
+    `Usage: npm run bench -- [${[...PARTS.keys()].join('] [')}] [--runs <n>] [--peer <folder where the original is installed>] [--release <built checkout of the release>]`,
   )
   process.exit(2)
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'squadkit-bench-'))
 try {
-  const workspace = createWorkspace(folder, runs, values.peer && resolve(values.peer))
+  const [peer, release] = [values.peer, values.release].map(path => path && resolve(path))
+  const workspace = createWorkspace({ folder, runs, peer, release })
   console.log(
     `Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0]?.model}. Times are medians of ${runs} runs.`,
   )
