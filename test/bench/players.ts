@@ -24,9 +24,9 @@ const ASKS = {
   scribe: 'File this: dev changed total.js, and lead approved.',
 }
 
-/** Each thing that a coordinator may be told about Scribe, and whether it then starts it. The first that it was told holds. */
+/** Each thing that a coordinator may be told about Scribe, and whether it then starts it. */
 const SCRIBE_RULES: [RegExp, (isDecided: boolean) => boolean][] = [
-  [/Start `scribe` only to record what you/, () => false],
+  [/Start `scribe` only for a rule, decision or learning whose author cannot edit/, () => false],
   [/Start `scribe` only if .*added to `\.squad\/decisions\/inbox/, isDecided => isDecided],
   [/If anything was changed or decided, start `scribe`/, () => true],
 ]
@@ -71,12 +71,14 @@ export function playChat(request: Request, isDecided: boolean): Answer {
     scribe: () => [bash('cat .squad/decisions/inbox/* || true'), bash(isDecided ? `${file}; ${log}` : log)],
   }
   const role = roleIn(request)
-  const looksUp = role !== 'scribe' && text.includes('`.squad/decisions.md`') && !text.includes(KNOWN)
+  const looksUp = role !== 'scribe' && /`\.squad\/decisions\*?\.md`/.test(text) && !text.includes(KNOWN)
   return [...(looksUp ? [bash('tail -n 20 .squad/decisions.md')] : []), ...turns[role]()][results.length] ?? 'Done.'
 }
 
+/** A hook's words come after those of the agent's file, and overrule them. */
 function callsScribe(text: string, isDecided: boolean): boolean {
-  const rule = SCRIBE_RULES.find(([wording]) => wording.test(text))
-  if (!rule) throw new Error('The coordinator is told of Scribe in words that SCRIBE_RULES does not know.')
+  const told = text.split('\n').findLast(line => /start `scribe`/i.test(line)) ?? ''
+  const rule = SCRIBE_RULES.find(([wording]) => wording.test(told))
+  if (!rule) throw new Error(`SCRIBE_RULES does not know what this means: "${told}"`)
   return rule[1](isDecided)
 }
