@@ -64,6 +64,9 @@ function sizeOf(requests: Request[]): number {
 async function play(workspace: Workspace, version: Version, scenario: Scenario): Promise<Request[]> {
   const { label, chat } = scenario
   const cwd = prepare(workspace, version, scenario)
+  const home = join(cwd, '../copilot')
+  // As a person does before a chat. It lets the hooks run.
+  writeFiles(home, { 'config.json': JSON.stringify({ trustedFolders: [cwd] }) })
   const model = await startModel((request: Request) => (chat ? playChat(request, chat.isDecided) : playRun(request)))
   const env = {
     ...workspace.env,
@@ -73,8 +76,7 @@ async function play(workspace: Workspace, version: Version, scenario: Scenario):
     COPILOT_MODEL: 'claude-sonnet-5.5',
     // Copilot unpacks 235 MB on its first start.
     XDG_CACHE_HOME: join(CHECKOUT, 'node_modules/.cache'),
-    // Stands for a person who has trusted the folder.
-    GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: 'true',
+    COPILOT_HOME: home,
   }
   const args = chat
     ? [COPILOT, '--agent', 'squad', '--allow-all-tools', '--no-ask-user', '-p', TASK]
