@@ -1,5 +1,6 @@
 import type { Agent, Squad } from '../model'
 import { compareText } from '../text'
+import { findRules, type Rule } from './directives'
 import { parseEntries } from './entries'
 import { readReplaces } from './format'
 import { findOwner, readInbox, type InboxNote } from './inbox'
@@ -14,6 +15,8 @@ export interface Memory extends DatedEntry {
   /** The newest entry of a log, or of the inbox. */
   latest: boolean
   replacedBy?: Memory
+  /** Set if it is a standing rule, or was one until it was replaced. */
+  rule?: Rule
 }
 
 /** Every decision, in the inbox, the logs and the archives: newest first, archived last. */
@@ -60,6 +63,8 @@ export function readShelf(
 }
 
 function toMemories(path: string, text: string, place: 'inbox' | 'log' | 'archive'): Memory[] {
-  const entries = newestFirst(parseEntries(text, place === 'log'))
-  return entries.map(entry => ({ ...entry, path, archived: place === 'archive', latest: false }))
+  const entries = parseEntries(text, place === 'log')
+  const rules = findRules(entries)
+  const archived = place === 'archive'
+  return newestFirst(entries).map(entry => ({ ...entry, path, archived, latest: false, rule: rules.get(entry.line) }))
 }
