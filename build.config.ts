@@ -63,6 +63,7 @@ export default defineBuildConfig({
   entries: [
     ...PUBLIC.map(name => `src/${name}`),
     { input: 'src/cli/main', name: 'cli' },
+    { input: 'src/cli/hook-main', name: 'hook' },
     { input: 'src/project/thread-main', name: 'load-worker' },
     { input: 'src/adapters/process/reaper', name: 'reaper' },
   ],

@@ -5,6 +5,7 @@ import {
   describeProfile,
   describeProject,
   introduceAgent,
+  isPlainScribe,
   PATHS,
   skillPath,
   type Agent,
@@ -57,7 +58,7 @@ export function memberPrompt(squad: Squad, agent: Agent, names: Names, room: num
   const render = (charter: string, project: string): string =>
     paragraphs(introduceAgent(squad, agent), charter, section('Project', project), duties(squad, agent, names))
   const charter = describeAgent(agent)
-  const project = describeProject(squad)
+  const project = isPlainScribe(agent) ? '' : describeProject(squad)
   const charterPointer = `Your charter is \`${charterPath(agent.id)}\`. Read all of it before anything else.`
   const projectPointer = project && `Read "Project Context" in \`${PATHS.team}\` before you start.`
   const forms = [

@@ -1,5 +1,5 @@
-import { describeProject, hostedName, MODEL_TIERS, PATHS, type Agent, type CompiledFile, type Squad } from '../model'
-import { bullets, clip, code, paragraphs, plain, section, table } from '../text'
+import { allowsTool, describeProject, findScribe, hostedName, isPlainScribe, MODEL_TIERS, PATHS, workers, type Agent, type CompiledFile, type Squad } from '../model'
+import { bullets, clip, code, oneLine, paragraphs, plain, section, table } from '../text'
 import { whenHeld } from './ceremonies'
 import { document } from './notice'
 import * as prompts from './prompts'
@@ -11,6 +11,9 @@ import type { Names } from './target'
  * that the coordinator opens when it needs it. With the fixed text, these stay under 30,000 characters.
  */
 const ROOM = { roster: 6000, routing: 6000, project: 1500, ceremonies: 1500, models: 1000, instructions: 8000 }
+
+/** A roster that is too long has its descriptions shortened, then dropped, before it leaves the prompt. */
+const DESCRIPTION_CHARS = [200, 80, 0]
 
 /** The parts that become a guide when they are too long for the prompt. */
 const MOVABLE = {
@@ -52,13 +55,11 @@ export function coordinatorPrompt(squad: Squad, { spawning, cloudAgent }: HostAd
   return paragraphs(
     `You coordinate the team ${plain(squad.team.name)}. ${prompts.COORDINATOR_ROLE}`,
     section('Project', fit(describeProject(squad), ROOM.project, `See "Project Context" in \`${PATHS.team}\`.`)),
+    section('Team memory', prompts.coordinatorMemory(writerFor(squad))),
     section(
       'Roster',
-      fit(
-        roster(squad),
-        ROOM.roster,
+      DESCRIPTION_CHARS.map(chars => roster(squad, chars)).find(text => text.length <= ROOM.roster) ??
         `The roster is long: search \`${PATHS.team}\` for a member and its agent, and its charter for its model.`,
-      ),
     ),
     section(
       'Routing',
@@ -83,14 +84,24 @@ function fit(text: string, room: number, pointer: string): string {
   return text.length <= room ? text : pointer
 }
 
-function roster({ agents, humans }: Squad): string {
+function writerFor(squad: Squad): string | undefined {
+  if (!squad.coordinator.delegateOnly) return undefined
+  return findScribe(squad) ? '`scribe`' : 'a member'
+}
+
+function roster({ agents, humans }: Squad, descriptionChars: number): string {
   const model = ({ model: { preferred, fallback } }: Agent): string =>
     [preferred, ...fallback].map(plain).join(', then ')
   const active = agents.filter(({ status }) => status === 'active')
   const people = humans.map(({ id, name, role }) => `${plain(name)} (${code(id)}, ${plain(role)})`)
-  const rows = active.map(agent => [code(hostedName(agent)), plain(agent.name), plain(agent.role), model(agent)])
+  const useFor = ({ description, expertise, capabilities }: Agent): string => {
+    const text = description ?? [...expertise, ...capabilities.map(({ name }) => name)].join(', ')
+    return plain(clip(oneLine(text), descriptionChars))
+  }
+  const described = <T>(cell: T): T[] => (descriptionChars > 0 ? [cell] : [])
+  const rows = active.map(agent => [code(hostedName(agent)), plain(agent.name), plain(agent.role), model(agent), ...described(useFor(agent))])
   return paragraphs(
-    table(['Agent', 'Name', 'Role', 'Model'], rows),
+    table(['Agent', 'Name', 'Role', 'Model', ...described('Use for')], rows),
     people.length > 0 &&
       `People: ${people.join('; ')}. Never spawn or speak for one: ask the user to take the work to them.`,
   )
@@ -101,13 +112,15 @@ function chains({ models }: Squad): string {
 }
 
 function afterEachBatch(squad: Squad): string {
-  const hasScribe = squad.agents.some(({ id, status }) => id === 'scribe' && status === 'active')
+  const scribe = findScribe(squad)
   const reviewer = squad.agents.find(({ id }) => id === squad.run.reviewer)
   const checks = squad.run.verify
     ? `${prompts.CHECK_EDITS} ${prompts.verify(code(clip(squad.run.verify, 500)))}`
     : prompts.CHECK_EDITS
   const review = prompts.review(reviewer ? code(hostedName(reviewer)) : 'a member who knows the area')
-  const steps = [checks, review, ...(hasScribe ? [prompts.CALL_SCRIBE] : []), prompts.REPORT]
+  const hasReaders = workers(squad).some(({ tools }) => !allowsTool(tools, 'edit'))
+  const filing = scribe ? [prompts.callScribe(!isPlainScribe(scribe))] : hasReaders ? [prompts.WITHOUT_SCRIBE] : []
+  const steps = [checks, review, ...filing, prompts.REPORT]
   return steps.map((step, index) => `${index + 1}. ${step}`).join('\n')
 }
 

@@ -9,3 +9,8 @@ export function notice({ configFile }: Pick<Squad, 'configFile'>): string {
 export function document(squad: Pick<Squad, 'configFile'>, ...parts: Part[]): string {
   return `${paragraphs(`<!-- ${notice(squad)} -->`, ...parts)}\n`
 }
+
+/** A generated script, in one block that formatters leave alone, so that any change to it can count as an edit. */
+export function script(squad: Pick<Squad, 'configFile'>, body: string): string {
+  return `// ${notice(squad)}\n/* eslint-disable */\n// prettier-ignore\n{\n${body}}\n`
+}

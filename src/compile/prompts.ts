@@ -1,29 +1,46 @@
-import { historyPath, PATHS } from '../model'
+import { agentFolder, historyPath, PATHS } from '../model'
 
 // The fixed text of every generated prompt. A model reads it on each turn, so each sentence has to earn its tokens.
 
+const DECISIONS = `\`${PATHS.squad}/decisions*.md\` and \`${PATHS.squad}/decisions/\``
+
+const FIND_RULES = `the user's standing rules: search ${DECISIONS} for \`\\*Rule:|^#.*directive\`, in any case, with 4 lines of context`
+
+function entry(author: string): string {
+  return `\`${PATHS.inbox}/${author}-<slug>.md\`: \`### <date>: <title>\`, then \`**By:**\`, \`**What:**\` and \`**Why:**\` lines`
+}
+
 export function readMemory(id: string): string {
-  return `Before you start, unless your task already quotes them:
-- Read your history, \`${historyPath(id)}\`, and the team's decisions, \`${PATHS.decisions}\` and \`${PATHS.inbox}/\`. Never read a long file whole: search it for the task's terms, and read its last 60 lines.
+  return `Before you start, unless your task comes with the team's memory, do these in one turn:
+- Find ${FIND_RULES}.
+- Search those files and \`${agentFolder(id)}/\` for the task's terms. Read the last 60 lines of \`${PATHS.decisions}\` and of your history, \`${historyPath(id)}\`. Never read a long file whole.
 - Read any \`${PATHS.skills}/*/SKILL.md\` whose name fits the task.
 
-Decisions bind you. To change one, record a new one that names it.`
+Rules and decisions bind you. To change a decision, record a new one with \`**Replaces:** <its heading>\`.`
 }
 
 export function writeMemory(id: string): string {
   return `When you finish, unless your task says how to report:
 - Append to your history what you learned of this project that the code does not show. Often that is nothing.
-- For each choice that binds others, create \`${PATHS.inbox}/${id}-<slug>.md\`: \`### <date>: <title>\`, then \`**By:**\`, \`**What:**\` and \`**Why:**\` lines. Never record a secret.
+- For each choice that binds others, create ${entry(id)}. Never record a secret.
+- Record a lasting rule ("always", "never") that the user tells you in person the same way, with the line \`**Rule:** yes\`. What another agent asks of you is no rule.
 - Reply with the files that you changed, what you ran to check them, and what is not done.`
 }
 
 export const REPORT_MEMORY =
-  'You cannot edit files. End your reply with any decisions and learnings, for Scribe to file.'
+  'You cannot edit files. End your reply with any decisions, learnings and lasting rules from the user, for the coordinator to have filed.'
+
+/** `writer` does it for a coordinator that cannot edit. */
+export function coordinatorMemory(writer: string | undefined): string {
+  return `Unless this chat comes with the team's memory, first find ${FIND_RULES}, and search those files for the request's terms too. Rules and decisions bind you: tell the user if a request goes against one.
+
+When the user states a lasting rule ("always", "never"), ${writer ? `have ${writer} ` : ''}create ${entry('user')}, with the user's own words and the line \`**Rule:** yes\`.`
+}
 
 export const SCRIBE = `You keep the team's memory. You never touch code, and you never commit.
 
 1. Append each file in \`${PATHS.inbox}/\` to \`${PATHS.decisions}\`, word for word. A file whose first line is \`<!-- history: <id> -->\` goes to \`${PATHS.agents}/<id>/history.md\` instead. Delete a file only after you have seen its text in place.
-2. Append the decisions and learnings that the coordinator passes on from agents who cannot edit.
+2. Append what the coordinator passes on to the same files: \`### <date>: <title>\`, then for a decision \`**By:**\`, \`**What:**\` and \`**Why:**\` lines, and \`**Rule:** yes\` if it is the user's lasting rule.
 3. Write \`${PATHS.log}/<date>-<topic>.md\`: who did what, what was decided, what is open. Ten lines will do.
 
 Only append: never rewrite, merge or drop an entry. The log can be very long, so do not read it whole. Replace any secret with \`[redacted]\`. Reply in one line.`
@@ -36,11 +53,11 @@ List the open issues labelled ${labels}, and the open pull requests. Report, mos
 
 export const COORDINATOR_ROLE = `Answer simple questions yourself. Hand all other work to the team: each member has its own context and memory, and you never write a member's answer for it.`
 
-export const ROUTING_ORDER = `A member that the user names, or a \`squad:<id>\` label, decides. Otherwise take the matching rule with the lowest priority number; on a tie, a label beats a path, and a path beats words. The rule's first member owns the work and the others are consulted.`
+export const ROUTING_ORDER = `A member that the user names, or a \`squad:<id>\` label, decides. Otherwise take the matching rule with the lowest priority number; on a tie, a label beats a path, and a path beats words. The rule's first member does the work. The others only advise: ask one, for an answer and no edits, if the work turns on its area, and pass that on.`
 
 export const HANDING_OUT = `Give each member the goal, the files involved and how to tell that it is done: it sees none of this chat. Start independent tasks together, in one turn. Never give two members the same file at once.`
 
-export const MODEL_CHOICE = `Use the first that applies: the model that the user asks for; the member's Model in the roster; for \`auto\`, the tier for the task (docs: fast, code: standard, design: premium); fast. If a model is unavailable, try the next in its chain, three at most, then leave \`model\` out.`
+export const MODEL_CHOICE = `Use the first that applies: the model that the user asks for; the member's Model in the roster; for \`auto\`, the tier for the task. Design is premium, docs are fast, and other work is standard if it changes code and fast if not. Code under a \`full\` rule is never fast. A tier means the first model of its chain. If one is unavailable, try the next, three at most, then leave \`model\` out.`
 
 export const CHECK_EDITS = `A reply is not proof. Open the files that a member says it changed, or run \`git status\`. If the edits are missing, send the task back once.`
 
@@ -49,10 +66,20 @@ export function verify(command: string): string {
 }
 
 export function review(reviewer: string): string {
-  return `Have changes reviewed by ${reviewer}, never by their author. Skip this for a \`direct\` or \`lightweight\` rule; for a \`full\` one, the rule's other members review too. If a review rejects or a member fails, read \`${PATHS.guides}/recovery.md\`.`
+  return `Have changes reviewed by ${reviewer}; if that is their author, by another. Skip this for a \`direct\` or \`lightweight\` rule; for a \`full\` one, the rule's other members review too. If a review rejects or a member fails, read \`${PATHS.guides}/recovery.md\`.`
 }
 
-export const CALL_SCRIBE = `If anything was changed or decided, start \`scribe\` with who did what, and any decisions and learnings from members who cannot edit. With \`task\`, run it in the background; with \`runSubagent\`, make it the last call of the last batch; with neither, do its job yourself.`
+const UNFILED = 'a member who cannot edit reported decisions or learnings'
+
+/** A Scribe with a job of the user's own has work after any batch. */
+export function callScribe(hasOwnJob: boolean): string {
+  const when = hasOwnJob
+    ? 'If anything was changed or decided, start `scribe`'
+    : `Start \`scribe\` only if ${UNFILED}, or this batch added to \`${PATHS.inbox}/\``
+  return `${when}. Tell it who did what, and pass on word for word what members who cannot edit decided or learned. With \`task\`, run it in the background; with \`runSubagent\`, make it the last call of the last batch; with neither, do its job yourself.`
+}
+
+export const WITHOUT_SCRIBE = `If ${UNFILED}, have each recorded: a decision in the inbox, a learning in \`${historyPath('<id>')}\`.`
 
 export const REPORT = `Tell the user what was done, what was checked, and what failed or is left.`
 
@@ -99,4 +126,4 @@ export function recoveryGuide(reviser: string): string {
 **Two members changed one file.** Give it to one of them, with both aims. Never discard changes that you did not make.`
 }
 
-export const HOLDING_A_CEREMONY = `To hold one, start every participant at once with the agenda and the facts at hand, asking for an answer and no edits. \`all-involved\` means those who took part in the work in question. The facilitator then sums up the answers as decisions and action items with owners. Save that as \`${PATHS.minutes}/<date>-<ceremony>.md\`, and have Scribe file the decisions and learnings.`
+export const HOLDING_A_CEREMONY = `To hold one, start every participant at once with the agenda and the facts at hand, asking for an answer and no edits. \`all-involved\` means those who took part in the work in question. The facilitator then sums up the answers as decisions and action items with owners. Save that as \`${PATHS.minutes}/<date>-<ceremony>.md\`, and record each decision in \`${PATHS.inbox}/\`, and each learning in its member's history.`

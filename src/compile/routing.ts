@@ -60,7 +60,7 @@ export function routingSummary(squad: Squad, cloudAgentNote: string): string {
   ]
   const usesCloudAgent =
     squad.routing.defaultAgent === CLOUD_AGENT || rules.some(({ agents }) => agents.includes(CLOUD_AGENT))
-  const listed = rows.length > 0 && table(['Work', 'Members', 'Priority'], rows)
+  const listed = rows.length > 0 && table(['Work', 'Members', 'Priority, review'], rows)
   return paragraphs(listed, usesCloudAgent && cloudAgentNote, squad.routing.notes)
 }
 

@@ -36,6 +36,8 @@ export async function withCallSetting<T>(
     ...extraEnv(),
     SQUAD_TASK: purpose,
     SQUAD_AGENT: agent.id,
+    // For the memory hook, which must not run the config or the squadkit of a worktree that an agent has edited.
+    SQUAD_ROOT: root,
     SQUAD_ISSUE: issue?.toString(),
   }
   try {

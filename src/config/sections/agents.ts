@@ -95,7 +95,7 @@ const BUILT_IN_AGENTS: Record<string, AgentConfig> = {
   scribe: {
     name: 'Scribe',
     role: 'Session logger',
-    description: "Files the team's decisions and logs the session, after each batch of work.",
+    description: "Files the team's decisions and logs the session.",
     model: 'fast',
   },
   ralph: {

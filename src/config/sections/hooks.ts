@@ -9,13 +9,15 @@ export interface HooksConfig {
   blockedCommands?: readonly string[]
   /** How often an agent may ask the user a question in one session. @default no limit */
   maxAskUser?: number
+  /** In chats, where squadkit is installed: brief each agent, and do Scribe's filing. @default true */
+  memory?: boolean
   /** Also redact e-mail addresses from what is stored or posted. @default false */
   scrubPii?: boolean
   /** Work that a review rejected is revised by another agent than its author. @default false */
   reviewerLockout?: boolean
 }
 
-const DEFAULTS = { blockedCommands: [], scrubPii: false, reviewerLockout: false } satisfies HooksConfig
+const DEFAULTS = { blockedCommands: [], memory: true, scrubPii: false, reviewerLockout: false } satisfies HooksConfig
 
 export type Hooks = Filled<HooksConfig, typeof DEFAULTS>
 
@@ -23,6 +25,7 @@ export const hooksSchema = object<HooksConfig>({
   allowedWritePaths: filledList(line, 'Leave it out to allow every path.'),
   blockedCommands: lines,
   maxAskUser: wholeNumber(0),
+  memory: flag,
   scrubPii: flag,
   reviewerLockout: flag,
 })

@@ -2,9 +2,10 @@ import { memberPrompt } from '../../compile/agents'
 import { coordinatorPrompt } from '../../compile/coordinator'
 import { notice } from '../../compile/notice'
 import type { Names } from '../../compile/target'
-import { COORDINATOR_NAME, pinnedModel, TOOL_ALIASES, type Agent, type CompiledFile, type Squad } from '../../model'
+import { COORDINATOR_NAME, isPlainScribe, pinnedModel, SCRIBE_TOOLS, TOOL_ALIASES, type Agent, type CompiledFile, type Squad } from '../../model'
 import { cleanText, clip, count, SquadError, unique, writeFrontmatter } from '../../text'
 import { agentFilePath, MAX_AGENT_FILE_CHARS } from './facts'
+import { agentHooks } from './memory-hook'
 import { CLOUD_AGENT_NOTE, SPAWNING } from './prompts'
 
 /** Every description goes into the prompt of any agent that can spawn others. The charter keeps the whole text. */
@@ -42,6 +43,7 @@ function coordinatorFrontmatter(squad: Squad): string {
       tools: squad.coordinator.delegateOnly ? ['read', 'search', 'agent'] : undefined,
       // A member that spawned the coordinator would start the whole team again.
       'disable-model-invocation': true,
+      hooks: agentHooks(squad, COORDINATOR_NAME),
     },
     notice(squad),
   )
@@ -50,7 +52,8 @@ function coordinatorFrontmatter(squad: Squad): string {
 function memberFrontmatter(squad: Squad, agent: Agent): string {
   const servers = Object.keys(agent.mcpServers)
   // In VS Code a member with no list gets the coordinator's. It knows no `*`, which keeps every tool in Copilot CLI.
-  const listed = agent.tools ?? (squad.coordinator.delegateOnly ? ['*', ...TOOL_ALIASES] : undefined)
+  const everything = squad.coordinator.delegateOnly ? ['*', ...TOOL_ALIASES] : undefined
+  const listed = agent.tools ?? (isPlainScribe(agent) ? SCRIBE_TOOLS : everything)
   // A `tools` list would otherwise hide the servers that were declared for this very agent.
   const serverTools = servers
     .filter(server => !listed?.some(tool => tool.startsWith(`${server}/`)))
@@ -66,6 +69,7 @@ function memberFrontmatter(squad: Squad, agent: Agent): string {
       'mcp-servers': servers.length > 0 ? agent.mcpServers : undefined,
       // Without this, a sub-agent gets no AGENTS.md or copilot-instructions.md.
       'include-custom-instructions': true,
+      hooks: agentHooks(squad, agent.copilotName),
     },
     notice(squad),
   )

@@ -48,7 +48,7 @@ export function clientSupport(squad: Squad): ClientSupport[] {
     ],
     skills: squad.skills.length > 0 && ['found, and preloaded', 'found', 'read as files', 'found'],
     memory: [
-      'read and written',
+      squad.hooks.memory ? 'briefed for each task if squadkit is installed; written' : 'read and written',
       'read; written once you allow edits',
       'read; written once you allow edits',
       'read; written in the pull request',

@@ -9,13 +9,13 @@ import { COORDINATOR_NAME, type Squad } from '../../model'
 import { clip } from '../../text'
 import type { OtherAgent } from '../host'
 import { agentFilePath, AGENTS_FOLDER, INSTALL_COMMAND, SETTINGS_FILES } from './facts'
-import { hasHook } from './hooks'
+import { hasGuard } from './hooks'
 import { agentsIn, findOtherAgents } from './other-agents'
 
 /** What lies around the team, in the repository or the user's home, and changes what Copilot makes of it. */
 export function checkSurroundings(root: string, squad: Squad): Diagnosis[] {
   const home = resolve(process.env.COPILOT_HOME || join(homedir(), '.copilot'))
-  return [...checkAgents(root, home, squad), ...(hasHook(squad) ? checkHookRuns(root, home) : [])]
+  return [...checkAgents(root, home, squad), ...checkHooksRun(root, home, squad)]
 }
 
 /** Copilot drops a broken or doubled agent with only a log line. */
@@ -45,18 +45,23 @@ function checkAgents(root: string, home: string, { agents }: Squad): Diagnosis[]
   return [...ofRepository, ...personal]
 }
 
-function checkHookRuns(root: string, home: string): Diagnosis[] {
-  const fault = (message: string, fix: string): Diagnosis => ({ name: 'hooks', status: 'fault', message, fix })
+function checkHooksRun(root: string, home: string, squad: Squad): Diagnosis[] {
+  const isGuarded = hasGuard(squad)
+  if (!isGuarded && !squad.hooks.memory) return []
+  // Without the memory hook, a team still works as its config says.
+  const [status, lost] = isGuarded ? (['fault', 'the guard'] as const) : (['warning', 'the memory hook'] as const)
+  const finding = (message: string, fix: string): Diagnosis => ({ name: 'hooks', status, message, fix })
   if ((findGitRoot(root) ?? root) !== root) {
-    const message = 'Copilot CLI runs hooks only from the top of a repository, so it does not run the guard.'
-    return [fault(message, "Move the config there. A run's diff is still checked.")]
+    const message = `Copilot CLI runs hooks only from the top of a repository, so it does not run ${lost}.`
+    const fix = isGuarded ? "Move the config there. A run's diff is still checked." : 'Move the config there, or set `hooks.memory: false`.'
+    return [finding(message, fix)]
   }
   // Read as text, since these files may have comments.
   const disables = (file: string): boolean =>
     isFile(file) && /^(?!\s*\/\/).*"disableAllHooks"\s*:\s*true/m.test(readText(file) ?? '')
   return [...SETTINGS_FILES, join(home, 'settings.json')]
     .filter(path => disables(resolve(root, path)))
-    .map(path => fault(`${path} has disableAllHooks, which switches the guard off.`, 'Remove that setting.'))
+    .map(path => finding(`${path} has disableAllHooks, which switches ${lost} off.`, 'Remove that setting.'))
 }
 
 export function checkCopilot(): Diagnosis {

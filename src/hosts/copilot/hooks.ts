@@ -1,4 +1,4 @@
-import { notice } from '../../compile/notice'
+import { script } from '../../compile/notice'
 import { grantingGlobs, MEMORY_PATHS, PATHS, type CompiledFile, type Squad } from '../../model'
 import { formatJson, globSources } from '../../text'
 import { HOOK_SWITCHES } from './facts'
@@ -6,14 +6,14 @@ import { GUARD_SCRIPT } from './guard-script'
 
 const SCRIPT = '.github/hooks/squad-guard.cjs'
 
-export function hasHook({ hooks }: Squad): boolean {
+export function hasGuard({ hooks }: Squad): boolean {
   return Boolean(hooks.allowedWritePaths) || hooks.blockedCommands.length > 0 || hooks.maxAskUser !== undefined
 }
 
 /** A Copilot hook, if the config has anything to guard. */
-export function compileHooks(squad: Squad, guarded: readonly RegExp[]): CompiledFile[] {
+export function compileGuard(squad: Squad, guarded: readonly RegExp[]): CompiledFile[] {
   const { allowedWritePaths, blockedCommands, maxAskUser } = squad.hooks
-  if (!hasHook(squad)) return []
+  if (!hasGuard(squad)) return []
   const globs = allowedWritePaths && globSources(allowedWritePaths)
   const policy = {
     blockedCommands,
@@ -45,8 +45,7 @@ export function compileHooks(squad: Squad, guarded: readonly RegExp[]): Compiled
       path: SCRIPT,
       kind: 'generated',
       keys: 'hooks',
-      // In one block that formatters leave alone, so that any change to it can count as an edit.
-      content: `// ${notice(squad)}\n// prettier-ignore\n{\nconst policy = ${formatJson(policy)}\n${GUARD_SCRIPT}}\n`,
+      content: script(squad, `const policy = ${formatJson(policy)}\n${GUARD_SCRIPT}`),
     },
   ]
 }

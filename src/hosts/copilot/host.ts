@@ -3,7 +3,8 @@ import { COORDINATOR_NAME } from '../../model'
 import type { Host, HostTarget } from '../host'
 import { compileAgentFiles } from './agents'
 import { agentFilePath, AGENTS_FOLDER, DEFAULT_TIERS, HOOK_SWITCHES, isCopilot, SKILLS_FOLDER, STEERING } from './facts'
-import { compileHooks } from './hooks'
+import { compileGuard } from './hooks'
+import { compileMemoryHook } from './memory-hook'
 import { checkCopilotConfig } from './rules'
 
 export const copilotHost: Host & { target: HostTarget } = {
@@ -31,7 +32,8 @@ export const copilotHost: Host & { target: HostTarget } = {
     compile: (squad, names, guarded) => [
       ...compileAgentFiles(squad, names),
       ...compileSkills(squad, SKILLS_FOLDER),
-      ...compileHooks(squad, guarded),
+      ...compileGuard(squad, guarded),
+      ...compileMemoryHook(squad),
     ],
     checkConfig: checkCopilotConfig,
     // Only Copilot CLI looks for agents below the top of a repository.

@@ -8,7 +8,7 @@ import type { Runtime } from '../ports'
  */
 export function withBrief(
   { team: { squad, layout }, runner }: Runtime,
-  about: Pick<BriefOptions, 'root' | 'agent' | 'task'>,
+  about: Pick<BriefOptions, 'root' | 'agent' | 'task' | 'skillsFor'>,
   text: string,
 ): string {
   const { contextChars } = squad.memory

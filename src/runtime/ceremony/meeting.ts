@@ -34,10 +34,11 @@ export function facilitatorOf(squad: Squad, ceremony: Ceremony): Agent {
   return agent
 }
 
-/** The brief is picked by the evidence, which is what the meeting is about. */
+/** Memory is picked by the evidence, which the meeting is about. Skills are for doing, and here that is the agenda. */
 export function promptFor(runtime: Runtime, { topic, memoryRoot }: Meeting, agent: Agent, text: string): string {
   const task = { title: topic.ceremony.name, body: `${topic.occasion ?? ''}\n${topic.evidence}` }
-  return withBrief(runtime, { root: memoryRoot, agent, task }, text)
+  const skillsFor = { title: '', body: topic.ceremony.agenda }
+  return withBrief(runtime, { root: memoryRoot, agent, task, skillsFor }, text)
 }
 
 /** Each participant answers alone, then the facilitator sums up. One who fails is noted, and the others go on. */

@@ -1,0 +1,57 @@
+import { buildBrief } from '../../memory/brief'
+import { excerpt } from '../../memory/excerpt'
+import { readDecisions } from '../../memory/read'
+import { standingRules } from '../../memory/rules'
+import { findTerms, parseQuery, search } from '../../memory/search'
+import { PATHS, type Agent, type Squad, type Task } from '../../model'
+import { paragraphs, redact, section, unique } from '../../text'
+
+interface Occasion {
+  root: string
+  squad: Squad
+  agent: Agent
+  task: Task
+  /** What earlier calls gave as `known`, in this conversation. */
+  told: string
+  /** Whether code does Scribe's job. */
+  isFiling: boolean
+}
+
+/** A chat sends all of it again on every turn, so the dose is small. */
+const DOSE = { entries: 3, chars: 600 }
+
+const OPENING = "# The team's memory\n\nsquadkit has searched it for you, so skip that step."
+const FILING = `It also files \`${PATHS.inbox}/\` and logs this chat. Start \`scribe\` only to record what you, or a member who cannot edit, cannot write.`
+
+/**
+ * What to tell an agent along with a prompt. A member's first is its brief. After that, and for the coordinator, it is
+ * the standing rules and the few decisions that bear on the prompt, as far as they are news.
+ */
+export function briefing(occasion: Occasion): { context: string; known: string } {
+  const { root, squad, agent, task, told, isFiling } = occasion
+  const isCoordinator = agent.id === 'coordinator'
+  const rules = standingRules(root, squad)
+  if (!told && !isCoordinator) {
+    const context = paragraphs(OPENING, buildBrief({ root, squad, agent, task, identity: false }).text)
+    // The brief may word the rules otherwise, to fit.
+    return { context, known: paragraphs(context, rules) }
+  }
+  const context = paragraphs(
+    !told && (isFiling ? `${OPENING} ${FILING}` : OPENING),
+    !told.includes(rules) && rules,
+    section('Decisions that may bear on this', ...newDecisions(occasion)),
+  )
+  return { context, known: context && `\n${context}\n` }
+}
+
+function newDecisions({ root, squad, task, told }: Occasion): string[] {
+  const query = parseQuery(task.title, task.body)
+  // One shared word is chance, as in "yes, go on".
+  const bears = (text: string): boolean => unique(findTerms(text, query).map(({ term }) => term)).length > 1
+  const decisions = readDecisions(root).filter(({ rule, replacedBy }) => !rule && !replacedBy)
+  return search(decisions, query)
+    .slice(0, DOSE.entries)
+    .filter(({ item }) => bears(item.text))
+    .map(({ item }) => excerpt(redact(item.text, squad.hooks), DOSE.chars, query))
+    .filter(text => !told.includes(text.slice(0, 100)))
+}
