@@ -1,4 +1,16 @@
-import { allowsTool, describeProject, findScribe, hostedName, isPlainScribe, MODEL_TIERS, PATHS, workers, type Agent, type CompiledFile, type Squad } from '../model'
+import {
+  allowsTool,
+  describeProject,
+  findScribe,
+  hostedName,
+  isPlainScribe,
+  MODEL_TIERS,
+  PATHS,
+  workers,
+  type Agent,
+  type CompiledFile,
+  type Squad,
+} from '../model'
 import { bullets, clip, code, oneLine, paragraphs, plain, section, table } from '../text'
 import { whenHeld } from './ceremonies'
 import { document } from './notice'
@@ -99,7 +111,13 @@ function roster({ agents, humans }: Squad, descriptionChars: number): string {
     return plain(clip(oneLine(text), descriptionChars))
   }
   const described = <T>(cell: T): T[] => (descriptionChars > 0 ? [cell] : [])
-  const rows = active.map(agent => [code(hostedName(agent)), plain(agent.name), plain(agent.role), model(agent), ...described(useFor(agent))])
+  const rows = active.map(agent => [
+    code(hostedName(agent)),
+    plain(agent.name),
+    plain(agent.role),
+    model(agent),
+    ...described(useFor(agent)),
+  ])
   return paragraphs(
     table(['Agent', 'Name', 'Role', 'Model', ...described('Use for')], rows),
     people.length > 0 &&

@@ -2,7 +2,16 @@ import { memberPrompt } from '../../compile/agents'
 import { coordinatorPrompt } from '../../compile/coordinator'
 import { notice } from '../../compile/notice'
 import type { Names } from '../../compile/target'
-import { COORDINATOR_NAME, isPlainScribe, pinnedModel, SCRIBE_TOOLS, TOOL_ALIASES, type Agent, type CompiledFile, type Squad } from '../../model'
+import {
+  COORDINATOR_NAME,
+  isPlainScribe,
+  pinnedModel,
+  SCRIBE_TOOLS,
+  TOOL_ALIASES,
+  type Agent,
+  type CompiledFile,
+  type Squad,
+} from '../../model'
 import { cleanText, clip, count, SquadError, unique, writeFrontmatter } from '../../text'
 import { agentFilePath, MAX_AGENT_FILE_CHARS } from './facts'
 import { agentHooks } from './memory-hook'

@@ -53,7 +53,9 @@ function checkHooksRun(root: string, home: string, squad: Squad): Diagnosis[] {
   const finding = (message: string, fix: string): Diagnosis => ({ name: 'hooks', status, message, fix })
   if ((findGitRoot(root) ?? root) !== root) {
     const message = `Copilot CLI runs hooks only from the top of a repository, so it does not run ${lost}.`
-    const fix = isGuarded ? "Move the config there. A run's diff is still checked." : 'Move the config there, or set `hooks.memory: false`.'
+    const fix = isGuarded
+      ? "Move the config there. A run's diff is still checked."
+      : 'Move the config there, or set `hooks.memory: false`.'
     return [finding(message, fix)]
   }
   // Read as text, since these files may have comments.

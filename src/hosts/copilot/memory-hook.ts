@@ -51,7 +51,10 @@ export function agentHooks(squad: Squad, name: string): Data | undefined {
 
 /** By Copilot's name, the id of each agent that gets a brief. */
 function briefed(squad: Squad): Record<string, string> {
-  return Object.fromEntries([[COORDINATOR_NAME, 'coordinator'], ...workers(squad).map(({ copilotName, id }) => [copilotName, id])])
+  return Object.fromEntries([
+    [COORDINATOR_NAME, 'coordinator'],
+    ...workers(squad).map(({ copilotName, id }) => [copilotName, id]),
+  ])
 }
 
 /** With no Node, no script or a broken one, these succeed and say nothing. */

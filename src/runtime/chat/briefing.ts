@@ -21,7 +21,7 @@ interface Occasion {
 const DOSE = { entries: 3, chars: 600 }
 
 const OPENING = "# The team's memory\n\nsquadkit has searched it for you, so skip that step."
-const FILING = `It also files \`${PATHS.inbox}/\` and logs this chat. Start \`scribe\` only to record what you, or a member who cannot edit, cannot write.`
+const FILING = `It also files \`${PATHS.inbox}/\` and logs this chat. Start \`scribe\` only for a rule, decision or learning whose author cannot edit, and tell it to record just that.`
 
 /**
  * What to tell an agent along with a prompt. A member's first is its brief. After that, and for the coordinator, it is

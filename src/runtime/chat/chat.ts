@@ -44,13 +44,16 @@ export async function serveChat(
   const log = (what: string): void => {
     const heading = `## ${new Date().toISOString().slice(0, 19)}Z ${oneLine(agent.name)} ${what}`
     ignoredFolder(root, PATHS.log)
-    appendFileSync(locate(root, `${PATHS.log}/${logName}`), `${heading}\n\n${clip(redact(text, squad.hooks), LOGGED_CHARS)}\n\n`)
+    appendFileSync(
+      locate(root, `${PATHS.log}/${logName}`),
+      `${heading}\n\n${clip(redact(text, squad.hooks), LOGGED_CHARS)}\n\n`,
+    )
   }
   const toldFile = notes && join(notes, `chat-${fingerprint(Buffer.from([root, session, id].join('\n')))}.txt`)
 
   if (type === 'forget' && toldFile) rmSync(toldFile, { force: true })
   if (type === 'reply' && isFiling) log('replied')
-  // At the end of the turn no member is still writing its entry, and a chat in which none worked changes no file.
+  // Not sooner, since the coordinator checks what a member says it wrote. A chat in which none worked changes no file.
   if (type === 'stop' && isFiling && isFile(join(root, PATHS.log, logName))) await foldInbox(root, squad)
   if (type !== 'prompt') return undefined
 
