@@ -135,7 +135,7 @@ function afterEachBatch(squad: Squad): string {
   const checks = squad.run.verify
     ? `${prompts.CHECK_EDITS} ${prompts.verify(code(clip(squad.run.verify, 500)))}`
     : prompts.CHECK_EDITS
-  const review = prompts.review(reviewer ? code(hostedName(reviewer)) : 'a member who knows the area')
+  const review = prompts.review(reviewer && code(hostedName(reviewer)))
   const hasReaders = workers(squad).some(({ tools }) => !allowsTool(tools, 'edit'))
   const filing = scribe ? [prompts.callScribe(!isPlainScribe(scribe))] : hasReaders ? [prompts.WITHOUT_SCRIBE] : []
   const steps = [checks, review, ...filing, prompts.REPORT]

@@ -11,7 +11,7 @@ function entry(author: string): string {
 }
 
 export function readMemory(id: string): string {
-  return `Before you start, unless your task comes with the team's memory, do these in one turn:
+  return `Before you start, unless your task comes with the team's memory or decisions, do these in one turn:
 - Find ${FIND_RULES}.
 - Search those files and \`${agentFolder(id)}/\` for the task's terms. Read the last 60 lines of \`${PATHS.decisions}\` and of your history, \`${historyPath(id)}\`. Never read a long file whole.
 - Read any \`${PATHS.skills}/*/SKILL.md\` whose name fits the task.
@@ -32,7 +32,7 @@ export const REPORT_MEMORY =
 
 /** `writer` does it for a coordinator that cannot edit. */
 export function coordinatorMemory(writer: string | undefined): string {
-  return `Unless this chat comes with the team's memory, first find ${FIND_RULES}, and search those files for the request's terms too. Rules and decisions bind you: tell the user if a request goes against one.
+  return `Unless you are given the team's memory or decisions, first find ${FIND_RULES}. In the same turn, search them for the request's terms. Rules and decisions bind you: tell the user if a request goes against one.
 
 When the user states a lasting rule ("always", "never"), ${writer ? `have ${writer} ` : ''}create ${entry('user')}, with the user's own words and the line \`**Rule:** yes\`.`
 }
@@ -65,8 +65,9 @@ export function verify(command: string): string {
   return `Changes have to pass ${command}.`
 }
 
-export function review(reviewer: string): string {
-  return `Have changes reviewed by ${reviewer}; if that is their author, by another. Skip this for a \`direct\` or \`lightweight\` rule; for a \`full\` one, the rule's other members review too. If a review rejects or a member fails, read \`${PATHS.guides}/recovery.md\`.`
+export function review(reviewer: string | undefined): string {
+  const other = 'another member who knows the area'
+  return `Have changes reviewed, never by their author: by ${reviewer ? `${reviewer}, or else ${other}` : other}. Skip this for a \`direct\` or \`lightweight\` rule; for a \`full\` one, the rule's other members review too. If a review rejects or a member fails, read \`${PATHS.guides}/recovery.md\`.`
 }
 
 const UNFILED = 'a member who cannot edit reported decisions or learnings'

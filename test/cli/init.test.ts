@@ -220,6 +220,12 @@ describe('doctor', () => {
     expect((await project.squad('doctor', '--cwd', 'app')).stdout).toContain('runs hooks only from the top')
   })
 
+  test('only warns of a memory hook that Copilot would not run', async () => {
+    const project = await healthy()
+    project.write('.claude/settings.local.json', '{ "disableAllHooks": true }')
+    expect(statuses(await project.json('doctor'))).toEqual(['hooks warning'])
+  })
+
   test('finds a Copilot that does not start', async () => {
     const project = await healthy()
     putOnPath(project, 'copilot', '#!/bin/sh\nexit 3')

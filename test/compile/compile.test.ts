@@ -74,6 +74,7 @@ describe('any text stays text', () => {
           'include-custom-instructions': true,
           name: 'a',
           description,
+          hooks: expect.any(Object),
         })
         expect(frontmatter(files['.github/skills/s/SKILL.md'])).toEqual({
           name: 's',
@@ -241,6 +242,36 @@ test("the coordinator holds this team's people, notes, ceremonies and instructio
   expect(Object.keys(files)).toEqual(
     expect.arrayContaining([...files[COORDINATOR].matchAll(/`(\.squad\/[\w/-]+\.md)`/g)].map(([, path]) => path)),
   )
+})
+
+test('the roster says what each member is for, and a long one gives that up before it leaves the prompt', () => {
+  const agents = {
+    a: { role: 'A', description: 'Tunes\nqueries | indexes' },
+    b: { role: 'B', expertise: ['CSS', 'ARIA'] },
+  }
+  expect(compiled({ agents })[COORDINATOR]).toMatch(/auto \| Tunes queries \\\| indexes \|\n.*auto \| CSS, ARIA \|/)
+  const wordy = Object.fromEntries(
+    Object.keys(manyAgents(70)).map(id => [id, { role: 'R', description: 'word '.repeat(99) }]),
+  )
+  expect(compiled({ agents: wordy })[COORDINATOR]).toMatch(/\| `agent-69` \| [^|]+ \| R \| auto \|\n/)
+})
+
+test('what a member or the coordinator cannot write is still recorded, with or without Scribe', () => {
+  const prompt = scribe =>
+    compiled({ agents: { a: { role: 'A', tools: ['read'] }, scribe }, coordinator: { delegateOnly: true } })[
+      COORDINATOR
+    ]
+  expect(prompt({})).toMatch(/have `scribe` create[^]*Start `scribe` only if a member who cannot edit/)
+  expect(prompt({ status: 'inactive' })).toMatch(/have a member create[^]*who cannot edit .* have each recorded/)
+})
+
+test('the search that agents are given finds marked rules and directives, and little else', () => {
+  const pattern = new RegExp(
+    / for `(.+?)`, in any case/.exec(compiled({ agents: { a: { role: 'A' } } })[COORDINATOR])[1],
+    'i',
+  )
+  const lines = ['**Rule:** yes', '### 2026-01-01: User Directive', 'The rule: an nginx directive']
+  expect(lines.map(line => pattern.test(line))).toEqual([true, true, false])
 })
 
 test('Ralph in a chat looks for the labels that watch does', () => {

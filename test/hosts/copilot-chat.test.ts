@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { mkdirSync, symlinkSync } from 'node:fs'
-import { delimiter, dirname } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { findProgram } from '../../src/io/programs'
 import { bash, copilot, report, scriptModel } from '../support/copilot'
 import { builtRepo, CLI, folder, PACKAGE_ROOT, program, start, type Repo } from '../support/repo'
 import { compiled } from '../support/team'
@@ -21,10 +22,10 @@ const MEMORY = {
 const TASK = 'Fix the rounding of refunds'
 const ENTRY = '.squad/decisions/inbox/api-cents.md'
 
-/** Node and the system's programs, without whatever the machine has installed beside its Node. */
-const BARE_PATH = [program('node', `#!/bin/sh\nexec '${process.execPath}' "$@"`).root, '/usr/bin', '/bin'].join(
-  delimiter,
-)
+/** Only what a chat needs, so that a squadkit which the machine has installed is not found. */
+const BARE_PATH = folder().root
+for (const name of ['node', 'git', 'sh', 'bash', 'ps', 'touch'])
+  if (findProgram(name)) link(findProgram(name), join(BARE_PATH, name))
 
 async function team(settings = {}, files = {}) {
   const repo = await builtRepo(JSON.stringify({ agents, ...settings }), {

@@ -76,6 +76,7 @@ describe('the guard cannot be switched off', () => {
     '.github/copilot/settings.local.json',
     '.github/hooks/squad.json',
     'src/../.GitHub/Hooks/squad-guard.cjs',
+    '.github/hooks/squad-memory.cjs',
   ])('nobody writes %s, even under a glob that starts with *', path => {
     expect([create(path, open), create(path, anywhere, 'dev')]).toEqual(['deny', 'deny'])
   })
@@ -194,10 +195,11 @@ test('a teammate with no Node is not locked out', () => {
   )
 })
 
-test("with nothing to guard there is no hook, and a preset's blocked commands cannot be dropped", () => {
-  expect(Object.keys(compiled({ agents, hooks: { scrubPii: true } })).filter(path => path.includes('hooks'))).toEqual(
-    [],
-  )
+test("with nothing to guard there is no guard, and a preset's blocked commands cannot be dropped", () => {
+  expect(Object.keys(compiled({ agents, hooks: { scrubPii: true } })).filter(path => path.includes('hooks'))).toEqual([
+    '.github/hooks/squad-memory.cjs',
+    '.github/hooks/squad-memory.json',
+  ])
   expect(
     team([{ hooks: { blockedCommands: ['b'] } }, { agents, hooks: { blockedCommands: ['a', 'b'] } }]).hooks
       .blockedCommands,

@@ -1,6 +1,6 @@
-import { memoryScript } from '../../compile/memory-script'
 import { COORDINATOR_NAME, workers, type CompiledFile, type Squad } from '../../model'
 import { formatJson, own, type Data } from '../../text'
+import { memoryScript } from '../memory-script'
 
 // The repository's hook is told which sub-agent is at work, but not which agent the user has chosen. So each agent's file
 // has a hook too, which runs only while that agent is active, but only in a folder that the user has trusted for good.

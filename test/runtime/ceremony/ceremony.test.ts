@@ -81,6 +81,18 @@ describe('by hand', () => {
     expect(agent.calls()).toHaveLength(4)
   })
 
+  test('a skill comes with the agenda, and not with the evidence', async () => {
+    const skill = (word: string) => ({ description: word, triggers: [word], content: `All about the ${word}.` })
+    const { project } = await repoWithAgent(meets(), {
+      ceremonies: { sync: { agenda: 'Name one risk.' } },
+      skills: { risks: skill('risk'), releases: skill('release') },
+    })
+    project.commit('Prepare the release')
+    const { stdout } = await project.squad('ceremony', 'run', 'sync', '--dry-run')
+    expect(stdout).toMatch(/All about the risk[^]*Prepare the release/)
+    expect(stdout).not.toContain('All about the release')
+  })
+
   test('participants answer in parallel, up to maxConcurrent', async () => {
     const { project, agent } = await repoWithAgent(
       `write(home + '/in/' + agent, ''); while (fs.readdirSync(home + '/in').length < 2) await new Promise(resolve => setTimeout(resolve, 10))\n${meets()}`,

@@ -1,6 +1,6 @@
+import { script } from '../compile/notice'
 import { PATHS, type Squad } from '../model'
 import { formatJson } from '../text'
-import { script } from './notice'
 
 /**
  * The script of a host's memory hook. It runs in a repository without squadkit, on whatever Node a teammate has, so it
@@ -51,7 +51,7 @@ function isInOtherTeam(root, cwd) {
 
 // The command "squad" may be another program, so it is never started: it only shows where its package is.
 function findSquadkit(root) {
-  const folders = [...(process.env.PATH || '').split(path.delimiter).filter(path.isAbsolute), path.dirname(process.execPath)]
+  const folders = (process.env.PATH || '').split(path.delimiter).filter(path.isAbsolute)
   const places = [
     () => require('module').createRequire(path.join(root, team.config)).resolve('squadkit/package.json'),
     ...folders.flatMap(folder => ['squad', 'squad.cmd'].map(name => () => path.join(scriptOf(path.join(folder, name)), '../../package.json'))),
