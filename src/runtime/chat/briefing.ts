@@ -1,5 +1,5 @@
 import { buildBrief } from '../../memory/brief'
-import { excerpt } from '../../memory/excerpt'
+import { shorten } from '../../memory/excerpt'
 import { readDecisions } from '../../memory/read'
 import { standingRules } from '../../memory/rules'
 import { findTerms, parseQuery, search } from '../../memory/search'
@@ -52,6 +52,6 @@ function newDecisions({ root, squad, task, told }: Occasion): string[] {
   return search(decisions, query)
     .slice(0, DOSE.entries)
     .filter(({ item }) => bears(item.text))
-    .map(({ item }) => excerpt(redact(item.text, squad.hooks), DOSE.chars, query))
+    .map(({ item }) => shorten(redact(item.text, squad.hooks), DOSE.chars))
     .filter(text => !told.includes(text.slice(0, 100)))
 }
