@@ -1,6 +1,7 @@
 import { askGit } from '../io/git'
 import { recordDecision } from '../memory/decisions'
 import type { Decision } from '../memory/format'
+import { tallyRules, type RuleTally } from '../memory/rules'
 import { listMembers, memberFinder } from '../model'
 import { nearest, REDACTED, UsageError } from '../text'
 import { useProject, type AppRequest } from './wiring/request'
@@ -12,12 +13,15 @@ export interface Recorded {
   member: string | null
   replaces: string | null
   redacted: boolean
+  rule: boolean
+  /** Only for a rule: how the rules now fit in a brief. */
+  rules?: RuleTally
   /** `meant` is the member whose name `by` may be a slip for. */
-  detail: { author: string; meant?: string }
+  detail: { author: string; meant?: string; replacesRule: boolean }
 }
 
 export async function decide(request: AppRequest & Decision & { by?: string; replaces?: string }): Promise<Recorded> {
-  const { title, what, why, replaces } = request
+  const { title, what, why, replaces, rule = false } = request
   if (!title.trim()) throw new UsageError('The title is empty.', 'Say in one line what was decided.')
   if (replaces?.trim() === '') throw new UsageError('--replaces is empty.', 'Give the title of the earlier decision.')
   const { root, squad } = await useProject(request)
@@ -26,7 +30,7 @@ export async function decide(request: AppRequest & Decision & { by?: string; rep
 
   const member = memberFinder(squad)(author)
   const signature = { by: member?.name ?? author, time: Date.now(), scrubPii: squad.hooks.scrubPii }
-  const recorded = await recordDecision(root, { title, what, why, replaces }, signature)
+  const recorded = await recordDecision(root, { title, what, why, replaces, rule }, signature)
   const names = listMembers(squad).flatMap(({ id, name }) => [id, name])
   return {
     ok: true,
@@ -35,6 +39,12 @@ export async function decide(request: AppRequest & Decision & { by?: string; rep
     member: member?.id ?? null,
     replaces: recorded.replaces ?? null,
     redacted: recorded.entry.includes(REDACTED),
-    detail: { author, meant: !member && request.by ? nearest(author, names) : undefined },
+    rule,
+    rules: rule ? tallyRules(root, squad) : undefined,
+    detail: {
+      author,
+      replacesRule: recorded.replacesRule,
+      meant: !member && request.by ? nearest(author, names) : undefined,
+    },
   }
 }

@@ -1,10 +1,12 @@
 import { PATHS } from '../model'
-import { oneLine, SquadError } from '../text'
+import { clip, oneLine, paragraphs, SquadError, unique } from '../text'
 import { formatDecision, type Decision, type Signature } from './format'
 import { withMemoryLock } from './places'
 import { readDecisions, type Memory } from './read'
 import { parseQuery, search } from './search'
-import { recentEntries, selectEntries } from './select'
+import { recentEntries } from './rank'
+import { STANDARD_SHARE, writeRules } from './rules'
+import { digest } from './select'
 import { appendEntry } from './store'
 
 export interface Recorded {
@@ -13,25 +15,34 @@ export interface Recorded {
   entry: string
   /** The heading of the entry that it replaces. */
   replaces?: string
+  /** That entry was a standing rule. */
+  replacesRule: boolean
 }
 
-/** Appends to the log. `replaces` is the title of an earlier decision, or enough of it to name just one. */
+const MAX_RECENT = 20
+
+/** Appends to the log. `replaces` is the title of an earlier decision, or enough of it or of a rule's words to name just one. */
 export async function recordDecision(
   root: string,
   decision: Decision & { replaces?: string },
   signature: Signature,
 ): Promise<Recorded> {
-  const replaces =
-    decision.replaces === undefined ? undefined : findDecision(readDecisions(root), decision.replaces).title
-  const entry = formatDecision({ ...decision, replaces }, signature)
+  const decisions = decision.replaces === undefined ? [] : readDecisions(root)
+  const earlier = decision.replaces === undefined ? undefined : findDecision(decisions, decision.replaces)
+  const hasNamesake = decisions.some(({ title, rule }) => title === earlier?.title && rule?.said !== earlier.rule?.said)
+  const was = hasNamesake ? earlier?.rule?.said.slice(0, 200) : undefined
+  const entry = formatDecision({ ...decision, replaces: earlier?.title, was }, signature)
   await withMemoryLock(root, () => appendEntry(root, PATHS.decisions, entry))
-  return { path: PATHS.decisions, entry, replaces }
+  return { path: PATHS.decisions, entry, replaces: earlier?.title, replacesRule: !!earlier?.rule }
 }
 
-/** The newest decisions that fit, the inbox included, oldest first. Empty if there are none. */
+/** The newest decisions that fit, the inbox included, oldest first. The standing rules follow, with room of their own. */
 export function recentDecisions(root: string, maxChars: number): string {
   const decisions = readDecisions(root)
-  return selectEntries(decisions, recentEntries(decisions), maxChars).text
+  const ranked = recentEntries(decisions.filter(({ rule }) => !rule))
+    .slice(0, MAX_RECENT)
+    .map((memory, index) => ({ memory, weight: 3 / (3 + index), sure: memory.latest }))
+  return paragraphs(digest(decisions, ranked).select(maxChars).text, writeRules(decisions, STANDARD_SHARE).text)
 }
 
 function findDecision(decisions: readonly Memory[], reference: string): Memory {
@@ -40,20 +51,26 @@ function findDecision(decisions: readonly Memory[], reference: string): Memory {
   const titled = decisions.filter(({ title }) => title)
   const partial = titled.filter(({ title }) => key(title).includes(wanted))
   const exact = partial.filter(({ title }) => [key(title), key(title).replace(/^\d{4}-\S+ /, '')].includes(wanted))
-  const named = exact.length > 0 ? exact : partial
+  // Many directives have no title but "User directive", and a brief shows only their words.
+  const quoted = titled.filter(({ rule }) => rule && key(rule.text).includes(wanted))
+  const named = exact.length > 0 ? exact : unique([...partial, ...quoted])
   const standing = named.filter(({ replacedBy }) => !replacedBy)
   const list = (found: readonly Memory[]): string =>
     found
       .slice(0, 5)
-      .map(({ title }) => `"${title}"`)
+      .map(({ title, rule }) => `"${title}"${rule && !title.includes(rule.text) ? ` (${clip(rule.text, 60)})` : ''}`)
       .join(', ')
 
   const [first] = standing
-  if (first && standing.every(({ title }) => title === first.title)) return first
+  if (
+    first &&
+    standing.every(({ title, rule }) => (rule && first.rule ? rule.said === first.rule.said : title === first.title))
+  )
+    return first
   if (first)
     throw new SquadError(
       `"${reference}" names ${standing.length} decisions.`,
-      `Give the whole heading of one: ${list(standing)}.`,
+      `Give the whole heading of one, or more of a rule's words: ${list(standing)}.`,
     )
   if (named[0]?.replacedBy)
     throw new SquadError(

@@ -2,16 +2,25 @@
 // "directives". That word is also a term of Angular, nginx and C, so alone it proves nothing.
 
 import type { Entry } from './entries'
-import { gist, readField, readRuleMark } from './gist'
+import { isCode, readBody, readField, readRuleMark, toSentences } from './gist'
 import { oneLine } from '../text'
 
+/** Each on one line. */
 export interface Rule {
-  /** What a directive's heading calls it, if that is not the rule itself. */
-  label?: string
-  /** The rule, on one line. */
+  /** What the entry says, without the signature and the reasons. */
   text: string
+  /** The same, without what a directive goes on to explain. */
+  core: string
+  /** Equal for entries that say the same. */
+  said: string
 }
 
+/** A directive's rule is in the sentences that begin within so many characters, or twice as many in a list. */
+const CORE_CHARS = 260
+const COMMAND = /\b(?:always|never|no|not|don't|must|only|should|use|stop)\b/i
+const ITEM = /^(?:[-*+]|\d+[.)]) /
+/** Not the stars of a glob. */
+const BOLD = /(?<![\w/*`])\*\*(?=[\w`"])([^*]{1,200})\*\*(?![\w/*])/g
 const WHOSE = '(?:user|owner|operator|human|copilot|standing|team|process)'
 const NAMED = new RegExp(`\\b${WHOSE}(?:'s)?[ -]directives?\\b|(?:^|: )directives?(?: \\d+)?(?:$|:| [—–(-])`, 'i')
 const GROUP = new RegExp(`\\b${WHOSE} directives\\b`, 'i')
@@ -31,23 +40,24 @@ export function findRules(entries: readonly Entry[]): Map<number, Rule> {
     if (!(mark ?? (groupLevel !== undefined || isDirective(entry)))) continue
     if (LAPSED.test(readField(entry.text, 'status') ?? '')) continue
     const next = entries[index + 1]
-    const statement = oneLine(
-      gist(entry)
-        .replace(/^(?:> ?|\s*```.*)/gm, '')
-        .replaceAll('**', ''),
-    )
+    const lines = statementOf(entry)
     const isParent = !mark && next !== undefined && levelOf(next) > levelOf(entry)
-    if (isParent && isGroupHeading(entry) && !readField(entry.text, 'by')) groupLevel = levelOf(entry)
-    if (isParent && !statement && NAMED.test(next.title)) continue
-    const rule = mark ? markedRule(entry.title, statement) : directive(entry, statement)
+    if (isParent && GROUP.test(entry.title) && !readField(entry.text, 'by')) groupLevel = levelOf(entry)
+    if (isParent && lines.length === 0 && NAMED.test(next.title)) continue
+    const rule = mark ? markedRule(entry.title, lines) : directive(entry.title, lines)
     if (rule.text) rules.set(entry.line, rule)
   }
   return rules
 }
 
-/** A heading such as `## User Directives`, which makes rules of the entries under it. */
-export function isGroupHeading({ title }: Entry): boolean {
-  return GROUP.test(title)
+/** The entries that bound a group of rules, such as `## User Directives`. Without them it would hold others. */
+export function groupBounds(entries: readonly Entry[]): Entry[] {
+  const rules = findRules(entries)
+  return entries.flatMap((entry, index) => {
+    if (!GROUP.test(entry.title)) return []
+    const end = entries.slice(index + 1).find(next => levelOf(next) <= levelOf(entry) || !rules.has(next.line))
+    return end === entries[index + 1] ? [] : [entry, end ?? entry]
+  })
 }
 
 function isDirective({ title, text }: Entry): boolean {
@@ -55,22 +65,48 @@ function isDirective({ title, text }: Entry): boolean {
 }
 
 function couldBeUsers({ text }: Entry): boolean {
-  return FROM_USER.test(text.slice(0, 2000)) || (readField(text, 'by') ?? readField(text, 'author')) === undefined
+  const author = readField(text, 'by') ?? readField(text, 'author')
+  return author === undefined || FROM_USER.test(author)
 }
 
-function markedRule(title: string, statement: string): Rule {
-  const name = undated(title)
-  return { text: statement.includes(name) ? statement : statement ? `${name}: ${statement}` : name }
+function statementOf(entry: Entry): string[] {
+  return readBody(entry)
+    .filter(({ part }) => part === 'decided')
+    .map(({ text }) => (isCode(text) ? text.replace(/^\s*[`~]{3,}.*$/gm, '') : text.replace(/^> ?/, '')))
+    .map(text => oneLine(text.replace(BOLD, '$1')))
 }
 
-function directive(entry: Entry, statement: string): Rule {
-  const label = trimMarks(undated(entry.title).replace(BOILERPLATE, ' '))
-  if (statement) return { label: label || undefined, text: statement }
-  return { text: /directives/i.test(entry.title) ? '' : label }
+function markedRule(title: string, lines: readonly string[]): Rule {
+  const [name, statement] = [undated(title), lines.join(' ')]
+  const text = statement.includes(name) ? statement : statement ? `${name}: ${statement}` : name
+  return { text, core: text, said: normalise(text) }
+}
+
+function directive(title: string, lines: readonly string[]): Rule {
+  const label = trimMarks(undated(title).replace(BOILERPLATE, ' '))
+  if (lines.length === 0) return markedRule(/directives/i.test(title) ? '' : label, [])
+  const statement = lines.join(' ')
+  let core = ''
+  for (const line of lines)
+    for (const [index, sentence] of toSentences(line).entries())
+      if (core.length < CORE_CHARS * (index === 0 && ITEM.test(line) ? 2 : 1)) core += ` ${sentence}`
+  const labelled = (text: string): string => (label ? `${label}: ${text}` : text)
+  // Most headings only name the topic.
+  const isSelfContained = !COMMAND.test(label) && statement.length >= label.length * 2
+  const cut = `${core.trim()}${core.length < statement.length ? ' …' : ''}`
+  return {
+    text: labelled(statement),
+    core: isSelfContained ? cut : labelled(cut),
+    said: normalise(isSelfContained ? statement : labelled(statement)),
+  }
 }
 
 function undated(title: string): string {
-  return title.replace(/^\d{4}-\d\d-\d\d: /, '').replace(/^\[?\d{4}-\d\d-\d\d\S*[\s:—–-]*/, '')
+  return title.replace(/^\[?\d{4}-\d\d-\d\d\S*[\s:—–-]*/, '')
+}
+
+function normalise(text: string): string {
+  return text.toLowerCase().replace(/`|[.!]+$/g, '')
 }
 
 function trimMarks(text: string): string {

@@ -43,6 +43,8 @@ const SECTION =
 
 /** Past this size, a subheading is more likely the next entry. */
 const LONG_ENTRY = 8000
+/** In lines. */
+const LONG_EXAMPLE = 30
 
 /** Every line of `text`, which has `\n` line endings, is in exactly one entry. In a `titled` file, a leading `#` heading names the file. */
 export function parseEntries(text: string, titled: boolean = true): Entry[] {
@@ -114,18 +116,22 @@ function readHeading(lines: readonly string[], index: number): Heading | undefin
   return { level: marks.length, title, date, signed: !!date || signature.length > 0 }
 }
 
-/** A fence that is never closed is a slip, and must not hide all that was appended after it. */
+/** A fence that its author did not close is a slip, and must not hide what was appended after it. */
 function fencedLines(lines: readonly string[]): Uint8Array {
   const fenced = new Uint8Array(lines.length)
   const unclosed = new Set<string>()
   for (let start = 0; start < lines.length; start++) {
     const fence = FENCE.exec(lines[start] ?? '')?.[1]
     if (!fence || unclosed.has(fence)) continue
+    // The next code block would seem to close it, so a signed entry far inside gives it away.
+    const quotesEntries = fence.length > 3 || /\b(?:md|markdown)\b/i.test(lines[start] ?? '')
+    const isOverrun = (at: number): boolean =>
+      !quotesEntries && at - start > LONG_EXAMPLE && !!readHeading(lines, at)?.signed
     let end = start + 1
-    while (end < lines.length && !closes(fence, lines[end]?.trim() ?? '')) end++
+    while (end < lines.length && !closes(fence, lines[end]?.trim() ?? '') && !isOverrun(end)) end++
     if (end === lines.length) {
       unclosed.add(fence)
-    } else {
+    } else if (!isOverrun(end)) {
       fenced.fill(1, start, end + 1)
       start = end
     }

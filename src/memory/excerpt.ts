@@ -1,25 +1,7 @@
 import { clip } from '../text'
 import { findTerms, type Query } from './search'
 
-const GAP = '\n[…]\n'
 const FENCE_LINE = /^[ \t]*(`{3,}|~{3,})(.*)$/gm
-
-/** At most `max` characters of an entry: its start, then the part that best matches the query, or else its end. */
-export function excerpt(text: string, max: number, query?: Query): string {
-  if (text.length <= max) return text
-  if (max < 120) return shorten(text, max)
-  const head = shorten(text, Math.floor(max * 0.4)).replace(/…$/, '')
-  const room = max - head.length - GAP.length
-  const best = query && bestPassage(text, room * 0.7, query)
-  if (best !== undefined && best + room * 0.7 < max) return shorten(text, max)
-  const wanted = Math.max(
-    head.length,
-    Math.min(best === undefined ? Infinity : best - Math.floor(room * 0.2), text.length - room + 10),
-  )
-  const start = wanted + text.slice(wanted, wanted + room * 0.2).search(/\s/) + 1
-  const rest = `${openFence(text.slice(0, start)) ?? ''}\n${text.slice(start).replace(/^[\uDC00-\uDFFF]/, '')}`
-  return `${head}${GAP}${shorten(rest.trimStart(), room)}`
-}
 
 /** The first `max` characters, with any code block closed, so that it does not swallow what follows. */
 export function shorten(text: string, max: number): string {

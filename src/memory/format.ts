@@ -4,6 +4,17 @@ export interface Decision {
   title: string
   what?: string
   why?: string
+  /** It is a standing rule of the user. */
+  rule?: boolean
+}
+
+export interface NewEntry extends Decision {
+  /** The heading of an earlier entry. */
+  replaces?: string
+  /** How the rule that it replaces begins, where other entries have the same heading. */
+  was?: string
+  /** It would be a rule, but nothing shows that the user asked for it. */
+  proposed?: boolean
 }
 
 export interface Signature {
@@ -17,11 +28,10 @@ const HISTORY_MARKER = /^\s*<!--[ \t]*history:([^\n]*?)-->/i
 
 /** A line that a reader could take for a heading, a fence or one of an entry's fields. */
 const STRUCTURE =
-  /^[ \t]*(?:#|```|~~~|[-=]+[ \t]*$|(?:[-*] )?\*{0,2}(?:by|date|author|decided(?: by)?|what|why|replaces)\*{0,2}:)/im
+  /^[ \t]*(?:#|```|~~~|[-=]+[ \t]*$|(?:[-*] )?\*{0,2}(?:by|date|author|decided(?: by)?|what|why|replaces|was|rule|status)\*{0,2}:)/im
 
-/** `replaces` is the heading of an earlier entry. */
 export function formatDecision(
-  { title, what, why, replaces }: Decision & { replaces?: string },
+  { title, what, why, rule, proposed, replaces, was }: NewEntry,
   { by, time, scrubPii }: Signature,
 ): string {
   const field = (label: string, value: string = ''): string[] => {
@@ -31,7 +41,8 @@ export function formatDecision(
     return [quoted ? `**${label}:**\n${text.replace(/^/gm, '> ')}\n` : `**${label}:** ${text}`]
   }
   const heading = `### ${isoDate(Number(time))}: ${oneLine(safe(title, scrubPii)) || 'Untitled decision'}`
-  const fields = { By: oneLine(by), Replaces: replaces, What: what, Why: why }
+  const mark = proposed ? 'proposed' : rule ? 'yes' : undefined
+  const fields = { By: oneLine(by), Rule: mark, Replaces: replaces, Was: was, What: what, Why: why }
   return [heading, ...Object.entries(fields).flatMap(([name, value]) => field(name, value))].join('\n').trimEnd()
 }
 

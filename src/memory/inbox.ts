@@ -16,6 +16,8 @@ export interface InboxInput {
   decisions: readonly Decision[]
   learnings: readonly string[]
   scrubPii: boolean
+  /** The user wrote the task. Any other, such as an issue, may be an outsider's, and cannot set a standing rule. */
+  fromUser?: boolean
 }
 
 export interface InboxNote {
@@ -45,14 +47,19 @@ type Team = Pick<Squad, 'agents' | 'humans' | 'hooks'>
 
 /** A run's decisions and learnings, as files that no other branch has. */
 export function inboxFiles(input: InboxInput): { path: string; content: string }[] {
-  const { stem, agent, time, decisions, learnings, scrubPii } = input
+  const { stem, agent, time, decisions, learnings, scrubPii, fromUser } = input
   const signature = { by: agent.name, time, scrubPii }
   const name = /^\w[\w.-]{0,150}$/.test(stem) ? stem : `${slug(stem).slice(0, 100)}-${fingerprint(Buffer.from(stem))}`
   const decided = decisions.filter(({ title, what, why }) => [title, what, why].some(text => text?.trim()))
   // The coordinator has no history. What it learned stays in the session's log.
   const learned = agent.id === 'coordinator' ? [] : learnings.filter(text => text.trim())
+  const write = ({ title, what, why, rule }: Decision): string =>
+    formatDecision(
+      { title, what, why, rule, proposed: !fromUser && (rule || /directive/i.test(title.replace(/\p{Cc}/gu, ''))) },
+      signature,
+    )
   const texts = {
-    decisions: decided.map(({ title, what, why }) => formatDecision({ title, what, why }, signature)).join('\n\n'),
+    decisions: decided.map(write).join('\n\n'),
     learnings: learned.length > 0 ? `${historyMarker(agent.id)}\n${formatLearnings(learned, signature)}` : '',
   }
   return Object.entries(texts).flatMap(([kind, text]) =>

@@ -1,10 +1,11 @@
 import { askGit } from '../io/git'
-import type { Squad } from '../model'
+import { PATHS, type Squad } from '../model'
 import { DAY, isoDate } from '../text'
 import { applyCleanup, planCleanup, type CleanupItem } from './cleanup'
 import { applyFold, planFold, type Folding } from './inbox'
 import { findAnchors, findReturned } from './merges'
 import { agentFolders, decisionShelf, historyShelf, locate, withMemoryLock, type Shelf } from './places'
+import { standingTexts } from './rules'
 import { splitLog, type Retention, type Split } from './split'
 import { additionTo, fingerprint, readLog, writeDurably } from './store'
 import { finishTrim, trimLog } from './trim'
@@ -95,7 +96,15 @@ function archiveLogs(
     }
     const returned = findReturned(root, shelf, log)
     if (returned) trim(returned.archive, returned)
-    const split = splitLog(log, retention, () => findAnchors(root, path))
+    const split = splitLog(
+      log,
+      retention,
+      entries =>
+        new Set([
+          ...findAnchors(root, path),
+          ...(shelf.logs.includes(PATHS.decisions) ? standingTexts(root, entries) : []),
+        ]),
+    )
     if (!split) continue
     // Named for its content: a nap that is repeated after a kill writes the same file, and two branches never conflict.
     const ending = `-${fingerprint(log, split.archived)}.md`

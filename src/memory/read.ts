@@ -2,10 +2,10 @@ import type { Agent, Squad } from '../model'
 import { compareText } from '../text'
 import { findRules, type Rule } from './directives'
 import { parseEntries } from './entries'
-import { readReplaces } from './format'
 import { findOwner, readInbox, type InboxNote } from './inbox'
 import { decisionShelf, historyShelf, type Shelf } from './places'
 import { newestFirst, type DatedEntry } from './recency'
+import { linkReplacements } from './replacements'
 import { readLogText } from './store'
 
 /** An entry, and where it was found. */
@@ -23,14 +23,7 @@ export interface Memory extends DatedEntry {
 export function readDecisions(root: string): Memory[] {
   const notes = readInbox(root).filter(note => note.owner === undefined)
   const decisions = readShelf(root, decisionShelf(root), notes)
-  // Walking from new to old, an entry can replace only an older one, so there is no cycle.
-  const replacers = new Map<string, Memory>()
-  for (const decision of decisions) {
-    decision.replacedBy = replacers.get(decision.title)
-    replacers.delete(decision.title)
-    const replaced = readReplaces(decision.text)
-    if (replaced && !replacers.has(replaced)) replacers.set(replaced, decision)
-  }
+  linkReplacements(decisions)
   return decisions
 }
 

@@ -1,6 +1,7 @@
 import { PATHS, type Squad } from '../model'
-import { clip, code, count, redact, section } from '../text'
-import type { Rule } from './directives'
+import { clip, code, compareText, count, redact, section } from '../text'
+import { findRules, groupBounds, type Rule } from './directives'
+import type { Entry } from './entries'
 import { readDecisions, type Memory } from './read'
 
 /** How the standing rules fit in their share of a brief. */
@@ -14,7 +15,7 @@ export interface RuleTally {
 export interface RulesSection {
   text: string
   tally: RuleTally
-  /** The entries that it quotes in full. */
+  /** The entries whose rule it quotes in full. */
   whole: Set<Memory>
 }
 
@@ -23,6 +24,8 @@ type RuleEntry = Memory & { rule: Rule }
 const TITLE = 'Standing rules'
 const INTRO = 'The user set these for every task. Where two conflict, the later holds.'
 const SHARE = 0.4
+/** The share of a team that has not set `memory.contextChars`. */
+export const STANDARD_SHARE = 9600
 /** A rule that is cut shorter than this may no longer say what it means. */
 const MIN_RULE_CHARS = 200
 
@@ -35,11 +38,20 @@ export function tallyRules(root: string, squad: Squad): RuleTally {
   return writeRules(readDecisions(root), rulesShare(squad), squad.hooks).tally
 }
 
+/** The texts of those entries of a decision log that a nap has to leave in it. */
+export function standingTexts(root: string, entries: readonly Entry[]): string[] {
+  const rules = findRules(entries)
+  if (rules.size === 0) return []
+  const retired = new Set(readDecisions(root).flatMap(({ text, replacedBy }) => (replacedBy ? text : [])))
+  const standing = entries.filter(({ line, text }) => rules.has(line) && !retired.has(text))
+  return [...standing, ...groupBounds(entries)].map(({ text }) => text)
+}
+
 export function rulesShare({ memory }: Pick<Squad, 'memory'>): number {
   return Math.floor(memory.contextChars * SHARE)
 }
 
-/** To fit, the rules first lose their labels, then the longest are shortened, and last the oldest are left out. */
+/** As they grow in number, directives are cut to their core, then the longest rules are shortened, and last the oldest are left out. */
 export function writeRules(
   decisions: readonly Memory[],
   maxChars: number,
@@ -48,29 +60,27 @@ export function writeRules(
   const entries = rulesInForce(decisions)
   const write = (lines: string[], note?: string): string =>
     section(TITLE, lines.length > 0 && INTRO, lines.toReversed().join('\n'), note)
-  const linesOf = (labelled: boolean): string[] =>
-    entries.map(({ rule }) => redact(`- ${labelled && rule.label ? `${rule.label}: ` : ''}${rule.text}`, hooks))
-  const labelled = write(linesOf(true))
-  const lines = labelled.length <= maxChars ? undefined : linesOf(false)
-  const text = lines ? write(lines) : labelled
-  if (!lines || text.length <= maxChars)
-    return { text, tally: { shown: entries.length, shortened: 0, omitted: 0 }, whole: new Set(entries) }
-
-  const room = maxChars - write([''], overflowNote(lines.length, lines.length)).length - 2
-  const fitted = fit(lines, room)
-  const whole = new Set(entries.filter((_, index) => fitted[index] === lines[index]))
-  const tally = { shown: fitted.length, shortened: fitted.length - whole.size, omitted: lines.length - fitted.length }
-  const cut = write(fitted, overflowNote(tally.shortened, tally.omitted))
-  return { text: cut.length <= maxChars ? cut : '', tally, whole }
+  const linesOf = (form: 'text' | 'core'): string[] => entries.map(({ rule }) => `- ${redact(rule[form], hooks)}`)
+  const full = linesOf('text')
+  const lines = write(full).length <= maxChars / 2 ? full : linesOf('core')
+  const fits = write(lines).length <= maxChars
+  const fitted = fits ? lines : fit(lines, maxChars - write([''], overflowNote(lines.length, lines.length)).length - 2)
+  const shortened = fitted.filter((line, index) => line !== lines[index]).length
+  const omitted = lines.length - fitted.length
+  const text = write(fitted, fits ? '' : overflowNote(shortened, omitted))
+  const isWhole = (index: number): boolean => fitted[index] === lines[index] && !lines[index]?.endsWith('…')
+  const quoted = new Set(entries.filter((_, index) => isWhole(index)).map(({ rule }) => rule.said))
+  const whole = new Set(decisions.filter(({ rule, replacedBy }) => rule && !replacedBy && quoted.has(rule.said)))
+  return { text: text.length <= maxChars ? text : '', tally: { shown: fitted.length, shortened, omitted }, whole }
 }
 
-/** Newest first. Of entries that say the same, the newest counts, so that replacing it retires them all. */
+/** Newest first. Of entries that say the same, the newest counts. */
 function rulesInForce(decisions: readonly Memory[]): RuleEntry[] {
   const rules = decisions.filter((decision): decision is RuleEntry => !!decision.rule && !decision.replacedBy)
   const seen = new Set<string>()
   return rules
-    .toSorted((a, b) => Number(b.when > a.when) - Number(b.when < a.when))
-    .filter(({ rule }) => !seen.has(rule.text) && seen.add(rule.text))
+    .toSorted((a, b) => compareText(b.when, a.when))
+    .filter(({ rule }) => !seen.has(rule.said) && seen.add(rule.said))
 }
 
 function fit(lines: readonly string[], room: number): string[] {

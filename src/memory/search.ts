@@ -1,4 +1,3 @@
-import MiniSearch from 'minisearch'
 import { toWords, unique } from '../text'
 
 export interface Query {
@@ -6,18 +5,23 @@ export interface Query {
   terms: string[]
   /** Those that count double: the words of a task's title. */
   leading: Set<string>
-  /** Finds the terms in lower-case text. */
+  /** Finds the terms, also as parts of an identifier such as `maxRetries`. */
   pattern: RegExp
 }
 
 export interface Hit<T> {
   item: T
+  /** About 1 for one mention of a word that no other item has. */
   score: number
 }
 
 const MAX_TERMS = 80
 const MAX_QUERY_CHARS = 20_000
-const ENDINGS = '(?:[bdglmnprt]?(?:ing|ed)|ies|ied|ions?|es|[esy])?'
+const ENDINGS = '[bdglmnprt]?ers?|ors?|e?ments?|ations?|ly|[bdglmnprt]?(?:ing|ed)|ies|ied|ions?|es|[esy]'
+const HUMP = '(?<=[a-z])(?=[A-Z])'
+/** BM25's `k1` and `b`. */
+const SATURATION = 2
+const LENGTH_BIAS = 0.75
 const STOP_WORDS = new Set(
   `a about after all also an and any are as at be been but by can could did do does for from had has have how i if in into is it its
   me my no not of on or our please s should so some t than that the their them then there these they this to up us was we were what
@@ -33,58 +37,73 @@ export function parseQuery(title: string, body: string = ''): Query {
     words(text)
       .filter(word => !STOP_WORDS.has(word))
       .map(stem)
-  const telling = unique([...stems(title), ...stems(body)])
+  const parts = stems(`${title}\n${body}`.slice(0, MAX_QUERY_CHARS).replace(new RegExp(HUMP, 'g'), ' '))
+  const telling = unique([...stems(title), ...stems(body), ...parts])
   const terms = (telling.length > 0 ? telling : unique(words(title))).slice(0, MAX_TERMS)
   const either = (list: string[]): string =>
     list
       .toSorted((a, b) => b.length - a.length)
-      .join('|')
-      .replaceAll('+', '\\+') || '(?!)'
+      .map(anyCase)
+      .join('|') || '(?!)'
   const latin = (term: string): boolean => /^[a-z0-9]/.test(term)
   const [short, long] = [
     terms.filter(term => latin(term) && term.length < 3),
     terms.filter(term => latin(term) && term.length >= 3),
   ]
+  const word = `(?:(${either(long)})(?:${ENDINGS}|${ENDINGS.toUpperCase()})?|(${either(short)}))`
   // Other scripts match anywhere: they inflect in other ways, or have no spaces.
-  const source = `(?<![a-z0-9])(?:(${either(long)})${ENDINGS}|(${either(short)}))(?![a-z0-9])|(${either(terms.filter(term => !latin(term)))})`
+  const source = `(?:(?<![A-Za-z0-9])|${HUMP})${word}(?:(?![A-Za-z0-9])|${HUMP})|(${either(terms.filter(term => !latin(term)))})`
   return { terms, leading: new Set(stems(title)), pattern: new RegExp(source, 'g') }
 }
 
-/** The items that match, best first. Only the query's terms are indexed, which makes a search one pass over the text. */
+/**
+ * The items that match, best first, by BM25. A search library would index every word to learn an item's length, which
+ * takes longer on a large log than all the rest of a command. This is one pass for the query's terms.
+ */
 export function search<T extends { title: string; text: string }>(items: readonly T[], query: Query): Hit<T>[] {
-  const index = new MiniSearch({
-    fields: ['title', 'text'],
-    tokenize: text => findTerms(text.normalize('NFKC'), query).map(({ term }) => term),
-    processTerm: term => term,
-  })
-  index.addAll(items.map(({ title, text }, id) => ({ id, title, text })))
   const average = items.reduce((sum, { text }) => sum + text.length, 0) / items.length
-  return (
-    index
-      .search(query.terms.join(' '), {
-        tokenize: text => text.split(' '),
-        boost: { title: 2 },
-        boostTerm: term => (query.leading.has(term) ? 2 : 1),
-        // The index does not know an entry's true length, so that part of BM25 is applied here.
-        bm25: { k: 1.2, b: 0, d: 0.5 },
-        boostDocument: id => 1 / Math.sqrt(0.5 + (0.5 * (items[id]?.text.length ?? 0)) / average),
-      })
-      // MiniSearch multiplies by the number of terms that match, which lets many common words beat one rare word.
-      .map(({ id, score, queryTerms }) => ({ id: Number(id), score: score / queryTerms.length }))
-      .sort((a, b) => b.score - a.score || a.id - b.id)
-      .flatMap(({ id, score }) => (items[id] ? { item: items[id], score } : []))
-  )
+  const holders = new Map<string, number>()
+  const counted = items.map(item => {
+    const counts = new Map<string, number>()
+    const add = (text: string, amount: number): void => {
+      for (const { term } of findTerms(text.normalize('NFKC'), query))
+        counts.set(term, (counts.get(term) ?? 0) + amount)
+    }
+    add(item.text, 1 / (1 - LENGTH_BIAS + (LENGTH_BIAS * item.text.length) / average))
+    add(item.title, 1)
+    for (const term of counts.keys()) holders.set(term, (holders.get(term) ?? 0) + 1)
+    return { item, counts }
+  })
+  const rarity = (held: number = 1): number => Math.log(1 + (items.length - held + 0.5) / (held + 0.5))
+  const scoreOf = ([term, count]: [string, number]): number =>
+    ((query.leading.has(term) ? 1 : 0.5) * (rarity(holders.get(term)) / rarity()) * count * (SATURATION + 1)) /
+    (count + SATURATION)
+  return counted
+    .filter(({ counts }) => counts.size > 0)
+    .map(({ item, counts }) => ({ item, score: [...counts].reduce((sum, each) => sum + scoreOf(each), 0) }))
+    .sort((a, b) => b.score - a.score)
 }
 
 export function findTerms(text: string, { pattern }: Query): { term: string; at: number }[] {
-  return Array.from(text.toLowerCase().matchAll(pattern), match => ({
-    term: match[1] ?? match[2] ?? match[3] ?? '',
-    at: match.index,
-  }))
+  const found = []
+  // `matchAll` would copy the long pattern for every entry.
+  for (let match = pattern.exec(text); match; match = pattern.exec(text))
+    found.push({ term: (match[1] ?? match[2] ?? match[3] ?? '').toLowerCase(), at: match.index })
+  return found
+}
+
+/** With the `i` flag, the pattern could not see the humps of an identifier. */
+function anyCase(term: string): string {
+  return term.replaceAll('+', '\\+').replace(/\p{Ll}/gu, letter => {
+    const capital = letter.toUpperCase()
+    return capital.length === 1 ? `[${letter}${capital}]` : letter
+  })
 }
 
 /** `retries`, `retried` and `retry` all give `retr`. `ENDINGS` puts back what this takes off. */
 function stem(word: string): string {
+  const derived = /^([a-z]{5,}?)(?:ers?|ors?|e?ments?|ations?|ly)$/.exec(word)?.[1]
+  if (derived) return derived
   const base = /^([a-z]{4,}?)(?:ing|ies|ied|ions?|ed|es|(?<!s)s|[ey])$|^([a-z]{2}[a-rt-z])s$/.exec(word)
   const root = base?.[1] ?? base?.[2] ?? word
   return /(?:ing|ed)$/.test(word) && root !== word ? root.replace(/([bdgmnprt])\1$/, '$1') : root

@@ -1,7 +1,9 @@
-import { redact, unique } from '../text'
-import { excerpt } from './excerpt'
+import { redact } from '../text'
+import { shorten } from './excerpt'
+import { headingOf, joinPassages, toPassages, type Passage } from './passages'
+import { sizeOf, type Ranked } from './rank'
 import type { Memory } from './read'
-import { search, type Query } from './search'
+import type { Query } from './search'
 
 export interface Selection {
   /** Oldest first, as in a log. */
@@ -11,66 +13,74 @@ export interface Selection {
   omitted: number
 }
 
-const MAX_RECENT = 10
-const MAX_RELEVANT = 20
-/** A match that scores less than this share of the best one is noise. */
-const WEAK_MATCH = 0.25
-const ENTRY_CHARS = 1800
-const MIN_EXCERPT = 200
-
-/** The entries that still hold, newest first, with the last one of each log ahead of the rest. */
-export function recentEntries(memories: readonly Memory[]): Memory[] {
-  return memories.filter(({ replacedBy }) => !replacedBy).sort((a, b) => Number(b.latest) - Number(a.latest))
+/** What is worth quoting of some entries, ready to be cut to any length. */
+export interface Digest {
+  wants: number
+  select(maxChars: number): Selection
 }
 
-/** In the order in which they earn a place: by turns the most recent and the most relevant. A short log follows whole. */
-export function rankEntries(memories: readonly Memory[], query: Query, maxChars: number): Memory[] {
-  const recent = recentEntries(memories)
-  const hits = search(memories, query).slice(0, MAX_RELEVANT)
-  const relevant = hits
-    .filter(({ score }) => score >= WEAK_MATCH * (hits[0]?.score ?? 0))
-    .map(({ item }) => inForce(item))
-  const live = recent.filter(({ archived }) => !archived)
-  const turns = Array.from({ length: MAX_RECENT }, (_, turn) => [
-    recent[turn],
-    relevant[2 * turn],
-    relevant[2 * turn + 1],
-  ])
-  const latest = recent.filter(memory => memory.latest)
-  const all = sizeOf(live) <= maxChars / 2 ? live : []
-  return unique([recent[0], relevant[0], ...latest, ...turns.flat(), ...all]).filter(memory => memory !== undefined)
+interface Quoted extends Ranked {
+  text: string
+  heading: string
+  passages: Passage[]
 }
 
-export function sizeOf(memories: readonly Memory[]): number {
-  return memories.reduce((sum, { text }) => sum + text.length + 2, 0)
-}
+const GAP = '\n\n'
+/** What joins a passage to the next, at the most. */
+const JOINT = ' …\n'.length
+/** A passage's worth times its entry's weight. Below this, it is left out even if there is room. */
+const WORTHLESS = 0.07
 
-/** As many of `ranked` as fit. A long entry is shortened, so that it cannot crowd out the others. */
-export function selectEntries(
+/** Entries are quoted whole if all of them fit. Otherwise their passages compete for the room, across entries. */
+export function digest(
   memories: readonly Memory[],
-  ranked: readonly Memory[],
-  maxChars: number,
-  options: { query?: Query; scrubPii?: boolean } = {},
-): Selection {
-  const fair = Math.max(maxChars / ranked.length - 2, Math.min(ENTRY_CHARS, Math.max(MIN_EXCERPT, maxChars / 4)))
-  const cap = sizeOf(ranked) <= maxChars ? maxChars : Math.floor(fair)
-  const chosen = new Map<Memory, string>()
-  let room = maxChars
-  let shortened = 0
-  for (const memory of ranked) {
-    if (room < Math.min(MIN_EXCERPT, memory.text.length) && chosen.size > 0) break
-    const whole = redact(memory.text, options)
-    const text = excerpt(whole, Math.min(cap, room), options.query)
-    if (!text) break
-    chosen.set(memory, text)
-    shortened += Number(text.length < whole.length)
-    room -= text.length + 2
-  }
-  const oldestFirst = memories.flatMap(memory => chosen.get(memory) ?? []).reverse()
-  const text = oldestFirst.join('\n\n')
-  return { text, shown: chosen.size, shortened, omitted: memories.length - chosen.size }
-}
+  ranked: readonly Ranked[],
+  { query, scrubPii, shortLog = 0 }: { query?: Query; scrubPii?: boolean; shortLog?: number } = {},
+): Digest {
+  const entries = ranked.map((each): Quoted => {
+    const entry = { ...each.memory, text: redact(each.memory.text, { scrubPii }) }
+    const passages = toPassages(entry, query)
+    if (passages.length === 0) passages.push({ text: '', line: 0, worth: 1 })
+    return { ...each, text: entry.text, heading: headingOf(entry), passages }
+  })
+  const offers = entries
+    .flatMap(entry => {
+      const lead = entry.passages.reduce((best, passage) => (passage.worth > best.worth ? passage : best))
+      const valueOf = (passage: Passage): number => (entry.sure && passage === lead ? 1 : passage.worth * entry.weight)
+      return entry.passages.map(passage => ({ entry, passage, value: valueOf(passage) }))
+    })
+    .filter(({ value }) => value >= WORTHLESS)
+    .sort((a, b) => b.value - a.value)
 
-function inForce(memory: Memory): Memory {
-  return memory.replacedBy ? inForce(memory.replacedBy) : memory
+  const cut = (maxChars: number): Map<Quoted, string> => {
+    const chosen = new Map<Quoted, Set<Passage>>()
+    let room = maxChars + GAP.length + JOINT
+    for (const { entry, passage } of offers) {
+      const cost = passage.text.length + JOINT + (chosen.has(entry) ? 0 : entry.heading.length + GAP.length + 1)
+      if (cost > room && chosen.size > 0) continue
+      chosen.set(entry, (chosen.get(entry) ?? new Set<Passage>()).add(passage))
+      room -= cost
+    }
+    const write = (entry: Quoted, passages: Set<Passage>): string =>
+      shorten(`${entry.heading}\n${joinPassages(entry.passages, passages)}`.trim(), maxChars)
+    return new Map([...chosen].map(([entry, passages]) => [entry, write(entry, passages)]))
+  }
+  const select = (maxChars: number): Selection => {
+    const texts =
+      sizeOf(entries) <= maxChars + GAP.length ? new Map(entries.map(entry => [entry, entry.text])) : cut(maxChars)
+    const shown = [...texts]
+      .filter(([, text]) => text)
+      .sort(([a], [b]) => memories.indexOf(b.memory) - memories.indexOf(a.memory))
+    return {
+      text: shown.map(([, text]) => text).join(GAP),
+      shown: shown.length,
+      shortened: shown.filter(([entry, text]) => text !== entry.text).length,
+      omitted: memories.length - shown.length,
+    }
+  }
+  const worthwhile = offers.reduce(
+    (sum, { passage }) => sum + passage.text.length + JOINT,
+    sizeOf(entries.map(({ heading }) => ({ text: heading }))),
+  )
+  return { wants: sizeOf(entries) <= shortLog ? sizeOf(entries) : worthwhile, select }
 }

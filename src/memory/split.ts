@@ -23,11 +23,15 @@ const STANDING = /^(?:core|project) context$/i
 const INTRO_BYTES = 500
 
 /** Parts a log into what stays and what is archived. `findAnchors` gives the texts of entries that stay whatever their age. */
-export function splitLog(log: Buffer, retention: Retention, findAnchors: () => Set<string>): Split | undefined {
+export function splitLog(
+  log: Buffer,
+  retention: Retention,
+  findAnchors: (entries: Entry[]) => Set<string>,
+): Split | undefined {
   const { bytes, entries: keep, since } = retention
   if (log.length <= bytes) return undefined
-  const anchors = findAnchors()
   return partLog(log, (entries, sizeOf) => {
+    const anchors = findAnchors(entries)
     const first = entries.findIndex(({ title, bare }) => title && !bare)
     const intro = first < 0 ? entries : entries.slice(0, first)
     const isShort = intro.reduce((sum, entry) => sum + sizeOf(entry), byteOrderMark(log).length) <= INTRO_BYTES

@@ -96,3 +96,26 @@ test('a link out of the project is not read into a brief', () => {
   symlinkSync(folder({ 'private.md': 'Private' }).path('private.md'), project.path(LOG))
   expect(() => brief(project.root, 'Anything')).toThrow('leads out of the project')
 })
+
+test('a brief stops when nothing more is relevant', () => {
+  const { root } = folder({
+    [LOG]: `${oldDecisions(50)}### Webhooks\nWe set maxRetries to five.\n\n${oldDecisions(50, 50)}`,
+  })
+  const { text, decisions } = brief(root, 'Retry for some routine reason')
+  expect(text).toMatch(/maxRetries to five[^]*Choice 99/)
+  expect(decisions).toEqual({ shown: 2, omitted: 99 })
+})
+
+test('a short log is given whole, and one a little longer loses no entry', () => {
+  expect(brief(folder({ [LOG]: oldDecisions(8) }).root, 'Anything').text).toContain(
+    oldDecisions(8).replace(/ $/gm, '').trim(),
+  )
+  expect(brief(folder({ [LOG]: oldDecisions(20) }).root, 'Anything').decisions).toEqual({ shown: 20, omitted: 0 })
+})
+
+test('a long entry is cut to what was decided, and says if that is only proposed', () => {
+  const entry = `# Ledger store\n**Date:** 2019-05-05\n**Status:** Proposed\n## Context\n${'Much has happened. '.repeat(600)}\n## Decision\nUse Postgres.\n## Rationale\nIt has transactions.`
+  const { text } = brief(folder({ [LOG]: oldDecisions(30) + entry }).root, 'Move the ledger')
+  expect(text).toMatch(/# Ledger store \(2019-05-05, Proposed\)[^]*Use Postgres\.[^]*It has transactions\./)
+  expect(text.length).toBeLessThan(2000)
+})

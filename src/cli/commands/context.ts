@@ -1,6 +1,7 @@
 import { context } from '../../app/context'
 import { command } from '../command'
 import { print, printResult } from '../print'
+import { warnOfOverflow } from '../rules'
 
 export default command({
   args: {
@@ -9,6 +10,7 @@ export default command({
   },
   async run({ args }) {
     const result = await context(args)
+    warnOfOverflow(result.rules)
     if (args.json) return printResult(result)
     print(result.text)
     return true

@@ -1,6 +1,7 @@
 import { decide } from '../../app/decide'
 import { command } from '../command'
-import { log, printResult } from '../print'
+import { log, print, printResult } from '../print'
+import { warnOfOverflow } from '../rules'
 
 export default command({
   args: {
@@ -8,19 +9,23 @@ export default command({
     by: { type: 'string', valueHint: 'who', description: 'A member, or any person. Default: your name in git' },
     what: { type: 'string', valueHint: 'text', description: 'The decision in full' },
     why: { type: 'string', valueHint: 'text', description: 'The reason' },
+    rule: { type: 'boolean', description: 'Make it a standing rule, which is in every brief until it is replaced' },
     replaces: { type: 'string', valueHint: 'title', description: 'The earlier decision that this one replaces' },
   },
   async run({ args }) {
     const result = await decide(args)
-    const { path, replaces, redacted, detail } = result
+    const { path, replaces, redacted, rule, rules, detail } = result
     if (detail.meant)
       log.warn(
         `"${detail.author}" is not on the team, and was recorded as written. The nearest member is "${detail.meant}".`,
       )
+    warnOfOverflow(rules)
     if (args.json) return printResult(result)
     log.success(
-      `Recorded in ${path}${replaces ? `, replacing "${replaces}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`,
+      `Recorded ${rule ? 'as a standing rule ' : ''}in ${path}${replaces ? `, replacing "${replaces}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`,
     )
+    if (detail.replacesRule && !rule)
+      print('That rule is retired, and this decision is not one. To set a new rule, use --rule.')
     return true
   },
 })

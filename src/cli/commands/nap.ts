@@ -2,6 +2,7 @@ import { takeNap, type Napped } from '../../app/nap'
 import { count } from '../../text'
 import { command } from '../command'
 import { log, print, printResult } from '../print'
+import { warnOfOverflow } from '../rules'
 
 export default command({
   args: {
@@ -14,6 +15,7 @@ export default command({
     else printReport(result)
     for (const { path, reason } of result.kept) log.warn(`${path} stays in the inbox. ${reason}`)
     for (const { path, reason } of result.refused) log.error(`${path} cannot be trimmed: ${reason}`)
+    warnOfOverflow(result.rules)
     return result.ok
   },
 })

@@ -4,7 +4,7 @@ import type { Runtime } from '../ports'
 
 /**
  * The agent's brief, and then `text`. Both fit in `memory.contextChars`, unless that would leave the brief less than
- * a quarter of it. A host that loads the agent's file has the charter already.
+ * a quarter of it besides the standing rules. A host that loads the agent's file has the charter already.
  */
 export function withBrief(
   { team: { squad, layout }, runner }: Runtime,
@@ -12,7 +12,7 @@ export function withBrief(
   text: string,
 ): string {
   const { contextChars } = squad.memory
-  const maxChars = Math.max(contextChars - text.length - 2, Math.floor(contextChars / 4))
+  const size = { maxChars: contextChars - text.length - 2, leastChars: Math.floor(contextChars / 4) }
   const identity = { identity: !runner.can.loadAgent, agentFile: layout.agentFile(about.agent) }
-  return paragraphs(buildBrief({ ...about, ...identity, squad, maxChars }).text, text)
+  return paragraphs(buildBrief({ ...about, ...identity, ...size, squad }).text, text)
 }

@@ -40,7 +40,9 @@ export function readReply(raw: string): Reply {
     decisions: itemsIn(block.decisions).flatMap(item => {
       const fields = isData(item) ? item : { title: item }
       const title = textIn(fields.title)
-      return title ? [{ title, what: textIn(fields.what), why: textIn(fields.why) }] : []
+      return title
+        ? [{ title, what: textIn(fields.what), why: textIn(fields.why), ...(fields.rule === true && { rule: true }) }]
+        : []
     }),
     learnings: itemsIn(block.learnings).flatMap(item => textIn(item) ?? []),
   }

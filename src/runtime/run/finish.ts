@@ -54,7 +54,15 @@ export function memoryFiles({ team: { squad } }: Runtime, run: Run): NewFile[] {
   return run.memory.flatMap(({ agent: id, decisions, learnings }) => {
     const agent = { id, name: find(id)?.name ?? id }
     const stem = `${run.id}-${id}`
-    return inboxFiles({ stem, agent, time: run.startedAt, decisions, learnings, scrubPii: squad.hooks.scrubPii })
+    return inboxFiles({
+      stem,
+      agent,
+      time: run.startedAt,
+      decisions,
+      learnings,
+      scrubPii: squad.hooks.scrubPii,
+      fromUser: run.issue === undefined,
+    })
   })
 }
 

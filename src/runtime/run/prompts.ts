@@ -14,7 +14,7 @@ You are alone in a worktree, and nobody can answer a question. Edit the files; d
 { "outcome": "done", "summary": "What changed and why, and what you checked.", "decisions": [], "learnings": [] }
 \`\`\`
 
-\`outcome\` is \`done\`, \`declined\` (it should not be done) or \`blocked\` (it needs something from a person); for those two, the summary says why. A decision is \`{ "title", "what", "why" }\`, for a choice that binds others. A learning is a sentence on this project that the code does not show. Most tasks have neither.`,
+\`outcome\` is \`done\`, \`declined\` (it should not be done) or \`blocked\` (it needs something from a person); for those two, the summary says why. A decision is \`{ "title", "what", "why" }\`, for a choice that binds others; add \`"rule": true\` only if the user set it for all future work. A learning is a sentence on this project that the code does not show. Most tasks have neither.`,
   )
 }
 

@@ -40,7 +40,9 @@ const storedRun = v.object({
     v.object({
       agent: v.string(),
       learnings: texts,
-      decisions: v.array(v.object({ title: v.string(), what: maybeText, why: maybeText })),
+      decisions: v.array(
+        v.object({ title: v.string(), what: maybeText, why: maybeText, rule: v.optional(v.boolean()) }),
+      ),
     }),
   ),
   ceremonies: v.optional(v.array(v.object({ id: v.string(), files: v.array(storedFile) }))),
