@@ -28,6 +28,8 @@ export interface BriefOptions {
   squad: Squad
   agent: Agent
   task: Task
+  /** What skills are matched with, if that is not the task. */
+  skillsFor?: Task
   /** False leaves out the charter and the project context, for a host that has them from the agent's file. */
   identity?: boolean
   /** Where the rest of a project context that is cut can be read. */
@@ -81,7 +83,7 @@ export function buildBrief(options: BriefOptions): Brief {
   const others = decided.filter(decision => !rules.whole.has(decision))
   const decisions = memoryPart('Team decisions', WEIGHTS.decisions, others, `${PATHS.squad}/decisions/`, reading)
   const history = memoryPart('Your history', WEIGHTS.history, learned, `${agentFolder(agent.id)}/`, reading)
-  const skills = matchSkills(known, agent, task).map(({ skill }) => skill)
+  const skills = matchSkills(known, agent, options.skillsFor ?? task).map(({ skill }) => skill)
   // The user wrote or assigned these in the config, so they come on top of the aim.
   const given = skills.filter(skill => squad.skills.includes(skill) || agent.skills.includes(skill.id))
   const weight = given.length > 0 ? WEIGHTS.givenSkills : WEIGHTS.foundSkills

@@ -245,10 +245,15 @@ describe('the hook', () => {
     expect(await hook(app)).toContain(OLD)
   })
 
-  test("says nothing to another's agent, in another team's folder, with a broken config, or with no Node", async () => {
+  test("says nothing to another's agent, to a notice, in another team's folder, with a broken config, or with no Node", async () => {
     const repo = await installedTeam()
     repo.write('apps/a/.squad/manifest.json', '{}')
-    for (const input of [{ agentType: 'explore' }, { agentType: 'constructor' }, { cwd: repo.path('apps/a') }])
+    for (const input of [
+      { agentType: 'explore' },
+      { agentType: 'constructor' },
+      { prompt: '<system_notification>\nDone' },
+      { cwd: repo.path('apps/a') },
+    ])
       expect(await hook(repo, input)).toBe('')
     repo.write('squad.config.ts', `console.log('Noise')\n${repo.read('squad.config.ts')}`)
     expect(await hook(repo, { cwd: repo.path('apps') })).toContain(OLD)

@@ -15,7 +15,8 @@ const COPILOT_PART = String.raw`function readEvent({ sessionId, agentType, paren
   const named = agentType || agentOfScript()
   // Where both hooks run, one answers.
   const agent = own ? !named && own : Object.keys(team.names).includes(named) && team.names[named]
-  const isDue = type === 'stop' ? agent === 'coordinator' : agent
+  // Copilot's own notices, such as that a member has finished, come as prompts too.
+  const isDue = type === 'stop' ? agent === 'coordinator' : agent && !/^<system_notification>/.test(prompt)
   return isDue && sessionId && { type, agent, session: sessionId, chat: parentAgentId || sessionId, text: prompt || response, cwd }
 }
 

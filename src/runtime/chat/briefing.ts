@@ -1,8 +1,9 @@
 import { buildBrief } from '../../memory/brief'
-import { shorten } from '../../memory/excerpt'
-import { readDecisions } from '../../memory/read'
+import { rankEntries } from '../../memory/rank'
+import { readDecisions, type Memory } from '../../memory/read'
 import { standingRules } from '../../memory/rules'
-import { findTerms, parseQuery, search } from '../../memory/search'
+import { findTerms, parseQuery } from '../../memory/search'
+import { digest } from '../../memory/select'
 import { PATHS, type Agent, type Squad, type Task } from '../../model'
 import { paragraphs, redact, section, unique } from '../../text'
 
@@ -18,7 +19,7 @@ interface Occasion {
 }
 
 /** A chat sends all of it again on every turn, so the dose is small. */
-const DOSE = { entries: 3, chars: 600 }
+const DOSE = { entries: 3, chars: 1800 }
 
 const OPENING = "# The team's memory\n\nsquadkit has searched it for you, so skip that step."
 const FILING = `It also files \`${PATHS.inbox}/\` and logs this chat. Start \`scribe\` only for a rule, decision or learning whose author cannot edit, and tell it to record just that.`
@@ -39,19 +40,20 @@ export function briefing(occasion: Occasion): { context: string; known: string }
   const context = paragraphs(
     !told && (isFiling ? `${OPENING} ${FILING}` : OPENING),
     !told.includes(rules) && rules,
-    section('Decisions that may bear on this', ...newDecisions(occasion)),
+    section('Decisions that may bear on this', newDecisions(occasion)),
   )
   return { context, known: context && `\n${context}\n` }
 }
 
-function newDecisions({ root, squad, task, told }: Occasion): string[] {
+function newDecisions({ root, squad, agent, task, told }: Occasion): string {
   const query = parseQuery(task.title, task.body)
+  const { scrubPii } = squad.hooks
   // One shared word is chance, as in "yes, go on".
-  const bears = (text: string): boolean => unique(findTerms(text, query).map(({ term }) => term)).length > 1
-  const decisions = readDecisions(root).filter(({ rule, replacedBy }) => !rule && !replacedBy)
-  return search(decisions, query)
+  const bears = ({ text }: Memory): boolean => unique(findTerms(text, query).map(({ term }) => term)).length > 1
+  const isNews = ({ title, text }: Memory): boolean => !told.includes(redact(title || text, { scrubPii }).slice(0, 80))
+  const decisions = readDecisions(root).filter(({ rule }) => !rule)
+  const best = rankEntries(decisions, { query, agent, shortLog: 0 })
     .slice(0, DOSE.entries)
-    .filter(({ item }) => bears(item.text))
-    .map(({ item }) => shorten(redact(item.text, squad.hooks), DOSE.chars))
-    .filter(text => !told.includes(text.slice(0, 100)))
+    .filter(({ memory }) => bears(memory) && isNews(memory))
+  return digest(decisions, best, { query, scrubPii }).select(DOSE.chars).text
 }
