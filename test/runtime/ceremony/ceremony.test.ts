@@ -87,6 +87,7 @@ describe('by hand', () => {
       ceremonies: { sync: { agenda: 'Name one risk.' } },
       skills: { risks: skill('risk'), releases: skill('release') },
     })
+    project.write('notes.txt', 'v2')
     project.commit('Prepare the release')
     const { stdout } = await project.squad('ceremony', 'run', 'sync', '--dry-run')
     expect(stdout).toMatch(/All about the risk[^]*Prepare the release/)
