@@ -1,10 +1,11 @@
 import type { Agent, Squad } from '../model'
 import { compareText } from '../text'
+import { findRules, type Rule } from './directives'
 import { parseEntries } from './entries'
-import { readReplaces } from './format'
 import { findOwner, readInbox, type InboxNote } from './inbox'
 import { decisionShelf, historyShelf, type Shelf } from './places'
 import { newestFirst, type DatedEntry } from './recency'
+import { linkReplacements } from './replacements'
 import { readLogText } from './store'
 
 /** An entry, and where it was found. */
@@ -14,20 +15,15 @@ export interface Memory extends DatedEntry {
   /** The newest entry of a log, or of the inbox. */
   latest: boolean
   replacedBy?: Memory
+  /** Set if it is a standing rule, or was one until it was replaced. */
+  rule?: Rule
 }
 
 /** Every decision, in the inbox, the logs and the archives: newest first, archived last. */
 export function readDecisions(root: string): Memory[] {
   const notes = readInbox(root).filter(note => note.owner === undefined)
   const decisions = readShelf(root, decisionShelf(root), notes)
-  // Walking from new to old, an entry can replace only an older one, so there is no cycle.
-  const replacers = new Map<string, Memory>()
-  for (const decision of decisions) {
-    decision.replacedBy = replacers.get(decision.title)
-    replacers.delete(decision.title)
-    const replaced = readReplaces(decision.text)
-    if (replaced && !replacers.has(replaced)) replacers.set(replaced, decision)
-  }
+  linkReplacements(decisions)
   return decisions
 }
 
@@ -60,6 +56,8 @@ export function readShelf(
 }
 
 function toMemories(path: string, text: string, place: 'inbox' | 'log' | 'archive'): Memory[] {
-  const entries = newestFirst(parseEntries(text, place === 'log'))
-  return entries.map(entry => ({ ...entry, path, archived: place === 'archive', latest: false }))
+  const entries = parseEntries(text, place === 'log')
+  const rules = findRules(entries)
+  const archived = place === 'archive'
+  return newestFirst(entries).map(entry => ({ ...entry, path, archived, latest: false, rule: rules.get(entry.line) }))
 }
