@@ -102,7 +102,7 @@ function stablePart(
 ): { text: string; rules: RulesSection; room: number } {
   const { contextChars } = squad.memory
   const all = writeRules(decisions, rulesShare(squad), squad.hooks)
-  const maxChars = Math.max(options.maxChars ?? contextChars, leastChars + all.text.length)
+  const maxChars = Math.max(options.maxChars ?? contextChars, leastChars && leastChars + all.text.length)
   const forRules = leastChars > 0 ? maxChars : Math.floor(maxChars * (1 - FOR_TASK))
   const rules = all.text.length <= forRules ? all : writeRules(decisions, forRules, squad.hooks)
   const write = (total: number): string => {

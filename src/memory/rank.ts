@@ -21,8 +21,8 @@ export interface Ranked {
 
 /** About what it takes to say what an entry decided. */
 const GIST_CHARS = 300
-/** The weight of an entry that does not match. */
-const UNMATCHED = 0.1
+/** The least weight: enough for the first sentences of an entry. */
+const UNMATCHED = 0.15
 const MAX_RELEVANT = 20
 /** A match is noise below this share of the best one, or below this score. */
 const WEAK_MATCH = 0.4
