@@ -7,7 +7,7 @@ import { useProject, type AppRequest } from './wiring/request'
 /** The brief that an agent would get for a task. */
 export async function context(
   request: AppRequest & { agent: string; task: string },
-): Promise<Brief & { ok: true; agent: string; chars: number }> {
+): Promise<Omit<Brief, 'rules'> & { ok: true; agent: string; chars: number; detail: Pick<Brief, 'rules'> }> {
   const { root, squad } = await useProject(request)
   const agent = findAgent(squad, request.agent)
   if (!agent) {
@@ -20,6 +20,6 @@ export async function context(
   // The line break that ends the output counts too.
   const maxChars = squad.memory.contextChars - 1
   const task = readTask(request.task)
-  const brief = buildBrief({ root, squad, agent, task, maxChars, agentFile: LAYOUT.agentFile(agent) })
-  return { ok: true, agent: agent.id, chars: brief.text.length, ...brief }
+  const { rules, ...brief } = buildBrief({ root, squad, agent, task, maxChars, agentFile: LAYOUT.agentFile(agent) })
+  return { ok: true, agent: agent.id, chars: brief.text.length, ...brief, detail: { rules } }
 }

@@ -13,11 +13,8 @@ export interface Recorded {
   member: string | null
   replaces: string | null
   redacted: boolean
-  rule: boolean
-  /** Only for a rule: how the rules now fit in a brief. */
-  rules?: RuleTally
-  /** `meant` is the member whose name `by` may be a slip for. */
-  detail: { author: string; meant?: string; replacesRule: boolean }
+  /** `meant` is the member whose name `by` may be a slip for. `rules` is how they fit, if this is one. */
+  detail: { author: string; meant?: string; replacesRule: boolean; rules?: RuleTally }
 }
 
 export async function decide(request: AppRequest & Decision & { by?: string; replaces?: string }): Promise<Recorded> {
@@ -39,11 +36,10 @@ export async function decide(request: AppRequest & Decision & { by?: string; rep
     member: member?.id ?? null,
     replaces: recorded.replaces ?? null,
     redacted: recorded.entry.includes(REDACTED),
-    rule,
-    rules: rule ? tallyRules(root, squad) : undefined,
     detail: {
       author,
       replacesRule: recorded.replacesRule,
+      rules: rule ? tallyRules(root, squad) : undefined,
       meant: !member && request.by ? nearest(author, names) : undefined,
     },
   }

@@ -10,7 +10,7 @@ export interface Napped extends NapReport {
   ok: boolean
   dryRun: boolean
   sessions: Pruned[]
-  rules: RuleTally
+  detail: { rules: RuleTally }
 }
 
 /** Folds the inbox, archives old memory, and removes old sessions and worktrees. */
@@ -20,5 +20,5 @@ export async function takeNap(request: AppRequest & { dryRun?: boolean; deep?: b
   const report = await nap(root, squad, { now: Date.now(), deep, dryRun })
   const repository = findGitRoot(root) && (await openRepository(root))
   const sessions = repository ? await pruneSessions({ root, repository, clock: systemClock }, dryRun) : []
-  return { ok: report.refused.length === 0, dryRun, ...report, sessions, rules: tallyRules(root, squad) }
+  return { ok: report.refused.length === 0, dryRun, ...report, sessions, detail: { rules: tallyRules(root, squad) } }
 }

@@ -10,7 +10,7 @@ export default command({
   },
   async run({ args }) {
     const result = await context(args)
-    warnOfOverflow(result.rules)
+    warnOfOverflow(result.detail.rules)
     if (args.json) return printResult(result)
     print(result.text)
     return true

@@ -14,17 +14,17 @@ export default command({
   },
   async run({ args }) {
     const result = await decide(args)
-    const { path, replaces, redacted, rule, rules, detail } = result
+    const { path, replaces, redacted, detail } = result
     if (detail.meant)
       log.warn(
         `"${detail.author}" is not on the team, and was recorded as written. The nearest member is "${detail.meant}".`,
       )
-    warnOfOverflow(rules)
+    warnOfOverflow(detail.rules)
     if (args.json) return printResult(result)
     log.success(
-      `Recorded ${rule ? 'as a standing rule ' : ''}in ${path}${replaces ? `, replacing "${replaces}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`,
+      `Recorded ${args.rule ? 'as a standing rule ' : ''}in ${path}${replaces ? `, replacing "${replaces}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`,
     )
-    if (detail.replacesRule && !rule)
+    if (detail.replacesRule && !args.rule)
       print('That rule is retired, and this decision is not one. To set a new rule, use --rule.')
     return true
   },

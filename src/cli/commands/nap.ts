@@ -15,7 +15,7 @@ export default command({
     else printReport(result)
     for (const { path, reason } of result.kept) log.warn(`${path} stays in the inbox. ${reason}`)
     for (const { path, reason } of result.refused) log.error(`${path} cannot be trimmed: ${reason}`)
-    warnOfOverflow(result.rules)
+    warnOfOverflow(result.detail.rules)
     return result.ok
   },
 })
