@@ -61,8 +61,8 @@ const MIN_SKILL_CHARS = 400
 /** A section's heading, and its note of where the rest is. */
 const MIN_PART_CHARS = 250
 /** Shares of `memory.contextChars`. A brief stops at `AIM`, unless that leaves less than `FOR_TASK` for what bears on the task. */
-const AIM = 0.6
-const FOR_TASK = 0.27
+const AIM = 0.58
+const FOR_TASK = 0.29
 /** The stable part gives way to a long task only if it would leave less than this share. */
 const SQUEEZED = 1 / 8
 const WEIGHTS = { decisions: 14, history: 1, foundSkills: 1, givenSkills: 8 }

@@ -23,6 +23,8 @@ interface Heading {
 
 interface Open {
   start: number
+  /** In characters. */
+  offset: number
   heading?: Heading
   /** Whether the heading is that of the log or of a group. */
   group: boolean
@@ -52,7 +54,10 @@ export function parseEntries(text: string, titled: boolean = true): Entry[] {
   const fenced = fencedLines(lines)
   const found: Open[] = []
   let open: Open | undefined
-  for (const [index, line] of lines.entries()) {
+  let read = 0
+  // A large log has tens of thousands of lines, and is read once by a cold process, in which an iterator is slow.
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? ''
     const heading = fenced[index] ? undefined : readHeading(lines, index)
     const loose = !heading && !fenced[index] && (!open?.heading || open.group) && beginsNote(line, lines[index - 1])
     if (!open || loose || (heading && beginsEntry(heading, open))) {
@@ -63,17 +68,17 @@ export function parseEntries(text: string, titled: boolean = true): Entry[] {
         found.every(({ size }) => size === 0) &&
         !/^decision:/i.test(heading.title)
       const group = !!heading && !heading.signed && (isTitle || GROUP.test(heading.title))
-      open = { start: index, heading, group, size: 0, outline: Infinity }
+      open = { start: index, offset: read, heading, group, size: 0, outline: Infinity }
       found.push(open)
     } else if (heading) {
       open.group = false
       open.outline = Math.min(open.outline, heading.level)
     }
     if (!heading) open.size += line.trim().length
+    read += line.length + 1
   }
-  return found.map(({ start, heading, group }, index) => {
-    const end = found[index + 1]?.start
-    const body = lines.slice(start, end).join('\n').trimEnd()
+  return found.map(({ start, offset, heading, group }, index) => {
+    const body = text.slice(offset, found[index + 1]?.offset).trimEnd()
     return {
       title: heading?.title ?? '',
       date: heading ? heading.date : findDate(body.slice(0, 40)),
@@ -106,12 +111,17 @@ function beginsNote(line: string, previous: string = ''): boolean {
 }
 
 function readHeading(lines: readonly string[], index: number): Heading | undefined {
-  const [, marks, rest] = HEADING.exec(lines[index] ?? '') ?? []
+  const line = lines[index] ?? ''
+  if (line[0] !== '#' && line[0] !== ' ') return undefined
+  const match = HEADING.exec(line)
+  const [marks, rest] = [match?.[1], match?.[2]]
   if (!marks || !rest) return undefined
   const title = rest.trimEnd().replace(/ #+$/, '')
-  const below = lines.slice(index + 1, index + 6)
-  const end = below.findIndex(line => HEADING.test(line))
-  const signature = below.slice(0, end < 0 ? undefined : end).filter(line => SIGNATURE.test(line))
+  const signature: string[] = []
+  for (const below of lines.slice(index + 1, index + 6)) {
+    if (HEADING.test(below)) break
+    if (SIGNATURE.test(below)) signature.push(below)
+  }
   const date = findDate([title, ...signature].join(' '))
   return { level: marks.length, title, date, signed: !!date || signature.length > 0 }
 }

@@ -37,7 +37,8 @@ export function readField(text: string, name: string): string | undefined {
 
 /** What its `**Rule:**` field says of an entry. Agents also use that label for prose, which says nothing. */
 export function readRuleMark(text: string): boolean | undefined {
-  if (!/rule\**:\**[ \t]*(?:yes|true|no|false|proposed)/i.test(text)) return undefined
+  // Every entry is asked, and few have the label.
+  if (!['ule:', 'ule*', 'ULE'].some(ending => text.includes(ending))) return undefined
   const mark = labelLines(text).find(isRuleMark)
   return mark && /^(?:yes|true)/i.test(mark.value)
 }
@@ -65,7 +66,7 @@ export function readBody({ title, text }: Pick<Entry, 'title' | 'text'>): Line[]
 }
 
 export function toSentences(line: string): string[] {
-  return line.split(/(?<=[\p{Ll})`*"][.!?]) (?=[\p{Lu}*`"])|(?<=。)/u)
+  return line.split(/(?<=[^\s\d.A-Z][.!?]) (?![a-z\d])|(?<=。)/)
 }
 
 export function isCode(line: string): boolean {

@@ -63,7 +63,9 @@ export function headingOf({ title, text, date }: Pick<Entry, 'title' | 'text' | 
   if (!title) return ''
   const doubt = /\S+/.exec(DOUBTFUL.exec(readField(text, 'status') ?? '')?.input.replace(/^\W+/, '') ?? '')?.[0]
   const facts = [!findDate(title) && date, doubt].filter(Boolean).join(', ')
-  return `${clip(text.split('\n', 1)[0] ?? '', MAX_PASSAGE)}${facts && ` (${facts})`}`
+  // The time of day and the word "Decision" tell a reader of this section nothing.
+  const heading = (text.split('\n', 1)[0] ?? '').replace(/(?<=\d{4}-\d\d-\d\d)T[\d:.Z+-]*[\dZ]|(?<=# )Decision: /g, '')
+  return `${clip(heading, MAX_PASSAGE)}${facts && ` (${facts})`}`
 }
 
 /** The chosen passages, with a mark where others are left out. */

@@ -21,7 +21,7 @@ export interface Ranked {
 
 /** About what it takes to say what an entry decided. */
 const GIST_CHARS = 300
-/** The least weight: enough for the first sentences of an entry. */
+/** The least weight in a short log: enough for the first sentences of an entry. */
 const UNMATCHED = 0.15
 const MAX_RELEVANT = 20
 /** A match is noise below this share of the best one, or below this score. */
@@ -49,7 +49,7 @@ export function rankEntries(memories: readonly Memory[], reading: Reading): Rank
   const rest = sizeOf(recent, GIST_CHARS) <= reading.shortLog ? recent : []
   return [...new Set([...relevant.keys(), ...newest, ...rest])].map(memory => ({
     memory,
-    weight: Math.max(UNMATCHED, relevant.get(memory) ?? 0),
+    weight: Math.max(rest.length > 0 ? UNMATCHED : 0, relevant.get(memory) ?? 0),
     sure: newest.includes(memory),
   }))
 }
@@ -67,7 +67,7 @@ function findRelevant(memories: readonly Memory[], { query, agent }: Reading): M
   }
   const hits = search(memories, query)
     .filter(({ score }) => score >= MIN_SCORE)
-    .slice(0, MAX_RELEVANT * 10)
+    .slice(0, MAX_RELEVANT * 3)
     .map(({ item, score }) => ({ item, score: score * (isOwn(item) ? OWN : 1) * (item.date ? 1 : UNDATED) }))
     .sort((a, b) => b.score - a.score)
   const relevant = new Map<Memory, number>()
@@ -77,7 +77,7 @@ function findRelevant(memories: readonly Memory[], { query, agent }: Reading): M
     if (share < WEAK_MATCH || relevant.size === MAX_RELEVANT) break
     const memory = inForce(item)
     // Scribes file the same decision twice, under headings of different levels.
-    const words = toWords(memory.text)
+    const words = memory.text.replace(/[\s#-]+/g, '')
     if (memories.includes(memory) && !said.has(words)) relevant.set(memory, share / (1 + relevant.size / HALF_AT_RANK))
     said.add(words)
   }

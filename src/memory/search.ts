@@ -19,6 +19,7 @@ const MAX_TERMS = 80
 const MAX_QUERY_CHARS = 20_000
 const ENDINGS = '[bdglmnprt]?ers?|ors?|e?ments?|ations?|ly|[bdglmnprt]?(?:ing|ed)|ies|ied|ions?|es|[esy]'
 const HUMP = '(?<=[a-z])(?=[A-Z])'
+const WORD_START = new RegExp(`(?<![A-Za-z0-9])|${HUMP}`, 'y')
 /** BM25's `k1` and `b`. */
 const SATURATION = 2
 const LENGTH_BIAS = 0.75
@@ -52,7 +53,7 @@ export function parseQuery(title: string, body: string = ''): Query {
   ]
   const word = `(?:(${either(long)})(?:${ENDINGS}|${ENDINGS.toUpperCase()})?|(${either(short)}))`
   // Other scripts match anywhere: they inflect in other ways, or have no spaces.
-  const source = `(?:(?<![A-Za-z0-9])|${HUMP})${word}(?:(?![A-Za-z0-9])|${HUMP})|(${either(terms.filter(term => !latin(term)))})`
+  const source = `${word}(?:(?![A-Za-z0-9])|${HUMP})|(${either(terms.filter(term => !latin(term)))})`
   return { terms, leading: new Set(stems(title)), pattern: new RegExp(source, 'g') }
 }
 
@@ -87,8 +88,14 @@ export function search<T extends { title: string; text: string }>(items: readonl
 export function findTerms(text: string, { pattern }: Query): { term: string; at: number }[] {
   const found = []
   // `matchAll` would copy the long pattern for every entry.
-  for (let match = pattern.exec(text); match; match = pattern.exec(text))
-    found.push({ term: (match[1] ?? match[2] ?? match[3] ?? '').toLowerCase(), at: match.index })
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const [, long, short, other] = match
+    // As part of the pattern, this would be tried at every character.
+    WORD_START.lastIndex = match.index
+    if (other || WORD_START.test(text))
+      found.push({ term: (long ?? short ?? other ?? '').toLowerCase(), at: match.index })
+    else pattern.lastIndex = match.index + 1
+  }
   return found
 }
 

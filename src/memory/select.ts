@@ -26,7 +26,7 @@ interface Quoted extends Ranked {
 }
 
 const GAP = '\n\n'
-/** What joins a passage to the next, at the most. */
+/** What joins a passage to the next. */
 const JOINT = ' …\n'.length
 /** A passage's worth times its entry's weight. Below this, it is left out even if there is room. */
 const WORTHLESS = 0.07
@@ -54,16 +54,15 @@ export function digest(
 
   const cut = (maxChars: number): Map<Quoted, string> => {
     const chosen = new Map<Quoted, Set<Passage>>()
-    let room = maxChars + GAP.length + JOINT
+    let room = maxChars + GAP.length
     for (const { entry, passage } of offers) {
-      const cost = passage.text.length + JOINT + (chosen.has(entry) ? 0 : entry.heading.length + GAP.length + 1)
+      const passages = new Set(chosen.get(entry)).add(passage)
+      const cost = lengthOf(entry, passages) - lengthOf(entry, chosen.get(entry))
       if (cost > room && chosen.size > 0) continue
-      chosen.set(entry, (chosen.get(entry) ?? new Set<Passage>()).add(passage))
+      chosen.set(entry, passages)
       room -= cost
     }
-    const write = (entry: Quoted, passages: Set<Passage>): string =>
-      shorten(`${entry.heading}\n${joinPassages(entry.passages, passages)}`.trim(), maxChars)
-    return new Map([...chosen].map(([entry, passages]) => [entry, write(entry, passages)]))
+    return new Map([...chosen].map(([entry, passages]) => [entry, shorten(quote(entry, passages), maxChars)]))
   }
   const select = (maxChars: number): Selection => {
     const texts =
@@ -83,4 +82,12 @@ export function digest(
     sizeOf(entries.map(({ heading }) => ({ text: heading }))),
   )
   return { wants: sizeOf(entries) <= shortLog ? sizeOf(entries) : worthwhile, select }
+}
+
+function quote({ heading, passages }: Quoted, chosen: ReadonlySet<Passage>): string {
+  return `${heading}\n${joinPassages(passages, chosen)}`.trim()
+}
+
+function lengthOf(entry: Quoted, chosen: ReadonlySet<Passage> | undefined): number {
+  return chosen ? quote(entry, chosen).length + GAP.length : 0
 }
