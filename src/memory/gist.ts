@@ -37,8 +37,7 @@ export function readField(text: string, name: string): string | undefined {
 
 /** What its `**Rule:**` field says of an entry. Agents also use that label for prose, which says nothing. */
 export function readRuleMark(text: string): boolean | undefined {
-  // Every entry is asked, and few have the label.
-  if (!['ule:', 'ule*', 'ULE'].some(ending => text.includes(ending))) return undefined
+  if (!/(?:ule|ULE)\**:\**[ \t]*[ytnfpYTNFP]/.test(text)) return undefined
   const mark = labelLines(text).find(isRuleMark)
   return mark && /^(?:yes|true)/i.test(mark.value)
 }

@@ -23,7 +23,7 @@ export interface Ranked {
 const GIST_CHARS = 300
 /** The least weight in a short log: enough for the first sentences of an entry. */
 const UNMATCHED = 0.15
-const MAX_RELEVANT = 20
+const MAX_RELEVANT = 14
 /** A match is noise below this share of the best one, or below this score. */
 const WEAK_MATCH = 0.4
 const MIN_SCORE = 0.3

@@ -56,6 +56,7 @@ export function digest(
     const chosen = new Map<Quoted, Set<Passage>>()
     let room = maxChars + GAP.length
     for (const { entry, passage } of offers) {
+      if (passage.text.length > room + JOINT && chosen.size > 0) continue
       const passages = new Set(chosen.get(entry)).add(passage)
       const cost = lengthOf(entry, passages) - lengthOf(entry, chosen.get(entry))
       if (cost > room && chosen.size > 0) continue
