@@ -33,6 +33,18 @@ interface Open {
   outline: number
 }
 
+/** A line that may be a heading or a fence, with the lines up to the next such. Most of a large log needs no closer look. */
+interface Block {
+  first: string
+  lines: string[]
+  /** Counted from 0. */
+  start: number
+  offset: number
+  /** Whether its first line is part of a code block, and whether the others are. */
+  fenced?: 'first' | 'all'
+}
+
+const BEFORE_BLOCK = /\n(?= {0,3}#{1,6}[ \t\u00A0]|[ \t]*(?:```|~~~))/
 const HEADING = /^ {0,3}(#{1,6})[ \t\u00A0]+(\S.*)$/s
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/
 const DATE = /(?<!\d)((?:19|20)\d\d)[-/.](0[1-9]|1[0-2])[-/.](0[1-9]|[12]\d|3[01])(?!\d)/
@@ -50,32 +62,41 @@ const LONG_EXAMPLE = 30
 
 /** Every line of `text`, which has `\n` line endings, is in exactly one entry. In a `titled` file, a leading `#` heading names the file. */
 export function parseEntries(text: string, titled: boolean = true): Entry[] {
-  const lines = text.split('\n')
-  const fenced = fencedLines(lines)
   const found: Open[] = []
-  let open: Open | undefined
-  let read = 0
-  // A large log has tens of thousands of lines, and is read once by a cold process, in which an iterator is slow.
-  for (let index = 0; index < lines.length; index++) {
-    const line = lines[index] ?? ''
-    const heading = fenced[index] ? undefined : readHeading(lines, index)
-    const loose = !heading && !fenced[index] && (!open?.heading || open.group) && beginsNote(line, lines[index - 1])
-    if (!open || loose || (heading && beginsEntry(heading, open))) {
-      const isTitle =
-        titled &&
-        heading?.level === 1 &&
-        found.length < 3 &&
-        found.every(({ size }) => size === 0) &&
-        !/^decision:/i.test(heading.title)
-      const group = !!heading && !heading.signed && (isTitle || GROUP.test(heading.title))
-      open = { start: index, offset: read, heading, group, size: 0, outline: Infinity }
-      found.push(open)
+  const begin = (start: number, offset: number, heading?: Heading): Open => {
+    const isTitle =
+      titled &&
+      heading?.level === 1 &&
+      found.length < 3 &&
+      found.every(({ size }) => size === 0) &&
+      !/^decision:/i.test(heading.title)
+    const group = !!heading && !heading.signed && (isTitle || GROUP.test(heading.title))
+    const begun = { start, offset, heading, group, size: 0, outline: Infinity }
+    found.push(begun)
+    return begun
+  }
+  let previous = ''
+  for (const block of toBlocks(text)) {
+    const heading = block.fenced ? undefined : readHeading(block)
+    let open = found.at(-1)
+    if (!open || (heading && beginsEntry(heading, open))) {
+      open = begin(block.start, block.offset, heading)
     } else if (heading) {
       open.group = false
       open.outline = Math.min(open.outline, heading.level)
     }
-    if (!heading) open.size += line.trim().length
-    read += line.length + 1
+    if (block.fenced === 'all' || (open.heading && !open.group)) {
+      open.size += block.lines.slice(heading ? 1 : 0).join('').trim().length
+    } else {
+      let offset = block.offset
+      for (const [index, line] of block.lines.entries()) {
+        const isText = index > 0 || !(heading ?? block.fenced)
+        if (isText && offset > 0 && beginsNote(line, previous)) open = begin(block.start + index, offset)
+        if (index > 0 || !heading) open.size += line.trim().length
+        offset += line.length + 1
+        previous = line
+      }
+    }
   }
   return found.map(({ start, offset, heading, group }, index) => {
     const body = text.slice(offset, found[index + 1]?.offset).trimEnd()
@@ -110,43 +131,50 @@ function beginsNote(line: string, previous: string = ''): boolean {
   )
 }
 
-function readHeading(lines: readonly string[], index: number): Heading | undefined {
-  const line = lines[index] ?? ''
-  if (line[0] !== '#' && line[0] !== ' ') return undefined
-  const match = HEADING.exec(line)
-  const [marks, rest] = [match?.[1], match?.[2]]
-  if (!marks || !rest) return undefined
-  const title = rest.trimEnd().replace(/ #+$/, '')
-  const signature: string[] = []
-  for (const below of lines.slice(index + 1, index + 6)) {
-    if (HEADING.test(below)) break
-    if (SIGNATURE.test(below)) signature.push(below)
-  }
-  const date = findDate([title, ...signature].join(' '))
-  return { level: marks.length, title, date, signed: !!date || signature.length > 0 }
+function readHeading({ first, lines }: Block): Heading | undefined {
+  const match = HEADING.exec(first)
+  if (!match?.[1] || !match[2]) return undefined
+  const title = match[2].trimEnd().replace(/ #+$/, '')
+  const signature = lines.slice(1, 6).filter(line => SIGNATURE.test(line)).join(' ')
+  const date = findDate(title) ?? findDate(signature)
+  return { level: match[1].length, title, date, signed: !!date || !!signature }
+}
+
+function toBlocks(whole: string): Block[] {
+  let [start, offset] = [0, 0]
+  const blocks = whole.split(BEFORE_BLOCK).map((text): Block => {
+    const lines = text.split('\n')
+    const block = { first: lines[0] ?? '', lines, start, offset, fenced: undefined }
+    start += lines.length
+    offset += text.length + 1
+    return block
+  })
+  markFenced(blocks)
+  return blocks
 }
 
 /** A fence that its author did not close is a slip, and must not hide what was appended after it. */
-function fencedLines(lines: readonly string[]): Uint8Array {
-  const fenced = new Uint8Array(lines.length)
+function markFenced(blocks: readonly Block[]): void {
   const unclosed = new Set<string>()
-  for (let start = 0; start < lines.length; start++) {
-    const fence = FENCE.exec(lines[start] ?? '')?.[1]
+  for (let index = 0; index < blocks.length; index++) {
+    const opening = blocks[index]
+    const fence = opening && FENCE.exec(opening.first)?.[1]
     if (!fence || unclosed.has(fence)) continue
     // The next code block would seem to close it, so a signed entry far inside gives it away.
-    const quotesEntries = fence.length > 3 || /\b(?:md|markdown)\b/i.test(lines[start] ?? '')
-    const isOverrun = (at: number): boolean =>
-      !quotesEntries && at - start > LONG_EXAMPLE && !!readHeading(lines, at)?.signed
-    let end = start + 1
-    while (end < lines.length && !closes(fence, lines[end]?.trim() ?? '') && !isOverrun(end)) end++
-    if (end === lines.length) {
+    const quotesEntries = fence.length > 3 || /\b(?:md|markdown)\b/i.test(opening.first)
+    const isOverrun = (block: Block): boolean =>
+      !quotesEntries && block.start - opening.start > LONG_EXAMPLE && !!readHeading(block)?.signed
+    let end = index + 1
+    let last = blocks[end]
+    while (last && !closes(fence, last.first.trim()) && !isOverrun(last)) last = blocks[++end]
+    if (!last) {
       unclosed.add(fence)
-    } else if (!isOverrun(end)) {
-      fenced.fill(1, start, end + 1)
-      start = end
+    } else if (!isOverrun(last)) {
+      for (const block of blocks.slice(index, end)) block.fenced = 'all'
+      last.fenced = 'first'
+      index = end
     }
   }
-  return fenced
 }
 
 function closes(fence: string, line: string): boolean {
