@@ -62,10 +62,12 @@ const MIN_SKILL_CHARS = 400
 const MIN_PART_CHARS = 250
 /** Shares of `memory.contextChars`. A brief stops at `AIM`, unless that leaves less than `FOR_TASK` for what bears on the task. */
 const AIM = 0.58
-const FOR_TASK = 0.29
+const FOR_TASK = 0.3
 /** The stable part gives way to a long task only if it would leave less than this share. */
 const SQUEEZED = 1 / 8
-const WEIGHTS = { decisions: 14, history: 1, foundSkills: 1, givenSkills: 8 }
+/** A long history is mostly a diary of finished work, so it does not fill the room that the decisions leave. */
+const LONG_HISTORY = 0.03
+const WEIGHTS = { decisions: 30, history: 1, foundSkills: 1, givenSkills: 15 }
 
 /** What an agent needs to know for a task. What is the same for every task comes first, so that a host can cache it. */
 export function buildBrief(options: BriefOptions): Brief {
@@ -81,6 +83,8 @@ export function buildBrief(options: BriefOptions): Brief {
   const others = decided.filter(decision => !rules.whole.has(decision))
   const decisions = memoryPart('Team decisions', WEIGHTS.decisions, others, `${PATHS.squad}/decisions/`, reading)
   const history = memoryPart('Your history', WEIGHTS.history, learned, `${agentFolder(agent.id)}/`, reading)
+  if (sizeOf(learned) > reading.shortLog)
+    history.wants = Math.min(history.wants, Math.ceil(contextChars * LONG_HISTORY) + MIN_PART_CHARS)
   const skills = matchSkills(known, agent, task).map(({ skill }) => skill)
   // The user wrote or assigned these in the config, so they come on top of the aim.
   const given = skills.filter(skill => squad.skills.includes(skill) || agent.skills.includes(skill.id))

@@ -86,7 +86,7 @@ export function parseEntries(text: string, titled: boolean = true): Entry[] {
       open.outline = Math.min(open.outline, heading.level)
     }
     if (block.fenced === 'all' || (open.heading && !open.group)) {
-      open.size += block.lines.slice(heading ? 1 : 0).join('').trim().length
+      open.size += block.lines.slice(heading ? 1 : 0).reduce((sum, line) => sum + line.trim().length, 0)
     } else {
       let offset = block.offset
       for (const [index, line] of block.lines.entries()) {
@@ -135,7 +135,10 @@ function readHeading({ first, lines }: Block): Heading | undefined {
   const match = HEADING.exec(first)
   if (!match?.[1] || !match[2]) return undefined
   const title = match[2].trimEnd().replace(/ #+$/, '')
-  const signature = lines.slice(1, 6).filter(line => SIGNATURE.test(line)).join(' ')
+  const signature = lines
+    .slice(1, 6)
+    .filter(line => SIGNATURE.test(line))
+    .join(' ')
   const date = findDate(title) ?? findDate(signature)
   return { level: match[1].length, title, date, signed: !!date || !!signature }
 }

@@ -91,6 +91,14 @@ test('two branches that both record memory merge with no conflict and no merge d
   expect(project.read('.squad/agents/dev/history.md')).toMatch(/Lesson 1[^]*Lesson 2/)
 })
 
+test('a rule that the user gave in a task is in the next brief', async () => {
+  const { project } = await repoWithAgent(
+    `write('a', 'a'); reply({ outcome: 'done', decisions: [{ title: 'Sign tags', rule: true }] })`,
+  )
+  project.git('merge', (await project.json('run', 'From now on, sign tags')).branch)
+  expect((await project.squad('context', 'dev', 'anything')).stdout).toMatch(/## Standing rules\n[^]*\n- Sign tags/)
+})
+
 test('with a 1.2 MB log, the whole prompt fits 24,000 characters, and has a relevant old decision and the newest', async () => {
   const filler = Array.from(
     { length: 6000 },
