@@ -85,7 +85,8 @@ function labelLines(text: string): Labelled[] {
     if (fence)
       do index++
       while (index < lines.length && !lines[index]?.trimStart().startsWith(fence))
-    const [, label, value = ''] = FIELD.exec(line) ?? PLAIN_FIELD.exec(line) ?? HEADING.exec(line) ?? []
+    const [, label, value = ''] =
+      (line[0] === '#' ? HEADING.exec(line) : (FIELD.exec(line) ?? PLAIN_FIELD.exec(line))) ?? []
     labelled.push({ label: label?.toLowerCase(), value, text: lines.slice(start, index + 1).join('\n') })
   }
   return labelled

@@ -64,15 +64,15 @@ export function parseQuery(title: string, body: string = ''): Query {
 export function search<T extends { title: string; text: string }>(items: readonly T[], query: Query): Hit<T>[] {
   const average = items.reduce((sum, { text }) => sum + text.length, 0) / items.length
   const holders = new Map<string, number>()
-  const counted = items.map(item => {
+  const counted = items.flatMap(item => {
+    const inText = findTerms(item.text.normalize('NFKC'), query)
+    if (inText.length === 0) return []
     const counts = new Map<string, number>()
-    const add = (text: string, amount: number): void => {
-      for (const { term } of findTerms(text.normalize('NFKC'), query))
-        counts.set(term, (counts.get(term) ?? 0) + amount)
-    }
-    add(item.text, 1 / (1 - LENGTH_BIAS + (LENGTH_BIAS * item.text.length) / average))
-    add(item.title, 1)
-    for (const term of counts.keys()) holders.set(term, (holders.get(term) ?? 0) + 1)
+    const amount = 1 / (1 - LENGTH_BIAS + (LENGTH_BIAS * item.text.length) / average)
+    // The text begins with the title, whose words count once more.
+    const titleEnd = item.title ? item.text.indexOf(item.title) + item.title.length : 0
+    inText.forEach(({ term, at }) => counts.set(term, (counts.get(term) ?? 0) + amount + (at < titleEnd ? 1 : 0)))
+    counts.forEach((_, term) => holders.set(term, (holders.get(term) ?? 0) + 1))
     return { item, counts }
   })
   const rarity = (held: number = 1): number => Math.log(1 + (items.length - held + 0.5) / (held + 0.5))
@@ -80,7 +80,6 @@ export function search<T extends { title: string; text: string }>(items: readonl
     ((query.leading.has(term) ? 1 : 0.5) * (rarity(holders.get(term)) / rarity()) * count * (SATURATION + 1)) /
     (count + SATURATION)
   return counted
-    .filter(({ counts }) => counts.size > 0)
     .map(({ item, counts }) => ({ item, score: [...counts].reduce((sum, each) => sum + scoreOf(each), 0) }))
     .sort((a, b) => b.score - a.score)
 }
@@ -89,11 +88,10 @@ export function findTerms(text: string, { pattern }: Query): { term: string; at:
   const found = []
   // `matchAll` would copy the long pattern for every entry.
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const [, long, short, other] = match
     // As part of the pattern, this would be tried at every character.
     WORD_START.lastIndex = match.index
-    if (other || WORD_START.test(text))
-      found.push({ term: (long ?? short ?? other ?? '').toLowerCase(), at: match.index })
+    if (match[3] || WORD_START.test(text))
+      found.push({ term: (match[1] ?? match[2] ?? match[0]).toLowerCase(), at: match.index })
     else pattern.lastIndex = match.index + 1
   }
   return found

@@ -30,6 +30,8 @@ const GAP = '\n\n'
 const JOINT = ' …\n'.length
 /** A passage's worth times its entry's weight. Below this, it is left out even if there is room. */
 const WORTHLESS = 0.07
+/** Only the first entry is read to its end. Further down in any other, hardly a passage would be chosen. */
+const READ_CHARS = 4000
 
 /** Entries are quoted whole if all of them fit. Otherwise their passages compete for the room, across entries. */
 export function digest(
@@ -37,9 +39,9 @@ export function digest(
   ranked: readonly Ranked[],
   { query, scrubPii, shortLog = 0 }: { query?: Query; scrubPii?: boolean; shortLog?: number } = {},
 ): Digest {
-  const entries = ranked.map((each): Quoted => {
+  const entries = ranked.map((each, rank): Quoted => {
     const entry = { ...each.memory, text: redact(each.memory.text, { scrubPii }) }
-    const passages = toPassages(entry, query)
+    const passages = toPassages(rank === 0 ? entry : { ...entry, text: shorten(entry.text, READ_CHARS) }, query)
     if (passages.length === 0) passages.push({ text: '', line: 0, worth: 1 })
     return { ...each, text: entry.text, heading: headingOf(entry), passages }
   })
