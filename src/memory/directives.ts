@@ -22,9 +22,12 @@ const ITEM = /^(?:[-*+]|\d+[.)]) /
 /** Not the stars of a glob. */
 const BOLD = /(?<![\w/*`])\*\*(?=[\w`"])([^*]{1,200})\*\*(?![\w/*])/g
 const WHOSE = '(?:user|owner|operator|human|copilot|standing|team|process)'
-const NAMED = new RegExp(`\\b${WHOSE}(?:'s)?[ -]directives?\\b|(?:^|: )directives?(?: \\d+)?(?:$|:| [—–(-])`, 'i')
+const NAMED = new RegExp(
+  `\\b${WHOSE}(?:'s)?[ -]directives?\\b|^${WHOSE}: .* directive$|(?:^|: )directives?(?: \\d+)?(?:$|:| [—–(-])`,
+  'i',
+)
 const GROUP = new RegExp(`\\b${WHOSE} directives\\b`, 'i')
-const FROM_USER = /\bvia (?:copilot|squad)\b|\buser request|\b(?:repo|project|product) owner\b/i
+const FROM_USER = /\bvia (?:copilot|squad)\b|\buser request|\(user directive\)|\b(?:repo|project|product) owner\b/i
 const LAPSED = /^\W*(?:superseded|rescinded|revoked|withdrawn|obsolete|deprecated|retired|expired)\b/i
 const STAMP = /[[(]?\d{4}-\d\d-\d\d(?:T[\d:.Z+-]*[\dZ])?[\])]?/g
 const BOILERPLATE = new RegExp(`\\(?(?:\\b${WHOSE} )?\\bdirectives?\\b\\)?|^\\W*decision:`, 'gi')

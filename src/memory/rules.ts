@@ -1,7 +1,9 @@
+import { basename } from 'node:path'
 import { PATHS, type Squad } from '../model'
 import { clip, code, compareText, count, redact, section } from '../text'
 import { findRules, groupBounds, type Rule } from './directives'
-import type { Entry } from './entries'
+import { parseEntries, type Entry } from './entries'
+import { readHistoryMarker } from './format'
 import { readDecisions, type Memory } from './read'
 
 /** How the standing rules fit in their share of a brief. */
@@ -45,6 +47,15 @@ export function standingTexts(root: string, entries: readonly Entry[]): string[]
   const retired = new Set(readDecisions(root).flatMap(({ text, replacedBy }) => (replacedBy ? text : [])))
   const standing = entries.filter(({ line, text }) => rules.has(line) && !retired.has(text))
   return [...standing, ...groupBounds(entries)].map(({ text }) => text)
+}
+
+/** Whether text that is added to the file at `path` would set a standing rule, or could retire one. */
+export function touchesRules(path: string, added: string): boolean {
+  const holdsDecisions = path.startsWith(`${PATHS.squad}/decisions`) && readHistoryMarker(added).owner === undefined
+  if (!holdsDecisions) return false
+  // An inbox file without a heading gets its name for one.
+  const entries = parseEntries(`### ${basename(path, '.md')}\n${added}`, false)
+  return findRules(entries).size > 0 || /^\*\*Replaces:/m.test(added)
 }
 
 export function rulesShare({ memory }: Pick<Squad, 'memory'>): number {

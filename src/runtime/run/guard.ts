@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { touchesRules } from '../../memory/rules'
 import { agentOrCoordinator, grantingGlobs, isMemoryPath, PATHS } from '../../model'
 import { holdsSecret, pathMatcher, withinTime } from '../../text'
 import { fetchDefaultBranch, isConnected } from '../connected'
@@ -48,7 +49,7 @@ async function findViolations(runtime: Runtime, run: Run): Promise<string[]> {
   const diff = tooLarge ? '' : await runtime.repository.diff(startOf(run), files, 0)
   const found = withinTime(CHECK_MS, () => [
     ...findInPaths(runtime, run.changes),
-    ...findInContent(runtime, files, diff),
+    ...findInContent(runtime, run, files, diff),
   ])
   const unchecked = `the change could not be checked within ${CHECK_MS / 1000} s, or has a word of many megabytes`
   return [...(await findForeignMerges(runtime, run)), ...(tooLarge ? [tooLarge] : []), ...(found ?? [unchecked])]
@@ -69,7 +70,7 @@ function findInPaths(runtime: Runtime, changes: readonly FileChange[]): string[]
   })
 }
 
-function findInContent(runtime: Runtime, files: readonly FileChange[], diff: string): string[] {
+function findInContent(runtime: Runtime, run: Run, files: readonly FileChange[], diff: string): string[] {
   const isLog = (path: string): boolean => isMemoryPath(path) && !path.startsWith(`${PATHS.skills}/`)
   const lost = (path: string): string => `${path} lost text, and memory is append-only`
   const deleted = files.filter(isDeletion).map(({ path }) => fromRoot(runtime, path))
@@ -82,6 +83,8 @@ function findInContent(runtime: Runtime, files: readonly FileChange[], diff: str
     if (hasConflictMarkers(added) && !hasConflictMarkers(removed) && !isNamed)
       violations.push(`${path} holds conflict markers`)
     if (isLog(path) && !keepsEveryLine(removed, added)) violations.push(lost(path))
+    if (run.issue !== undefined && touchesRules(path, added))
+      violations.push(`${path} sets a standing rule or replaces a decision, which work on an issue may not`)
   }
   return violations
 }
