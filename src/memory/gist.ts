@@ -37,7 +37,7 @@ export function readField(text: string, name: string): string | undefined {
 
 /** What its `**Rule:**` field says of an entry. Agents also use that label for prose, which says nothing. */
 export function readRuleMark(text: string): boolean | undefined {
-  if (!/rule\**:\**[ \t]*(?:yes|true|no|false|proposed)/i.test(text)) return undefined
+  if (!/(?:ule|ULE)\**:\**[ \t]*[ytnfpYTNFP]/.test(text)) return undefined
   const mark = labelLines(text).find(isRuleMark)
   return mark && /^(?:yes|true)/i.test(mark.value)
 }
@@ -65,7 +65,7 @@ export function readBody({ title, text }: Pick<Entry, 'title' | 'text'>): Line[]
 }
 
 export function toSentences(line: string): string[] {
-  return line.split(/(?<=[\p{Ll})`*"][.!?]) (?=[\p{Lu}*`"])|(?<=。)/u)
+  return line.split(/(?<=[^\s\d.A-Z][.!?]) (?![a-z\d])|(?<=。)/)
 }
 
 export function isCode(line: string): boolean {
@@ -85,7 +85,8 @@ function labelLines(text: string): Labelled[] {
     if (fence)
       do index++
       while (index < lines.length && !lines[index]?.trimStart().startsWith(fence))
-    const [, label, value = ''] = FIELD.exec(line) ?? PLAIN_FIELD.exec(line) ?? HEADING.exec(line) ?? []
+    const [, label, value = ''] =
+      (line[0] === '#' ? HEADING.exec(line) : (FIELD.exec(line) ?? PLAIN_FIELD.exec(line))) ?? []
     labelled.push({ label: label?.toLowerCase(), value, text: lines.slice(start, index + 1).join('\n') })
   }
   return labelled

@@ -26,10 +26,12 @@ interface Quoted extends Ranked {
 }
 
 const GAP = '\n\n'
-/** What joins a passage to the next, at the most. */
+/** What joins a passage to the next. */
 const JOINT = ' …\n'.length
 /** A passage's worth times its entry's weight. Below this, it is left out even if there is room. */
 const WORTHLESS = 0.07
+/** Only the first entry is read to its end. Further down in any other, hardly a passage would be chosen. */
+const READ_CHARS = 4000
 
 /** Entries are quoted whole if all of them fit. Otherwise their passages compete for the room, across entries. */
 export function digest(
@@ -37,9 +39,9 @@ export function digest(
   ranked: readonly Ranked[],
   { query, scrubPii, shortLog = 0 }: { query?: Query; scrubPii?: boolean; shortLog?: number } = {},
 ): Digest {
-  const entries = ranked.map((each): Quoted => {
+  const entries = ranked.map((each, rank): Quoted => {
     const entry = { ...each.memory, text: redact(each.memory.text, { scrubPii }) }
-    const passages = toPassages(entry, query)
+    const passages = toPassages(rank === 0 ? entry : { ...entry, text: shorten(entry.text, READ_CHARS) }, query)
     if (passages.length === 0) passages.push({ text: '', line: 0, worth: 1 })
     return { ...each, text: entry.text, heading: headingOf(entry), passages }
   })
@@ -54,16 +56,16 @@ export function digest(
 
   const cut = (maxChars: number): Map<Quoted, string> => {
     const chosen = new Map<Quoted, Set<Passage>>()
-    let room = maxChars + GAP.length + JOINT
+    let room = maxChars + GAP.length
     for (const { entry, passage } of offers) {
-      const cost = passage.text.length + JOINT + (chosen.has(entry) ? 0 : entry.heading.length + GAP.length + 1)
+      if (passage.text.length > room + JOINT && chosen.size > 0) continue
+      const passages = new Set(chosen.get(entry)).add(passage)
+      const cost = lengthOf(entry, passages) - lengthOf(entry, chosen.get(entry))
       if (cost > room && chosen.size > 0) continue
-      chosen.set(entry, (chosen.get(entry) ?? new Set<Passage>()).add(passage))
+      chosen.set(entry, passages)
       room -= cost
     }
-    const write = (entry: Quoted, passages: Set<Passage>): string =>
-      shorten(`${entry.heading}\n${joinPassages(entry.passages, passages)}`.trim(), maxChars)
-    return new Map([...chosen].map(([entry, passages]) => [entry, write(entry, passages)]))
+    return new Map([...chosen].map(([entry, passages]) => [entry, shorten(quote(entry, passages), maxChars)]))
   }
   const select = (maxChars: number): Selection => {
     const texts =
@@ -83,4 +85,12 @@ export function digest(
     sizeOf(entries.map(({ heading }) => ({ text: heading }))),
   )
   return { wants: sizeOf(entries) <= shortLog ? sizeOf(entries) : worthwhile, select }
+}
+
+function quote({ heading, passages }: Quoted, chosen: ReadonlySet<Passage>): string {
+  return `${heading}\n${joinPassages(passages, chosen)}`.trim()
+}
+
+function lengthOf(entry: Quoted, chosen: ReadonlySet<Passage> | undefined): number {
+  return chosen ? quote(entry, chosen).length + GAP.length : 0
 }
