@@ -68,7 +68,7 @@ export function routingSummary(squad: Squad, cloudAgentNote: string): string {
 export function fallbackSentence({ routing, agents }: Squad): string {
   if (routing.fallback === 'ask') return 'With no match, ask the user.'
   if (routing.fallback !== 'default-agent' || !routing.defaultAgent)
-    return 'With no match, the coordinator chooses by role.'
+    return 'With no match, the coordinator chooses by role and description.'
   const agent = agents.find(({ id }) => id === routing.defaultAgent)
   return `With no match, it goes to ${code(agent ? hostedName(agent) : routing.defaultAgent)}.`
 }

@@ -1,4 +1,4 @@
-import { toWords, unique } from '../text'
+import { ENDINGS, stem, STOP_WORDS, toWords, unique } from '../text'
 
 export interface Query {
   /** The stems of its words. */
@@ -17,17 +17,11 @@ export interface Hit<T> {
 
 const MAX_TERMS = 80
 const MAX_QUERY_CHARS = 20_000
-const ENDINGS = '[bdglmnprt]?ers?|ors?|e?ments?|ations?|ly|[bdglmnprt]?(?:ing|ed)|ies|ied|ions?|es|[esy]'
 const HUMP = '(?<=[a-z])(?=[A-Z])'
 const WORD_START = new RegExp(`(?<![A-Za-z0-9])|${HUMP}`, 'y')
 /** BM25's `k1` and `b`. */
 const SATURATION = 2
 const LENGTH_BIAS = 0.75
-const STOP_WORDS = new Set(
-  `a about after all also an and any are as at be been but by can could did do does for from had has have how i if in into is it its
-  me my no not of on or our please s should so some t than that the their them then there these they this to up us was we were what
-  when where which while who why will with would you your`.split(/\s+/),
-)
 
 export function parseQuery(title: string, body: string = ''): Query {
   const words = (text: string): string[] =>
@@ -103,13 +97,4 @@ function anyCase(term: string): string {
     const capital = letter.toUpperCase()
     return capital.length === 1 ? `[${letter}${capital}]` : letter
   })
-}
-
-/** `retries`, `retried` and `retry` all give `retr`. `ENDINGS` puts back what this takes off. */
-function stem(word: string): string {
-  const derived = /^([a-z]{5,}?)(?:ers?|ors?|e?ments?|ations?|ly)$/.exec(word)?.[1]
-  if (derived) return derived
-  const base = /^([a-z]{4,}?)(?:ing|ies|ied|ions?|ed|es|(?<!s)s|[ey])$|^([a-z]{2}[a-rt-z])s$/.exec(word)
-  const root = base?.[1] ?? base?.[2] ?? word
-  return /(?:ing|ed)$/.test(word) && root !== word ? root.replace(/([bdgmnprt])\1$/, '$1') : root
 }

@@ -75,11 +75,11 @@ export function rankFits(squad: Staff, task: Task, records?: Records): Fit[] {
     .sort((a, b) => b.score - a.score)
 }
 
-/** Whether the best of these needs no second opinion. A member that no word speaks for has less of a claim. */
-export function isClearFit([best, ...others]: readonly Fit[]): boolean {
+/** Whether the best of these needs no second opinion. It takes a word that speaks for it, unless it is the default agent. */
+export function isClearFit([best, ...others]: readonly Fit[], defaultAgent?: string): boolean {
   if (!best || others.length === 0) return Boolean(best)
   const leads = ({ score, words }: Fit): boolean => best.score - score >= CLEAR_LEAD / (words.length > 0 ? 1 : 4)
-  return best.words.length > 0 && others.every(leads)
+  return (best.words.length > 0 || best.agent === defaultAgent) && others.every(leads)
 }
 
 function profileTeam(squad: Staff, records?: Records): Profile[] {

@@ -123,7 +123,7 @@ function fallbackRoute(squad: Routable, task: Task, records?: Records): Omit<Rou
   const fits = fallback === 'best-fit' ? rankFits(squad, { ...task, labels }, records) : []
   const [best] = fits
   if (!best) return to(['coordinator'], 'so the coordinator decides', false)
-  const sure = isClearFit(fits)
+  const sure = isClearFit(fits, defaultAgent)
   if (defaultAgent && fits.every(({ words }) => words.length === 0)) {
     // A person or the cloud agent takes no part in a run, which is where the coordinator picks.
     const isFinal = sure || !fits.some(({ agent }) => agent === defaultAgent)

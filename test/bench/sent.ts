@@ -12,6 +12,8 @@ interface Scenario {
   /** Added to the config that `init` wrote. */
   config?: string
   hasMemory?: boolean
+  /** The task falls to the coordinator. */
+  isOpen?: boolean
   chat?: { isInstalled: boolean; isDecided: boolean }
 }
 
@@ -23,6 +25,7 @@ const SCENARIOS: Scenario[] = [
   { label: 'run, new team' },
   { label: 'run, with a skill', config: "skills: { money: { description: 'Amounts', content: 'Use cents.' } }," },
   { label: 'run, with memory', hasMemory: true },
+  { label: 'run, with memory and a pick', hasMemory: true, isOpen: true },
   ...[false, true].flatMap(isInstalled =>
     [false, true].map(isDecided => ({
       label: `chat, ${isInstalled ? '' : 'not '}installed, ${isDecided ? 'a' : 'no'} decision`,
@@ -91,9 +94,13 @@ async function play(workspace: Workspace, version: Version, scenario: Scenario):
 }
 
 /** A committed team from the preset `minimal`, in which `lead` reviews. */
-function prepare(workspace: Workspace, version: Version, { label, config = '', hasMemory }: Scenario): string {
+function prepare(workspace: Workspace, version: Version, scenario: Scenario): string {
+  const { label, config = '', hasMemory, isOpen } = scenario
   const cwd = initTeam(workspace, version, label.replace(/\W+/g, '-'), 'minimal')
-  const written = readFileSync(join(cwd, 'squad.config.ts'), 'utf8')
+  const initial = readFileSync(join(cwd, 'squad.config.ts'), 'utf8')
+  const written = isOpen
+    ? initial.replace("fallback: 'best-fit',", '').replace('routing: {', "$& fallback: 'coordinator',")
+    : initial
   writeFiles(cwd, { 'squad.config.ts': written.replace('defineSquad({', `$& run: { reviewer: 'lead' }, ${config}`) })
   if (hasMemory) addMemory(cwd, SUBJECTS, 30, WANTED)
   const run = (program: string, ...args: string[]): unknown =>

@@ -181,7 +181,7 @@ describe('in Copilot CLI', () => {
   })
 
   test('in a run, the agent has its brief once, a member that it starts has one too, and the hook writes nothing', async () => {
-    const repo = await installedTeam()
+    const repo = await installedTeam({ agents: { ...agents, research: { ...agents.research, tools: ['*'] } } })
     repo.env.PATH = `${PACKAGE_ROOT}/node_modules/.bin${delimiter}${BARE_PATH}`
     const model = await scriptModel(repo, request => {
       if (isMember(request)) return 'My view.'

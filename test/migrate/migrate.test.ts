@@ -62,6 +62,7 @@ describe('squad migrate', () => {
       owns: ['cmd/import/**'],
     })
     expect(team.agents.mal.model.preferred).toBe('auto')
+    expect(team.agents.scribe.tools).toEqual(['read', 'edit', 'execute'])
     expect(team.humans['harbour-master']).toMatchObject({ role: 'Product owner', github: 'harbour-master' })
     expect(team.ceremonies['outage-review']).toMatchObject({
       trigger: 'after an outage',

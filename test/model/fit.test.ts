@@ -61,6 +61,9 @@ describe('best-fit', () => {
     const squad = fitting({ defaultAgent: 'lead' })
     expect([outcome(squad, 'Make it better'), outcome(squad, 'A refund')]).toEqual(['lead?', 'money'])
     expect(outcome(fitting({ defaultAgent: 'copilot' }), 'Make it better')).toBe('copilot')
+    const oneDeveloper = { lead: { role: 'Lead' }, dev: { role: 'Developer' } }
+    const small = team({ agents: oneDeveloper, routing: { fallback: 'best-fit', defaultAgent: 'dev' } })
+    expect(outcome(small, 'Make it better')).toBe('dev')
   })
 
   test('the other fallbacks do not look at fit', () => {

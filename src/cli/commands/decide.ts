@@ -9,7 +9,7 @@ export default command({
     by: { type: 'string', valueHint: 'who', description: 'A member, or any person. Default: your name in git' },
     what: { type: 'string', valueHint: 'text', description: 'The decision in full' },
     why: { type: 'string', valueHint: 'text', description: 'The reason' },
-    rule: { type: 'boolean', description: 'Make it a standing rule, which is in every brief until it is replaced' },
+    rule: { type: 'boolean', description: 'Make it a standing rule: in every brief until replaced' },
     replaces: { type: 'string', valueHint: 'title', description: 'The earlier decision that this one replaces' },
   },
   async run({ args }) {

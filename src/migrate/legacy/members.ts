@@ -3,7 +3,7 @@ import { idFault } from '../../config/ids'
 import { LIMITS } from '../../config/limits'
 import type { AgentConfig } from '../../config/sections/agents'
 import type { HumanConfig } from '../../config/sections/humans'
-import { BUILT_IN_IDS, isBuiltIn, memberKey, PARTICIPANT_GROUPS, type Registry } from '../../model'
+import { BUILT_IN_IDS, isBuiltIn, memberKey, PARTICIPANT_GROUPS, SCRIBE_TOOLS, type Registry } from '../../model'
 import { clip, paragraphs, some, titleCase } from '../../text'
 import type { Report } from '../notes'
 import { modelIn, readCharter, type Charter } from './charter'
@@ -173,6 +173,7 @@ function toAgent(
   return {
     name: isBuiltIn(id) && isSame(name, id) ? undefined : clip(name, LIMITS.lineChars),
     role: isStock ? undefined : clip(role ?? titleCase(id), LIMITS.lineChars),
+    ...(id === 'scribe' && text && !config.skills && !config.mcpServers && { tools: [...SCRIBE_TOOLS] }),
     ...others,
     description: [config.description, seat?.extra].filter(Boolean).join(' ') || undefined,
     charter: text || undefined,

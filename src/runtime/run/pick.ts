@@ -1,4 +1,5 @@
 import { recordsIn } from '../../memory/records'
+import { standingRules } from '../../memory/rules'
 import { agentOrCoordinator, findDoer, rankFits } from '../../model'
 import { ask } from '../agent/ask'
 import { textIn } from '../agent/reply'
@@ -10,6 +11,8 @@ import { asGate } from './work-in-progress'
 
 /** Of a larger team, those that fit best. */
 const MAX_CHOICES = 20
+/** A standing rule may say who does what. */
+const RULES_CHARS = 4000
 
 /** Has the coordinator say who does a task whose owner is open. If its reply is unusable, the run stays as it is. */
 export async function pickOwner(running: Running): Promise<void> {
@@ -26,6 +29,7 @@ export async function pickOwner(running: Running): Promise<void> {
 
   await refreshTeam(running)
   const notes = runtime.runner.can.loadAgent ? undefined : squad.routing.notes
+  const rules = standingRules(runtime.root, squad, RULES_CHARS)
   const reply = await asGate(run, worktree, () =>
     ask(runtime, run, {
       purpose: 'select',
@@ -34,7 +38,7 @@ export async function pickOwner(running: Running): Promise<void> {
       signal,
       readOnly: true,
       task: { title: '' },
-      prompt: () => prompts.pick(run.task, choices, notes),
+      prompt: () => prompts.pick(run.task, choices, notes, rules),
     }).catch((error: unknown) => {
       // An outage, a timeout or a spent budget would end the work too.
       if (error instanceof Stop && error.ending.outcome === 'failed' && !error.ending.outage) return undefined

@@ -19,7 +19,12 @@ You are alone in a worktree, and nobody can answer a question. Edit the files; d
   )
 }
 
-export function pick({ title, body }: Task, choices: { member: Agent; words: string[] }[], notes?: string): string {
+export function pick(
+  { title, body }: Task,
+  choices: { member: Agent; words: string[] }[],
+  notes?: string,
+  rules?: string,
+): string {
   const listed = choices.map(
     ({ member, words }) => summarizeAgent(member) + (words.length > 0 ? ` [knows: ${words.join(', ')}]` : ''),
   )
@@ -28,6 +33,7 @@ export function pick({ title, body }: Task, choices: { member: Agent; words: str
     fenced(clip(paragraphs(title, body), 2000)),
     bullets(...listed),
     notes && clip(notes, 2000),
+    rules,
     'Reply with only:\n\n```json\n{ "agent": "<id>" }\n```',
   )
 }

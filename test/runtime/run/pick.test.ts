@@ -19,14 +19,15 @@ describe('a task with no clear owner', () => {
 
   test('goes to the member that the coordinator picks, with its own charter and model', async () => {
     const { project, agent } = await selecting(`write('stray.txt', ''); reply({ agent: '@Quinn' })`)
+    await project.squad('decide', 'Oddities go to Quinn', '--rule')
     const run = await project.json('run', 'Something is off')
     const [selection, work] = agent.calls()
 
     expect([run.ok, run.agent, filesOf(project, run)]).toEqual([true, 'qa', ['a.txt']])
     expect(callsOf(agent)).toEqual(['select coordinator', 'work qa'])
-    expect(selection.brief).toMatch(/Something is off[^]*qa \(Tester\) Hunts gremlins/)
+    expect(selection.brief).toMatch(/Something is off[^]*qa \(Tester\) Hunts gremlins[^]*Oddities go to Quinn/)
     expect(selection.brief).not.toContain('reader')
-    expect(selection.brief.length).toBeLessThan(600)
+    expect(selection.brief.length).toBeLessThan(750)
     expect(work.brief).toContain('Trust nothing.')
     expect([selection.env.SQUAD_MODEL, work.env.SQUAD_MODEL].join()).toMatch(/haiku.*,.*opus/)
   })
