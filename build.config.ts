@@ -9,9 +9,12 @@ const PUBLIC = ['index', 'api', 'presets/library', 'presets/minimal', 'presets/w
 
 const JITI = '\0jiti'
 
-/** By library, the one function or class that we use. */
+/** By library, the one export that we use: a function, a class, or an object of them. */
 const ON_FIRST_USE = new Map([
   ['@babel/parser', 'parse'],
+  ['croner', 'Cron'],
+  ['js-yaml', 'default'],
+  ['picomatch', 'default'],
   ['string-width', 'default'],
   ['sucrase', 'transform'],
   ['undici', 'EnvHttpProxyAgent'],
@@ -76,7 +79,8 @@ export default defineBuildConfig({
     resolve: { exportConditions: ['node', 'production'] },
     esbuild: { target: 'node20' },
     // Hoisting saves round trips in a browser. Here it only makes Node resolve each chunk many times.
-    output: { hoistTransitiveImports: false },
+    // Each file costs Node half a millisecond to load, so small chunks are merged.
+    output: { hoistTransitiveImports: false, experimentalMinChunkSize: 8000 },
   },
   hooks: {
     'rollup:options'(_context, options) {
@@ -110,11 +114,16 @@ export default defineBuildConfig({
           return `import { createRequire } from 'node:module'
             import { fileURLToPath } from 'node:url'
             let library
-            function call(...args) {
+            function load() {
               library ??= createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file}))
-              return new.target ? new library.${name}(...args) : library.${name}(...args)
+              return library.${name} ?? library
             }
-            export { call as ${name} }`
+            const standIn = /* @__PURE__ */ new Proxy(function () {}, {
+              get: (_, key) => load()[key],
+              apply: (_, self, args) => load()(...args),
+              construct: (_, args) => new (load())(...args),
+            })
+            export { standIn as ${name} }`
         },
       })
       const { onwarn } = options

@@ -1,4 +1,4 @@
-import { stem, STOP_WORDS, toWords, withoutAsides } from '../text'
+import { countTerm, stem, STOP_WORDS, toWords, withoutAsides } from '../text'
 import { doers } from './members'
 import { isDeveloper, tradeWords } from './roles'
 import type { Agent, Squad, Task } from './squad'
@@ -20,10 +20,14 @@ type Staff = Pick<Squad, 'agents' | 'routing'>
 
 interface Profile {
   agent: Agent
-  /** The terms that say what the member is for. */
-  trade: Set<string>
-  /** By term, how often its config and its record use it. */
-  uses: Map<string, number>
+  use(term: string): Use
+}
+
+interface Use {
+  /** How often the member's config and record have the term. */
+  times: number
+  /** It is one of those that say what the member is for. */
+  isTrade: boolean
 }
 
 const VOTE = 2
@@ -48,8 +52,8 @@ const EMPTY_WORDS = new Set(
     .map(stem),
 )
 /** "Does not build the UI" speaks for somebody else, and so does news that Scribe has passed on. */
-const DISCLAIMER = /^.*\b(?:don['’]t|not|never|no)\b.*$/gim
-const HEARSAY = /^.*(?:📌|team update).*$/gim
+const DISCLAIMER = /\b(?:don['’]t|not|never|no)\b/
+const HEARSAY = /📌|team update/
 
 const profiles = new WeakMap<object, Profile[]>()
 
@@ -58,10 +62,9 @@ export function rankFits(squad: Staff, task: Task, records?: Records): Fit[] {
   const team = profiles.get(records ?? squad) ?? profileTeam(squad, records)
   profiles.set(records ?? squad, team)
   const votes = wordsOf(task).map(({ word, term, weight }) => {
-    const total = team.reduce((sum, { uses }) => sum + (uses.get(term) ?? 0), DOUBT)
-    const points = team.map(
-      ({ trade, uses }) => weight * ((VOTE * (uses.get(term) ?? 0)) / total + (trade.has(term) ? TRADE_WORD : 0)),
-    )
+    const uses = team.map(({ use }) => use(term))
+    const total = uses.reduce((sum, { times }) => sum + times, DOUBT)
+    const points = uses.map(({ times, isTrade }) => weight * ((VOTE * times) / total + (isTrade ? TRADE_WORD : 0)))
     return { word, points, average: sumOf(points) / team.length }
   })
   return team
@@ -83,25 +86,38 @@ export function isClearFit([best, ...others]: readonly Fit[], defaultAgent?: str
 }
 
 function profileTeam(squad: Staff, records?: Records): Profile[] {
-  const team = doers(squad).map(agent => {
-    const record = countTerms(records?.(agent).replace(HEARSAY, '') ?? '')
-    return { agent, record, size: sumOf([...record.values()]) }
-  })
-  const average = sumOf(team.map(({ size }) => size)) / team.length
-  return team.map(({ agent, record, size }) => {
+  const team = doers(squad).map(agent => ({ agent, record: prepare(records?.(agent) ?? '', HEARSAY) }))
+  const average = sumOf(team.map(({ record }) => record.length)) / team.length
+  return team.map(({ agent, record }) => {
     const { role, description, expertise, capabilities, owns, charter = '' } = agent
     const stated = [description, ...expertise, ...capabilities.map(({ name }) => name), tradeWords(role)].join('\n')
     const routed = squad.routing.rules
       .filter(({ agents }) => agents[0] === agent.id)
       .flatMap(rule => [typeof rule.pattern === 'string' && rule.pattern, rule.description, rule.paths, rule.labels])
-    const config = [role, stated, ...owns, ...routed.flat().filter(Boolean), charter.replace(DISCLAIMER, '')]
+    const others = [role, ...owns, ...routed.flat().filter(Boolean), prepare(charter, DISCLAIMER)].join('\n')
+    const [trade, config] = [prepare(stated), prepare(others)]
     // A long record has every word in it, so it is scaled most of the way to the team's average.
-    const scale = average / (0.25 * average + 0.75 * size)
-    const uses = new Map([...record].map(([term, times]) => [term, times * scale]))
-    for (const [term, times] of countTerms(config.join('\n')))
-      uses.set(term, (uses.get(term) ?? 0) + times * CONFIG_USES)
-    return { agent, trade: new Set(countTerms(stated).keys()), uses }
+    const scale = record ? average / (0.25 * average + 0.75 * record.length) : 0
+    const known = new Map<string, Use>()
+    const count = (term: string): Use => {
+      const inTrade = countTerm(trade, term)
+      const times = (inTrade + countTerm(config, term)) * CONFIG_USES + countTerm(record, term) * scale
+      return { times, isTrade: inTrade > 0 }
+    }
+    // Watch routes thousands of issues, in the same few words.
+    const use = (term: string): Use => {
+      const found = known.get(term) ?? count(term)
+      known.set(term, found)
+      return found
+    }
+    return { agent, use }
   })
+}
+
+/** Ready for `countTerm`, without the lines that match `unwanted`. */
+function prepare(text: string, unwanted?: RegExp): string {
+  const lines = text.normalize('NFKC').toLowerCase().split('\n')
+  return lines.filter(line => !unwanted?.test(line)).join('\n')
 }
 
 /** Each term once, with the word that stands for it. */
@@ -117,16 +133,6 @@ function wordsOf({ title, body = '', labels = [] }: Task): { word: string; term:
   return [...new Map([...rest, ...leading])].flatMap(([term, word]) =>
     term ? [{ word, term, weight: leading.has(term) ? 1 : bodyWeight }] : [],
   )
-}
-
-function countTerms(text: string): Map<string, number> {
-  const [words, terms] = [new Map<string, number>(), new Map<string, number>()]
-  for (const word of toWords(text).split(' ')) words.set(word, (words.get(word) ?? 0) + 1)
-  for (const [word, times] of words) {
-    const term = termOf(word)
-    if (term) terms.set(term, (terms.get(term) ?? 0) + times)
-  }
-  return terms
 }
 
 function termOf(word: string): string | undefined {

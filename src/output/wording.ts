@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, load } from 'js-yaml'
+import yaml from 'js-yaml'
 import { orUndefined, readFrontmatter } from '../text'
 
 /** What opens a line of Markdown, and a line that only draws: a rule, an underline or the top of a table. */
@@ -21,8 +21,8 @@ export function saysTheSame(path: string, one: string, other: string): boolean {
 export function wordingOf(text: string): string {
   const json = /^[{[]/.test(text) && orUndefined((): unknown => JSON.parse(text))
   if (json) return JSON.stringify(json)
-  const yaml = text.startsWith('# Generated') && orUndefined(() => load(text, { schema: CORE_SCHEMA }))
-  if (yaml) return dataWording(yaml, text)
+  const workflow = text.startsWith('# Generated') && orUndefined(() => yaml.load(text, { schema: yaml.CORE_SCHEMA }))
+  if (workflow) return dataWording(workflow, text)
   const { data, body } = text.startsWith('---\n') ? readFrontmatter(text) : { data: {}, body: text }
   // Fenced code is formatted as code of its language.
   const parts = body

@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, dump, load } from 'js-yaml'
+import yaml from 'js-yaml'
 import { isData, type Data } from './data'
 import { messageOf } from './errors'
 
@@ -11,8 +11,8 @@ export interface Frontmatter {
 
 /** Each value stays on one line, so that no text can end the block early. */
 export function writeFrontmatter(data: Data, comment?: string): string {
-  const yaml = dump(data, { skipInvalid: true, lineWidth: -1, noRefs: true, quotingType: '"', forceQuotes: true })
-  return `---\n${comment ? `# ${comment}\n` : ''}${yaml}---\n`
+  const lines = yaml.dump(data, { skipInvalid: true, lineWidth: -1, noRefs: true, quotingType: '"', forceQuotes: true })
+  return `---\n${comment ? `# ${comment}\n` : ''}${lines}---\n`
 }
 
 export function readFrontmatter(text: string): Frontmatter {
@@ -20,7 +20,7 @@ export function readFrontmatter(text: string): Frontmatter {
   if (!match) return { data: {}, body: text }
   const body = text.slice(match[0].length)
   try {
-    const data = load(match[1] ?? '', { schema: CORE_SCHEMA }) ?? {}
+    const data = yaml.load(match[1] ?? '', { schema: yaml.CORE_SCHEMA }) ?? {}
     // Prose between two horizontal rules is no frontmatter.
     return isData(data) ? { data, body } : { data: {}, body: text }
   } catch (error) {

@@ -38,7 +38,11 @@ export function hasPhrase(phrase: string, words: Words): boolean {
   if (!canMatch(phrase)) return false
   let position = 0
   for (const segment of ` ${tokens(phrase.replaceAll('.*', '*')).join(' ')} `.split('*')) {
-    const expression = new RegExp(segmentSource(segment), 'g')
+    const choices = choicesOf(segment)
+    // Far quicker than compiling an expression, and it settles nearly every phrase.
+    if (!choices.every(choice => choice.some(form => words.includes(form)))) return false
+    const source = choices.map(choice => `(?:${choice.join('|')})`).join(' ')
+    const expression = new RegExp(source.replaceAll('+', '\\+'), 'g')
     expression.lastIndex = position
     const match = expression.exec(words)
     if (!match) return false
@@ -58,12 +62,9 @@ function tokens(text: string): string[] {
 }
 
 /** A word that a wildcard continues is matched as written; one that ends, in any number. */
-function segmentSource(segment: string): string {
+function choicesOf(segment: string): string[][] {
   const words = segment.split(' ')
-  return words
-    .map((word, index) => (word && index < words.length - 1 ? `(?:${forms(word).join('|')})` : word))
-    .join(' ')
-    .replaceAll('+', '\\+')
+  return words.map((word, index) => (word && index < words.length - 1 ? forms(word) : [word]))
 }
 
 function forms(word: string): string[] {

@@ -17,3 +17,16 @@ export function stem(word: string): string {
   const root = base?.[1] ?? base?.[2] ?? word
   return /(?:ing|ed)$/.test(word) && root !== word ? root.replace(/([bdgmnprt])\1$/, '$1') : root
 }
+
+const WORD_AT = /(?<![a-z0-9])[a-z0-9]*/y
+
+/** How many words of a lower-case text have this stem. A term in another script counts wherever it stands. */
+export function countTerm(text: string, term: string): number {
+  let count = 0
+  for (let at = text.indexOf(term); at >= 0; at = text.indexOf(term, at + term.length)) {
+    WORD_AT.lastIndex = at
+    const word = WORD_AT.exec(text)?.[0]
+    if (word !== undefined && (word.length < term.length || stem(word) === term)) count++
+  }
+  return count
+}

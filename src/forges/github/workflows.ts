@@ -1,4 +1,4 @@
-import { dump } from 'js-yaml'
+import yaml from 'js-yaml'
 import { notice } from '../../compile/notice'
 import type { ActionsSettings } from '../../config/sections/actions'
 import { needsOnActions } from '../../hosts/list'
@@ -59,7 +59,7 @@ function toYaml(workflow: Data): string {
   return Object.entries(PINS).reduce(
     (yaml, [name, { commit, version }]) =>
       yaml.replaceAll(`- uses: ${name}@${commit}\n`, `- uses: ${name}@${commit} # ${version}\n`),
-    dump(workflow, { lineWidth: -1, noRefs: true, skipInvalid: true, noCompatMode: true }),
+    yaml.dump(workflow, { lineWidth: -1, noRefs: true, skipInvalid: true, noCompatMode: true }),
   )
 }
 

@@ -19,7 +19,7 @@ describe('a task with no clear owner', () => {
 
   test('goes to the member that the coordinator picks, with its own charter and model', async () => {
     const { project, agent } = await selecting(`write('stray.txt', ''); reply({ agent: '@Quinn' })`)
-    await project.squad('decide', 'Oddities go to Quinn', '--rule')
+    await project.json('decide', 'Oddities go to Quinn', '--rule', '--by', 'lead')
     const run = await project.json('run', 'Something is off')
     const [selection, work] = agent.calls()
 
