@@ -1,6 +1,6 @@
 import { askGit } from '../io/git'
 import { recordDecision } from '../memory/decisions'
-import type { Decision } from '../memory/format'
+import { setsRule, type Decision } from '../memory/format'
 import { tallyRules, type RuleTally } from '../memory/rules'
 import { listMembers, memberFinder } from '../model'
 import { nearest, REDACTED, UsageError } from '../text'
@@ -18,7 +18,8 @@ export interface Recorded {
 }
 
 export async function decide(request: AppRequest & Decision & { by?: string; replaces?: string }): Promise<Recorded> {
-  const { title, what, why, replaces, rule = false } = request
+  const { title, what, why, replaces } = request
+  const rule = setsRule(request)
   if (!title.trim()) throw new UsageError('The title is empty.', 'Say in one line what was decided.')
   if (replaces?.trim() === '') throw new UsageError('--replaces is empty.', 'Give the title of the earlier decision.')
   const { root, squad } = await useProject(request)

@@ -16,7 +16,7 @@ export function readMemory(id: string): string {
 - Search there and \`${agentFolder(id)}/\` for the task's terms. Read only the last 60 lines of \`${PATHS.decisions}\` and of your history, \`${historyPath(id)}\`.
 - Read any \`${PATHS.skills}/*/SKILL.md\` whose name fits the task.
 
-Rules and decisions bind you. To change a decision, record a new one with \`**Replaces:** <its heading>\`.`
+Rules and decisions bind you. To change a decision, record a new one with \`**Replaces:** <its heading or words>\`.`
 }
 
 export function writeMemory(id: string): string {
@@ -34,7 +34,7 @@ export const REPORT_MEMORY =
 export function coordinatorMemory(writer: string | undefined): string {
   return `Unless you are given the team's memory or decisions, first find ${FIND_RULES}. In the same turn, search them for the request's terms. Rules and decisions bind you: tell the user if a request goes against one.
 
-When the user states a lasting rule ("always", "never"), ${writer ? `have ${writer} ` : ''}create ${entry('user')}, with the user's own words and the line \`**Rule:** yes\`.`
+When the user states a lasting rule ("always", "never"), ${writer ? `have ${writer} ` : ''}create ${entry('user')}, with the user's own words and the line \`**Rule:** yes\`. To change or end a rule, add \`**Replaces:** <the old rule's words>\`.`
 }
 
 export const SCRIBE = `You keep the team's memory. You never touch code, and you never commit.

@@ -64,7 +64,7 @@ const MIN_SKILL_CHARS = 400
 const MIN_PART_CHARS = 250
 /** Shares of `memory.contextChars`. A brief stops at `AIM`, unless that leaves less than `FOR_TASK` for what bears on the task. */
 const AIM = 0.58
-const FOR_TASK = 0.3
+const FOR_TASK = 0.27
 /** The stable part gives way to a long task only if it would leave less than this share. */
 const SQUEEZED = 1 / 8
 /** A long history is mostly a diary of finished work, so it does not fill the room that the decisions leave. */

@@ -1,10 +1,11 @@
 import { PATHS } from '../model'
-import { clip, oneLine, paragraphs, SquadError, unique } from '../text'
+import { clip, paragraphs, SquadError } from '../text'
 import { formatDecision, type Decision, type Signature } from './format'
 import { withMemoryLock } from './places'
 import { readDecisions, type Memory } from './read'
 import { parseQuery, search } from './search'
 import { recentEntries } from './rank'
+import { areOne, findNamed } from './replacements'
 import { STANDARD_SHARE, writeRules } from './rules'
 import { digest } from './select'
 import { appendEntry } from './store'
@@ -27,11 +28,15 @@ export async function recordDecision(
   decision: Decision & { replaces?: string },
   signature: Signature,
 ): Promise<Recorded> {
-  const decisions = decision.replaces === undefined ? [] : readDecisions(root)
+  const decisions = readDecisions(root)
   const earlier = decision.replaces === undefined ? undefined : findDecision(decisions, decision.replaces)
   const hasNamesake = decisions.some(({ title, rule }) => title === earlier?.title && rule?.said !== earlier.rule?.said)
   const was = hasNamesake ? earlier?.rule?.said.slice(0, 200) : undefined
-  const entry = formatDecision({ ...decision, replaces: earlier?.title, was }, signature)
+  const write = (repeated: boolean): string =>
+    formatDecision({ ...decision, replaces: earlier?.title, was, repeated }, signature)
+  const plain = write(false)
+  // An exact copy would count as the entry that has been replaced.
+  const entry = decisions.some(({ text, replacedBy }) => replacedBy && text === plain) ? write(true) : plain
   await withMemoryLock(root, () => appendEntry(root, PATHS.decisions, entry))
   return { path: PATHS.decisions, entry, replaces: earlier?.title, replacesRule: !!earlier?.rule }
 }
@@ -46,14 +51,8 @@ export function recentDecisions(root: string, maxChars: number): string {
 }
 
 function findDecision(decisions: readonly Memory[], reference: string): Memory {
-  const key = (text: string): string => oneLine(text).toLowerCase()
-  const wanted = key(reference.replace(/^#+ /, ''))
   const titled = decisions.filter(({ title }) => title)
-  const partial = titled.filter(({ title }) => key(title).includes(wanted))
-  const exact = partial.filter(({ title }) => [key(title), key(title).replace(/^\d{4}-\S+ /, '')].includes(wanted))
-  // Many directives have no title but "User directive", and a brief shows only their words.
-  const quoted = titled.filter(({ rule }) => rule && key(rule.text).includes(wanted))
-  const named = exact.length > 0 ? exact : unique([...partial, ...quoted])
+  const named = findNamed(titled, reference)
   const standing = named.filter(({ replacedBy }) => !replacedBy)
   const list = (found: readonly Memory[]): string =>
     found
@@ -62,11 +61,7 @@ function findDecision(decisions: readonly Memory[], reference: string): Memory {
       .join(', ')
 
   const [first] = standing
-  if (
-    first &&
-    standing.every(({ title, rule }) => (rule && first.rule ? rule.said === first.rule.said : title === first.title))
-  )
-    return first
+  if (first && areOne(standing)) return first
   if (first)
     throw new SquadError(
       `"${reference}" names ${standing.length} decisions.`,

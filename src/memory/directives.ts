@@ -22,12 +22,16 @@ const ITEM = /^(?:[-*+]|\d+[.)]) /
 /** Not the stars of a glob. */
 const BOLD = /(?<![\w/*`])\*\*(?=[\w`"])([^*]{1,200})\*\*(?![\w/*])/g
 const WHOSE = '(?:user|owner|operator|human|copilot|standing|team|process)'
+const PHRASE = `${WHOSE}(?:'s)?[ -]directives?`
 const NAMED = new RegExp(
-  `\\b${WHOSE}(?:'s)?[ -]directives?\\b|^${WHOSE}: .* directive$|(?:^|: )directives?(?: \\d+)?(?:$|:| [—–(-])`,
+  `(?:^|[:—–(-] ?)${PHRASE}\\b|\\b${PHRASE}(?: \\d+)?\\s*(?:$|[:—–()-])|^${WHOSE}: .* directive$|(?:^|: )directives?(?: \\d+)?(?:$|:| [—–(-])`,
   'i',
 )
 const GROUP = new RegExp(`\\b${WHOSE} directives\\b`, 'i')
 const FROM_USER = /\bvia (?:copilot|squad)\b|\buser request|\(user directive\)|\b(?:repo|project|product) owner\b/i
+/** The original's signature and reason for a directive, whatever heading it got. */
+const VIA = /\(via (?:copilot|squad)/i
+const ASKED = /^user (?:request|directive)|captured for team memory/i
 const LAPSED = /^\W*(?:superseded|rescinded|revoked|withdrawn|obsolete|deprecated|retired|expired)\b/i
 const STAMP = /[[(]?\d{4}-\d\d-\d\d(?:T[\d:.Z+-]*[\dZ])?[\])]?/g
 const BOILERPLATE = new RegExp(`\\(?(?:\\b${WHOSE} )?\\bdirectives?\\b\\)?|^\\W*decision:`, 'gi')
@@ -43,7 +47,7 @@ export function findRules(entries: readonly Entry[]): Map<number, Rule> {
     if (!(mark ?? (groupLevel !== undefined || isDirective(entry)))) continue
     if (LAPSED.test(readField(entry.text, 'status') ?? '')) continue
     const next = entries[index + 1]
-    const lines = statementOf(entry)
+    const lines = statementOf(entry, mark)
     const isParent = !mark && next !== undefined && levelOf(next) > levelOf(entry)
     if (isParent && GROUP.test(entry.title) && !readField(entry.text, 'by')) groupLevel = levelOf(entry)
     if (isParent && lines.length === 0 && NAMED.test(next.title)) continue
@@ -64,7 +68,8 @@ export function groupBounds(entries: readonly Entry[]): Entry[] {
 }
 
 function isDirective({ title, text }: Entry): boolean {
-  return /directive/i.test(title) && (NAMED.test(undated(title)) || FROM_USER.test(text.slice(0, 2000)))
+  if (/directive/i.test(title)) return NAMED.test(undated(title)) || FROM_USER.test(text.slice(0, 2000))
+  return VIA.test(text.slice(0, 400)) && ASKED.test(readField(text, 'why') ?? '')
 }
 
 function couldBeUsers({ text }: Entry): boolean {
@@ -72,9 +77,10 @@ function couldBeUsers({ text }: Entry): boolean {
   return author === undefined || FROM_USER.test(author)
 }
 
-function statementOf(entry: Entry): string[] {
+/** All of a marked rule counts, but for its reasons. */
+function statementOf(entry: Entry, isMarked: boolean = false): string[] {
   return readBody(entry)
-    .filter(({ part }) => part === 'decided')
+    .filter(({ part }) => part === 'decided' || (isMarked && part === 'aside'))
     .map(({ text }) => (isCode(text) ? text.replace(/^\s*[`~]{3,}.*$/gm, '') : text.replace(/^> ?/, '')))
     .map(text => oneLine(text.replace(BOLD, '$1')))
 }

@@ -13,8 +13,10 @@ export interface NewEntry extends Decision {
   replaces?: string
   /** How the rule that it replaces begins, where other entries have the same heading. */
   was?: string
-  /** It would be a rule, but nothing shows that the user asked for it. */
+  /** If it is a rule, nothing shows that the user asked for it. */
   proposed?: boolean
+  /** The same entry was made earlier that day, so the heading has the time too. */
+  repeated?: boolean
 }
 
 export interface Signature {
@@ -30,18 +32,26 @@ const HISTORY_MARKER = /^\s*<!--[ \t]*history:([^\n]*?)-->/i
 const STRUCTURE =
   /^[ \t]*(?:#|```|~~~|[-=]+[ \t]*$|(?:[-*] )?\*{0,2}(?:by|date|author|decided(?: by)?|what|why|replaces|was|rule|status)\*{0,2}:)/im
 
-export function formatDecision(
-  { title, what, why, rule, proposed, replaces, was }: NewEntry,
-  { by, time, scrubPii }: Signature,
-): string {
+const LABEL = /^(?:[-*] )?\*\*[^*\n]+(?::\*\*|\*\*:|\*\*$)/m
+
+/** Whether a decision is marked as a rule, or titled as the original Squad titles one. */
+export function setsRule({ title, rule }: Decision): boolean {
+  return rule || /^\s*user directive\s*(?:$|[:—–(-])/i.test(title)
+}
+
+export function formatDecision(entry: NewEntry, { by, time, scrubPii }: Signature): string {
+  const { what, why, proposed, repeated, replaces, was } = entry
+  const [title, rule] = [oneLine(safe(entry.title, scrubPii)), setsRule(entry)]
   const field = (label: string, value: string = ''): string[] => {
     const text = safe(value, scrubPii)
     if (!text) return []
-    const quoted = text.includes('\n') && STRUCTURE.test(text)
+    const quoted = text.includes('\n') && (STRUCTURE.test(text) || (rule && LABEL.test(text)))
     return [quoted ? `**${label}:**\n${text.replace(/^/gm, '> ')}\n` : `**${label}:** ${text}`]
   }
-  const heading = `### ${isoDate(Number(time))}: ${oneLine(safe(title, scrubPii)) || 'Untitled decision'}`
-  const mark = proposed ? 'proposed' : rule ? 'yes' : undefined
+  const date = repeated ? new Date(time).toISOString() : isoDate(Number(time))
+  const heading = `### ${date}: ${title || 'Untitled decision'}`
+  // Unmarked, a title with that word in it could be read as a rule.
+  const mark = rule ? (proposed ? 'proposed' : 'yes') : /directive/i.test(title) ? 'no' : undefined
   const fields = { By: oneLine(by), Rule: mark, Replaces: replaces, Was: was, What: what, Why: why }
   return [heading, ...Object.entries(fields).flatMap(([name, value]) => field(name, value))].join('\n').trimEnd()
 }

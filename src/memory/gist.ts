@@ -28,7 +28,7 @@ const SIGNATURE = /^(?:(?:\w+ )?by|authors?|(?:decision )?authority|date|status|
 /** These are bookkeeping too, unless a sentence follows. */
 const REFERENCE = /^(?:from|owner|lead|agent|when|source|issues?|pr|branch|commit|priority)$/
 const MAX_REFERENCE = 60
-const RULE_MARK = /^(?:yes|true|no|false|proposed)\W*$/i
+const RULE_MARK = /^(?:yes|true|no|false|proposed)(?:\W*$|\s*[.(—–]| - )|^yes,/i
 
 /** The value of an entry's first field of this name, which is given in lower case. */
 export function readField(text: string, name: string): string | undefined {
@@ -51,7 +51,10 @@ export function readBody({ title, text }: Pick<Entry, 'title' | 'text'>): Line[]
   let part: Line['part'] = 'decided'
   return lines.flatMap(({ label, value, text: line }, index): Line | [] => {
     if (label === undefined) return { part, text: line }
-    if (value && (SIGNATURE.test(label) || (REFERENCE.test(label) && value.length <= MAX_REFERENCE))) return []
+    // In a list, below what was decided, `- **Branch:** always from dev` is part of it.
+    const isReference =
+      REFERENCE.test(label) && value.length <= MAX_REFERENCE && !(index > first && /^[-*] /.test(line))
+    if (value && (SIGNATURE.test(label) || isReference)) return []
     if (DECIDED.test(label)) {
       part = 'decided'
       return value ? { part, text: value } : []

@@ -54,10 +54,7 @@ export function inboxFiles(input: InboxInput): { path: string; content: string }
   // The coordinator has no history. What it learned stays in the session's log.
   const learned = agent.id === 'coordinator' ? [] : learnings.filter(text => text.trim())
   const write = ({ title, what, why, rule }: Decision): string =>
-    formatDecision(
-      { title, what, why, rule, proposed: !fromUser && (rule || /directive/i.test(title.replace(/\p{Cc}/gu, ''))) },
-      signature,
-    )
+    formatDecision({ title, what, why, rule, proposed: !fromUser }, signature)
   const texts = {
     decisions: decided.map(write).join('\n\n'),
     learnings: learned.length > 0 ? `${historyMarker(agent.id)}\n${formatLearnings(learned, signature)}` : '',

@@ -24,9 +24,10 @@ const GIST_CHARS = 300
 /** The least weight in a short log: enough for the first sentences of an entry. */
 const UNMATCHED = 0.15
 const MAX_RELEVANT = 14
-/** A match is noise below this share of the best one, or below this score. */
+/** A match is noise below this share of the best one. */
 const WEAK_MATCH = 0.4
-const MIN_SCORE = 0.3
+/** So is a low score. The more words a title has, the likelier it is that an entry shares one by chance. */
+const MIN_SCORE = { least: 0.3, perWord: 0.13, most: 0.8 }
 /** A member tends to be given work in the area in which it has decided before. */
 const OWN = 1.3
 /** A heading without a date is often just a piece of a pasted document. */
@@ -65,8 +66,10 @@ function findRelevant(memories: readonly Memory[], { query, agent }: Reading): M
     const byline = toWords(BYLINE.exec(text.slice(0, 400))?.[0] ?? title)
     return names.some(name => byline.includes(name))
   }
+  const { least, perWord, most } = MIN_SCORE
+  const minScore = Math.max(least, Math.min(most, perWord * query.leading.size))
   const hits = search(memories, query)
-    .filter(({ score }) => score >= MIN_SCORE)
+    .filter(({ score }) => score >= minScore)
     .slice(0, MAX_RELEVANT * 3)
     .map(({ item, score }) => ({ item, score: score * (isOwn(item) ? OWN : 1) * (item.date ? 1 : UNDATED) }))
     .sort((a, b) => b.score - a.score)

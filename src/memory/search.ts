@@ -1,4 +1,4 @@
-import { ENDINGS, stem, STOP_WORDS, toWords, unique } from '../text'
+import { ASCII, ENDINGS, stem, STOP_WORDS, toWords, unique } from '../text'
 
 export interface Query {
   /** The stems of its words. */
@@ -40,7 +40,7 @@ export function parseQuery(title: string, body: string = ''): Query {
       .toSorted((a, b) => b.length - a.length)
       .map(anyCase)
       .join('|') || '(?!)'
-  const latin = (term: string): boolean => /^[a-z0-9]/.test(term)
+  const latin = (term: string): boolean => ASCII.test(term)
   const [short, long] = [
     terms.filter(term => latin(term) && term.length < 3),
     terms.filter(term => latin(term) && term.length >= 3),

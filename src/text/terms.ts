@@ -6,16 +6,25 @@ export const STOP_WORDS = new Set(
   when where which while who why will with would you your`.split(/\s+/),
 )
 
+export const ASCII = /^[ -~]*$/
+
 /** A pattern for what `stem` takes off. */
 export const ENDINGS = '[bdglmnprt]?ers?|ors?|e?ments?|ations?|ly|[bdglmnprt]?(?:ing|ed)|ies|ied|ions?|es|[esy]'
 
 /** `retries`, `retried` and `retry` all give `retr`. */
 export function stem(word: string): string {
+  if (!ASCII.test(word)) return foreignStem(word)
   const derived = /^([a-z]{5,}?)(?:ers?|ors?|e?ments?|ations?|ly)$/.exec(word)?.[1]
   if (derived) return derived
   const base = /^([a-z]{4,}?)(?:ing|ies|ied|ions?|ed|es|(?<!s)s|[ey])$|^([a-z]{2}[a-rt-z])s$/.exec(word)
   const root = base?.[1] ?? base?.[2] ?? word
   return /(?:ing|ed)$/.test(word) && root !== word ? root.replace(/([bdgmnprt])\1$/, '$1') : root
+}
+
+/** Without the last letters, where most languages inflect. `search` and `countTerm` let anything follow such a stem. */
+function foreignStem(word: string): string {
+  const cut = /^[가-힣]{3,}$/.test(word) ? word.slice(0, -1) : word.length >= 7 ? word.slice(0, -2) : word
+  return ASCII.test(cut) ? word : cut
 }
 
 const WORD_AT = /(?<![a-z0-9])[a-z0-9]*/y

@@ -263,6 +263,17 @@ describe('the hook', () => {
     expect(await hook(repo)).toBe('')
   })
 
+  test('gives what a later prompt needs, and says when a rule has ended', async () => {
+    const repo = await installedTeam()
+    repo.write('.squad/agents/api/history.md', `### 2025-01-01: Refund table\nIt has no index.\n\n${filler(1)}`)
+    const sessionId = randomUUID()
+    const say = (prompt: string) => hook(repo, { sessionId, prompt })
+    expect(await say('hi')).not.toContain(OLD)
+    expect(await say('Fix the refunds')).toMatch(new RegExp(`${OLD}[^]*It has no index`))
+    await repo.json('decide', 'Packages are fine', '--replaces', 'Dependencies', '--by', 'api')
+    expect([await say('Go on'), await say('Go on')]).toEqual(['No standing rule holds any more.', ''])
+  })
+
   test('keeps secrets out of the log', async () => {
     const repo = await installedTeam()
     await hook(repo, { prompt: undefined, response: `The key is ghp_${'a1B2'.repeat(9)}` }, 'subagentStop')

@@ -38,6 +38,14 @@ test.each([
   [`### Example\n\`\`\`sh\n${'ls\n'.repeat(40)}${directive('Sign tags.')}### Next\n\`\`\`\nls\n\`\`\``, ['Sign tags.']],
   [directive('Sign tags.') + directive('Sign `tags`', '2025-03-03'), ['Sign `tags`']],
   ['### 2025-01-01: Use a tooltip directive\n**By:** Web\n**What:** It is Angular.', []],
+  ['### Rename the user directive parser\n**By:** Web', []],
+  ['### Cron\n**By:** Ada (via Copilot)\n**What:** No cron jobs.\n**Why:** User request.', ['Cron: No cron jobs.']],
+  ['### Cron\n**By:** Ada (via Copilot)\n**What:** This job is hourly.\n**Why:** Load.', []],
+  ['### Sign tags\n**Rule:** yes (from Ada)', ['Sign tags']],
+  [
+    '### Git\n**Rule:** yes\n- **Branch:** from dev\n**Files:** all\n**Why:** Audits.',
+    ['Git: - Branch: from dev Files: all'],
+  ],
   ['### Builds\n**Rule:** no build on Fridays', []],
   ['### Format\n```\n**Rule:** yes\n```', []],
   ['### User directive\n**Status:** Superseded\n**What:** Sign tags.', []],
@@ -98,6 +106,49 @@ test('a rule is retired with its copies, wherever it is and whatever shares its 
   expect(rulesIn(root)).toContain('Sign tags')
 })
 
+test('a rule keeps all its words, and only a rule is one', async () => {
+  const { root } = folder()
+  await recordDecision(
+    root,
+    { title: 'Git', what: 'So:\n**Reason:** give one\n**PR:** a draft', rule: true },
+    signature,
+  )
+  await recordDecision(root, { title: 'Directive (tooltip) stays in shared/' }, signature)
+  expect(rulesIn(root)).toEqual(['Git: So: Reason: give one PR: a draft'])
+})
+
+test('a rule can be set, retired and set again on one day', async () => {
+  const { root } = folder()
+  for (const time of [NOW, NOW + 1000, NOW + 2000]) {
+    await recordDecision(root, { title: 'Sign tags', rule: true }, { ...signature, time })
+    expect(rulesIn(root)).toEqual(['Sign tags'])
+    await recordDecision(root, { title: 'Tags are free', replaces: 'sign tags' }, { ...signature, time })
+    expect(rulesIn(root)).toEqual([])
+  }
+})
+
+test.each([
+  ['Use npm', 1],
+  ['### 2025-01-01: Use npm', 1],
+  ['never yarn, nor bun', 1],
+  ['nor', 2],
+])('an agent that writes **Replaces:** %s leaves %i of two rules', (reference, rules) => {
+  const { root } = folder({
+    [LOG]: '### 2025-01-01: Use npm\n**Rule:** yes\n**What:** Never yarn, nor bun.',
+    [`${INBOX}/a.md`]: `### 2026-01-01: Use pnpm\n**Rule:** yes\n**Replaces:** ${reference}`,
+  })
+  expect(rulesIn(root)).toHaveLength(rules)
+})
+
+test.each([
+  ['Правила возвратов', 'Ошибка в возврате'],
+  ['Rückerstattungen runden', 'Die Rückerstattung stimmt nicht'],
+  ['환불은 반올림한다', '환불을 고쳐라'],
+])('the decision %s is found by another form of its word', (title, task) => {
+  const { root } = folder({ [LOG]: `### 2019-01-01: ${title}\n**What:** 42.\n\n${oldDecisions(100)}` })
+  expect(brief(root, task)).toContain(title)
+})
+
 test('of two directives with one heading, the one that is named is retired', async () => {
   const { root } = folder({ [LOG]: directive('Sign tags.') + directive('Squash merges.') })
   await recordDecision(root, { title: 'Tags are free', replaces: 'sign tags' }, signature)
@@ -139,7 +190,7 @@ test('the stable part comes first, and is the same whatever the task needs and l
 
 test('rules that outgrow their share keep to it, and the agent and the user are told', async () => {
   const project = repo({ 'squad.config.ts': config(`{ agents: { api: { role: 'Backend' } } }`), [LOG]: manyRules(80) })
-  const told = /The 81 standing rules outgrow their share of a brief: \d+ shortened, \d+ left out/
+  const told = /The standing rules outgrow their share of a brief: of 81, \d+ shortened, \d+ left out/
   expect((await project.squad('decide', 'Sign tags', '--rule', '--by', 'Ada')).stderr).toMatch(told)
   expect((await project.squad('nap')).stderr).toMatch(told)
   const { stdout, stderr } = await project.squad('context', 'api', 'Anything')

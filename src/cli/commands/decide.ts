@@ -22,9 +22,9 @@ export default command({
     warnOfOverflow(detail.rules)
     if (args.json) return printResult(result)
     log.success(
-      `Recorded ${args.rule ? 'as a standing rule ' : ''}in ${path}${replaces ? `, replacing "${replaces}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`,
+      `Recorded ${detail.rules ? 'as a standing rule ' : ''}in ${path}${replaces ? `, replacing "${replaces}"` : ''}.${redacted ? ' Parts of it were redacted.' : ''}`,
     )
-    if (detail.replacesRule && !args.rule)
+    if (detail.replacesRule && !detail.rules)
       print('That rule is retired, and this decision is not one. To set a new rule, use --rule.')
     return true
   },

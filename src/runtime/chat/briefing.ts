@@ -1,9 +1,10 @@
 import { buildBrief } from '../../memory/brief'
 import { rankEntries } from '../../memory/rank'
-import { readDecisions, type Memory } from '../../memory/read'
+import { readDecisions, readHistory, type Memory } from '../../memory/read'
 import { standingRules } from '../../memory/rules'
 import { findTerms, parseQuery } from '../../memory/search'
 import { digest } from '../../memory/select'
+import { fingerprint } from '../../memory/store'
 import { PATHS, type Agent, type Squad, type Task } from '../../model'
 import { paragraphs, redact, section, unique } from '../../text'
 
@@ -24,36 +25,42 @@ const DOSE = { entries: 3, chars: 1800 }
 const OPENING = "# The team's memory\n\nsquadkit has searched it for you, so skip that step."
 const FILING = `It also files \`${PATHS.inbox}/\` and logs this chat. Start \`scribe\` only for a rule, decision or learning whose author cannot edit, and tell it to record just that.`
 
+const RULES_MARK = /(?<=^rules )\w+$/gm
+
 /**
  * What to tell an agent along with a prompt. A member's first is its brief. After that, and for the coordinator, it is
- * the standing rules and the few decisions that bear on the prompt, as far as they are news.
+ * the standing rules and the few entries that bear on the prompt, as far as they are news.
  */
 export function briefing(occasion: Occasion): { context: string; known: string } {
   const { root, squad, agent, task, told, isFiling } = occasion
   const isCoordinator = agent.id === 'coordinator'
   const rules = standingRules(root, squad)
-  if (!told && !isCoordinator) {
-    const context = paragraphs(OPENING, buildBrief({ root, squad, agent, task, identity: false }).text)
-    // The brief may word the rules otherwise, to fit.
-    return { context, known: paragraphs(context, rules) }
-  }
-  const context = paragraphs(
-    !told && (isFiling ? `${OPENING} ${FILING}` : OPENING),
-    !told.includes(rules) && rules,
-    section('Decisions that may bear on this', newDecisions(occasion)),
-  )
-  return { context, known: context && `\n${context}\n` }
+  const mark = fingerprint(Buffer.from(rules))
+  const changed = rules
+    ? `The rules have changed. Only these hold now.\n\n${rules}`
+    : 'No standing rule holds any more.'
+  const context =
+    !told && !isCoordinator
+      ? paragraphs(OPENING, buildBrief({ root, squad, agent, task, identity: false }).text)
+      : paragraphs(
+          !told && (isFiling ? `${OPENING} ${FILING}` : OPENING),
+          told ? told.match(RULES_MARK)?.at(-1) !== mark && changed : rules,
+          section('Decisions that may bear on this', news(readDecisions(root), occasion)),
+          !isCoordinator && section('From your history', news(readHistory(root, squad, agent), occasion)),
+        )
+  return { context, known: context && `\n${context}\nrules ${mark}\n` }
 }
 
-function newDecisions({ root, squad, agent, task, told }: Occasion): string {
+function news(memories: readonly Memory[], { squad, agent, task, told }: Occasion): string {
   const query = parseQuery(task.title, task.body)
   const { scrubPii } = squad.hooks
-  // One shared word is chance, as in "yes, go on".
-  const bears = ({ text }: Memory): boolean => unique(findTerms(text, query).map(({ term }) => term)).length > 1
+  const shared = (text: string): number => unique(findTerms(text, query).map(({ term }) => term)).length
+  // One shared word is chance, as in "yes, go on", unless the entry is about it.
+  const bears = ({ title, text }: Memory): boolean => shared(title) > 0 || shared(text) > 1
   const isNews = ({ title, text }: Memory): boolean => !told.includes(redact(title || text, { scrubPii }).slice(0, 80))
-  const decisions = readDecisions(root).filter(({ rule }) => !rule)
-  const best = rankEntries(decisions, { query, agent, shortLog: 0 })
+  const entries = memories.filter(({ rule }) => !rule)
+  const best = rankEntries(entries, { query, agent, shortLog: 0 })
     .slice(0, DOSE.entries)
     .filter(({ memory }) => bears(memory) && isNews(memory))
-  return digest(decisions, best, { query, scrubPii }).select(DOSE.chars).text
+  return digest(entries, best, { query, scrubPii }).select(DOSE.chars).text
 }
