@@ -126,6 +126,7 @@ export default defineBuildConfig({
             export { standIn as ${name} }`
         },
       })
+      options.logLevel = 'warn'
       const { onwarn } = options
       // A library's unused import is nothing that whoever packs this can mend.
       options.onwarn = (warning, warn) => warning.code === 'UNUSED_EXTERNAL_IMPORT' || onwarn?.(warning, warn)

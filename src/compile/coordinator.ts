@@ -6,12 +6,13 @@ import {
   isPlainScribe,
   MODEL_TIERS,
   PATHS,
+  purposeOf,
   workers,
   type Agent,
   type CompiledFile,
   type Squad,
 } from '../model'
-import { bullets, clip, code, oneLine, paragraphs, plain, section, table } from '../text'
+import { bullets, clip, code, paragraphs, plain, section, table } from '../text'
 import { whenHeld } from './ceremonies'
 import { document } from './notice'
 import * as prompts from './prompts'
@@ -106,17 +107,13 @@ function roster({ agents, humans }: Squad, descriptionChars: number): string {
     [preferred, ...fallback].map(plain).join(', then ')
   const active = agents.filter(({ status }) => status === 'active')
   const people = humans.map(({ id, name, role }) => `${plain(name)} (${code(id)}, ${plain(role)})`)
-  const useFor = ({ description, expertise, capabilities }: Agent): string => {
-    const text = description ?? [...expertise, ...capabilities.map(({ name }) => name)].join(', ')
-    return plain(clip(oneLine(text), descriptionChars))
-  }
   const described = <T>(cell: T): T[] => (descriptionChars > 0 ? [cell] : [])
   const rows = active.map(agent => [
     code(hostedName(agent)),
     plain(agent.name),
     plain(agent.role),
     model(agent),
-    ...described(useFor(agent)),
+    ...described(plain(clip(purposeOf(agent), descriptionChars))),
   ])
   return paragraphs(
     table(['Agent', 'Name', 'Role', 'Model', ...described('Use for')], rows),

@@ -67,10 +67,11 @@ export function routingSummary(squad: Squad, cloudAgentNote: string): string {
 
 export function fallbackSentence({ routing, agents }: Squad): string {
   if (routing.fallback === 'ask') return 'With no match, ask the user.'
-  if (routing.fallback !== 'default-agent' || !routing.defaultAgent)
-    return 'With no match, the coordinator chooses by role and description.'
+  const choosing = 'With no match, the coordinator chooses by role and description.'
+  if (routing.fallback === 'coordinator' || !routing.defaultAgent) return choosing
   const agent = agents.find(({ id }) => id === routing.defaultAgent)
-  return `With no match, it goes to ${code(agent ? hostedName(agent) : routing.defaultAgent)}.`
+  const goes = `it goes to ${code(agent ? hostedName(agent) : routing.defaultAgent)}.`
+  return routing.fallback === 'best-fit' ? `${choosing} If nobody fits, ${goes}` : `With no match, ${goes}`
 }
 
 /** Without the agents that get no work, and without rules that have nobody left. */

@@ -1,5 +1,5 @@
 import { PATHS } from '../model'
-import { clip, paragraphs, SquadError } from '../text'
+import { clip, paragraphs, section, SquadError } from '../text'
 import { formatDecision, type Decision, type Signature } from './format'
 import { withMemoryLock } from './places'
 import { readDecisions, type Memory } from './read'
@@ -47,7 +47,10 @@ export function recentDecisions(root: string, maxChars: number): string {
   const ranked = recentEntries(decisions.filter(({ rule }) => !rule))
     .slice(0, MAX_RECENT)
     .map((memory, index) => ({ memory, weight: 3 / (3 + index), sure: memory.latest }))
-  return paragraphs(digest(decisions, ranked).select(maxChars).text, writeRules(decisions, STANDARD_SHARE).text)
+  return paragraphs(
+    section('Recent decisions', digest(decisions, ranked).select(maxChars).text),
+    writeRules(decisions, STANDARD_SHARE).text,
+  )
 }
 
 function findDecision(decisions: readonly Memory[], reference: string): Memory {

@@ -1,6 +1,8 @@
 import { bullets, clip, code, oneLine, paragraphs, plain } from '../text'
 import type { Agent, Squad } from './squad'
 
+const PURPOSE = /^(?:[-*] )?\*\*(?:expertise|scope|focus|I handle):?\*\*:?(.+)/im
+
 /** Who an agent is: the same text in its charter file, its agent file and its brief. */
 export function describeAgent(agent: Agent): string {
   return paragraphs(describeProfile(agent), agent.charter)
@@ -25,9 +27,17 @@ export function describeProfile(agent: Agent): string {
   )
 }
 
+/** What an agent is for. If the config does not say, then the line of its charter that does, or else the first. */
+export function purposeOf({ description, expertise, capabilities, charter = '' }: Agent): string {
+  const skills = [...expertise, ...capabilities.map(({ name }) => name)].join(', ')
+  const fromCharter = PURPOSE.exec(charter)?.[1] ?? /^(?:> )?(\p{L}.*)/mu.exec(charter)?.[1]
+  return oneLine([description, skills].filter(Boolean).join('; ') || (fromCharter ?? ''))
+}
+
 /** One line by which to choose an agent. */
-export function summarizeAgent({ id, role, description, expertise, owns }: Agent): string {
-  const about = [description, expertise.join(', '), owns.length > 0 && `Owns ${owns.join(', ')}`].filter(Boolean)
+export function summarizeAgent(agent: Agent): string {
+  const { id, role, owns } = agent
+  const about = [purposeOf(agent), owns.length > 0 && `Owns ${owns.join(', ')}`].filter(Boolean)
   return clip(oneLine(`${id} (${role}) ${about.join('; ')}`), 240)
 }
 

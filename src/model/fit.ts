@@ -1,4 +1,5 @@
 import { countTerm, stem, STOP_WORDS, toWords, withoutAsides } from '../text'
+import { describeAgent } from './charter'
 import { doers } from './members'
 import { isDeveloper, tradeWords } from './roles'
 import type { Agent, Squad, Task } from './squad'
@@ -52,8 +53,9 @@ const EMPTY_WORDS = new Set(
     .map(stem),
 )
 /** "Does not build the UI" speaks for somebody else, and so does news that Scribe has passed on. */
-const DISCLAIMER = /\b(?:don['’]t|not|never|no)\b/
-const HEARSAY = /📌|team update/
+const DISCLAIMER = /\b(?:do(?:es)?n['’]t|not|never|no) /i
+const HEARSAY = /📌|team update/i
+const SENTENCE_END = /(?<=[.!?]) /
 
 const profiles = new WeakMap<object, Profile[]>()
 
@@ -79,23 +81,32 @@ export function rankFits(squad: Staff, task: Task, records?: Records): Fit[] {
 }
 
 /** Whether the best of these needs no second opinion. It takes a word that speaks for it, unless it is the default agent. */
-export function isClearFit([best, ...others]: readonly Fit[], defaultAgent?: string): boolean {
-  if (!best || others.length === 0) return Boolean(best)
+export function isClearFit({ agents, routing }: Staff, [best, ...others]: readonly Fit[]): boolean {
+  const agent = agents.find(({ id }) => id === best?.agent)
+  if (!best || !agent || others.length === 0) return Boolean(best)
+  if (isHunch(agent, best.words)) return false
   const leads = ({ score, words }: Fit): boolean => best.score - score >= CLEAR_LEAD / (words.length > 0 ? 1 : 4)
-  return (best.words.length > 0 || best.agent === defaultAgent) && others.every(leads)
+  return (best.words.length > 0 || best.agent === routing.defaultAgent) && others.every(leads)
+}
+
+/** One stock word of a role that is not a developer's: "Audit log loses entries" is no audit. */
+function isHunch(agent: Agent, [word, ...more]: readonly string[]): boolean {
+  if (!word || more.length > 0 || isDeveloper(agent.role)) return false
+  const has = (text: string): boolean => countTerm(text.toLowerCase(), stem(word)) > 0
+  return has(tradeWords(agent.role)) && !has(`${agent.role} ${describeAgent(agent)}`)
 }
 
 function profileTeam(squad: Staff, records?: Records): Profile[] {
-  const team = doers(squad).map(agent => ({ agent, record: prepare(records?.(agent) ?? '', HEARSAY) }))
+  const team = doers(squad).map(agent => ({ agent, record: prepare((records?.(agent) ?? '').split('\n'), HEARSAY) }))
   const average = sumOf(team.map(({ record }) => record.length)) / team.length
   return team.map(({ agent, record }) => {
     const { role, description, expertise, capabilities, owns, charter = '' } = agent
-    const stated = [description, ...expertise, ...capabilities.map(({ name }) => name), tradeWords(role)].join('\n')
+    const stated = [description ?? '', ...expertise, ...capabilities.map(({ name }) => name), tradeWords(role)]
     const routed = squad.routing.rules
       .filter(({ agents }) => agents[0] === agent.id)
       .flatMap(rule => [typeof rule.pattern === 'string' && rule.pattern, rule.description, rule.paths, rule.labels])
-    const others = [role, ...owns, ...routed.flat().filter(Boolean), prepare(charter, DISCLAIMER)].join('\n')
-    const [trade, config] = [prepare(stated), prepare(others)]
+    const trade = claims(stated)
+    const config = claims([role, ...owns, ...routed.flat().flatMap(text => text || []), ...charter.split('\n')])
     // A long record has every word in it, so it is scaled most of the way to the team's average.
     const scale = record ? average / (0.25 * average + 0.75 * record.length) : 0
     const known = new Map<string, Use>()
@@ -114,10 +125,20 @@ function profileTeam(squad: Staff, records?: Records): Profile[] {
   })
 }
 
-/** Ready for `countTerm`, without the lines that match `unwanted`. */
-function prepare(text: string, unwanted?: RegExp): string {
-  const lines = text.normalize('NFKC').toLowerCase().split('\n')
-  return lines.filter(line => !unwanted?.test(line)).join('\n')
+function claims(lines: readonly string[]): string {
+  return prepare(
+    lines.flatMap(line => line.split(SENTENCE_END)),
+    DISCLAIMER,
+  )
+}
+
+/** One text for `countTerm`. */
+function prepare(parts: readonly string[], unwanted: RegExp): string {
+  return parts
+    .filter(part => !unwanted.test(part))
+    .join('\n')
+    .normalize('NFKC')
+    .toLowerCase()
 }
 
 /** Each term once, with the word that stands for it. */

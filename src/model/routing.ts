@@ -123,10 +123,10 @@ function fallbackRoute(squad: Routable, task: Task, records?: Records): Omit<Rou
   const fits = fallback === 'best-fit' ? rankFits(squad, { ...task, labels }, records) : []
   const [best] = fits
   if (!best) return to(['coordinator'], 'so the coordinator decides', false)
-  const sure = isClearFit(fits, defaultAgent)
+  const sure = isClearFit(squad, fits)
   if (defaultAgent && fits.every(({ words }) => words.length === 0)) {
     // A person or the cloud agent takes no part in a run, which is where the coordinator picks.
-    const isFinal = sure || !fits.some(({ agent }) => agent === defaultAgent)
+    const isFinal = defaultAgent !== 'coordinator' && (sure || !fits.some(({ agent }) => agent === defaultAgent))
     return to([defaultAgent], 'and no word of it points to a member, so it goes to the default agent', isFinal, fits)
   }
   const words = best.words.length > 0 ? `, by ${best.words.map(word => `"${word}"`).join(', ')}` : ''

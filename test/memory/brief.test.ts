@@ -59,7 +59,7 @@ test('the inbox counts as part of the log and of the right history', () => {
 
 test('an inbox file that opens with a top-level heading is one entry', () => {
   const entry = '# Use UTC\n\nIn the database.\n\nAnd in logs.'
-  expect(recentDecisions(folder({ [`${INBOX}/a.md`]: entry }).root, 500)).toBe(entry)
+  expect(recentDecisions(folder({ [`${INBOX}/a.md`]: entry }).root, 500)).toBe(`## Recent decisions\n\n${entry}`)
 })
 
 test('a replaced decision gives way to its replacement', async () => {
@@ -78,7 +78,7 @@ test('the newest decision of a newest-first log is at its top', () => {
   const { root } = folder({
     [LOG]: '\uFEFF## 2026-03-01 Third\r\nc\r\n## 2026-02-01 Second\r\nb\r\n## 2026-01-01 First\r\na\r\n',
   })
-  expect(recentDecisions(root, 30)).toBe('## 2026-03-01 Third\nc')
+  expect(recentDecisions(root, 30)).toBe('## Recent decisions\n\n## 2026-03-01 Third\nc')
 })
 
 test('sections and fenced headings are not entries, and an unclosed fence hides nothing', () => {

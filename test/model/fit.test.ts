@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { assignTask, routeTask } from '../../src/model'
+import { assignTask, routeTask, summarizeAgent } from '../../src/model'
 import library from '../../src/presets/library'
 import webApp from '../../src/presets/web-app'
 import { config, repo } from '../support/repo'
@@ -25,7 +25,7 @@ describe('best-fit', () => {
     ['The tooltip hides the sidebar', 'web'],
     ['Cache the slow query', 'api'],
     ['The flaky fixture again', 'qa'],
-    ['Draft the roadmap', 'lead'],
+    ['Draft the roadmap and its scope', 'lead'],
     ['Cache the tooltip', 'web?'],
     ['Make it better', 'web?'],
     ['Add a CSV export with unit tests', 'web?'],
@@ -61,9 +61,39 @@ describe('best-fit', () => {
     const squad = fitting({ defaultAgent: 'lead' })
     expect([outcome(squad, 'Make it better'), outcome(squad, 'A refund')]).toEqual(['lead?', 'money'])
     expect(outcome(fitting({ defaultAgent: 'copilot' }), 'Make it better')).toBe('copilot')
+    expect(outcome(fitting({ defaultAgent: 'coordinator' }), 'Make it better')).toBe('coordinator?')
     const oneDeveloper = { lead: { role: 'Lead' }, dev: { role: 'Developer' } }
     const small = team({ agents: oneDeveloper, routing: { fallback: 'best-fit', defaultAgent: 'dev' } })
     expect(outcome(small, 'Make it better')).toBe('dev')
+  })
+
+  test('what a member says it does not do is no claim, and the rest of its line is', () => {
+    const squad = team({
+      agents: {
+        pay: { role: 'Backend', description: 'Payments. Does not touch search.' },
+        find: { role: 'Backend', charter: 'You own search ranking. Never reindex at noon.' },
+      },
+      routing: { fallback: 'best-fit' },
+    })
+    expect(outcome(squad, 'Search ranking is wrong')).toBe('find')
+  })
+
+  test('one stock word is too little to take work from the developers', () => {
+    const squad = team({
+      agents: { lead: { role: 'Lead' }, api: { role: 'Backend' } },
+      routing: { fallback: 'best-fit' },
+    })
+    expect(['Audit log loses entries', 'Audit the roadmap'].map(title => outcome(squad, title))).toEqual([
+      'lead?',
+      'lead',
+    ])
+  })
+
+  test.each([
+    ['# Kit\n\n> Hates slow pages.\n\n- **Expertise:** Canvas, shaders', 'Canvas, shaders'],
+    ['# Kit\n\n> Hates slow pages.\n\nMore.', 'Hates slow pages.'],
+  ])('a member with only the charter %j is offered for "%s"', (charter, purpose) => {
+    expect(summarizeAgent(team({ agents: { kit: { role: 'Dev', charter } } }).agents[0])).toBe(`kit (Dev) ${purpose}`)
   })
 
   test('the other fallbacks do not look at fit', () => {
@@ -120,6 +150,25 @@ describe('the presets', () => {
     ['New settings page + docs', 'frontend standard standard'],
     ['Add tests for the users endpoint', 'tester standard standard'],
     ['Fix the login and signup tests', 'tester standard standard'],
+    ...[
+      'Improve unit and integration tests',
+      'Problem with the tests',
+      'Fix lint and test failures in CI',
+      'In checkout, tests are slow',
+    ].map(title => [title, 'tester standard standard']),
+    ...['Something is wrong with the README', 'Help with documentation', 'Review and update the README'].map(title => [
+      title,
+      'docs lightweight fast',
+    ]),
+    ...[
+      'Add an endpoint and a few tests',
+      'Add an endpoint and corresponding tests',
+      'Add an endpoint along with new tests',
+      'Add an endpoint and document it in the README',
+      'Fix SQL timeout in the endpoint; update docs',
+      'Add an endpoint - [ ] Tests pass',
+      'The endpoint is wrong. See the docs',
+    ].map(title => [title, 'backend standard standard']),
     ['api_test.go is FLAKY', 'tester standard standard'],
     ['Update the README and docs', 'docs lightweight fast'],
     ['Release notes for the API', 'docs lightweight fast'],

@@ -60,7 +60,7 @@ export function selection(forge: string, { issues, slots, team, decisions, signa
     section('Issues, by priority and then age', untrusted(forge), ...listed),
     section("The team's plan, most important first", plan.length > 0 && fenced(plan.join('\n'))),
     section('Team', bullets(...team)),
-    section('Recent decisions', decisions),
+    decisions,
     section('What blocked earlier rounds', signals.length > 0 && fenced(signals.join('\n'))),
     section(
       'Criteria',
@@ -77,7 +77,7 @@ export function fleet(forge: string, issues: readonly { issue: Issue; owner: str
   return paragraphs(
     `# Research these issues\n\nNothing can be changed, only read. Give each issue to the member named, in parallel. For each, find the cause or the answer with its files and lines, what to do, and what is still unknown. ${untrusted(forge)}`,
     ...issues.map(({ issue, owner }) => `## #${issue.number}, for ${owner}\n\n${quote(issue, 6000)}`),
-    section('Recent decisions', decisions),
+    decisions,
     `End your reply with the findings, which are posted on the issues:
 
 \`\`\`json

@@ -45,7 +45,9 @@ export async function pickOwner(running: Running): Promise<void> {
       throw error
     }),
   )
-  const picked = findDoer(squad, textIn(reply?.block.agent) ?? '')
+  // A small model may put the object in a sentence, or give the id alone.
+  const named = textIn(reply?.block.agent) ?? /"agent":\s*"([^"]+)"/.exec(reply?.prose ?? '')?.[1] ?? reply?.prose
+  const picked = findDoer(squad, named ?? '')
   Object.assign(run, picked ? { pick: 'made', agent: picked.id, authors: [picked.id] } : { pick: undefined })
   // Before the ceremonies that may follow, so that a kill in one does not cost a second pick.
   saveSession(runtime, run)

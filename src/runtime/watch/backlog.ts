@@ -19,8 +19,7 @@ export function sortedBacklog({ backlog }: Watcher): Issue[] {
 
 /** Resolves to whether anything has changed. Stops the work on issues that were closed. */
 export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
-  const { backlog, jobs, verdicts, endedPulls, postponed } = watcher
-  const listed = postponed.size > 0 ? [...backlog.keys()] : []
+  const { backlog, jobs, verdicts, endedPulls } = watcher
   const { forge, clock, team } = watcher.runtime
   let poll = await forge.issues.poll(watcher.cursor)
   const relist = poll.changed && watcher.cursor !== undefined && Math.abs(clock.now() - watcher.listedAt) > RELIST_AFTER
@@ -35,9 +34,7 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
     if (issue.open && hasLabel(issue, team.squad.watch.labels)) backlog.set(issue.number, issue)
     else backlog.delete(issue.number)
   }
-  // What an issue waits for is mostly another issue.
-  if (listed.some(number => !backlog.has(number))) for (const wait of postponed.values()) wait.until = wait.from
-  for (const known of [verdicts, endedPulls, postponed])
+  for (const known of [verdicts, endedPulls])
     for (const number of known.keys()) if (!backlog.has(number)) known.delete(number)
   for (const { issues, controller } of jobs) {
     if (issues.length > 0 && issues.every(number => !backlog.has(number)))

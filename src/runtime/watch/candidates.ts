@@ -8,8 +8,8 @@ import { whyUnfit, whyWithheld } from '../issue/next-step'
 import { listOurBranches, whyNoRoom } from '../ledger/branches'
 import { issueBranch, isUnfinished, textKey } from '../ledger/issue-record'
 import { isHeld, isOverlong } from '../ledger/lease'
-import { isWaiting } from '../time'
 import { currentPulls, sortedBacklog } from './backlog'
+import { whyPostponed } from './postponed'
 import { emitOnce, noteSetback, type Verdict, type Watcher } from './watcher'
 
 /** After this many failed checks the fault is hardly the issues', and the rest wait for the next round. */
@@ -88,10 +88,8 @@ function knownObstacle(watcher: Watcher, issue: Issue): string | undefined {
   if (isBusy(watcher, issue.number)) return 'it is claimed, or was just tried'
   if (record?.pull) return `it has pull request ${forge.pulls.mention(record.pull)}`
   if (record?.researched && goesToFleet(squad, issue) && record.researched === textKey(issue)) return 'it is researched'
-  const wait = watcher.postponed.get(issue.number)
-  if (isWaiting(wait, watcher.runtime.clock.now()) && wait?.text === textKey(issue))
-    return `the coordinator has it wait: ${wait.reason}`
-  return whyWithheld(squad, issue)
+  const reason = whyPostponed(watcher, issue)
+  return reason === undefined ? whyWithheld(squad, issue) : `the coordinator has it wait: ${reason}`
 }
 
 /** Why its owner could not bring it to a pull request. */

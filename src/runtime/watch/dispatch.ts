@@ -1,4 +1,4 @@
-import { explain, HOUR } from '../../text'
+import { explain } from '../../text'
 import { named, type Emit } from '../events'
 import { RateLimited, type Issue } from '../forge'
 import { handOver } from '../issue/handover'
@@ -8,18 +8,16 @@ import { postable } from '../issue/posts'
 import { MAX_FLEET_ISSUES } from '../issue/research'
 import type { Result } from '../issue/result'
 import { workIssues, type WorkOrder } from '../issue/work'
-import { claimIssue, textKey, type Claim } from '../ledger/issue-record'
+import { claimIssue, type Claim } from '../ledger/issue-record'
 import { isWatcherOverBudget } from './budget'
 import { findCandidates, findFollowUps, findLeftovers } from './candidates'
 import { pauseFor } from './pace'
+import { postpone } from './postponed'
 import { selectIssues } from './selection'
 import { addJob, type Taken, type Watcher } from './watcher'
 
 /** How many issues the coordinator is shown, at least. */
 const SNAPSHOT_ISSUES = 10
-
-/** After this, the coordinator is asked again about an issue that it has told to wait. */
-const LONGEST_WAIT = 6 * HOUR
 
 /** Fills the free slots: first with what was left half done, then with feedback on pull requests, then with new work. */
 export async function dispatch(watcher: Watcher): Promise<void> {
@@ -71,12 +69,8 @@ async function refillQueue(watcher: Watcher, candidates: readonly Issue[], slots
   const { take, decline, wait } = await selectIssues(watcher, candidates, slots)
   watcher.queue = take
   watcher.shown = new Set(candidates.map(({ number }) => number))
-  const from = watcher.runtime.clock.now()
-  for (const { issue } of take) watcher.postponed.delete(issue.number)
-  for (const { issue, reason } of wait) {
-    watcher.postponed.set(issue.number, { from, until: from + LONGEST_WAIT, text: textKey(issue), reason })
-    watcher.runtime.emit({ type: 'issue-postponed', issue: named(issue), reason })
-  }
+  postpone(watcher, wait, take)
+  for (const { issue, reason } of wait) watcher.runtime.emit({ type: 'issue-postponed', issue: named(issue), reason })
   for (const { issue, reason } of decline) await declineIssue(watcher, issue.number, reason)
 }
 

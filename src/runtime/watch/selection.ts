@@ -7,6 +7,7 @@ import type { Issue } from '../forge'
 import { ownerOf, routeIssue } from '../issue/labels'
 import * as prompts from '../issue/prompts'
 import { cancellation } from '../stop'
+import { findPostponed } from './postponed'
 import type { Taken, Watcher } from './watcher'
 
 export interface Choice {
@@ -27,7 +28,7 @@ export async function selectIssues(watcher: Watcher, candidates: readonly Issue[
   const byPriority = { take: candidates.map(issue => ({ issue })), decline: [], wait: [] }
   // While runs keep failing, a choice would be paid for and never used.
   const isFailing = state.failedIn === 'run' && state.failures > 1
-  const hasChoice = candidates.length > 1 || candidates.some(({ number }) => watcher.postponed.has(number))
+  const hasChoice = candidates.length > 1 || candidates.some(issue => findPostponed(watcher, issue))
   if (squad.watch.selection === 'priority' || !hasChoice || isFailing) return byPriority
 
   const busy = [...jobs].flatMap(({ issues }) => issues).flatMap(number => watcher.backlog.get(number) ?? [])

@@ -1,6 +1,7 @@
 import * as v from 'valibot'
 import { formatJson, isText, parseData, refuseNewer } from '../../text'
 import { storedTime } from '../stored'
+import type { Wait } from '../time'
 
 const VERSION = 1
 
@@ -15,8 +16,24 @@ export interface WatchState {
   pausedUntil?: number
   /** What blocked recent work, for the coordinator's snapshot. */
   signals: string[]
+  postponed?: Postponed[]
   savedAt: number
 }
+
+export interface Postponed extends Wait {
+  issue: number
+  /** The key of its text at the time. */
+  text: string
+  reason: string
+  /** How many issues the backlog had, and the highest number among them. */
+  open: number
+  newest: number
+}
+
+const storedWait = v.object({
+  ...v.entriesFromList(['issue', 'from', 'until', 'open', 'newest'], v.number()),
+  ...v.entriesFromList(['text', 'reason'], v.string()),
+})
 
 const storedState = v.object({
   round: v.number(),
@@ -29,6 +46,7 @@ const storedState = v.object({
   failedIn: v.fallback(v.optional(v.picklist(['round', 'run'])), undefined),
   pausedAt: v.fallback(v.optional(storedTime), undefined),
   pausedUntil: v.fallback(v.optional(storedTime), undefined),
+  postponed: v.fallback(v.optional(v.array(storedWait)), undefined),
 })
 
 export interface StateStore {

@@ -68,8 +68,6 @@ export interface Watcher {
   /** What the coordinator took and no slot was free for, and all that it was shown. */
   queue: Taken[]
   shown: Set<number>
-  /** What it said has to wait: the text at the time, and until when. */
-  postponed: Map<number, Wait & { text: string; reason: string }>
 
   jobs: Set<Job>
   /** Results that the loop has not acted on yet. */
@@ -109,7 +107,6 @@ export function createWatcher(
     unchecked: 0,
     queue: [],
     shown: new Set(),
-    postponed: new Map(),
     jobs: new Set(),
     finished: [],
     tried: new Set(),

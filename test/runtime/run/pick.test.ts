@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { formatState, parseState } from '../../../src/runtime/watch/state'
 import { HOUR } from '../../../src/text/duration'
 import { AGENTS, filesOf, repoWithAgent } from '../../support/agent'
 import { fixes, onFakes } from '../../support/fake-watch'
@@ -40,6 +41,11 @@ describe('a task with no clear owner', () => {
     const { code, stderr } = await project.squad('run', 'Something is off')
     expect([code, callsOf(agent)]).toEqual([0, ['select coordinator', `work ${owner}`]])
     expect(stderr).toContain(`named no member who can do it, so ${owner} takes it`)
+  })
+
+  test.each(['Sure: {"agent":"qa"}', 'qa'])('takes %s for an answer', async answer => {
+    const { project } = await selecting(`console.log(${JSON.stringify(answer)})`)
+    expect((await project.json('run', 'Something is off')).agent).toBe('qa')
   })
 
   test('costs no pick if the fit is clear or a person has chosen', async () => {
@@ -137,8 +143,12 @@ describe('an issue with no clear owner', () => {
     const made = world(() => answers.shift(), { defaultAgent: 'dev' }, { selection: 'coordinator' })
     made.forge.file('One')
     made.forge.file('Two')
-    const { round, log } = made.start()
-    for (let turn = 0; turn < 3; turn++) await round()
+    const { log, ...first } = made.start()
+    await first.round()
+    // As under cron, where only the stored state is left.
+    const { round, watcher } = made.start(first.machine)
+    watcher.state = parseState(formatState(first.watcher.state), 'state')
+    for (let turn = 0; turn < 2; turn++) await round()
     expect([made.calls(), made.forge.issues[1].comments]).toEqual([['select coordinator', 'work dev'], []])
     expect(log.join('\n')).toContain('It builds on #1.')
 
