@@ -14,6 +14,14 @@ const MOVED = {
  */
 const APART = ['test/simulation/watch.test.ts', 'test/**/{types,docs,compatibility}.test.ts']
 
+/** Files that start hundreds of processes. `npm run test:long` runs them, so that `npm test` stays a matter of minutes. */
+const LONG = [
+  'test/hosts/copilot-chat.test.ts',
+  'test/runtime/run/{git-use,own-change}.test.ts',
+  'test/runtime/watch/{crash,follow-up}.test.ts',
+  'test/fuzz.test.ts',
+]
+
 export default defineConfig({
   resolve: {
     alias: Object.entries(MOVED).map(([from, to]) => ({ find: `../../src/${from}`, replacement: `/src/${to}` })),
@@ -30,7 +38,11 @@ export default defineConfig({
     testTimeout: 120_000,
     projects: [
       // Files share their modules, so that the source is not loaded anew for each.
-      { extends: true, test: { name: 'main', include: ['test/**/*.test.ts'], exclude: APART, isolate: false } },
+      {
+        extends: true,
+        test: { name: 'main', include: ['test/**/*.test.ts'], exclude: [...APART, ...LONG], isolate: false },
+      },
+      { extends: true, test: { name: 'long', include: LONG, isolate: false } },
       { extends: true, test: { name: 'apart', include: APART } },
     ],
     expect: { poll: { timeout: 60_000, interval: 50 } },
