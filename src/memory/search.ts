@@ -1,4 +1,4 @@
-import { ASCII, ENDINGS, stem, STOP_WORDS, toWords, unique } from '../text'
+import { ASCII, broadStem, ENDINGS, STOP_WORDS, toWords, unique } from '../text'
 
 export interface Query {
   /** The stems of its words. */
@@ -31,7 +31,7 @@ export function parseQuery(title: string, body: string = ''): Query {
   const stems = (text: string): string[] =>
     words(text)
       .filter(word => !STOP_WORDS.has(word))
-      .map(stem)
+      .map(broadStem)
   const parts = stems(`${title}\n${body}`.slice(0, MAX_QUERY_CHARS).replace(new RegExp(HUMP, 'g'), ' '))
   const telling = unique([...stems(title), ...stems(body), ...parts])
   const terms = (telling.length > 0 ? telling : unique(words(title))).slice(0, MAX_TERMS)

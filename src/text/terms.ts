@@ -8,17 +8,20 @@ export const STOP_WORDS = new Set(
 
 export const ASCII = /^[ -~]*$/
 
-/** A pattern for what `stem` takes off. */
+/** A pattern for what `broadStem` takes off. */
 export const ENDINGS = '[bdglmnprt]?ers?|ors?|e?ments?|ations?|ly|[bdglmnprt]?(?:ing|ed)|ies|ied|ions?|es|[esy]'
 
 /** `retries`, `retried` and `retry` all give `retr`. */
 export function stem(word: string): string {
   if (!ASCII.test(word)) return foreignStem(word)
-  const derived = /^([a-z]{5,}?)(?:ers?|ors?|e?ments?|ations?|ly)$/.exec(word)?.[1]
-  if (derived) return derived
   const base = /^([a-z]{4,}?)(?:ing|ies|ied|ions?|ed|es|(?<!s)s|[ey])$|^([a-z]{2}[a-rt-z])s$/.exec(word)
   const root = base?.[1] ?? base?.[2] ?? word
   return /(?:ing|ed)$/.test(word) && root !== word ? root.replace(/([bdgmnprt])\1$/, '$1') : root
+}
+
+/** For a search, where `deployment` should find `deployer`. It would blur what tells members apart. */
+export function broadStem(word: string): string {
+  return /^([a-z]{5,}?)(?:ers?|ors?|e?ments?|ations?|ly)$/.exec(word)?.[1] ?? stem(word)
 }
 
 /** Without the last letters, where most languages inflect. `search` and `countTerm` let anything follow such a stem. */
