@@ -18,7 +18,7 @@ const APART = ['test/simulation/watch.test.ts', 'test/**/{types,docs,compatibili
 const LONG = [
   'test/hosts/copilot-chat.test.ts',
   'test/runtime/run/{git-use,own-change}.test.ts',
-  'test/runtime/watch/{crash,follow-up}.test.ts',
+  'test/runtime/watch/{crash,delivery,dispatch,follow-up}.test.ts',
   'test/fuzz.test.ts',
 ]
 
