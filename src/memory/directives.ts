@@ -69,11 +69,16 @@ export function groupBounds(entries: readonly Entry[]): Entry[] {
 
 function isDirective({ title, text }: Entry): boolean {
   if (/directive/i.test(title)) return NAMED.test(undated(title)) || FROM_USER.test(text.slice(0, 2000))
-  return VIA.test(text.slice(0, 400)) && ASKED.test(readField(text, 'why') ?? '')
+  // Only the signature counts: an issue's author can put those words anywhere else. The first test is the quick one.
+  return VIA.test(text.slice(0, 400)) && VIA.test(authorOf(text) ?? '') && ASKED.test(readField(text, 'why') ?? '')
+}
+
+function authorOf(text: string): string | undefined {
+  return readField(text, 'by') ?? readField(text, 'author')
 }
 
 function couldBeUsers({ text }: Entry): boolean {
-  const author = readField(text, 'by') ?? readField(text, 'author')
+  const author = authorOf(text)
   return author === undefined || FROM_USER.test(author)
 }
 
