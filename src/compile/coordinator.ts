@@ -69,11 +69,7 @@ export function coordinatorPrompt(squad: Squad, { spawning, cloudAgent }: HostAd
     `You coordinate the team ${plain(squad.team.name)}. ${prompts.COORDINATOR_ROLE}`,
     section('Project', fit(describeProject(squad), ROOM.project, `See "Project Context" in \`${PATHS.team}\`.`)),
     section('Team memory', prompts.coordinatorMemory(writerFor(squad))),
-    section(
-      'Roster',
-      DESCRIPTION_CHARS.map(chars => roster(squad, chars)).find(text => text.length <= ROOM.roster) ??
-        `The roster is long: search \`${PATHS.team}\` for a member and its agent, and its charter for its model.`,
-    ),
+    section('Roster', fittingRoster(squad)),
     section(
       'Routing',
       prompts.ROUTING_ORDER,
@@ -100,6 +96,14 @@ function fit(text: string, room: number, pointer: string): string {
 function writerFor(squad: Squad): string | undefined {
   if (!squad.coordinator.delegateOnly) return undefined
   return findScribe(squad) ? '`scribe`' : 'a member'
+}
+
+function fittingRoster(squad: Squad): string {
+  for (const chars of DESCRIPTION_CHARS) {
+    const text = roster(squad, chars)
+    if (text.length <= ROOM.roster) return text
+  }
+  return `The roster is long: search \`${PATHS.team}\` for a member and its agent, and its charter for its model.`
 }
 
 function roster({ agents, humans }: Squad, descriptionChars: number): string {

@@ -28,6 +28,8 @@ export interface BriefOptions {
   squad: Squad
   agent: Agent
   task: Task
+  /** The team's decisions, for a caller that has read them already. */
+  decided?: readonly Memory[]
   /** What skills are matched with, if that is not the task. */
   skillsFor?: Task
   /** False leaves out the charter and the project context, for a host that has them from the agent's file. */
@@ -76,7 +78,8 @@ export function buildBrief(options: BriefOptions): Brief {
   const { root, squad, agent, task } = options
   const { contextChars } = squad.memory
   const { scrubPii } = squad.hooks
-  const [decided, learned, known] = [readDecisions(root), readHistory(root, squad, agent), readSkills(root, squad)]
+  const decided = options.decided ?? readDecisions(root)
+  const [learned, known] = [readHistory(root, squad, agent), readSkills(root, squad)]
   const knowledge = sizeOf([...decided, ...learned, ...known.map(({ content }) => ({ text: content }))])
   const { text: stable, rules, room } = stablePart(options, decided, knowledge && knowledge + 3 * MIN_PART_CHARS)
 

@@ -2,6 +2,7 @@ import { bullets, clip, code, oneLine, paragraphs, plain } from '../text'
 import type { Agent, Squad } from './squad'
 
 const PURPOSE = /^(?:[-*] )?\*\*(?:expertise|scope|focus|I handle):?\*\*:?(.+)/im
+const FIRST_PROSE = /^(?:> )?(\p{L}.*)/mu
 
 /** Who an agent is: the same text in its charter file, its agent file and its brief. */
 export function describeAgent(agent: Agent): string {
@@ -30,8 +31,8 @@ export function describeProfile(agent: Agent): string {
 /** What an agent is for. If the config does not say, then the line of its charter that does, or else the first. */
 export function purposeOf({ description, expertise, capabilities, charter = '' }: Agent): string {
   const skills = [...expertise, ...capabilities.map(({ name }) => name)].join(', ')
-  const fromCharter = PURPOSE.exec(charter)?.[1] ?? /^(?:> )?(\p{L}.*)/mu.exec(charter)?.[1]
-  return oneLine([description, skills].filter(Boolean).join('; ') || (fromCharter ?? ''))
+  const stated = [description, skills].filter(Boolean).join('; ')
+  return oneLine(stated || ((PURPOSE.exec(charter) ?? FIRST_PROSE.exec(charter))?.[1] ?? ''))
 }
 
 /** One line by which to choose an agent. */

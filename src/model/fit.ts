@@ -21,6 +21,7 @@ type Staff = Pick<Squad, 'agents' | 'routing'>
 
 interface Profile {
   agent: Agent
+  headStart: number
   use(term: string): Use
 }
 
@@ -70,10 +71,10 @@ export function rankFits(squad: Staff, task: Task, records?: Records): Fit[] {
     return { word, points, average: sumOf(points) / team.length }
   })
   return team
-    .map(({ agent }, index): Fit => {
+    .map(({ agent, headStart }, index): Fit => {
       const own = votes.map(({ word, points, average }) => ({ word, points: points[index] ?? 0, average }))
       const telling = own.filter(({ points, average }) => points > 1.1 * average).sort((a, b) => b.points - a.points)
-      const score = sumOf(own.map(({ points }) => points)) + (isDeveloper(agent.role) ? DEVELOPER : 0)
+      const score = sumOf(own.map(({ points }) => points)) + headStart
       const words = telling.slice(0, SHOWN_WORDS).map(({ word }) => word)
       return { agent: agent.id, score: Math.round(score * 100) / 100, words }
     })
@@ -121,7 +122,7 @@ function profileTeam(squad: Staff, records?: Records): Profile[] {
       known.set(term, found)
       return found
     }
-    return { agent, use }
+    return { agent, headStart: isDeveloper(role) ? DEVELOPER : 0, use }
   })
 }
 

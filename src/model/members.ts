@@ -102,5 +102,9 @@ export function findDoer(squad: Roster, reference: string): Agent | undefined {
 
 /** The active agents that the team declared, without Scribe and Ralph. */
 export function workers({ agents }: Pick<Squad, 'agents'>): Agent[] {
-  return agents.filter(agent => agent.status === 'active' && !isBuiltIn(agent.id))
+  return agents.filter(isWorker)
+}
+
+export function isWorker({ id, status }: Agent): boolean {
+  return status === 'active' && !isBuiltIn(id)
 }

@@ -15,13 +15,15 @@ const BEFORE = String.raw`(?:(?:${AND}|${WITH})${LEAD_UP}|\bsee(?: the)?|\[[ x]\
 /** "In checkout, tests are flaky" says something about them. */
 const STATEMENT = String.raw`(?! (?:is|are|fail\w{0,4}|breaks?)\b)`
 
+const START = /test|cov|e2e|doc|readme|change|release/i
 const ASIDE = new RegExp(
-  String.raw`\b(?=test|cov|e2e|doc|readme|change|release)(?<=${BEFORE})(?:test|testing|coverage|e2e|doc|documentation|readme|changelog|release note)s?\b${STATEMENT}`,
+  String.raw`\b(?=${START.source})(?<=${BEFORE})(?:test|testing|coverage|e2e|doc|documentation|readme|changelog|release note)s?\b${STATEMENT}`,
   'gi',
 )
 
 export function withoutAsides(text: string): string {
-  return text.replace(ASIDE, ' ')
+  // `ASIDE` takes milliseconds to compile, and most tasks have none of its words.
+  return START.test(text) ? text.replace(ASIDE, ' ') : text
 }
 
 /** For a rule: finds one of these `|`-separated words, singular or plural, where it is no aside. */

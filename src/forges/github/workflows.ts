@@ -57,8 +57,8 @@ export function compileWorkflows(squad: Squad): CompiledFile[] {
 /** The comment beside a pin is how people and Dependabot know its version. */
 function toYaml(workflow: Data): string {
   return Object.entries(PINS).reduce(
-    (yaml, [name, { commit, version }]) =>
-      yaml.replaceAll(`- uses: ${name}@${commit}\n`, `- uses: ${name}@${commit} # ${version}\n`),
+    (text, [name, { commit, version }]) =>
+      text.replaceAll(`- uses: ${name}@${commit}\n`, `- uses: ${name}@${commit} # ${version}\n`),
     yaml.dump(workflow, { lineWidth: -1, noRefs: true, skipInvalid: true, noCompatMode: true }),
   )
 }

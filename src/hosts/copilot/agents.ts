@@ -5,6 +5,7 @@ import type { Names } from '../../compile/target'
 import {
   COORDINATOR_NAME,
   isPlainScribe,
+  isWorker,
   pinnedModel,
   SCRIBE_TOOLS,
   TOOL_ALIASES,
@@ -52,7 +53,7 @@ function coordinatorFrontmatter(squad: Squad): string {
       tools: squad.coordinator.delegateOnly ? ['read', 'search', 'agent'] : undefined,
       // A member that spawned the coordinator would start the whole team again.
       'disable-model-invocation': true,
-      hooks: agentHooks(squad, COORDINATOR_NAME),
+      hooks: agentHooks(squad, 'coordinator'),
     },
     notice(squad),
   )
@@ -78,7 +79,7 @@ function memberFrontmatter(squad: Squad, agent: Agent): string {
       'mcp-servers': servers.length > 0 ? agent.mcpServers : undefined,
       // Without this, a sub-agent gets no AGENTS.md or copilot-instructions.md.
       'include-custom-instructions': true,
-      hooks: agentHooks(squad, agent.copilotName),
+      hooks: isWorker(agent) ? agentHooks(squad, agent.id) : undefined,
     },
     notice(squad),
   )

@@ -1,5 +1,5 @@
 import { COORDINATOR_NAME, workers, type CompiledFile, type Squad } from '../../model'
-import { formatJson, own, type Data } from '../../text'
+import { formatJson, type Data } from '../../text'
 import { memoryScript } from '../memory-script'
 
 // The repository's hook is told which sub-agent is at work, but not which agent the user has chosen. So each agent's file
@@ -43,10 +43,9 @@ export function compileMemoryHook(squad: Squad): CompiledFile[] {
   ]
 }
 
-/** The `hooks` of an agent's file. */
-export function agentHooks(squad: Squad, name: string): Data | undefined {
-  const id = squad.hooks.memory ? own(briefed(squad), name) : undefined
-  if (!id) return undefined
+/** The `hooks` in the file of a worker, or of the coordinator. */
+export function agentHooks(squad: Squad, id: string): Data | undefined {
+  if (!squad.hooks.memory) return undefined
   return hooksFor(['userPromptSubmitted', 'preCompact', ...(id === 'coordinator' ? ['agentStop' as const] : [])], id)
 }
 

@@ -1,7 +1,7 @@
 import { buildBrief } from '../../memory/brief'
 import { rankEntries } from '../../memory/rank'
 import { readDecisions, readHistory, type Memory } from '../../memory/read'
-import { standingRules } from '../../memory/rules'
+import { rulesShare, writeRules } from '../../memory/rules'
 import { findTerms, parseQuery } from '../../memory/search'
 import { digest } from '../../memory/select'
 import { fingerprint } from '../../memory/store'
@@ -34,18 +34,19 @@ const RULES_MARK = /(?<=^rules )\w+$/gm
 export function briefing(occasion: Occasion): { context: string; known: string } {
   const { root, squad, agent, task, told, isFiling } = occasion
   const isCoordinator = agent.id === 'coordinator'
-  const rules = standingRules(root, squad)
+  const decided = readDecisions(root)
+  const rules = writeRules(decided, rulesShare(squad), squad.hooks).text
   const mark = fingerprint(Buffer.from(rules))
   const changed = rules
     ? `The rules have changed. Only these hold now.\n\n${rules}`
     : 'No standing rule holds any more.'
   const context =
     !told && !isCoordinator
-      ? paragraphs(OPENING, buildBrief({ root, squad, agent, task, identity: false }).text)
+      ? paragraphs(OPENING, buildBrief({ root, squad, agent, task, decided, identity: false }).text)
       : paragraphs(
           !told && (isFiling ? `${OPENING} ${FILING}` : OPENING),
           told ? told.match(RULES_MARK)?.at(-1) !== mark && changed : rules,
-          section('Decisions that may bear on this', news(readDecisions(root), occasion)),
+          section('Decisions that may bear on this', news(decided, occasion)),
           !isCoordinator && section('From your history', news(readHistory(root, squad, agent), occasion)),
         )
   return { context, known: context && `\n${context}\nrules ${mark}\n` }
