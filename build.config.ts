@@ -7,18 +7,41 @@ import { defineBuildConfig } from 'unbuild'
 
 const PUBLIC = ['index', 'api', 'presets/library', 'presets/minimal', 'presets/web-app']
 
-const JITI = '\0jiti'
-
-/** By library, the one export that we use: a function, a class, or an object of them. */
+/** By library, the exports that we or c12 use: each a function, a class, or an object of them. */
 const ON_FIRST_USE = new Map([
-  ['@babel/parser', 'parse'],
-  ['croner', 'Cron'],
-  ['js-yaml', 'default'],
-  ['picomatch', 'default'],
-  ['string-width', 'default'],
-  ['sucrase', 'transform'],
-  ['undici', 'EnvHttpProxyAgent'],
+  ['@babel/parser', ['parse']],
+  ['croner', ['Cron']],
+  ['dotenv', ['parse']],
+  ['js-yaml', ['default']],
+  ['picomatch', ['default']],
+  ['rc9', ['read', 'readUser']],
+  ['string-width', ['default']],
+  ['sucrase', ['transform']],
+  ['undici', ['EnvHttpProxyAgent']],
 ])
+
+/** A chunk that gets jiti and Node's own modules by `require`. Rollup writes each import on one line. */
+function asRequires(code: string): string | null {
+  const required = code.replace(/^import (?:(.+) from )?'(jiti|node:.+)';$/gm, (_, names: string = '', id: string) =>
+    (names.match(/\{.*\}|\w[\w$]*(?=,|$)/g) ?? [])
+      .map(name => `const ${name.replaceAll(' as ', ': ')} = __require('${id}');`)
+      .join(' '),
+  )
+  const preamble = `import { createRequire as __createRequire } from 'node:module'; const __require = __createRequire(import.meta.url);`
+  return required === code ? null : required.replace(/^(?:#!.*\n)?/, `$&${preamble}\n`)
+}
+
+/**
+ * Each file costs Node about a millisecond to load, so what every command needs is kept in a few. A chunk also takes what
+ * its modules import, unless that has a chunk of its own, as the Markdown parser behind `untrusted` has.
+ */
+const CHUNKS = {
+  untrusted: /src\/text\/untrusted\.ts$/,
+  base: /src\/(?:(?:text|model)\/(?!index).+|presets\/(?:common|charters)|config\/(?:define|problems|load\/cache))\.ts$/,
+  command: /src\/cli\/(?:command|failure)\.ts$/,
+  load: /src\/(?:project\/load|app\/wiring\/request)\.ts$/,
+  records: /src\/memory\/(?:records|skills)\.ts$/,
+}
 
 /** A library with its dependencies as CommonJS, under their licences. */
 function asOneFile(library: string): string {
@@ -79,8 +102,11 @@ export default defineBuildConfig({
     resolve: { exportConditions: ['node', 'production'] },
     esbuild: { target: 'node20' },
     // Hoisting saves round trips in a browser. Here it only makes Node resolve each chunk many times.
-    // Each file costs Node half a millisecond to load, so small chunks are merged.
-    output: { hoistTransitiveImports: false, experimentalMinChunkSize: 8000 },
+    output: {
+      hoistTransitiveImports: false,
+      experimentalMinChunkSize: 8000,
+      manualChunks: id => Object.entries(CHUNKS).find(([, files]) => files.test(id.replaceAll('\\', '/')))?.[0],
+    },
   },
   hooks: {
     'rollup:options'(_context, options) {
@@ -89,23 +115,19 @@ export default defineBuildConfig({
       // Rollup offers no plugin an import that is external.
       const { external } = options
       options.external = (id, ...rest) =>
-        id !== 'jiti' && !ON_FIRST_USE.has(id) && typeof external === 'function' && external(id, ...rest)
+        !ON_FIRST_USE.has(id) && typeof external === 'function' && external(id, ...rest)
       options.plugins.unshift({
-        // `require` loads jiti several times faster than `import`, which scans it for named exports.
-        name: 'require-jiti',
-        resolveId: id => (id === 'jiti' ? JITI : undefined),
-        load: id =>
-          id === JITI
-            ? `import { createRequire } from 'node:module'\nexport const { createJiti } = createRequire(import.meta.url)('jiti')`
-            : undefined,
+        // `import` scans jiti for named exports, and makes each of Node's modules load the parts that it had put off.
+        name: 'require',
+        renderChunk: asRequires,
       })
       options.plugins.unshift({
         // Few commands need these, and their callers cannot wait for an `import()`. undici also needs CommonJS's `require`.
         name: 'require-on-first-use',
         resolveId: id => (ON_FIRST_USE.has(id) ? `\0${id}` : undefined),
         load(id) {
-          const [library, name] = [id.slice(1), ON_FIRST_USE.get(id.slice(1))]
-          if (!name) return undefined
+          const [library, names] = [id.slice(1), ON_FIRST_USE.get(id.slice(1))]
+          if (!names) return undefined
           const file = this.emitFile({
             type: 'asset',
             fileName: `chunks/${library.replace(/\W/g, '')}.cjs`,
@@ -114,16 +136,16 @@ export default defineBuildConfig({
           return `import { createRequire } from 'node:module'
             import { fileURLToPath } from 'node:url'
             let library
-            function load() {
+            function load(name) {
               library ??= createRequire(import.meta.url)(fileURLToPath(import.meta.ROLLUP_FILE_URL_${file}))
-              return library.${name} ?? library
+              return library[name] ?? library
             }
-            const standIn = /* @__PURE__ */ new Proxy(function () {}, {
-              get: (_, key) => load()[key],
-              apply: (_, self, args) => load()(...args),
-              construct: (_, args) => new (load())(...args),
+            const standIn = name => new Proxy(function () {}, {
+              get: (_, key) => load(name)[key],
+              apply: (_, self, args) => load(name)(...args),
+              construct: (_, args) => new (load(name))(...args),
             })
-            export { standIn as ${name} }`
+            ${names.map(name => `const $${name} = /* @__PURE__ */ standIn('${name}'); export { $${name} as ${name} }`).join('\n')}`
         },
       })
       options.logLevel = 'warn'

@@ -33,6 +33,9 @@ const TRADE_WORDS: Record<RoleKind, string> = {
     'api endpoint server service backend database db sql schema migration query cache queue auth webhook storage',
 }
 
+/** Routing asks about each member several times for every task. */
+const kinds = new Map<string, RoleKind | undefined>()
+
 export function tradeWords(role: string): string {
   const kind = roleKind(role)
   return kind ? TRADE_WORDS[kind] : ''
@@ -46,6 +49,9 @@ export function isDeveloper(role: string): boolean {
 
 /** The kind of work that a role in the user's own words stands for. */
 export function roleKind(role: string): RoleKind | undefined {
+  if (kinds.has(role)) return kinds.get(role)
   const words = toWords(role)
-  return (Object.keys(ROLE_WORDS) as RoleKind[]).find(kind => findPhrase(ROLE_WORDS[kind], words))
+  const found = (Object.keys(ROLE_WORDS) as RoleKind[]).find(kind => findPhrase(ROLE_WORDS[kind], words))
+  kinds.set(role, found)
+  return found
 }
