@@ -105,7 +105,8 @@ export default defineBuildConfig({
     output: {
       hoistTransitiveImports: false,
       experimentalMinChunkSize: 8000,
-      manualChunks: id => Object.entries(CHUNKS).find(([, files]) => files.test(id.replaceAll('\\', '/')))?.[0],
+      manualChunks: (id: string) =>
+        Object.entries(CHUNKS).find(([, files]) => files.test(id.replaceAll('\\', '/')))?.[0],
     },
   },
   hooks: {
