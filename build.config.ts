@@ -20,12 +20,22 @@ const ON_FIRST_USE = new Map([
   ['undici', ['EnvHttpProxyAgent']],
 ])
 
+/** The config's thread replaces these to see what is read, so they are looked up at each call, as an import would be. */
+const TRACED = /^read(?:File|dir)(?:Sync)?$/
+
+function asRequire(names: string, id: string): string {
+  const module = `__require('${id}')`
+  if (!names.startsWith('{')) return `const ${names} = ${module};`
+  const bindings = [...names.matchAll(/([\w$]+)(?: as ([\w$]+))?/g)].map(([, name = '', local = name]) =>
+    TRACED.test(name) ? `${local} = (m => (...args) => m.${name}(...args))(${module})` : `${local} = ${module}.${name}`,
+  )
+  return `const ${bindings.join(', ')};`
+}
+
 /** A chunk that gets jiti and Node's own modules by `require`. Rollup writes each import on one line. */
 function asRequires(code: string): string | null {
   const required = code.replace(/^import (?:(.+) from )?'(jiti|node:.+)';$/gm, (_, names: string = '', id: string) =>
-    (names.match(/\{.*\}|\w[\w$]*(?=,|$)/g) ?? [])
-      .map(name => `const ${name.replaceAll(' as ', ': ')} = __require('${id}');`)
-      .join(' '),
+    (names.match(/\{.*\}|\w[\w$]*(?=,|$)/g) ?? []).map(part => asRequire(part, id)).join(' '),
   )
   const preamble = `import { createRequire as __createRequire } from 'node:module'; const __require = __createRequire(import.meta.url);`
   return required === code ? null : required.replace(/^(?:#!.*\n)?/, `$&${preamble}\n`)
