@@ -1,4 +1,6 @@
 import type { Pull } from '../runtime/forge'
+import { previewPlan } from '../runtime/issue/attempt'
+import { decideStep } from '../runtime/issue/facts'
 import { goesToFleet, withNewestLabelFirst } from '../runtime/issue/labels'
 import { hasFailed, hasSucceeded, skipped, type Result } from '../runtime/issue/result'
 import { workIssues } from '../runtime/issue/work'
@@ -7,8 +9,8 @@ import { publishMemory } from '../runtime/ledger/memory-branch'
 import { trimLedger } from '../runtime/ledger/retention'
 import { isOverBudget } from '../runtime/watch/budget'
 import { explain, SquadError, UsageError } from '../text'
-import { ensureModel, staffTask, type TaskRequest } from './run'
-import { summarizeSession, worktreeOf, type SessionSummary } from './session-summary'
+import { ensureFlags, ensureTeamWork, staffTask, type TaskRequest } from './run'
+import { summarizeSession, type SessionSummary } from './session-summary'
 import { connect } from './wiring/connect'
 import { listenerOf } from './wiring/request'
 import { useTeam } from './wiring/runtime'
@@ -26,10 +28,11 @@ export interface IssueRequest extends TaskRequest {
 /** Does one issue, as watch would. */
 export async function runIssue(
   request: IssueRequest,
-): Promise<IssueSummary & { ok: boolean; detail: Result & { worktree?: string } }> {
-  const { signal, model, unattended } = request
+): Promise<IssueSummary & { ok: boolean; detail: Result & { session?: SessionSummary } }> {
+  const { signal, model, unattended, dryRun } = request
   const emit = listenerOf(request)
-  ensureModel(model)
+  ensureFlags(request)
+  if (dryRun && unattended) throw new UsageError('--dry-run and --unattended cannot be used together.')
   const number = Number(/^#?([1-9]\d{0,8})$/.exec(request.issue)?.[1])
   if (!number) throw new UsageError(`--issue cannot be "${request.issue}".`, "Give the issue's number.")
   const team = await useTeam(request)
@@ -42,23 +45,32 @@ export async function runIssue(
       'Check the number. A pull request is no issue.',
     )
 
+  const waives = { quietPeriod: true, label: !unattended, brokenBase: !unattended }
+  const asked = { signal, agent, team: request.team, modelOverride: model, waives }
+  const preview = async (): Promise<Result> => {
+    const asIfNew = { record: { attempts: 0, runs: [] }, inherited: false, unsettled: null }
+    const labelled = await withNewestLabelFirst(runtime.forge.issues, issue)
+    const { step } = await decideStep(runtime, { ...asIfNew, order: asked, issue: labelled })
+    if (step.do !== 'start') return skipped(number, 'reason' in step ? step.reason : 'no run would start on it')
+    ensureTeamWork(step.route)
+    return previewPlan(runtime, step, asked)
+  }
   const take = async (): Promise<Result> => {
     const tidyOnly = unattended && isOverBudget(runtime, await readRecords(runtime))
     const research = unattended && goesToFleet(team.squad, await withNewestLabelFirst(runtime.forge.issues, issue))
-    const waives = { quietPeriod: true, label: !unattended }
     const claim = await claimIssue(runtime, number)
-    const order = { signal, agent, modelOverride: model, waives, tidyOnly, research }
+    const order = { ...asked, tidyOnly, research }
     const [result] = claim ? await workIssues(runtime, [claim], order) : []
     return result ?? skipped(number, 'another watcher has claimed it')
   }
   emit({ type: 'work-began' })
-  let result = await take()
+  let result = await (dryRun ? preview() : take())
   // A review that came during a revision found the issue claimed, and no later event will bring it up.
   if (unattended && result.run?.answers && (result.status === 'delivered' || result.status === 'skipped')) {
     const next = await take()
     if (next.status !== 'skipped' || next.run) result = next
   }
-  if (result.run && !signal.aborted)
+  if (result.run && !signal.aborted && !dryRun)
     await publishMemory(runtime).catch((error: unknown) =>
       emit({ type: 'memory-pull-stale', error: explain(error), willRetry: false }),
     )
@@ -67,8 +79,8 @@ export async function runIssue(
 
   // Under a scheduler, an issue that someone else has taken, or that an agent declines, is no failure.
   const ok = unattended ? !hasFailed(result) && result.status !== 'cancelled' : hasSucceeded(result)
-  const worktree = result.run && worktreeOf(result.run, runtime.repository)
-  return { ok, ...summarizeResult(result), detail: { ...result, worktree } }
+  const session = result.run && summarizeSession(result.run, runtime.repository)
+  return { ok, ...summarizeResult(result), detail: { ...result, session } }
 }
 
 export function summarizeResult({ run, pull, issue, status, reason }: Result): IssueSummary {

@@ -14,8 +14,10 @@ import {
   type Squad,
   type Task,
 } from '../model'
+import { followBase } from '../runtime/plan/progress'
 import type { Runtime } from '../runtime/ports'
-import { createRun, findUnfinished, keyOfTask, performRun, reopenRun } from '../runtime/run/run'
+import { findUnfinished, reopenRun } from '../runtime/run/reopen'
+import { createRun, keyOfTask, performRun } from '../runtime/run/run'
 import type { Run } from '../runtime/session/session'
 import { findRuns, statusOf } from '../runtime/session/store'
 import { idsOf, SquadError, suggest, UsageError } from '../text'
@@ -29,24 +31,28 @@ export interface TaskRequest extends LongRequest, RunFlags {
   agent?: string
   /** A model or tier for the work. */
   model?: string
+  /** Have it planned, and done by several members. */
+  team?: boolean
+  /** For team work: show the plan, and stop. */
+  dryRun?: boolean
 }
 
-/** Has an agent do one task, on a branch. If the same task was cut short, that run goes on. */
+type Carrying = LongRequest & Pick<TaskRequest, 'dryRun'>
+
+/** Has an agent or the team do one task, on a branch. If the same task was cut short, that run goes on. */
 export async function runTask(request: TaskRequest & { task: string }): Promise<SessionResult> {
-  const { model } = request
+  const { model, dryRun } = request
   const emit = listenerOf(request)
-  ensureModel(model)
+  ensureFlags(request)
   const team = await useTeam(request)
-  const task = readTask(request.task)
-  const { agents, tier, reason, sure, fits } = staffTask(
-    team.squad,
-    task,
-    request.agent,
-    recordsIn(team.root, team.squad),
-  )
+  const task = { ...readTask(request.task), ...(request.team && { team: true }) }
+  const route = staffTask(team.squad, task, request.agent, recordsIn(team.root, team.squad))
+  const { agents, tier, reason, sure, fits } = route
+  if (dryRun) ensureTeamWork(route)
   const runtime = await createRuntime(team, emit, true)
   // The best fit can change with the histories, and the same task has to find its run again.
-  const key = keyOfTask(task, fits ? 'best-fit' : agents[0])
+  const into = team.squad.run.base
+  const key = keyOfTask(task, [route.team ? 'team work' : fits ? 'best-fit' : agents[0], into ?? []].flat().join('\n'))
 
   const twin = findRuns(team.root, key).find(run => statusOf(run) === 'running')
   if (twin)
@@ -54,30 +60,67 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
       `This task is being worked on already, by process ${twin.owner.pid}.`,
       `See \`squad sessions show ${twin.id}\`.`,
     )
+  const base = await runtime.repository.head(into)
   const unfinished = findUnfinished(team.root, key)
-  if (unfinished) {
-    emit({ type: 'task-continued', session: unfinished.id })
+  // The plan of a dry run is the one that is carried out, if nothing has moved since.
+  const isOutdated = unfinished?.ending?.outcome === 'planned' && (dryRun || unfinished.base !== base)
+  if (unfinished && !isOutdated) {
+    if (dryRun && unfinished.stage !== 'plan') return { ...resultOf(runtime, unfinished), ok: true }
+    emit({ type: 'task-continued', session: unfinished.id, wasPlanned: unfinished.ending?.outcome === 'planned' })
     unfinished.modelOverride = model ?? unfinished.modelOverride
-    return perform(runtime, await reopenRun(runtime, unfinished), request)
+    return resume(runtime, unfinished, request)
   }
 
-  const base = await runtime.repository.head()
   emit({ type: 'task-assigned', agent: agents[0], name: memberFinder(team.squad)(agents[0])?.name, reason, sure })
-  if (askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
+  if (!into && askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
     emit({ type: 'checkout-dirty' })
   const { timeoutMs: _timeout, ...overrides } = runOverrides(request)
   const pick = sure ? undefined : 'due'
-  const run = createRun(runtime, { task, agents, pick, tier, base, key, modelOverride: model, overrides })
+  const run = createRun(runtime, {
+    task,
+    agents,
+    pick,
+    tier,
+    team: route.team,
+    base,
+    into,
+    key,
+    modelOverride: model,
+    overrides,
+  })
   return perform(runtime, run, request)
 }
 
-export async function perform(runtime: Runtime, run: Run, { signal, onEvent }: LongRequest): Promise<SessionResult> {
-  onEvent?.({ type: 'work-began' })
-  const { outcome } = await performRun(runtime, run, signal)
-  return { ok: outcome === 'done', ...summarizeSession(run, runtime.repository), detail: run }
+export async function resume(
+  runtime: Runtime,
+  run: Run,
+  request: Carrying & { message?: string },
+): Promise<SessionResult> {
+  await reopenRun(runtime, run, request.message)
+  // What a person did for their step is on the base by now.
+  if (run.plan?.steps.some(({ state }) => state === 'asked'))
+    await followBase(runtime, run, await runtime.repository.head(run.into))
+  return perform(runtime, run, request)
 }
 
-export function ensureModel(model: string | undefined): void {
+async function perform(runtime: Runtime, run: Run, { signal, onEvent, dryRun }: Carrying): Promise<SessionResult> {
+  onEvent?.({ type: 'work-began' })
+  await performRun(runtime, run, signal, { planOnly: dryRun })
+  return resultOf(runtime, run)
+}
+
+function resultOf({ repository }: Runtime, run: Run): SessionResult {
+  const ok = run.ending?.outcome === 'done' || run.ending?.outcome === 'planned'
+  return { ok, ...summarizeSession(run, repository), detail: run }
+}
+
+export function ensureTeamWork({ team }: Route): void {
+  if (!team)
+    throw new UsageError('--dry-run shows the plan of team work.', 'Add --team, or try `squad route "<task>"`.')
+}
+
+export function ensureFlags({ model, team, agent }: TaskRequest): void {
+  if (team && agent !== undefined) throw new UsageError('Give --team or --agent, not both.')
   const meant = model && misspeltTier(model)
   if (meant) throw new UsageError(`"${model}" is neither a tier nor a model id.`, `Did you mean "${meant}"?`)
 }
@@ -106,7 +149,7 @@ export function staffTask(
       : 'No rule matches this task, and routing.fallback is "ask"'
     throw new SquadError(`${who}.`, 'Choose an agent with --agent.')
   }
-  if (!canChangeFiles(agent)) {
+  if (!route.team && !canChangeFiles(agent)) {
     throw new SquadError(
       `${agent.id} has no tool that can change a file, so a run could not succeed.`,
       `Choose another agent with --agent, or ask this one in ${MAIN_HOST.name}.`,

@@ -1,6 +1,7 @@
+import { costOfStep, type Step } from '../runtime/plan/plan'
 import type { Repository } from '../runtime/ports'
 import { costOf, reportCost, type CostReport } from '../runtime/session/cost'
-import { isRun, type Call, type Run, type Session } from '../runtime/session/session'
+import { isRun, leftOutOf, type Call, type Run, type Session } from '../runtime/session/session'
 import { statusOf } from '../runtime/session/store'
 
 /** A session as `--json` shows it. `tokens` is null where no usage was reported. */
@@ -13,6 +14,8 @@ export interface SessionSummary
   reason?: string
   files?: string[]
   worktree?: string
+  /** For team work. A step has a `worktree` while that holds files which no commit does. */
+  steps?: (Omit<Step, 'work' | 'spent'> & CostReport & { worktree?: string })[]
   calls: (Omit<Call, 'tokens'> & { tokens: number | null })[]
   startedAt: string
   endedAt?: string
@@ -23,6 +26,7 @@ export type SessionResult = SessionSummary & { ok: boolean; detail: Session }
 export function summarizeSession(session: Session, repository?: Repository): SessionSummary {
   const { id, kind, title, agent, issue, summary, ending, startedAt, endedAt, calls } = session
   const run = isRun(session) ? session : undefined
+  const ignored = run && leftOutOf(run)
   return {
     id,
     kind,
@@ -35,9 +39,13 @@ export function summarizeSession(session: Session, repository?: Repository): Ses
     branch: run && (run.commit || run.changes.length > 0) ? run.branch : undefined,
     commit: run?.commit,
     files: run?.changes.map(({ path }) => path),
-    ignored: run?.ignored,
+    ignored: ignored?.length ? ignored : undefined,
     gates: run?.gates,
     worktree: worktreeOf(session, repository),
+    steps: run?.plan?.steps.map(step => {
+      const { work, spent: _spent, ...shown } = step
+      return { ...shown, worktree: work && worktreeOf(work, repository), ...reportCost(costOfStep(run, step)) }
+    }),
     ...reportCost(costOf(calls)),
     calls: calls.map(call => ({ ...call, tokens: call.tokens ?? null })),
     startedAt: new Date(startedAt).toISOString(),
@@ -45,7 +53,7 @@ export function summarizeSession(session: Session, repository?: Repository): Ses
   }
 }
 
-export function worktreeOf({ id }: Session, repository: Repository | undefined): string | undefined {
+function worktreeOf({ id }: Pick<Session, 'id'>, repository: Repository | undefined): string | undefined {
   const worktree = repository?.worktree(id)
   return worktree?.exists() ? worktree.root : undefined
 }

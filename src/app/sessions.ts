@@ -1,12 +1,12 @@
 import { openRepository } from '../adapters/git/repository'
 import { findConfig } from '../config/load/find'
 import { findGitRoot } from '../io/git'
-import { reopenRun } from '../runtime/run/run'
+import { applyRun, diffOf, discardRun } from '../runtime/run/steer'
 import { costOf, reportCost, type CostReport } from '../runtime/session/cost'
 import { isRun, type Run, type Session } from '../runtime/session/session'
 import { readSessions, statusOf } from '../runtime/session/store'
-import { byId, SquadError, unique } from '../text'
-import { perform } from './run'
+import { byId, SquadError, unique, UsageError } from '../text'
+import { resume } from './run'
 import { summarizeSession, type SessionResult, type SessionSummary } from './session-summary'
 import type { RunFlags } from './wiring/overrides'
 import { listenerOf, type AppRequest, type LongRequest } from './wiring/request'
@@ -18,6 +18,9 @@ export interface SessionList {
   /** By id, how an agent's runs have ended and what its calls have cost. */
   agents: Record<string, CostReport & { outcomes: Record<string, number> }>
 }
+
+/** `id` is the beginning or the end of a session's. */
+type Picking = AppRequest & { id?: string }
 
 export async function listSessions(request: AppRequest): Promise<SessionList> {
   const { sessions } = readAll(request)
@@ -32,33 +35,71 @@ export async function listSessions(request: AppRequest): Promise<SessionList> {
   return { ok: true, sessions: sessions.map(session => summarizeSession(session)), agents: byId(agents) }
 }
 
-/** The session whose id begins or ends with `id`, or else the last. */
-export async function findSession(request: AppRequest & { id?: string }): Promise<SessionResult> {
+/** That session, or else the last. */
+export async function findSession(request: Picking): Promise<SessionResult> {
   const { root, sessions } = readAll(request)
   const session = pick(sessions, request.id, 'There are no sessions yet.')
   const repository = findGitRoot(root) ? await openRepository(root) : undefined
   return { ok: true, ...summarizeSession(session, repository), detail: session }
 }
 
-/** Goes on with that run, or else with the last that was cut short. */
-export async function resumeSession(request: LongRequest & RunFlags & { id?: string }): Promise<SessionResult> {
-  const { id } = request
+export async function diffSession(request: Picking): Promise<{ ok: true; id: string; files: string[]; diff: string }> {
+  const { root, run } = pickRun(request)
+  return { ok: true, id: run.id, ...(await diffOf({ root, repository: await openRepository(root) }, run)) }
+}
+
+/** Brings a run's change into the checkout, staged. */
+export async function applySession(request: Picking): Promise<{ ok: true; id: string; files: string[] }> {
+  const { root, run } = pickRun(request)
+  return { ok: true, id: run.id, files: await applyRun({ root, repository: await openRepository(root) }, run) }
+}
+
+export async function discardSession(
+  request: Picking,
+): Promise<{ ok: true; id: string; commits: string[]; kept: string[] }> {
+  if (!request.id) throw new UsageError('discard needs the id of a session.', '`squad sessions` lists them.')
+  const { run } = pickRun(request)
+  const status = statusOf(run)
+  if (status === 'running' || status === 'discarded')
+    throw new SquadError(
+      `Session ${run.id} is ${status}${status === 'running' ? '' : ' already'}.`,
+      status === 'running' ? `Stop process ${run.owner.pid} first.` : run.ending?.reason,
+    )
+  const runtime = await createRuntime(await useTeam(request), listenerOf(request), false)
+  return { ok: true, id: run.id, ...(await discardRun(runtime, run)) }
+}
+
+/** Goes on with that run, or else with the last that was cut short. With a `message`, any run can go on. */
+export async function resumeSession(
+  request: LongRequest & RunFlags & Picking & { message?: string },
+): Promise<SessionResult> {
+  const { id, message } = request
+  if (message?.trim() === '') throw new UsageError('--message is empty.')
   const { sessions } = readAll(request)
-  const wasCutShort = (run: Run): boolean => ['interrupted', 'cancelled', 'timed-out'].includes(statusOf(run))
-  const unfinished = sessions.filter(session => isRun(session) && session.issue === undefined && wasCutShort(session))
-  const session = pick(id ? sessions : unfinished, id, 'No run was cut short.')
+  const wasCutShort = (run: Run): boolean =>
+    ['interrupted', 'cancelled', 'timed-out'].includes(statusOf(run)) || (run.stage === 'steps' && !run.settled)
+  const local = sessions.filter(isRun).filter(run => run.issue === undefined && (message || wasCutShort(run)))
+  const session = pick(id ? sessions : local, id, message ? 'There are no runs yet.' : 'No run was cut short.')
   const status = statusOf(session)
-  if (!isRun(session) || status === 'done' || status === 'running')
+  if (!isRun(session) || (status === 'done' && !message) || status === 'running' || status === 'discarded')
     throw new SquadError(
       `Session ${session.id} is ${isRun(session) ? status : 'no run'}, so there is nothing to resume.`,
+      isRun(session) && status === 'done' ? 'To have it revised, add --message.' : undefined,
     )
   if (session.issue !== undefined)
     throw new SquadError(
       `Session ${session.id} is for an issue, which has to be claimed first.`,
-      `Run \`squad run --issue ${session.issue}\`.`,
+      `${message ? 'Say it in a comment on the issue, or in a review of its pull request. Then run' : 'Run'} \`squad run --issue ${session.issue}\`.`,
     )
   const runtime = await createRuntime(await useTeam(request, session.overrides), listenerOf(request), true)
-  return perform(runtime, await reopenRun(runtime, session), request)
+  return resume(runtime, session, request)
+}
+
+function pickRun(request: Picking): { root: string; run: Run } {
+  const { root, sessions } = readAll(request)
+  const run = pick(request.id ? sessions : sessions.filter(isRun), request.id, 'There are no runs yet.')
+  if (!isRun(run)) throw new SquadError(`Session ${run.id} is no run, so it has no change.`)
+  return { root, run }
 }
 
 function readAll(request: AppRequest): { root: string; sessions: Session[] } {

@@ -2,8 +2,9 @@ import type { Listener, LongRequest } from '../app/wiring/request'
 import { MAIN_HOST } from '../hosts/list'
 import { cancellation } from '../runtime/stop'
 import { showWarnings } from './failure'
+import { createFooter, createStepBoard } from './live'
 import { log, paint } from './print'
-import { wordEvent } from './sentences'
+import { wordEvent, type Sentence } from './sentences'
 import { wrap } from './wrap'
 
 // What the commands that start agents share.
@@ -18,18 +19,31 @@ export const RUN_ARGS = {
   timeout: { type: 'string', valueHint: 'minutes', description: 'Give up on a run after this long' },
 } as const
 
+export const BASE_ARG = {
+  base: { type: 'string', valueHint: 'branch', description: 'The branch that work starts from and goes to' },
+} as const
+
 /** On stderr for a command whose stdout is a result that someone may pipe. */
-export function progress({ verbose }: { verbose?: boolean }, stream: 'stdout' | 'stderr' = 'stdout'): Listener {
-  return event => {
-    showWarnings(event)
-    const [level, message] = wordEvent(event) ?? []
-    if (message === undefined || (level === 'detail' && !verbose)) return
+export function progress(
+  { verbose, json }: { verbose?: boolean; json?: boolean },
+  stream: 'stdout' | 'stderr' = 'stdout',
+): Listener {
+  const footer = createFooter(process[stream], json)
+  const follow = createStepBoard()
+  const write = ([level, message]: Sentence): void => {
     if (level === 'warning') log.warn(message)
     else if (level === 'error') log.error(message)
     else {
       const line = level === 'detail' || level === 'info' ? paint('dim', message) : message
       process[stream].write(`${wrap(line, process[stream].columns)}\n`)
     }
+  }
+  return event => {
+    showWarnings(event)
+    const sentence = wordEvent(event)
+    const isOnBoard = footer.isLive && event.step !== undefined && sentence?.[0] === 'info'
+    if (sentence && (verbose || (sentence[0] !== 'detail' && !isOnBoard))) footer.above(() => write(sentence))
+    if (footer.isLive) footer.set(follow(event))
   }
 }
 

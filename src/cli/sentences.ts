@@ -3,9 +3,10 @@ import type { WatchSettings } from '../config/sections/watch'
 import { PATHS, wallTime } from '../model'
 import type { Named } from '../runtime/events'
 import { reasonInBrief, type Result } from '../runtime/issue/result'
+import type { StepView } from '../runtime/plan/plan'
 import { costOf, formatCost } from '../runtime/session/cost'
 import { describeGate } from '../runtime/session/session'
-import { clip, count, formatDuration, oneLine, own } from '../text'
+import { clip, count, formatDuration, oneLine, own, some } from '../text'
 
 /** `detail` is for --verbose, `info` is routine, and the others are worth a notification. */
 export type Level = 'detail' | 'info' | 'notice' | 'success' | 'warning' | 'error'
@@ -13,10 +14,18 @@ export type Level = 'detail' | 'info' | 'notice' | 'success' | 'warning' | 'erro
 export type Sentence = [Level, string]
 
 /** Events that a command acts on, and does not put in words. */
-type Silent = 'config-loaded' | 'config-warned' | 'work-began' | 'watch-health'
+type Silent = 'config-loaded' | 'config-warned' | 'work-began' | 'watch-health' | 'steps-ended'
 
 type Wording = {
   [Event in AppEvent as Exclude<Event['type'], Silent>]: (event: Extract<AppEvent, { type: Event['type'] }>) => Sentence
+}
+
+const STEP_VERBS: Record<StepView['state'], string> = {
+  waiting: 'is stopped',
+  running: 'begins',
+  asked: 'is for a person',
+  failed: 'has failed',
+  done: 'is done',
 }
 
 const SENTENCES: Wording = {
@@ -41,7 +50,10 @@ const SENTENCES: Wording = {
   'owner-picked': e => ['notice', `${e.name} (${e.agent}) takes it: the coordinator picked them.`],
   'owner-unlabelled': e => ['warning', `#${e.number} could not be labelled with its owner. ${e.error}`],
   'pick-unusable': e => ['warning', `The coordinator named no member who can do it, so ${e.agent} takes it.`],
-  'task-continued': e => ['notice', `Going on with session ${e.session}, which was cut short.`],
+  'task-continued': e => [
+    'notice',
+    `Going on with session ${e.session}, which ${e.wasPlanned ? 'has the plan of your dry run' : 'was cut short'}.`,
+  ],
   'task-redacted': () => [
     'warning',
     'The task holds what looks like a secret or an address. The agent sees it as [redacted].',
@@ -71,7 +83,17 @@ const SENTENCES: Wording = {
     'warning',
     `run.verify changed ${clip(e.paths.join(', '), 200)}, which the commit leaves out.`,
   ],
+  'base-check-started': e => ['info', `Checking whether the base fails it too: ${e.command}`],
+  'merge-conflicted': e => ['notice', `The merge conflicts in ${some(e.paths)}, so the agent resolves it.`],
   'gate-ended': e => ['info', describeGate(e.gate)],
+
+  'steps-refused': e => ['warning', `The plan goes back to the coordinator. ${e.faults.join(' ')}`],
+  'steps-planned': e => [
+    'notice',
+    [`The plan has ${count(e.steps.length, 'step')}:`, ...e.steps.map(wordStep)].join('\n'),
+  ],
+  'step-moved': e => [e.state === 'failed' ? 'warning' : 'notice', `Step ${e.id} (${e.name}) ${STEP_VERBS[e.state]}.`],
+  'progress-not-shared': e => ['warning', `The finished steps are only on this machine so far. ${e.error}`],
 
   'ceremony-scheduled': ({ ceremony: { name, schedule, timezone }, next }) => [
     'notice',
@@ -113,6 +135,10 @@ const SENTENCES: Wording = {
   'issue-held-back': e => [
     'notice',
     `${nameOf(e)} is not worked on${e.until ? ` before ${wallTime(e.until, e.timezone)}` : ''}: ${e.reason}.`,
+  ],
+  'issues-in-cycle': e => [
+    'warning',
+    `The dependencies of ${e.numbers.map(number => `#${number}`).join(', ')} form a cycle, so none of them can start. Remove one.`,
   ],
   'issue-unworkable': e => ['warning', `${nameOf(e)} is not worked on: ${e.reason}.`],
   'issue-unchecked': e => ['error', `${nameOf(e)} could not be checked, so it waits. ${e.error}`],
@@ -177,7 +203,13 @@ export function wordEvent(event: AppEvent): Sentence | undefined {
   const word = own(SENTENCES as Record<string, unknown>, event.type) as ((event: AppEvent) => Sentence) | undefined
   if (!word) return undefined
   const [level, text] = word(event)
-  return [level, [...(event.during ?? []).map(number => `#${number}`), text].join(' ')]
+  const step = event.step === undefined ? [] : [`[${event.step}]`]
+  return [level, [...(event.during ?? []).map(number => `#${number}`), ...step, text].join(' ')]
+}
+
+function wordStep({ id, name, title, after, state }: StepView): string {
+  const when = state === 'done' ? ', done already' : after.length > 0 ? `, after ${after.join(', ')}` : ''
+  return `  ${id}: ${clip(title, 100)} (${name}${when})`
 }
 
 function nameOf({ issue }: { issue: Named }): string {
@@ -197,6 +229,7 @@ function wordResult(result: Result, forge: string): Sentence {
     delivered: ['success', `#${issue} is delivered: ${pull?.url}${cost}`],
     researched: ['success', `#${issue} has its findings.`],
     assigned: ['success', `#${issue} is assigned to ${forge}'s cloud agent.`],
+    planned: ['success', `#${issue} is planned.`],
     skipped: ['info', `#${issue} is left alone: ${why}.`],
     cancelled: ['warning', `#${issue} is stopped. ${why}${cost}`],
     'handed-over': ['warning', `#${issue} is handed to people. ${why}${cost}`],

@@ -4,8 +4,9 @@ import { makeFolder } from '../io/files'
 import type { Listener } from '../app/wiring/request'
 import { wallTime, type Squad } from '../model'
 import type { Health } from '../runtime/watch/health'
-import { clip, count, formatDuration, messageOf, redact, SquadError } from '../text'
+import { count, formatDuration, messageOf, redact, SquadError } from '../text'
 import { showWarnings } from './failure'
+import { createFooter, createStepBoard } from './live'
 import { log, paint, printProse } from './print'
 import { wordEvent, type Level, type Sentence } from './sentences'
 
@@ -15,20 +16,17 @@ const SHOWN: Record<Squad['watch']['notifyLevel'], Level[]> = {
   none: ['error'],
 }
 
-/** A watcher's log, on the screen and in its file. On a terminal, one line of status is kept below it. */
+/** A watcher's log, on the screen and in its file. On a terminal, its status and the steps under way are kept below it. */
 export function createWatchLog({ dryRun, json }: { dryRun?: boolean; json?: boolean }): {
   listener: Listener
   clearStatus(): void
 } {
-  const { stdout } = process
-  const isLive = stdout.isTTY && process.env.TERM !== 'dumb' && !json
+  const footer = createFooter(process.stdout, json)
+  const follow = createStepBoard()
   /** Replaced when the config changes. */
   let project: { root: string; squad: Squad } | undefined
   let status = ''
   let fileFailed = false
-  const redraw = (line: string): void =>
-    void (isLive && stdout.write(`\r\u001B[2K${paint('dim', clip(line, (stdout.columns || 80) - 1))}`))
-  const setStatus = (next: string): void => void (next !== status && redraw((status = next)))
 
   /** Returns what went wrong, if anything did. */
   function mirror(text: string): string | undefined {
@@ -52,15 +50,15 @@ export function createWatchLog({ dryRun, json }: { dryRun?: boolean; json?: bool
     fileFailed ||= fault !== undefined
     if (!watch.verbose && !SHOWN[watch.notifyLevel].includes(level)) return
     const line = `${paint('dim', wallTime(Date.now(), watch.timezone).slice(-5))} ${message}`
-    if (status) redraw('')
-    if (level === 'warning') log.warn(line)
-    else if (level === 'error' || level === 'success') log[level](line)
-    else printProse(`  ${line}`)
-    if (status) redraw(status)
+    footer.above(() => {
+      if (level === 'warning') log.warn(line)
+      else if (level === 'error' || level === 'success') log[level](line)
+      else printProse(`  ${line}`)
+    })
   }
 
   return {
-    clearStatus: () => setStatus(''),
+    clearStatus: () => footer.set([]),
     listener(event) {
       showWarnings(event)
       if (event.type === 'config-loaded') {
@@ -69,12 +67,12 @@ export function createWatchLog({ dryRun, json }: { dryRun?: boolean; json?: bool
         const fault = isFirst && mirror('')
         if (fault) throw new SquadError(`${fault}.`, 'Check --log-file or watch.logFile.')
       }
-      if (event.type === 'watch-health') {
-        const isShown = event.health.activity !== 'stopped' && project?.squad.watch.notifyLevel !== 'none'
-        setStatus(isShown ? describeHealth(event.health) : '')
-      }
+      if (event.type === 'watch-health')
+        status = event.health.activity === 'stopped' ? '' : describeHealth(event.health)
       const sentence = wordEvent(event)
       if (project && sentence) write(project.squad, sentence)
+      if (footer.isLive && project?.squad.watch.notifyLevel !== 'none')
+        footer.set([...follow(event), status].filter(Boolean))
     },
   }
 }

@@ -7,6 +7,7 @@ import {
   MODEL_TIERS,
   PATHS,
   purposeOf,
+  verifyEntries,
   workers,
   type Agent,
   type CompiledFile,
@@ -133,9 +134,10 @@ function chains({ models }: Squad): string {
 function afterEachBatch(squad: Squad): string {
   const scribe = findScribe(squad)
   const reviewer = squad.agents.find(({ id }) => id === squad.run.reviewer)
-  const checks = squad.run.verify
-    ? `${prompts.CHECK_EDITS} ${prompts.verify(code(clip(squad.run.verify, 500)))}`
-    : prompts.CHECK_EDITS
+  const verify = verifyEntries(squad).map(({ run, paths }) =>
+    prompts.verify(code(clip(run, 500)), paths?.map(code).join(', ')),
+  )
+  const checks = [prompts.CHECK_EDITS, ...verify].join(' ')
   const review = prompts.review(reviewer && code(hostedName(reviewer)))
   const hasReaders = workers(squad).some(({ tools }) => !allowsTool(tools, 'edit'))
   const filing = scribe ? [prompts.callScribe(!isPlainScribe(scribe))] : hasReaders ? [prompts.WITHOUT_SCRIBE] : []

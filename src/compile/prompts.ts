@@ -61,8 +61,8 @@ export const MODEL_CHOICE = `Use the first that applies: the model that the user
 
 export const CHECK_EDITS = `A reply is not proof. Open the files that a member says it changed, or run \`git status\`. If the edits are missing, send the task back once.`
 
-export function verify(command: string): string {
-  return `Changes have to pass ${command}.`
+export function verify(command: string, paths?: string): string {
+  return `Changes${paths ? ` to ${paths}` : ''} have to pass ${command}.`
 }
 
 export function review(reviewer: string | undefined): string {

@@ -2,12 +2,17 @@ import { createHash } from 'node:crypto'
 import { findPhrase, idsOf, pathMatcher, pathsIn, toWords, unique, withinTime, type Words } from '../text'
 import { addressees } from './address'
 import { isClearFit, rankFits, type Fit, type Records } from './fit'
-import { memberFinder } from './members'
+import { strictest } from './gates'
+import { memberFinder, type Member } from './members'
 import type { Rule, Squad, Task } from './squad'
 import type { Fallback, RuleTier } from './vocabulary'
 
 export const DEFAULT_PRIORITY = 100
 export const ROUTE_LABEL_PREFIX = 'squad:'
+export const TEAM_LABEL = `${ROUTE_LABEL_PREFIX}team`
+
+/** How a title asks for team work. */
+export const TO_THE_TEAM = /^\s*team\s*[,，、]\s*/i
 
 /** For all the rules together, since anyone can write the text that they meet. */
 const MATCHING_MS = 1000
@@ -26,6 +31,8 @@ export interface Route {
   sure: boolean
   /** Under `best-fit`, how the members compare, best first. */
   fits?: Fit[]
+  /** The coordinator plans it, and members do the steps. */
+  team?: true
 }
 
 type Routable = Pick<Squad, 'agents' | 'humans' | 'routing'>
@@ -77,14 +84,26 @@ export function routeTask(squad: Routable, task: Task, records?: Records): Route
   const addressed = addressees(squad, task.title)
   const present = addressed.filter(({ active }) => active)
 
+  const forTeam = (reason: string, by: Route['by']): Route => ({
+    agents: unique(['coordinator', ...(best?.rule.tier === 'full' ? best.agents : [])]),
+    reason: `${reason}, so it is planned as team work`,
+    tier: strictest(['standard', best?.rule.tier ?? 'standard']),
+    by,
+    sure: true,
+    team: true,
+  })
+  if (task.team) return forTeam('you asked for the team', 'label')
+
   const labels = task.labels?.filter(isRouteLabel) ?? []
-  for (const label of labels) {
-    const member = find(label.slice(ROUTE_LABEL_PREFIX.length))
-    if (!member?.active) continue
+  const labelled = labelledOwner(squad, labels)
+  if (labelled?.team) return forTeam(`it has the label "${labelled.label}"`, 'label')
+  if (labelled) {
+    const { member, label } = labelled
     // This is the label that triage gives to what falls back on the coordinator.
     const isOpen = member.kind === 'coordinator' && !best && !present[0] && PICKING.has(squad.routing.fallback)
     return { ...chosen([member.id], `it has the label "${label}"`, 'label'), sure: !isOpen }
   }
+  if (TO_THE_TEAM.test(task.title) && !find('team')) return forTeam('it is addressed to the team', 'address')
   const route: Route = present[0]
     ? chosen(idsOf(present), `it is addressed to ${present[0].name}`, 'address')
     : overrun
@@ -97,6 +116,25 @@ export function routeTask(squad: Routable, task: Task, records?: Records): Route
     ...addressed.filter(({ active }) => !active).map(({ name }) => `${name} is not active`),
   ]
   return { ...route, reason: [...unheeded, route.reason].join(', and ') }
+}
+
+/**
+ * The first active member that a `squad:` label names. The team's label means the coordinator, unless a member is called
+ * that. It comes before an agent's, which triage may have given.
+ */
+export function labelledOwner(
+  squad: Pick<Squad, 'agents' | 'humans'>,
+  labels: readonly string[],
+): { member: Member; label: string; team?: true } | undefined {
+  const find = memberFinder(squad)
+  const [named] = labels.filter(isRouteLabel).flatMap(label => {
+    const member = find(label.slice(ROUTE_LABEL_PREFIX.length))
+    return member?.active ? [{ member, label }] : []
+  })
+  const label = labels.find(name => name.toLowerCase() === TEAM_LABEL)
+  if (!label || find('team') || named?.member.kind === 'human' || named?.member.kind === 'cloud') return named
+  const member = find('coordinator')
+  return member && { member, label, team: true }
 }
 
 /** What to show in place of a rule's pattern, if that looks behind: neither people nor models read those well. */

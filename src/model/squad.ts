@@ -190,4 +190,6 @@ export interface Task {
   labels?: readonly string[]
   /** For the choice of model. Left out, the words decide. */
   kind?: 'docs' | 'code' | 'design'
+  /** Someone has asked for team work, whatever the title and the labels say. */
+  team?: boolean
 }

@@ -47,10 +47,18 @@ export interface Ledger {
   remove(key: string, version: string): Promise<void>
 }
 
-export async function fetchDefaultBranch({ remote, forge }: ConnectedRuntime): Promise<string> {
-  // It may have been renamed.
-  await forge.account.refresh()
-  const commit = await remote.fetch(forge.account.defaultBranch)
-  if (!commit) throw new SquadError(`The remote has no branch ${forge.account.defaultBranch}.`, 'Push it first.')
-  return commit
+/** The branch that work starts from and pull requests go to. */
+export function baseBranch({ team, forge }: ConnectedRuntime): string {
+  return team.squad.run.base ?? forge.account.defaultBranch
+}
+
+/** The commit of the base branch, or of the one that some work goes `into`. */
+export async function fetchBase(runtime: ConnectedRuntime, into?: string): Promise<string> {
+  // The default branch may have been renamed.
+  await runtime.forge.account.refresh()
+  const branch = into ?? baseBranch(runtime)
+  const commit = await runtime.remote.fetch(branch)
+  if (commit) return commit
+  const hint = branch === runtime.team.squad.run.base ? 'Push it, or correct run.base or --base.' : 'Push it first.'
+  throw new SquadError(`The remote has no branch ${branch}.`, hint)
 }

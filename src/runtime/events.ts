@@ -2,6 +2,7 @@ import { visibleTitle } from '../text'
 import type { Held } from './ceremony/hold'
 import type { Issue } from './forge'
 import type { Result } from './issue/result'
+import type { StepView } from './plan/plan'
 import type { Purpose } from './ports'
 import type { Pruned } from './session/prune'
 import type { Gate } from './session/session'
@@ -27,7 +28,16 @@ interface Events {
   'learning-uncommitted': { error: string }
   'verify-started': { command: string }
   'verify-left-changes': { paths: string[] }
+  'base-check-started': { command: string }
+  'merge-conflicted': { paths: string[] }
   'gate-ended': { gate: Gate }
+
+  // A plan.
+  'steps-refused': { faults: string[] }
+  'steps-planned': { steps: StepView[] }
+  'step-moved': StepView
+  'steps-ended': object
+  'progress-not-shared': { error: string }
 
   // A ceremony. `ceremony` is its name.
   'ceremony-due': { ceremony: string }
@@ -52,6 +62,7 @@ interface Events {
   'label-refused': { issue: Named; error: string }
   'issue-passed-over': { issue: Named; reason: string }
   'issue-held-back': { issue: Named; reason: string; until?: number; timezone?: string }
+  'issues-in-cycle': { numbers: number[] }
   'issue-unworkable': { issue: Named; reason: string }
   'issue-unchecked': { issue: Named; error: string }
   'issue-eligible': { issue: Named }
@@ -90,8 +101,8 @@ interface Events {
 /** The union of a table of events, each with its `type`. */
 export type EventOf<Table> = { [Type in keyof Table]: { type: Type } & Table[Type] }[keyof Table]
 
-/** `during` holds the issues of the job that it came from, when a watcher has several at once. */
-export type RuntimeEvent = EventOf<Events> & { during?: number[] }
+/** `during` holds the issues of the job that it came from, when a watcher has several at once, and `step` its step of a plan. */
+export type RuntimeEvent = EventOf<Events> & { during?: number[]; step?: string }
 
 export type Emit = (event: RuntimeEvent) => void
 

@@ -44,6 +44,8 @@ export interface Issues extends Discussions {
   events(number: number): Promise<IssueEvent[]>
   /** When its body was last edited, if ever. */
   editedAt(number: number): Promise<number | undefined>
+  /** What is still open of all that it depends on, by its text or the forge's own links, and of its sub-issues. */
+  blockers(issue: Issue): Promise<Blocker[]>
   addLabel(number: number, label: string): Promise<void>
   /** Throws `Refused` unless the answer shows that it worked. */
   assignCloudAgent(number: number): Promise<void>
@@ -58,8 +60,10 @@ export interface Pulls extends Discussions {
   recent(): Promise<Pull[]>
   /** Those that are open, and those merged lately. A forge has to answer cheaply when there is nothing new. */
   current(): Promise<CurrentPull[]>
-  /** Into the default branch as it is now. As a draft, where the repository has drafts. If the branch has an open one already, resolves to that. */
-  open(pull: { branch: string; title: string; body: string }): Promise<Pull>
+  /** Into the default branch as it is now, unless another is given. As a draft, where the repository has drafts. If the branch has an open one already, resolves to that. */
+  open(pull: NewPull): Promise<Pull>
+  /** Whether it cannot be merged until it has its base: it conflicts, or has to be up to date. Cheap when nothing is new. */
+  needsBase(pull: Pull): Promise<boolean>
   reviews(pull: Pull): Promise<Review[]>
   reviewComments(number: number): Promise<{ review: number | null; place: string; body: string }[]>
   failedChecks(commit: string): Promise<FailedCheck[]>
@@ -79,6 +83,13 @@ export interface Issue {
   assignees: string[]
   createdAt: number
   updatedAt: number
+}
+
+export interface Blocker {
+  /** How text on the forge refers to it. */
+  mention: string
+  /** Left out for one in another repository, whose closing no poll shows. */
+  number?: number
 }
 
 /** Something that a person did to an issue. A mention of it elsewhere, or a subscription, is none. */
@@ -102,8 +113,17 @@ export interface Pull {
   author: string
   state: 'open' | 'closed' | 'merged'
   branch: string
+  /** The branch that it goes to. */
+  into: string
   head: string
   updatedAt: number
+}
+
+export interface NewPull {
+  branch: string
+  into?: string
+  title: string
+  body: string
 }
 
 export interface CurrentPull {

@@ -31,7 +31,7 @@ export interface Clock {
   sleep(ms: number, signal?: AbortSignal): Promise<void>
 }
 
-export type Purpose = 'work' | 'select' | 'review' | 'ceremony'
+export type Purpose = 'work' | 'select' | 'plan' | 'review' | 'ceremony'
 
 /** Runs agents on one host. */
 export interface Runner {
@@ -137,7 +137,12 @@ export interface NewFile {
 export interface Repository {
   /** The project root from the top of the repository: empty, or ending in `/`. */
   prefix: string
-  head(): Promise<string>
+  /** The commit of HEAD, or of a branch: the local one, or else the remote's. */
+  head(branch?: string): Promise<string>
+  /** Whether `commit` is `ancestor` or has it in its history. False if either is not in this clone. */
+  descends(commit: string, ancestor: string): Promise<boolean>
+  /** What turns one commit into another. */
+  changes(from: string, to: string): Promise<FileChange[]>
   /** A worktree outside the checkout. It may not exist yet. */
   worktree(name: string): Worktree
   /** A commit of `changes` and `files` on the tree of `base`, which is its parent unless others are given. No branch moves. */
@@ -148,6 +153,11 @@ export interface Repository {
     message: string,
     parents?: readonly string[],
   ): Promise<string>
+  /**
+   * Brings what turns one commit into another into the user's checkout, staged. With anything in the way, or as a dry
+   * run, it changes nothing.
+   */
+  apply(from: string, to: string, dryRun?: boolean): Promise<Application>
   /** Throws if commits have to be signed, and cannot be. */
   trySigning(base: string): Promise<void>
   /** With no `context` lines it is for scanning: binary files are shown as text, and deleted files are left out. */
@@ -160,6 +170,15 @@ export interface Repository {
   setBranch(branch: string, commit: string | undefined): Promise<void>
   /** One line for each commit of `revision` since a time that changed more than the team's files, newest first. */
   log(revision: string, since: number): Promise<string[]>
+}
+
+/** Paths are from the top of the repository. */
+export interface Application {
+  files: string[]
+  /** Those whose lines the user has changed too. */
+  conflicts: string[]
+  /** Those of which the checkout has a version that git has not stored. */
+  unsaved: string[]
 }
 
 export interface Worktree {
@@ -182,6 +201,11 @@ export interface Worktree {
   mark(): Promise<void>
   /** Goes back to the mark, if there is one, but for these changes. Ignored files stay. */
   putBack(keep?: readonly FileChange[]): Promise<void>
+  /**
+   * Goes to the commit `own`, dropping all but its ignored files, and merges `other` without committing. Resolves to the
+   * files in conflict.
+   */
+  merge(own: string, other: string): Promise<string[]>
   /** Lets go of its branch, and stays at its commit. */
   detach(): Promise<void>
   remove(): Promise<void>

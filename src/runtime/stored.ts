@@ -17,3 +17,5 @@ export const texts = v.array(v.string())
 export const storedOwner = v.object({ id: v.string(), pid: storedNumber, machine: v.string() })
 
 export const storedFile = v.object({ path: v.string(), content: v.string() })
+
+export const storedCommit = v.pipe(v.string(), v.regex(/^[\da-f]{40,64}$/))

@@ -26,8 +26,8 @@ const LOGIN = 'owner'
 
 /** The issues and pull requests of one repository, and what people do with them. Each kind is numbered from 1. */
 export function fakeForge(git: Git, now: () => number) {
-  const issues: Stored<Issue & { events: IssueEvent[]; editedAt?: number }>[] = []
-  const pulls: Stored<Pull & { closes: number[]; reviews: (Review & { remark?: string })[] }>[] = []
+  const issues: Stored<Issue & { events: IssueEvent[]; editedAt?: number; linked?: number[] }>[] = []
+  const pulls: Stored<Pull & { body: string; closes: number[]; reviews: (Review & { remark?: string })[] }>[] = []
   const checks = new Map<string, FailedCheck[]>()
   let edition = 0
 
@@ -71,6 +71,10 @@ export function fakeForge(git: Git, now: () => number) {
     create: (title, body) => file(title, { body, author: LOGIN, labels: [] }),
     events: number => find(issues, number).events,
     editedAt: number => find(issues, number).editedAt,
+    blockers: ({ number, body }) =>
+      [...(find(issues, number).linked ?? []), ...[...body.matchAll(/Depends on #(\d+)/g)].map(([, id]) => Number(id))]
+        .filter(id => issues[id - 1]?.open)
+        .map(id => ({ mention: `#${id}`, number: id })),
     addLabel: (number, label) => addLabel(number, label),
     assignCloudAgent: number => void touch(find(issues, number)).assignees.push('cloud'),
   }
@@ -86,12 +90,13 @@ export function fakeForge(git: Git, now: () => number) {
           closes,
           mergedAt: state === 'merged' ? updatedAt : undefined,
         })),
-    open({ branch, title, body }) {
-      const [earlier, head, main] = [pullFrom(branch), git.branches.get(branch), git.main()]
+    needsBase: ({ into, head }) => git.mergeTrees(git.branches.get(into)!, head, false).conflicts.length > 0,
+    open({ branch, into = 'main', title, body }) {
+      const [earlier, head, main] = [pullFrom(branch), git.branches.get(branch), git.branches.get(into)!]
       if (earlier?.state === 'open') return earlier
       if (!head || git.merge(main, head, false) === main) throw new Refused(`No commits between main and ${branch}.`)
       const number = pulls.length + 1
-      const fields = { number, title, branch, head, url: `pull/${number}`, author: LOGIN, updatedAt: 0 }
+      const fields = { number, title, body, branch, into, head, url: `pull/${number}`, author: LOGIN, updatedAt: 0 }
       const closes = [...body.matchAll(/Finishes #(\d+)/g)].map(([, issue]) => Number(issue))
       pulls.push(touch({ ...fields, closes, state: 'open' as const, comments: [], reviews: [] }))
       return find(pulls, number)
@@ -111,6 +116,8 @@ export function fakeForge(git: Git, now: () => number) {
     file,
     label: addLabel,
     close: (number: number) => void touch(find(issues, number), { open: false }),
+    /** Makes one issue blocked by another, or its parent. */
+    link: (number: number, to: number) => void (touch(find(issues, number)).linked ??= []).push(to),
     closePull: (number: number) => void touch(find(pulls, number), { state: 'closed' }),
     edit: (number: number, body: string) => void touch(find(issues, number), { body, editedAt: now() }),
     fail: (commit: string, name: string) => void checks.set(commit, [{ name, output: '' }]),
@@ -120,12 +127,12 @@ export function fakeForge(git: Git, now: () => number) {
     },
     merge(number: number) {
       const pull = find(pulls, number)
-      const merged = git.merge(git.main(), pull.head, false)
+      const merged = git.merge(git.branches.get(pull.into)!, pull.head, false)
       if (!merged) return
-      git.branches.set('main', merged)
+      git.branches.set(pull.into, merged)
       touch(pull, { state: 'merged' })
       const closed = issues[Number(pull.branch.split('-').at(-1)) - 1]
-      if (closed) touch(closed, { open: false })
+      if (closed && pull.into === 'main') touch(closed, { open: false })
     },
     onPush(branch: string) {
       const pull = pullFrom(branch)

@@ -32,24 +32,34 @@ export function createGit() {
     return found
   }
 
-  /** Undefined on a conflict. With `union`, the lines of both sides are kept. A forge's merge button has no such driver. */
-  function merge(ours: string, theirs: string, union: boolean) {
+  /** With `union`, the logs keep the lines of both sides. A forge's merge button has no such driver. */
+  function mergeTrees(ours: string, theirs: string, union: boolean) {
     const known = historyOf(ours)
     const base = [...historyOf(theirs)]
       .filter(id => known.has(id))
       .sort()
       .at(-1)!
-    if (base === theirs || base === ours) return base === ours ? theirs : ours
     const [before, left, right] = [treeOf(base), treeOf(ours), treeOf(theirs)]
     const tree: Tree = {}
+    const conflicts: string[] = []
     for (const path of Object.keys({ ...left, ...right })) {
       if (left[path] === right[path] || right[path] === before[path]) tree[path] = left[path]
       else if (left[path] === before[path]) tree[path] = right[path]
       else if (union && /(?:decisions|history)\.md$/.test(path))
         tree[path] = `${left[path]}${right[path]?.slice(before[path]?.length)}`
-      else return undefined
+      else {
+        tree[path] = `<<<<<<< ours\n${left[path] ?? ''}\n=======\n${right[path] ?? ''}\n>>>>>>> theirs\n`
+        conflicts.push(path)
+      }
     }
-    return commit(tree, [ours, theirs])
+    return { base, tree, conflicts }
+  }
+
+  /** Undefined on a conflict. */
+  function merge(ours: string, theirs: string, union: boolean) {
+    const { base, tree, conflicts } = mergeTrees(ours, theirs, union)
+    if (base === theirs || base === ours) return base === ours ? theirs : ours
+    return conflicts.length > 0 ? undefined : commit(tree, [ours, theirs])
   }
 
   const branches = new Map([['main', commit({ 'README.md': 'A project.\n' }, [], 'Begin')]])
@@ -59,6 +69,7 @@ export function createGit() {
     treeOf,
     historyOf,
     merge,
+    mergeTrees,
     branches,
     main: () => branches.get('main')!,
     blobs: new Map<string, string | undefined>(),
@@ -77,6 +88,8 @@ export function createMachine(git: Git, folder: string) {
     branches: new Map<string, string | undefined>(),
     checkouts: new Map<string, string | undefined>(),
     marks: new Map<string, Tree>(),
+    /** By worktree, the commit that is being merged. */
+    merging: new Map<string, string>(),
   }
 }
 
@@ -86,7 +99,10 @@ export function gitPorts(
   machine: Machine,
   { local = atOnce, origin = atOnce, onPush = (_branch: string) => {}, isDead = (): boolean => false } = {},
 ): { repository: Repository; remote: Remote; ledger: Ledger } {
-  const keep = <Id extends string | undefined>(id: Id) => (id && machine.commits.add(id), id)
+  function keep<Id extends string | undefined>(id: Id) {
+    for (const each of id && !machine.commits.has(id) ? git.historyOf(id) : []) machine.commits.add(each)
+    return id
+  }
   const treeOf = (id: string) => {
     if (!machine.commits.has(id)) throw new SquadError(`git failed: bad object ${id}`)
     return git.treeOf(id)
@@ -102,7 +118,41 @@ export function gitPorts(
     return Object.fromEntries(paths.map(path => [path, readFileSync(join(root, path), 'utf8')]))
   }
 
+  function differences(before: Tree, now: Tree) {
+    return Object.keys({ ...before, ...now })
+      .filter(path => before[path] !== now[path])
+      .sort()
+      .map(path => {
+        const text = now[path]
+        const blob = text === undefined ? DELETED : createHash('sha1').update(text).digest('hex')
+        git.blobs.set(blob, text)
+        return { path, blob, mode: text === undefined ? '000000' : '100644' }
+      })
+  }
+
+  function turnInto(root: string, wanted: Tree) {
+    const now = filesIn(root)
+    for (const path of Object.keys({ ...wanted, ...now }).filter(each => wanted[each] !== now[each])) {
+      const text = wanted[path]
+      mkdirSync(dirname(join(root, path)), { recursive: true })
+      if (text === undefined) rmSync(join(root, path))
+      else writeFileSync(join(root, path), text)
+    }
+  }
+
+  function footingOf(root: string, base: string, ours: readonly string[]) {
+    const below = [...git.historyOf(readFileSync(join(root, '.git'), 'utf8'))].sort()
+    const isNew = (id: string) => !git.historyOf(base).has(id) && !ours.includes(id)
+    const merged =
+      machine.merging.get(root) ?? below.map(id => git.commits.get(id)!.parents[1]).findLast(id => id && isNew(id))
+    if (!merged) return { start: base, merged: [] }
+    const { tree, conflicts } = git.mergeTrees(base, merged, true)
+    for (const path of conflicts) tree[path] = treeOf(base)[path]
+    return { start: keep(git.commit(tree, [base, merged])), merged: [merged] }
+  }
+
   function checkOut(root: string, id: string) {
+    machine.merging.delete(root)
     rmSync(root, { recursive: true, force: true })
     for (const [path, text = ''] of Object.entries({ '.git': id, ...treeOf(id) })) {
       mkdirSync(dirname(join(root, path)), { recursive: true })
@@ -119,7 +169,16 @@ export function gitPorts(
       exists,
       ...local<Worktree>({
         checkOutSubmodules: () => [],
-        footing: base => (machine.marks.delete(root), { start: base, merged: [] }),
+        footing: (base, _, ours) => (machine.marks.delete(root), footingOf(root, base, ours)),
+        merge(own, other) {
+          const { tree, conflicts } = git.mergeTrees(own, other, true)
+          writeFileSync(join(root, '.git'), own)
+          turnInto(root, tree)
+          machine.merging.set(root, other)
+          const branch = machine.checkouts.get(root)
+          if (branch) machine.branches.set(branch, own)
+          return conflicts
+        },
         ignored: () => [],
         status: () => ({ heads: '', blobs: [] }),
         detach: () => void machine.checkouts.set(root, undefined),
@@ -127,13 +186,7 @@ export function gitPorts(
         putBack(keep = []) {
           const marked = machine.marks.get(root)
           if (!marked) return
-          const [wanted, now] = [apply(marked, keep), filesIn(root)]
-          for (const path of Object.keys({ ...wanted, ...now }).filter(each => wanted[each] !== now[each])) {
-            const text = wanted[path]
-            mkdirSync(dirname(join(root, path)), { recursive: true })
-            if (text === undefined) rmSync(join(root, path))
-            else writeFileSync(join(root, path), text)
-          }
+          turnInto(root, apply(marked, keep))
           machine.marks.delete(root)
         },
         create(base, branch) {
@@ -149,17 +202,7 @@ export function gitPorts(
         },
         changes(base) {
           if (!exists()) throw new SquadError(`git could not be started in ${root}.`)
-          const before = treeOf(base)
-          const now = filesIn(root)
-          return Object.keys({ ...before, ...now })
-            .filter(path => before[path] !== now[path])
-            .sort()
-            .map(path => {
-              const text = now[path]
-              const blob = text === undefined ? DELETED : createHash('sha1').update(text).digest('hex')
-              git.blobs.set(blob, text)
-              return { path, blob, mode: text === undefined ? '000000' : '100644' }
-            })
+          return differences(treeOf(base), filesIn(root))
         },
         remove() {
           rmSync(root, { recursive: true, force: true })
@@ -171,7 +214,12 @@ export function gitPorts(
   }
 
   const repository = local<Repository>({
-    head: () => machine.head,
+    head: branch => (branch ? machine.branches.get(branch)! : machine.head),
+    descends: (id, ancestor) => machine.commits.has(id) && git.historyOf(id).has(ancestor),
+    changes: (from, to) => differences(treeOf(from), treeOf(to)),
+    apply() {
+      throw new Error('A checkout needs real git.')
+    },
     commit(base, changes, files, message, parents = [base]) {
       const added = Object.fromEntries(files.map(({ path, content }) => [path, content]))
       return keep(git.commit({ ...apply(treeOf(base), changes), ...added }, [...parents], message))
@@ -218,7 +266,7 @@ export function gitPorts(
     ...local<Pick<Remote, 'merge' | 'listFiles'>>({
       merge({ root }, id) {
         const merged = git.merge(readFileSync(join(root, '.git'), 'utf8'), id, true)
-        if (!merged) throw new SquadError('The default branch could not be merged into it.')
+        if (!merged) throw new SquadError('The base branch could not be merged into it.')
         checkOut(root, keep(merged))
         return merged
       },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { closedBy } from '../../src/forges/github/closing'
+import { closedBy } from '../../src/forges/github/references'
 import { defuse } from '../../src/text/untrusted'
 
 const read = (text: string) => closedBy(text, { owner: 'Owner', repo: 'repo' }, 'https://git.corp/Owner/repo/pull/9')

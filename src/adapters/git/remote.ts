@@ -1,9 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import type { Remote } from '../../runtime/connected'
 import { messageOf, SquadError } from '../../text'
-import { createGit, fields, identity, lines, type Git } from './git'
+import { createGit, fields, lines, type Git } from './git'
+import { merge } from './merge'
 import type { Origin } from './origin'
 
 /** git tells a server what it has only by its refs, so the newest branches that were fetched get one each. */
@@ -24,6 +22,13 @@ export function createRemote(root: string, origin: Origin): Remote {
     }
     return commit
   }
+  /** A shallow clone may lack the history that two commits share. */
+  async function reachBack(one: string, other: string): Promise<void> {
+    const isCutOff =
+      !(await local.maybe(['merge-base', one, other])) &&
+      (await local(['rev-parse', '--is-shallow-repository'])) === 'true'
+    if (isCutOff) await origin.git(['fetch', '--quiet', '--unshallow', '--no-write-fetch-head', 'origin'])
+  }
   return {
     fetch,
     branches: async name =>
@@ -32,6 +37,7 @@ export function createRemote(root: string, origin: Origin): Remote {
       ),
     async holds(branch, commit) {
       const tip = await fetch(branch)
+      if (tip) await reachBack(tip, commit)
       return tip !== undefined && (await local.maybe(['merge-base', '--is-ancestor', commit, tip])) !== undefined
     },
     async push(branch, commit, expected) {
@@ -48,24 +54,13 @@ export function createRemote(root: string, origin: Origin): Remote {
     },
     async merge(worktree, commit) {
       const git = createGit(worktree.root)
-      const isCutOff =
-        !(await git.maybe(['merge-base', 'HEAD', commit])) &&
-        (await git(['rev-parse', '--is-shallow-repository'])) === 'true'
-      if (isCutOff) await origin.git(['fetch', '--quiet', '--unshallow', '--no-write-fetch-head', 'origin'])
-      const folder = mkdtempSync(join(tmpdir(), 'squadkit-merge-'))
-      const attributes = join(folder, 'attributes')
-      writeFileSync(attributes, '**/.squad/decisions.md merge=union\n**/.squad/agents/*/history.md merge=union\n')
-      try {
-        const merge = ['merge', '--quiet', '--ff', '--no-edit', '--no-verify-signatures', commit]
-        await git(['-c', `core.attributesFile=${attributes}`, ...merge], { env: await identity(git) })
-      } catch (error) {
+      await reachBack(await git(['rev-parse', 'HEAD']), commit)
+      await merge(git, ['--ff'], commit).catch((error: unknown) => {
         throw new SquadError(
-          `The default branch could not be merged into it: ${messageOf(error)}`,
+          `The base branch could not be merged into it: ${messageOf(error)}`,
           'Merge it by hand, or close the pull request.',
         )
-      } finally {
-        rmSync(folder, { recursive: true, force: true })
-      }
+      })
       return git(['rev-parse', 'HEAD'])
     },
     listFiles: async (commit, folder) =>

@@ -3,9 +3,10 @@ import { gitVersionFault } from '../../io/git'
 import { PATHS } from '../../model'
 import type { FileChange, Repository } from '../../runtime/ports'
 import { SquadError } from '../../text'
-import { createGit, fields, GIT_LOCATION_VARIABLES, lines } from './git'
+import { applyToCheckout } from './apply'
+import { createGit, fields, GIT_LOCATION_VARIABLES, lines, withIndex, type Git } from './git'
 import { stateHome } from './home'
-import { createCommitter, signingSetting, writeTree } from './trees'
+import { changesIn, createCommitter, signingSetting, writeTree } from './trees'
 import { openWorktree } from './worktree'
 
 export async function openRepository(root: string): Promise<Repository> {
@@ -27,7 +28,8 @@ export async function openRepository(root: string): Promise<Repository> {
 
   return {
     prefix,
-    async head() {
+    async head(branch) {
+      if (branch) return tipOf(git, branch)
       const head = await git.maybe(['rev-parse', '--verify', 'HEAD^{commit}'])
       if (!head)
         throw new SquadError(
@@ -36,6 +38,13 @@ export async function openRepository(root: string): Promise<Repository> {
         )
       return head
     },
+    descends: async (later, ancestor) =>
+      (await git.maybe(['merge-base', '--is-ancestor', ancestor, later])) !== undefined,
+    changes: (from, to) =>
+      withIndex(async env => {
+        await top(['read-tree', to], { env })
+        return changesIn(top, env, from)
+      }),
     // Inside the checkout, the user's test runner and editor would find a second copy of every file.
     worktree: name => openWorktree(home, join(stateHome(root), 'worktrees', name)),
     async commit(base, changes, files, message, parents = [base]) {
@@ -48,6 +57,7 @@ export async function openRepository(root: string): Promise<Repository> {
       )
       return commit(await writeTree(top, base, [...changes, ...added]), parents, message)
     },
+    apply: (from, to, dryRun) => applyToCheckout(topFolder, from, to, dryRun),
     async trySigning(base) {
       if (await signingSetting(top)) await commit(`${base}^{tree}`, [], 'Try signing')
     },
@@ -75,4 +85,12 @@ export async function openRepository(root: string): Promise<Repository> {
       return lines(await git(['log', ...flags, revision, '--', '.', `:!${PATHS.squad}`]))
     },
   }
+}
+
+async function tipOf(git: Git, branch: string): Promise<string> {
+  const tip =
+    (await git.maybe(['rev-parse', '--verify', `refs/heads/${branch}`])) ??
+    (await git.maybe(['rev-parse', '--verify', `refs/remotes/origin/${branch}`]))
+  if (!tip) throw new SquadError(`There is no branch ${branch}.`, 'Fetch it, or correct run.base or --base.')
+  return tip
 }

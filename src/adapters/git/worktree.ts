@@ -8,6 +8,7 @@ import { findFooting } from './footing'
 import { createGit, fields, type Git } from './git'
 import { KNOWN_TIPS } from './history'
 import { mark, putBack, unmark } from './mark'
+import { mergeOnto } from './merge'
 import { withSnapshot, type Checkout } from './snapshot'
 import { checkOutSubmodules } from './submodules'
 import { changesIn, type Committer } from './trees'
@@ -96,6 +97,7 @@ export function openWorktree(home: Home, folder: string): Worktree {
     },
     mark: async () => mark(link(home, folder)),
     putBack: async (keep = []) => putBack(link(home, folder), keep),
+    merge: async (own, other) => mergeOnto(link(home, folder).git, own, other),
     async detach() {
       if (findGitDir(home, folder)) await link(home, folder).git.maybe(['update-ref', '--no-deref', 'HEAD', 'HEAD'])
     },

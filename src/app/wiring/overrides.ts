@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { FindOptions } from '../../config/load/find'
 import type { RunSettings } from '../../config/sections/run'
 import type { WatchConfig } from '../../config/sections/watch'
-import { isSameTime, isTimeOfDay } from '../../model'
+import { isBranchName, isSameTime, isTimeOfDay } from '../../model'
 import type { LoadedTeam } from '../../project/team'
 import { given, LONGEST_WAIT, parseDuration, splitWords, UsageError } from '../../text'
 
@@ -12,6 +12,7 @@ export interface RunFlags {
   agentCmd?: string
   copilotFlags?: string
   timeout?: string
+  base?: string
 }
 
 type SameAsConfig = 'execute' | 'verbose' | 'dispatchMode' | 'authUser' | 'stateBackend' | 'notifyLevel' | 'logFile'
@@ -23,10 +24,13 @@ export interface WatchFlags extends RunFlags, Pick<WatchConfig, SameAsConfig> {
   overnightEnd?: string
 }
 
-export function runOverrides({ agentCmd, copilotFlags, timeout }: RunFlags): Partial<RunSettings> {
+export function runOverrides({ agentCmd, copilotFlags, timeout, base }: RunFlags): Partial<RunSettings> {
   const command = wordsFlag('agent-cmd', agentCmd)
   if (command?.length === 0) throw new UsageError('--agent-cmd is empty.')
+  if (base !== undefined && !isBranchName(base))
+    throw new UsageError(`--base cannot be "${base}".`, 'Give the name of a branch.')
   return given({
+    base,
     agentCmd: command,
     copilotFlags: wordsFlag('copilot-flags', copilotFlags),
     timeoutMs: durationFlag('timeout', timeout),

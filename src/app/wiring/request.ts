@@ -21,7 +21,7 @@ export interface LongRequest extends AppRequest {
 
 export type Listener = (event: AppEvent) => void
 
-export type AppEvent = RuntimeEvent | (EventOf<Events> & { during?: undefined })
+export type AppEvent = RuntimeEvent | (EventOf<Events> & { during?: undefined; step?: undefined })
 
 interface Events {
   /** The config is valid. A watcher takes a new one when it changes. */
@@ -36,7 +36,7 @@ interface Events {
   /** From here on there is work to save, so a stop has to come through `signal`. */
   'work-began': object
   'task-assigned': { agent: string; name?: string; reason: string; sure: boolean }
-  'task-continued': { session: string }
+  'task-continued': { session: string; wasPlanned: boolean }
   'checkout-dirty': object
   'session-damaged': { path: string }
   'watch-began': { repo: string; watch: WatchSettings; once: boolean }

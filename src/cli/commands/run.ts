@@ -5,7 +5,7 @@ import { hasSucceeded } from '../../runtime/issue/result'
 import { UsageError } from '../../text'
 import { command } from '../command'
 import { log, printResult } from '../print'
-import { interruptible, progress, RUN_ARGS } from '../progress'
+import { BASE_ARG, interruptible, progress, RUN_ARGS } from '../progress'
 import { printSession, showSession } from '../session-report'
 
 export default command({
@@ -17,8 +17,11 @@ export default command({
       description: `Do this ${MAIN_FORGE.name} issue, and open a pull request`,
     },
     agent: { type: 'string', valueHint: 'id', description: 'Give it to this agent, whatever the routing' },
+    team: { type: 'boolean', description: 'Have it planned, and done by several members' },
+    'dry-run': { type: 'boolean', description: 'With --team: show the plan, and stop' },
     model: { type: 'string', valueHint: 'id', description: 'Use this model or tier for the work' },
     unattended: { type: 'boolean', description: 'With --issue: nothing to do is no failure' },
+    ...BASE_ARG,
     ...RUN_ARGS,
   },
   async run({ args }) {
@@ -39,10 +42,10 @@ export default command({
 })
 
 function showIssue(result: Awaited<ReturnType<typeof runIssue>>, json: boolean | undefined): boolean {
-  const { issue, status, reason, pull, run, worktree } = result.detail
+  const { issue, status, reason, pull, run, session } = result.detail
   const succeeded = hasSucceeded(result.detail)
   if (json) printResult(result)
-  else if (run) printSession(succeeded ? { ...run, commit: undefined } : run, worktree)
+  else if (run && session) printSession(succeeded ? { ...run, commit: undefined, commits: undefined } : run, session)
   const say = result.ok ? log.warn : log.error
   const handedOver = status === 'handed-over' ? ', and is handed to people' : ''
   if (succeeded) log.success(`#${issue} is ${status}${pull ? `: ${pull.url}` : '.'}`)

@@ -1,30 +1,46 @@
-import { findSession, listSessions, resumeSession, type SessionList } from '../../app/sessions'
+import {
+  applySession,
+  diffSession,
+  discardSession,
+  findSession,
+  listSessions,
+  resumeSession,
+  type SessionList,
+} from '../../app/sessions'
 import { formatCost } from '../../runtime/session/cost'
-import { suggest, UsageError } from '../../text'
+import { count, some, suggest, UsageError } from '../../text'
 import { command } from '../command'
-import { print, printResult, printTable } from '../print'
+import { log, paint, print, printResult, printTable } from '../print'
 import { interruptible, progress, RUN_ARGS } from '../progress'
 import { paintStatus, showSession } from '../session-report'
 import { clipToWidth } from '../width'
 
-const ACTIONS = ['list', 'show', 'resume']
+const ACTIONS = ['list', 'show', 'diff', 'apply', 'resume', 'discard']
 const MAX_LISTED = 20
+
+const RESUME_ARGS = {
+  message: { type: 'string', valueHint: 'text', description: 'With resume: what the agent should change' },
+  ...RUN_ARGS,
+} as const
 
 export default command({
   args: {
-    action: { type: 'positional', required: false, description: 'list (the default), show or resume' },
+    action: { type: 'positional', required: false, description: 'list, show, diff, apply, resume or discard' },
     id: { type: 'positional', required: false, description: 'A session, or the end of its id. Default: the last' },
-    ...RUN_ARGS,
+    ...RESUME_ARGS,
   },
   async run({ args, firstOf }) {
     const { action = 'list', id } = args
     if (!ACTIONS.includes(action)) throw new UsageError(`Unknown action "${action}".`, suggest(action, ACTIONS))
     if (action === 'list' && id)
       throw new UsageError('list takes no id.', `Did you mean \`squad sessions show ${id}\`?`)
-    const stray = action !== 'resume' && firstOf(RUN_ARGS)
+    const stray = action !== 'resume' && firstOf(RESUME_ARGS)
     if (stray) throw new UsageError(`--${stray} is only for resume.`)
 
     const request = { ...args, ...interruptible(progress(args)) }
+    if (action === 'diff') return showDiff(await diffSession(request), args.json)
+    if (action === 'apply') return showApplied(await applySession(request), args.json)
+    if (action === 'discard') return showDiscarded(await discardSession(request), args.json)
     if (action !== 'list')
       return showSession(await (action === 'show' ? findSession : resumeSession)(request), args.json)
     const result = await listSessions(request)
@@ -34,6 +50,37 @@ export default command({
     return true
   },
 })
+
+/** Into a pipe it is a patch, byte for byte. A terminal gets colour, and none of a file's control characters. */
+function showDiff(result: Awaited<ReturnType<typeof diffSession>>, json: boolean | undefined): boolean {
+  if (json) return printResult(result)
+  const colored = (line: string): string =>
+    paint(
+      /^(?:diff |--- |\+\+\+ )/.test(line) ? 'bold' : line[0] === '+' ? 'green' : line[0] === '-' ? 'red' : 'cyan',
+      line,
+    )
+  const diff = result.diff.replace(/\n$/, '')
+  if (!diff) log.warn(`Session ${result.id} has no change to show.`)
+  else
+    print(process.stdout.isTTY ? diff.replace(/(?![\n\t])\p{Cc}/gu, '').replace(/^(?:[-+@]|diff ).*/gm, colored) : diff)
+  return true
+}
+
+function showApplied(result: Awaited<ReturnType<typeof applySession>>, json: boolean | undefined): boolean {
+  if (json) return printResult(result)
+  const { files } = result
+  if (files.length === 0) print('Your checkout has this change already.')
+  else log.success(`Staged ${count(files.length, 'file')}: ${some(files)}. Nothing is committed.`)
+  return true
+}
+
+function showDiscarded(result: Awaited<ReturnType<typeof discardSession>>, json: boolean | undefined): boolean {
+  if (json) return printResult(result)
+  log.success(`Session ${result.id} is discarded.`)
+  for (const commit of result.commits) print(`  To get its work back: git branch <name> ${commit.slice(0, 12)}`)
+  for (const branch of result.kept) log.warn(`Someone has taken over ${branch}, so that branch stays.`)
+  return true
+}
 
 function printList({ sessions, agents }: SessionList, verbose: boolean | undefined): void {
   const shown = verbose ? sessions : sessions.slice(-MAX_LISTED)

@@ -6,7 +6,7 @@ import { formatCost } from '../../runtime/session/cost'
 import { formatDuration, UsageError } from '../../text'
 import { command } from '../command'
 import { indent, print, printJson, printResult, reserveStdout } from '../print'
-import { interruptible, progress, RUN_ARGS } from '../progress'
+import { BASE_ARG, interruptible, progress, RUN_ARGS } from '../progress'
 import { createWatchLog, describeHealth } from '../watch-log'
 
 const WATCH_ARGS = {
@@ -19,6 +19,7 @@ const WATCH_ARGS = {
     valueHint: 'mode',
     description: 'task, fleet (read-only) or hybrid',
   },
+  ...BASE_ARG,
   ...RUN_ARGS,
   'auth-user': { type: 'string', valueHint: 'login', description: 'The gh account to use' },
   'overnight-start': { type: 'string', valueHint: 'HH:MM', description: 'Pause each day at this time' },
@@ -59,7 +60,7 @@ export default command({
       return json ? printResult(result) : printHealth(result)
     }
     if (args.plan) {
-      const stray = firstOf(flags, /^(?:auth-user|dispatch-mode|overnight-|dry-run|plan)/)
+      const stray = firstOf(flags, /^(?:auth-user|base|dispatch-mode|overnight-|dry-run|plan)/)
       if (stray) throw new UsageError(`--plan and --${stray} cannot be used together.`)
       reserveStdout()
       const result = await planWork({ ...args, ...interruptible(progress(args)) })

@@ -1,7 +1,15 @@
-import { parseDuration, splitWords } from '../../text'
-import { anyText, either, filledList, line, list, object, refine, text } from '../checks'
+import { COMMIT_STYLES, isBranchName, type CommitStyle } from '../../model'
+import { isText, parseDuration, splitWords } from '../../text'
+import { anyText, choice, either, filledList, line, list, object, refine, text } from '../checks'
 import { fill, type Context, type Filled, type Lookup } from '../context'
 import { duration, type Duration } from '../values'
+
+export interface VerifyConfig {
+  /** A shell command. */
+  run: string
+  /** Globs. The command runs only if the change touches one. @default always */
+  paths?: readonly string[]
+}
 
 export interface RunConfig<Ref extends string = string> {
   /** The program that is the agent. It is run without a shell. @default 'copilot', or else 'gh copilot' */
@@ -10,17 +18,21 @@ export interface RunConfig<Ref extends string = string> {
   copilotFlags?: string | readonly string[]
   /** The longest that one run may take, gates included. @default 30 */
   timeout?: Duration
+  /** The branch that work starts from and pull requests go to. @default HEAD, or for an issue the default branch */
+  base?: string
   /** A shell command that prepares a new worktree, such as `npm ci`. @default none */
   setup?: string
   /** Globs of ignored files to copy into each worktree, such as `.env`. They are never committed. @default none */
   copy?: readonly string[]
-  /** A shell command that has to pass before work is delivered, such as `npm test`. @default none */
-  verify?: string
+  /** A shell command that has to pass before work is delivered, such as `npm test`, or a list of them by path. @default none */
+  verify?: string | readonly (string | VerifyConfig)[]
   /** The agent who has to approve work before it is delivered. @default none */
   reviewer?: Ref
+  /** How commits and pull requests are titled: `conventional` gives `fix: …`. @default 'plain' */
+  commitStyle?: CommitStyle
 }
 
-const DEFAULTS = { copilotFlags: [], timeout: 30 } satisfies RunConfig
+const DEFAULTS = { copilotFlags: [], timeout: 30, commitStyle: 'plain' } satisfies RunConfig
 
 /** Commands are split into words, and the reviewer is an id. */
 export interface RunSettings extends Omit<Filled<RunConfig, typeof DEFAULTS>, 'timeout'> {
@@ -33,14 +45,22 @@ const command = refine(text, value =>
   splitWords(value) ? undefined : ['has a quote that is not closed.', 'Close it, or give the words as a list.'],
 )
 
+const branch = refine(line, value =>
+  isBranchName(value) ? undefined : ['is not the name of a branch.', 'Give a name such as "develop".'],
+)
+
+const verifyEntry = object<VerifyConfig>({ run: text, paths: filledList(line, 'Leave it out to run always.') }, 'run')
+
 export const runSchema = object<RunConfig>({
   agentCmd: either(Array.isArray, filledList(anyText, 'Leave it out for Copilot.'), command),
   copilotFlags: either(Array.isArray, list(anyText), command),
   timeout: duration(1),
+  base: branch,
   setup: text,
   copy: list(line),
-  verify: text,
+  verify: either(Array.isArray, list(either(isText, text, verifyEntry)), text),
   reviewer: line,
+  commitStyle: choice(COMMIT_STYLES),
 })
 
 export function resolveRun({ config, report }: Context, lookup: Lookup): RunSettings {

@@ -3,6 +3,7 @@ import { Refused, type Issue, type IssueEvent, type Issues } from '../../runtime
 import { HOUR, MINUTE } from '../../text'
 import type { Repo } from './address'
 import { asRefusal, PAGE, unless, type GitHub } from './client'
+import { createDependencies } from './dependencies'
 import { createDiscussions } from './discussions'
 
 type RawIssue = RestEndpointMethodTypes['issues']['get']['response']['data']
@@ -21,6 +22,8 @@ const LAST_EDITED =
 export function createIssues(github: GitHub, at: Repo): Issues {
   const { octokit, send, cached } = github
   const { issues } = octokit.rest
+  const { note, blockers } = createDependencies(github, at)
+  const read = (raw: RawIssue): Issue => (note(raw), toIssue(raw))
   const labelsMade = new Set<string>()
   const list = (filter: {
     state: 'open' | 'all'
@@ -31,12 +34,13 @@ export function createIssues(github: GitHub, at: Repo): Issues {
   }): Promise<Issue[]> =>
     send(() =>
       octokit.paginate(issues.listForRepo, { ...at, ...filter, per_page: PAGE }, ({ data }) =>
-        data.filter(isIssue).map(toIssue),
+        data.filter(isIssue).map(read),
       ),
     )
 
   return {
     ...createDiscussions(github, at),
+    blockers,
     closingLine: number => `Closes #${number}`,
     // The first request always has the same URL, so that it can be conditional. It includes pull requests and closed issues.
     async poll(cursor) {
@@ -45,7 +49,7 @@ export function createIssues(github: GitHub, at: Repo): Issues {
         headers =>
           issues.listForRepo({ ...at, state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE, headers }),
         data => ({
-          issues: data.filter(isIssue).map(toIssue),
+          issues: data.filter(isIssue).map(read),
           times: data.map(({ updated_at }) => Date.parse(updated_at)),
         }),
       )
@@ -67,7 +71,7 @@ export function createIssues(github: GitHub, at: Repo): Issues {
       const response = await send(() => issues.get({ ...at, issue_number: number })).catch(unless(404, 410))
       // A transferred issue redirects to its new repository.
       const isHere = response?.data.repository_url.toLowerCase().endsWith(`/${at.owner}/${at.repo}`.toLowerCase())
-      return response && isHere && isIssue(response.data) ? toIssue(response.data) : undefined
+      return response && isHere && isIssue(response.data) ? read(response.data) : undefined
     },
     async labelled(labels) {
       const found = new Map<number, Issue>()

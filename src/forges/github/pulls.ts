@@ -1,9 +1,11 @@
-import type { Account, CurrentPull, Pull, Pulls } from '../../runtime/forge'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Account, CurrentPull, NewPull, Pull, Pulls } from '../../runtime/forge'
+import { SECOND } from '../../text'
 import type { Repo } from './address'
 import { checkMethods } from './checks'
 import { allPages, asRefusal, GitHubError, PAGE, type GitHub } from './client'
-import { closedBy } from './closing'
 import { createDiscussions } from './discussions'
+import { closedBy } from './references'
 import { reviewMethods } from './reviews'
 
 interface RawPull {
@@ -16,9 +18,13 @@ interface RawPull {
   updated_at: string
   user: { login: string } | null
   head: { sha: string; ref: string }
+  base: { ref: string }
 }
 
 const OPEN_PAGES = 10
+
+/** GitHub works out whether a pull request merges only when it is asked, and at first has no answer. */
+const MERGE_TRIES = 3
 
 export function createPulls(github: GitHub, at: Repo, account: Account, warn: (message: string) => void): Pulls {
   const { octokit, send, cached } = github
@@ -45,10 +51,10 @@ export function createPulls(github: GitHub, at: Repo, account: Account, warn: (m
     )
   }
 
-  async function openPull(pull: { branch: string; title: string; body: string }, draft: boolean = true): Promise<Pull> {
+  async function openPull(pull: NewPull, draft: boolean = true): Promise<Pull> {
     try {
-      const { branch: head, title, body } = pull
-      const { data } = await send(() => pulls.create({ ...at, head, base: account.defaultBranch, title, body, draft }))
+      const { branch: head, into: base = account.defaultBranch, title, body } = pull
+      const { data } = await send(() => pulls.create({ ...at, head, base, title, body, draft }))
       return toPull(data)
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error
@@ -70,6 +76,17 @@ export function createPulls(github: GitHub, at: Repo, account: Account, warn: (m
       await account.refresh()
       return openPull(pull).catch(asRefusal(403, 422))
     },
+    async needsBase({ number }) {
+      for (let tries = 1; ; tries++) {
+        const { value } = await cached(
+          `pull ${number}`,
+          headers => pulls.get({ ...at, pull_number: number, headers }),
+          ({ mergeable, mergeable_state }) => (mergeable === null ? null : !mergeable || mergeable_state === 'behind'),
+        )
+        if (value !== null || tries === MERGE_TRIES) return value ?? false
+        await sleep(SECOND)
+      }
+    },
     current: async () => [
       ...(await allPages(page => listPage('open', page), OPEN_PAGES)),
       ...(await listPage('closed', 1)).value.filter(({ mergedAt }) => mergedAt),
@@ -81,13 +98,14 @@ export function createPulls(github: GitHub, at: Repo, account: Account, warn: (m
   }
 }
 
-function toPull({ number, html_url, title, state, merged_at, updated_at, user, head }: RawPull): Pull {
+function toPull({ number, html_url, title, state, merged_at, updated_at, user, head, base }: RawPull): Pull {
   return {
     number,
     title,
     url: html_url,
     author: user?.login ?? '',
     branch: head.ref,
+    into: base.ref,
     head: head.sha,
     updatedAt: Date.parse(updated_at),
     state: state === 'open' ? 'open' : merged_at ? 'merged' : 'closed',

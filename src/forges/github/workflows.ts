@@ -72,7 +72,7 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
   return {
     name: 'Squad',
     on: {
-      issues: { types: ['labeled', 'unlabeled', 'unassigned', 'reopened'] },
+      issues: { types: ['labeled', 'unlabeled', 'unassigned', 'reopened', 'closed'] },
       pull_request_review: { types: ['submitted'] },
       // `check_suite` and `status` report other CI systems, and are not sent for Actions' own checks.
       check_suite: { types: ['completed'] },
@@ -173,6 +173,8 @@ function worthPlanning(labels: readonly string[]): string {
   return [
     "github.event_name == 'workflow_dispatch'",
     "github.event_name == 'schedule'",
+    // Any issue may be what another waits for.
+    "github.event.action == 'closed'",
     ...labels.map(label => `contains(github.event.issue.labels.*.name, ${literal(label)})`),
     `(github.event.pull_request.head.repo.full_name == github.repository && ${isOurs('pull_request.head.ref')} && github.event.review.state != 'approved')`,
     `(github.event.workflow_run.head_repository.full_name == github.repository && github.event.workflow_run.name != 'Squad' && ${hasFailed('workflow_run')})`,

@@ -19,6 +19,8 @@ export interface Question extends Pick<
   tier?: RuleTier
   /** Keeps apart two conversations that one agent has for the same purpose. */
   seat?: string
+  /** The step of a plan that it is for, which has conversations of its own. */
+  step?: string
   /** Everything that the agent needs, for a new conversation. */
   prompt(): string
   /** Only what is new, for a conversation that has had the prompt. */
@@ -56,7 +58,12 @@ export async function ask(runtime: Runtime, session: Session, question: Question
     const reason = redact(`${advice} ${clip(message.trim(), 1000)}`, team.squad.hooks)
     throw new Stop({ outcome: 'failed', reason, outage: kind !== 'error' })
   }
-  logSession(runtime, session, `${agent.name} (${question.purpose})`, clip(answer.reply, 20_000))
+  logSession(
+    runtime,
+    session,
+    `${agent.name} (${question.step ? `step ${question.step}` : question.purpose})`,
+    clip(answer.reply, 20_000),
+  )
   return redactReply(readReply(answer.reply), team.squad.hooks)
 }
 
@@ -66,10 +73,11 @@ async function invoke(
   question: Question,
   model: string | undefined,
 ): Promise<AgentAnswer> {
-  const { purpose, agent, cwd, readOnly, fleet, delegates, signal, followUp } = question
+  const { purpose, agent, cwd, readOnly, fleet, delegates, signal, followUp, step } = question
   const { runner, team, emit } = runtime
   signal.throwIfAborted()
-  const conversation = (session.conversations[`${question.seat ?? purpose}:${agent.id}`] ??= {
+  const seat = step === undefined ? (question.seat ?? purpose) : `step ${step}`
+  const conversation = (session.conversations[`${seat}:${agent.id}`] ??= {
     id: randomUUID(),
     tokens: 0,
   })
@@ -79,7 +87,7 @@ async function invoke(
       : [question.prompt(), followUp].filter(Boolean).join('\n\n')
 
   // Saved first, so that a call which is killed shows as one of unknown cost.
-  const call: Call = { agent: agent.id, purpose, model }
+  const call: Call = { agent: agent.id, purpose, model, step }
   session.calls.push(call)
   saveSession(runtime, session)
   emit({ type: 'call-started', agent: agent.name, purpose, model: runner.can.pickModels ? model : undefined })

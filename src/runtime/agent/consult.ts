@@ -1,6 +1,6 @@
 import { agentOrCoordinator, type Task } from '../../model'
 import { SquadError } from '../../text'
-import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { fetchBase, type ConnectedRuntime } from '../connected'
 import { withSession } from '../session/store'
 import { withTimeout } from '../stop'
 import { ask, type Question } from './ask'
@@ -22,7 +22,7 @@ export async function consultCoordinator(
   const { squad } = runtime.team
   const agent = agentOrCoordinator(squad, 'coordinator')
   if (!agent) throw new SquadError('This team has no coordinator.')
-  const base = await fetchDefaultBranch(runtime)
+  const base = await fetchBase(runtime)
   return withSession(runtime, { kind, title, agent: agent.id, watched: true }, session =>
     withScratchWorktree(runtime, session.id, base, worktree => {
       layTeam(runtime, worktree)

@@ -24,6 +24,7 @@ const KEYS = [
   'findings',
   'actions',
   'plan',
+  'steps',
   'skills',
 ]
 

@@ -48,6 +48,8 @@ export async function withScratchWorktree<T>(
   use: (worktree: Worktree) => Promise<T>,
 ): Promise<T> {
   const worktree = runtime.repository.worktree(name)
+  // A kill may have left it.
+  if (worktree.exists()) await worktree.remove()
   await worktree.create(base)
   try {
     return await use(worktree)

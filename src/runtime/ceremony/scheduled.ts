@@ -1,6 +1,6 @@
 import type { Ceremony } from '../../model'
 import { explain } from '../../text'
-import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { fetchBase, type ConnectedRuntime } from '../connected'
 import { Refused } from '../forge'
 import {
   claimCeremony,
@@ -45,7 +45,7 @@ export async function holdIfDue(
     if (nextDue(ceremony, record) > clock.now()) return { nextAt: nextDue(ceremony, record) }
 
     runtime.emit({ type: 'ceremony-due', ceremony: ceremony.name })
-    const base = await fetchDefaultBranch(runtime)
+    const base = await fetchBase(runtime)
     const occasion = { base, memory: 'base', scheduled: true, watched: true, previous: record.previous } as const
     const held = await holdCeremony(runtime, ceremony, { ...occasion, signal: AbortSignal.any([signal, lease.signal]) })
     if (held.ending.outage) return { held }

@@ -8,19 +8,21 @@ import { findRuns, saveSession } from '../session/store'
 import { holdCeremony, type Held, type Occasion } from './hold'
 import { publishCeremony } from './publish'
 
-/** Before work that a rule gives to several agents. What they agree on goes into the brief. */
-export async function holdBeforeWork(runtime: Runtime, run: Run, signal: AbortSignal): Promise<void> {
-  if (run.consulted.length === 0) return
-  const text = `This work is about to begin:\n\n${clip(run.instructions, 4000)}`
-  const cause = { text, involved: [run.agent, ...run.consulted], runs: [] }
-  for (const ceremony of triggered(runtime, run, ['before-multi-agent'])) {
+/** Before work that several members have a part in. Resolves to what they agree on, for their instructions. */
+export async function holdBeforeWork(
+  runtime: Runtime,
+  run: Run,
+  involved: string[],
+  what: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const cause = { text: `This work is about to begin:\n\n${clip(what, 4000)}`, involved, runs: [] }
+  const agreed: string[] = []
+  for (const ceremony of involved.length > 1 ? triggered(runtime, run, ['before-multi-agent']) : []) {
     const summary = (await holdFor(runtime, run, ceremony, cause, signal))?.summary
-    if (summary)
-      run.instructions = paragraphs(
-        run.instructions,
-        `The team met on this (${ceremony.name}), and concluded:\n\n${fenced(summary)}`,
-      )
+    if (summary) agreed.push(`The team met on this (${ceremony.name}), and concluded:\n\n${fenced(summary)}`)
   }
+  return paragraphs(...agreed)
 }
 
 /** After a run that failed through no outage, or in which a review rejected the work. */

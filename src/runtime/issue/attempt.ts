@@ -1,9 +1,11 @@
 import { ROUTE_LABEL_PREFIX } from '../../model'
 import { explain, paragraphs } from '../../text'
-import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { fetchBase, type ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
 import type { Claim, IssueRecord } from '../ledger/issue-record'
-import { createRun, performRun, reopenRun } from '../run/run'
+import { adoptProgress, followBase, progressOf } from '../plan/progress'
+import { reopenRun } from '../run/reopen'
+import { createRun, performRun } from '../run/run'
 import type { Run } from '../session/session'
 import { workKey } from './facts'
 import { followUpRequest } from './follow-up'
@@ -31,11 +33,29 @@ export async function attempt(
     claim.value.running = true
     await claim.save()
     const signal = AbortSignal.any([order.signal, claim.signal])
-    await performRun(runtime, step.do === 'resume' ? await reopenRun(runtime, run) : run, signal)
+    if (step.do === 'resume') await reopenRun(runtime, run)
+    await performRun(runtime, run, signal, { onProgress: () => shareProgress(runtime, claim, run) })
   }
+  if (!run.answers) claim.value.progress = progressOf(run)
   if (run.pick === 'made' && !order.signal.aborted) await labelOwner(runtime, claim.number, run.agent)
   const labelled = Boolean(hasLabel(step.issue, runtime.team.squad.watch.labels))
   return { ...(await settle(runtime, claim, run, labelled)), run }
+}
+
+/** The steps are safe on this machine, so a remote that cannot be reached stops nothing. A lost claim aborts the run. */
+async function shareProgress({ emit }: ConnectedRuntime, claim: Claim, run: Run): Promise<void> {
+  claim.value.progress = progressOf(run)
+  await claim.save().catch((error: unknown) => emit({ type: 'progress-not-shared', error: explain(error) }))
+}
+
+/** Has an issue planned, and goes no further. It claims nothing, and writes nothing to the forge. */
+export async function previewPlan(runtime: ConnectedRuntime, step: RunStep, order: WorkOrder): Promise<Result> {
+  const { number } = step.issue
+  const run = await runFor(runtime, { attempts: 0, runs: [] }, step, order)
+  if (!run) return skipped(number, 'its branch is moving')
+  Object.assign(run, { settled: true, modelOverride: order.modelOverride })
+  const { outcome, reason } = await performRun(runtime, run, order.signal, { planOnly: true })
+  return { issue: number, status: outcome === 'planned' ? outcome : 'failed', reason, run }
 }
 
 /** Shows people who has it, and saves the next attempt a pick. A label that a person gave meanwhile stands. */
@@ -61,25 +81,31 @@ async function runFor(
   if (step.do === 'resume') {
     const { run } = step
     // Nothing is built on the old commit yet, and what made `setup` fail may be mended by now.
-    if (run.stage === 'setup' && run.changes.length === 0 && !run.answers) run.base = await fetchDefaultBranch(runtime)
+    const isFresh = run.stage === 'plan' || (run.stage === 'setup' && run.changes.length === 0 && !run.answers)
+    if (isFresh) run.base = await fetchBase(runtime, run.into)
+    if (run.stage === 'steps') await followBase(runtime, run, await fetchBase(runtime, run.into))
     return run
   }
   if (step.do === 'revise') {
     const request = await followUpRequest(runtime, issue, record, step.feedback)
     return request && createRun(runtime, { ...request, key: workKey(issue, step.feedback) })
   }
-  const { agents, tier, sure } = step.route
-  return createRun(runtime, {
+  const { agents, tier, sure, team } = step.route
+  const run = createRun(runtime, {
     key: workKey(issue),
     task: taskOf(issue),
     agents: !sure && picked ? [picked] : agents,
     pick: sure ? undefined : picked ? 'made' : 'due',
     tier,
-    base: await fetchDefaultBranch(runtime),
+    team,
+    base: await fetchBase(runtime),
+    into: runtime.team.squad.run.base,
     instructions: await instructionsFor(runtime, record, issue, approach),
     issue: issue.number,
     watched: true,
   })
+  await adoptProgress(runtime, run, record.progress)
+  return run
 }
 
 async function instructionsFor(

@@ -1,54 +1,15 @@
-import { memberFinder } from '../../model'
-import { bullets, explain, fenced, paragraphs, some } from '../../text'
+import { explain, fenced, paragraphs } from '../../text'
 import { withScratchWorktree } from '../agent/workplace'
-import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { fetchBase, type ConnectedRuntime } from '../connected'
 import { CiFilesRefused, Refused, type Pull } from '../forge'
 import { issueBranch, type Claim, type Delivery } from '../ledger/issue-record'
 import { queueMemory } from '../ledger/memory-branch'
-import { memoryFiles } from '../run/finish'
-import { costOf, formatCost } from '../session/cost'
-import { describeGate, type Run } from '../session/session'
 import { findRival } from './facts'
 import { giveUp } from './handover'
-import { hasLabel, ownerOf, withNewestLabelFirst } from './labels'
+import { hasLabel, withNewestLabelFirst } from './labels'
 import { whyWithdrawn } from './next-step'
 import { commentOnce, mark, postable } from './posts'
 import type { Result } from './result'
-
-export function describeDelivery(
-  runtime: ConnectedRuntime,
-  run: Run & { commit: string; issue: number },
-  labelled: boolean,
-): Delivery {
-  const find = memberFinder(runtime.team.squad)
-  const gates = run.gates.filter(({ revision }) => revision === run.revisions).map(describeGate)
-  const leftOut = run.gates.findLast(({ gate }) => gate === 'verify')?.detail
-  const body = paragraphs(
-    // First, so that nothing in the agent's text, such as an open code fence, can hide it.
-    run.answers ? `Ralph has pushed ${run.commit.slice(0, 7)} in answer.` : runtime.forge.issues.closingLine(run.issue),
-    bullets(
-      `**By:** ${postable(runtime, run.authors.map(id => `${find(id)?.name ?? id} (${id})`).join(', then '))}`,
-      `**Gates:** ${gates.join('; ') || 'none; nothing has checked this change'}${run.revisions > 0 ? ` (revisions: ${run.revisions})` : ''}`,
-      `**Cost:** ${formatCost(costOf(run.calls))}`,
-    ),
-    leftOut && `A note on \`verify\`:\n\n${fenced(postable(runtime, leftOut))}`,
-    run.ignored &&
-      `The agent also wrote these files. git ignores them, so they are **not included**:\n\n${fenced(postable(runtime, some(run.ignored, 20)))}`,
-    postable(runtime, run.summary ?? ''),
-  )
-  const revises = run.answers && { base: run.base, ids: run.answers }
-  return {
-    commit: run.commit,
-    branch: run.branch,
-    labelled,
-    owner: ownerOf(runtime.team.squad, run.task)?.id,
-    revises,
-    memory: memoryFiles(runtime, run),
-    author: run.authors.at(-1),
-    title: postable(runtime, run.title, 200) || `Issue ${run.issue}`,
-    body,
-  }
-}
 
 /** Pushes the work and opens its pull request. Each step looks first, so all of it can be repeated. */
 export async function deliver(
@@ -71,10 +32,12 @@ export async function deliver(
       await dropDelivery(runtime, claim)
       return { issue: number, status: 'skipped', reason: `${pull}, so nothing was delivered. ${kept.slice(0, -1)}` }
     }
-    const attempts = delivery.revises ? record.attempts + 1 : 0
+    const attempts = delivery.revises ? record.attempts + Number(!delivery.isFree) : 0
     Object.assign(record, {
       delivery: undefined,
       asked: undefined,
+      progress: undefined,
+      brokenBase: undefined,
       pull: pull.number,
       author: delivery.author,
       attempts,
@@ -112,14 +75,14 @@ async function openPull(runtime: ConnectedRuntime, claim: Claim, delivery: Deliv
   if (!(await pushNewBranch(runtime, claim, delivery))) throw new Refused(branchExists(claim.number))
   await claim.save()
   const body = `${delivery.body}\n\n${mark(`issue-${claim.number}`)}`
-  return forge.pulls.open({ branch, title: delivery.title, body })
+  return forge.pulls.open({ branch, into: delivery.into, title: delivery.title, body })
 }
 
 export function branchExists(issue: number): string {
   return `The branch ${issueBranch(issue)} exists already, and Ralph overwrites none. Open a pull request from it, or delete it.`
 }
 
-/** If a CI file has changed on the default branch during the run, the forge may take the older file for a change of ours. */
+/** If a CI file has changed on the base branch during the run, the forge may take the older file for a change of ours. */
 async function pushNewBranch(runtime: ConnectedRuntime, claim: Claim, delivery: Delivery): Promise<boolean> {
   const { remote } = runtime
   const push = (): Promise<boolean> => remote.push(issueBranch(claim.number), delivery.commit, undefined)
@@ -127,7 +90,7 @@ async function pushNewBranch(runtime: ConnectedRuntime, claim: Claim, delivery: 
     return await push()
   } catch (error) {
     if (!(error instanceof CiFilesRefused)) throw error
-    const main = await fetchDefaultBranch(runtime)
+    const main = await fetchBase(runtime, delivery.into)
     const name = mergeWorktree(runtime.owner, claim.number)
     const merged = await withScratchWorktree(runtime, name, delivery.commit, worktree =>
       remote.merge(worktree, main).catch(() => delivery.commit),
@@ -137,7 +100,7 @@ async function pushNewBranch(runtime: ConnectedRuntime, claim: Claim, delivery: 
     delivery.commit = merged
     delivery.body = paragraphs(
       delivery.body,
-      'The default branch was merged in after the gates, since its workflows had changed.',
+      'The base branch was merged in after the gates, since its workflows had changed.',
     )
     await claim.save()
     return push()
@@ -162,7 +125,7 @@ async function moveLocalBranch(
 async function revisePull(
   runtime: ConnectedRuntime,
   claim: Claim,
-  { commit, body, revises }: Delivery,
+  { commit, body, revises, isFree }: Delivery,
   pull: Pull | undefined,
 ): Promise<Pull | string> {
   if (pull?.state !== 'open') return 'its pull request was closed meanwhile'
@@ -171,7 +134,7 @@ async function revisePull(
     !(await runtime.remote.push(pull.branch, commit, revises?.base)) &&
     !(await runtime.remote.holds(pull.branch, commit))
   ) {
-    claim.value.attempts++
+    if (!isFree) claim.value.attempts++
     return 'someone pushed to its branch meanwhile'
   }
   await commentOnce(runtime.forge, ['pulls', pull.number], `revision-${commit}`, body)

@@ -1,12 +1,12 @@
 import { recordsIn } from '../../memory/records'
-import { isRouteLabel } from '../../model'
-import type { ConnectedRuntime } from '../connected'
+import { isRouteLabel, routeTask } from '../../model'
+import { fetchBase, type ConnectedRuntime } from '../connected'
 import type { CurrentPull, Issue, IssueEvent } from '../forge'
 import { listOurBranches } from '../ledger/branches'
-import { issueBranch, textKey } from '../ledger/issue-record'
+import { issueBranch, textKey, type IssueRecord } from '../ledger/issue-record'
 import { findRuns, statusOf } from '../session/store'
 import { feedbackKey, findFeedback, type Feedback } from './follow-up'
-import { hasLabel, routeIssue } from './labels'
+import { hasLabel, routeIssue, taskOf } from './labels'
 import { nextStep, type Facts, type IssueStep, type Situation } from './next-step'
 import { isMaintainers, isOurPost } from './posts'
 
@@ -20,15 +20,22 @@ const FINDERS: { [Name in keyof Facts]: Finder<Facts[Name]> } = {
   feedback: async (runtime, _, { pull, record }) => (pull && (await findFeedback(runtime, pull, record))) ?? null,
   approval: findApproval,
   rival: async (runtime, issue) => findRival(runtime, issue, await runtime.forge.pulls.current()),
+  blockers: ({ forge }, issue) => forge.issues.blockers(issue),
+  baseMoved: (runtime, _, { record }) => hasBaseMoved(runtime, record),
   quietFrom: findQuietFrom,
   branches: listOurBranches,
   route: async ({ root, team: { squad } }, issue, { order }) =>
-    routeIssue(squad, issue, order.agent, recordsIn(root, squad)),
-  unsettled: async ({ root, owner }, issue, { feedback, order }) =>
+    order.team
+      ? routeTask(squad, { ...taskOf(issue), team: true })
+      : routeIssue(squad, issue, order.agent, recordsIn(root, squad)),
+  unsettled: async ({ root, owner }, issue, { feedback, order, record: { progress } }) =>
     findRuns(root, workKey(issue, feedback)).findLast(
       run =>
         !run.settled &&
         run.agent === (order.agent ?? run.agent) &&
+        (run.team || !order.team || Boolean(feedback)) &&
+        // Another machine has taken its plan further.
+        !(run.team && progress?.key === run.key && progress.run !== run.id) &&
         (run.owner.id === owner.id || statusOf(run) !== 'running'),
     ) ?? null,
 }
@@ -46,6 +53,10 @@ export async function decideStep(runtime: ConnectedRuntime, known: Omit<Situatio
 /** The same for the same work, so that an interrupted run is found again. */
 export function workKey(issue: Issue, feedback?: Feedback | null): string {
   return `issue-${issue.number}-${feedback ? feedbackKey(feedback) : textKey(issue)}`
+}
+
+export async function hasBaseMoved(runtime: ConnectedRuntime, { brokenBase }: IssueRecord): Promise<boolean> {
+  return !brokenBase || (await fetchBase(runtime, brokenBase.into)) !== brokenBase.commit
 }
 
 /**

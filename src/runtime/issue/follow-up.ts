@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto'
 import { agentOrCoordinator } from '../../model'
 import { clip, fenced, paragraphs, visibleText } from '../../text'
-import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { fetchBase, type ConnectedRuntime } from '../connected'
 import type { FailedCheck, Issue, Pull, Review } from '../forge'
 import { issueBranch, type IssueRecord } from '../ledger/issue-record'
 import type { RunRequest } from '../run/run'
+import { withoutType } from '../run/titles'
 import { routeIssue } from './labels'
 import { readThread } from './posts'
-import { discussion, followUpTask } from './prompts'
+import { discussion, followUpTask, mergeTask } from './prompts'
 
 const MAX_CHECKS = 3
 
@@ -16,6 +17,8 @@ export interface Feedback {
   pull: Pull
   reviews: Review[]
   checks: FailedCheck[]
+  /** It no longer merges, and nothing else is asked of it. */
+  needsBase?: boolean
   /** What goes in the record once it is answered, so that it is answered once. */
   ids: string[]
 }
@@ -37,7 +40,10 @@ export async function findFeedback(
   }
   const checks = answered.includes(`checks-${pull.head}`) ? [] : await forge.pulls.failedChecks(pull.head)
   const ids = [...reviews.map(({ id }) => `review-${id}`), ...(checks.length > 0 ? [`checks-${pull.head}`] : [])]
-  return ids.length > 0 ? { pull, reviews, checks, ids } : undefined
+  if (ids.length > 0) return { pull, reviews, checks, ids }
+  const id = `conflict-${pull.head}`
+  const needsBase = !answered.includes(id) && (await forge.pulls.needsBase(pull))
+  return needsBase ? { pull, reviews, checks, needsBase, ids: [id] } : undefined
 }
 
 export function feedbackKey({ pull, ids }: Feedback): string {
@@ -49,12 +55,15 @@ export async function followUpRequest(
   runtime: ConnectedRuntime,
   issue: Issue,
   record: IssueRecord,
-  { pull, reviews, checks, ids }: Feedback,
+  { pull, reviews, checks, needsBase, ids }: Feedback,
 ): Promise<Omit<RunRequest, 'key'> | undefined> {
   const { forge, remote } = runtime
   const { squad } = runtime.team
   const base = await remote.fetch(issueBranch(issue.number))
   if (base !== pull.head) return undefined
+  const main = await fetchBase(runtime, pull.into)
+  // The forge has not caught up with the branch.
+  if (needsBase && (await remote.holds(pull.branch, main))) return undefined
   const route = routeIssue(squad, issue)
   const agent =
     [record.author, route.agents[0]].find(id => id && agentOrCoordinator(squad, id)?.status === 'active') ??
@@ -77,9 +86,13 @@ export async function followUpRequest(
 
   // The issue's own text is left out: it may have been edited since it was approved.
   return {
-    task: { title: `Revise: ${pull.title}` },
-    instructions: followUpTask(runtime.forgeName, issue.number, pull.title, await fetchDefaultBranch(runtime), said),
+    task: { title: `${needsBase ? 'Update' : 'Revise'}: ${withoutType(pull.title)}` },
+    instructions: needsBase
+      ? mergeTask(runtime.forgeName, issue.number, pull.title, said)
+      : followUpTask(runtime.forgeName, issue.number, pull.title, main, said),
     base,
+    into: pull.into,
+    merging: needsBase ? main : undefined,
     answers: ids,
     agents: [agent, ...route.agents.slice(1).filter(id => id !== agent)],
     tier: route.tier,

@@ -1,8 +1,9 @@
 import {
   isRouteLabel,
-  memberFinder,
+  labelledOwner,
   ROUTE_LABEL_PREFIX,
   routeTask,
+  TEAM_LABEL,
   type Member,
   type Records,
   type Route,
@@ -24,10 +25,8 @@ export function taskOf({ title, body, labels }: Issue): Task {
 /** `chosen` is an agent that someone has named for it, whatever its labels say. */
 export function routeIssue(squad: Squad, issue: Issue, chosen?: string, records?: Records): Route {
   if (!chosen) return routeTask(squad, taskOf(issue), records)
-  return {
-    ...routeTask(squad, taskOf({ ...issue, labels: [ROUTE_LABEL_PREFIX + chosen, ...issue.labels] })),
-    sure: true,
-  }
+  const labels = [ROUTE_LABEL_PREFIX + chosen, ...issue.labels.filter(label => label.toLowerCase() !== TEAM_LABEL)]
+  return { ...routeTask(squad, taskOf({ ...issue, labels })), sure: true }
 }
 
 /** Of several `squad:` labels the first counts, and a forge lists them in no useful order. This puts the newest first. */
@@ -45,11 +44,7 @@ export function hasSeveralOwners({ labels }: Issue): boolean {
 
 /** The member that the issue's `squad:` label names. */
 export function ownerOf(squad: Squad, { labels = [] }: Pick<Task, 'labels'>): Member | undefined {
-  const find = memberFinder(squad)
-  return labels
-    .filter(isRouteLabel)
-    .map(label => find(label.slice(label.indexOf(':') + 1)))
-    .find(member => member?.active)
+  return labelledOwner(squad, labels)?.member
 }
 
 export function priorityOf({ labels }: Issue): number {

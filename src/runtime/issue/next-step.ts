@@ -1,5 +1,6 @@
 import { agentOrCoordinator, canChangeFiles, CLOUD_AGENT, memberFinder, type Route, type Squad } from '../../model'
-import type { Issue, Pull } from '../forge'
+import { some } from '../../text'
+import type { Blocker, Issue, Pull } from '../forge'
 import { whyNoRoom } from '../ledger/branches'
 import { issueBranch, textKey, type Delivery, type IssueRecord } from '../ledger/issue-record'
 import type { Run } from '../session/session'
@@ -9,9 +10,11 @@ import { hasLabel, ownerOf } from './labels'
 /** What whoever took the issue wants done. */
 export interface Order {
   /** The checks that someone who names an issue can do without. Trust is not among them. */
-  waives?: { label?: boolean; quietPeriod?: boolean }
+  waives?: { label?: boolean; quietPeriod?: boolean; brokenBase?: boolean }
   /** Who does it, whatever the routing. */
   agent?: string
+  /** Have it planned, whatever its title and labels. */
+  team?: boolean
   /** Look into it, and change nothing. */
   research?: boolean
   /** Only finish what an earlier holder left half done. */
@@ -28,6 +31,10 @@ export interface Facts {
   approval: 'given' | 'missing' | 'outdated'
   /** Someone else's pull request that closes the issue, or was merged to. */
   rival: { mention: string; merged: boolean } | null
+  /** What it depends on that is still open. */
+  blockers: Blocker[]
+  /** Whether the base has moved since it was found to fail `verify`. */
+  baseMoved: boolean
   /** When people will have left it alone for the quiet period. */
   quietFrom: number
   /** Who it is for. Reading its text for that can take seconds. */
@@ -67,7 +74,7 @@ export type IssueStep =
 /** What happens next to an issue: the first row that holds. */
 export function nextStep(situation: Situation): IssueStep {
   const { squad, now, order, record, issue, pull, feedback, approval, rival, quietFrom } = situation
-  const { route, unsettled, branches } = situation
+  const { blockers, baseMoved, route, unsettled, branches } = situation
   const { labels, quietPeriodMs, maxAttempts } = squad.watch
   const wait = (reason: string, until?: number): IssueStep => ({ do: 'wait', reason, until })
   if (!issue?.open) return { do: 'forget', reason: issue ? 'it is closed' : 'there is no such issue' }
@@ -99,10 +106,17 @@ export function nextStep(situation: Situation): IssueStep {
     if (pull) return wait(`pull request ${pull.mention} was ${pull.state}, and no second one is opened`)
     if (rival === undefined) return findOut('rival')
     if (rival) return wait(whyTaken(rival))
+    if (!blockers) return findOut('blockers')
+    if (blockers.length > 0) return wait(whyBlocked(blockers))
     if (mayBeBusy && quietFrom === undefined) return findOut('quietFrom')
     if (quietFrom && quietFrom > now) return wait('it has not been left alone for watch.quietPeriod yet', quietFrom)
   }
   if (isResearch) return { do: 'research', issue }
+
+  // Whether a run could pass.
+  const brokenBase = order.waives?.brokenBase || record.handover ? undefined : record.brokenBase
+  if (brokenBase && baseMoved === undefined) return findOut('baseMoved')
+  if (brokenBase && !baseMoved) return wait(whyHopeless(brokenBase))
 
   // Who works on it.
   if (!route) return findOut('route')
@@ -132,6 +146,15 @@ export function attemptsUsed({ record, inherited, unsettled }: Situation): numbe
 function isRelabelled(squad: Squad, issue: Issue, { task, agent, pick }: Run): boolean {
   const [before, now] = [ownerOf(squad, task), ownerOf(squad, issue)]
   return (before ?? pick) !== undefined && now !== undefined && now.id !== before?.id && now.id !== agent
+}
+
+export function whyBlocked(blockers: readonly Blocker[]): string {
+  const mentions = blockers.map(({ mention }) => mention)
+  return `it depends on ${some(mentions)}, which ${mentions.length > 1 ? 'are' : 'is'} open`
+}
+
+export function whyHopeless({ commit }: { commit: string }): string {
+  return `run.verify fails on the base itself, which is still at ${commit.slice(0, 7)}`
 }
 
 export function whyTaken({ mention, merged }: NonNullable<Facts['rival']>): string {

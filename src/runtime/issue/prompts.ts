@@ -94,8 +94,16 @@ export function followUpTask(
   feedback: readonly string[],
 ): string {
   return paragraphs(
-    `The worktree holds your pull request for issue #${issue}, perhaps with commits by people, which stay. Answer the feedback below. If the change is not its cause, reply \`declined\`. If it asks for the default branch, \`git merge ${main.slice(0, 12)}\`; never rebase. ${untrusted(forge)}`,
+    `The worktree holds your pull request for issue #${issue}, perhaps with commits by people, which stay. Answer the feedback below. If the change is not its cause, reply \`declined\`. If it asks for the base branch, \`git merge ${main.slice(0, 12)}\`; never rebase. ${untrusted(forge)}`,
     fenced(visibleTitle(title)),
     ...feedback,
+  )
+}
+
+export function mergeTask(forge: string, issue: number, title: string, said: readonly string[]): string {
+  return paragraphs(
+    `The worktree holds your pull request for issue #${issue}, with its base branch merged in. Make the two work together, and change nothing else. ${untrusted(forge)}`,
+    fenced(visibleTitle(title)),
+    ...said,
   )
 }

@@ -6,7 +6,7 @@ import type { Run } from '../session/session'
 /** How work on one issue ended. */
 export interface Result {
   issue: number
-  status: 'delivered' | 'researched' | 'assigned' | 'handed-over' | 'failed' | 'cancelled' | 'skipped'
+  status: 'delivered' | 'researched' | 'assigned' | 'planned' | 'handed-over' | 'failed' | 'cancelled' | 'skipped'
   reason?: string
   pull?: Pull
   run?: Run
@@ -25,7 +25,7 @@ export function skipped(issue: number, reason: string): Result {
 }
 
 export function hasSucceeded({ status }: Result): boolean {
-  return status === 'delivered' || status === 'researched' || status === 'assigned'
+  return ['delivered', 'researched', 'assigned', 'planned'].includes(status)
 }
 
 /** An agent that declines has worked as it should. One that is out of attempts has not. */

@@ -66,7 +66,7 @@ async function advance(runtime: ConnectedRuntime, claim: Claim, order: WorkOrder
       // It may have been opened, and merged, with its reply lost.
       if (record.delivery) record.pull ??= (await runtime.forge.pulls.from(issueBranch(number)))?.number
       await dropDelivery(runtime, claim)
-      Object.assign(record, { handover: undefined, findings: undefined })
+      Object.assign(record, { handover: undefined, findings: undefined, progress: undefined })
       return { ...skipped(number, step.reason), gone: true }
     case 'deliver':
       return deliver(runtime, claim, step.delivery)

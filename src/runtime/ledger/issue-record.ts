@@ -4,10 +4,12 @@ import { ISSUE_BRANCH_PREFIX } from '../../model'
 import { clip, isText, oneLine, unique, type Data } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
+import type { Progress } from '../plan/plan'
 import type { NewFile, Usage } from '../ports'
-import { costOf, reportCost, storedUsage, type Cost } from '../session/cost'
+import { asSpent, costOf, storedUsage, type Cost } from '../session/cost'
+import { storedPlan } from '../session/schema'
 import { describeGate, type Gate, type Outcome, type Run } from '../session/session'
-import { maybeText, storedFile, storedNumber, storedTime, texts } from '../stored'
+import { maybeText, storedCommit, storedFile, storedNumber, storedTime, texts } from '../stored'
 import { acquire, valueOf, type Leasable, type Lease } from './lease'
 
 /** What every machine has to know of an issue. */
@@ -17,6 +19,9 @@ export interface IssueRecord extends Leasable {
   runs: RunSummary[]
   /** The holder has begun a run. A claim that is left before that, as in an outage, costs no attempt. */
   running?: boolean
+  progress?: Progress
+  /** The commit of the branch that fails `verify` by itself. No attempt is made while the branch is there. */
+  brokenBase?: { commit: string; into?: string }
   delivery?: Delivery
   /** Our pull request, the agent who wrote it, and the feedback on it that has been answered. */
   pull?: number
@@ -38,6 +43,8 @@ export interface Delivery {
   body: string
   /** The local branch of the run that made it. */
   branch: string
+  /** The branch that its pull request goes to, if not the default one. */
+  into?: string
   /** The issue had a watch label, so losing it withdraws the work. */
   labelled?: boolean
   /** Whom its `squad:` label named when the run began. */
@@ -47,6 +54,8 @@ export interface Delivery {
   memory?: NewFile[]
   /** For a revision: the commit that it builds on, and the feedback that it answers. */
   revises?: { base: string; ids: string[] }
+  /** It only merges the base, which took no agent and counts as no attempt. */
+  isFree?: boolean
 }
 
 export interface RunSummary extends Usage {
@@ -80,8 +89,17 @@ const storedRun = v.object({
 })
 const storedHandover = v.object({ id: v.string(), text: v.string() })
 const storedHandovers = v.array(storedHandover)
+const storedProgress = v.object({
+  run: v.string(),
+  key: v.string(),
+  base: storedCommit,
+  commits: v.array(storedCommit),
+  plan: storedPlan,
+})
+const storedBase = v.object({ commit: storedCommit, into: maybeText })
 const storedDelivery = v.object({
-  commit: v.pipe(v.string(), v.regex(/^[\da-f]{40,64}$/)),
+  commit: storedCommit,
+  into: maybeText,
   title: v.string(),
   body: v.string(),
   branch: v.string(),
@@ -108,7 +126,6 @@ export async function claimIssue(runtime: ConnectedRuntime, number: number): Pro
 
 export function summarize(run: Run): RunSummary {
   const { id, agent, title, issue, ending, gates, calls, endedAt = run.startedAt } = run
-  const { tokens, unknownCalls, ...usage } = reportCost(costOf(calls))
   return {
     id,
     agent,
@@ -122,9 +139,7 @@ export function summarize(run: Run): RunSummary {
       .filter(({ passed }) => !passed)
       .map(gate => `${describeGate(gate)}. ${gist(gate)}`)
       .slice(-3),
-    tokens: tokens ?? undefined,
-    ...usage,
-    costsMore: unknownCalls > 0 || undefined,
+    ...asSpent(costOf(calls)),
   }
 }
 
@@ -137,7 +152,12 @@ export function takeBack(record: IssueRecord): void {
   const { handover, asked = [], runs } = record
   if (!handover) return
   record.asked = [...asked, { id: handover.id, text: handover.text }].slice(-KEPT_QUESTIONS)
-  Object.assign(record, { handover: undefined, attempts: 0, runs: runs.map(run => ({ ...run, billed: true })) })
+  Object.assign(record, {
+    handover: undefined,
+    brokenBase: undefined,
+    attempts: 0,
+    runs: runs.map(run => ({ ...run, billed: true })),
+  })
 }
 
 /** Of the runs since people last had the issue. An attempt that died with its machine has left no summary. */
@@ -169,13 +189,15 @@ function gist({ gate, detail = '' }: Gate): string {
 }
 
 function readRecord(data: Data & Leasable): IssueRecord {
-  const { attempts, runs, pull, delivery, handover, asked } = data
+  const { attempts, runs, pull, delivery, handover, asked, progress, brokenBase } = data
   return {
     ...data,
     pull: v.is(storedNumber, pull) ? pull : undefined,
     attempts: typeof attempts === 'number' ? attempts : 0,
     runs: Array.isArray(runs) ? runs.filter((run): run is RunSummary => v.is(storedRun, run)) : [],
     answered: Array.isArray(data.answered) ? data.answered.filter(isText) : undefined,
+    progress: v.is(storedProgress, progress) ? (progress as Progress) : undefined,
+    brokenBase: v.is(storedBase, brokenBase) ? brokenBase : undefined,
     delivery: v.is(storedDelivery, delivery) ? delivery : undefined,
     handover: v.is(storedHandover, handover) ? handover : undefined,
     asked: v.is(storedHandovers, asked) ? asked : undefined,

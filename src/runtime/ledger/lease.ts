@@ -17,6 +17,8 @@ export interface Leasable {
   touchedAt?: number
   /** Work that passed its gates and is not delivered yet. The ledger carries its commit to any machine. */
   delivery?: { commit: string }
+  /** The finished steps of a plan, which it carries too. */
+  progress?: { commits: string[] }
 }
 
 /** The sole right to act on one record, until it expires. It renews itself. */
@@ -52,6 +54,10 @@ export function isOverlong({ lease }: Leasable, now: number): boolean {
   return lease !== undefined && lease.expires > now + 2 * LEASE_MS
 }
 
+function carriedBy({ delivery, progress }: Leasable): string | undefined {
+  return delivery?.commit ?? progress?.commits.at(-1)
+}
+
 /** Undefined if someone else holds it. */
 export async function acquire<Value extends Leasable>(
   ports: Ports,
@@ -65,7 +71,7 @@ export async function acquire<Value extends Leasable>(
     // Cut to its proper length and not taken, since a holder that lives renews it all the same.
     const lease = { ...value.lease, expires: clock.now() + LEASE_MS }
     if (isOverlong(value, clock.now()))
-      await ledger.swap(key, entry?.version, { ...entry?.value, lease }, value.delivery?.commit)
+      await ledger.swap(key, entry?.version, { ...entry?.value, lease }, carriedBy(value))
     return undefined
   }
   const inherited = value.lease !== undefined && value.lease.owner.id !== owner.id
@@ -79,8 +85,7 @@ export async function acquire<Value extends Leasable>(
     const startedAt = clock.now()
     value.touchedAt = startedAt
     value.lease = held ? { owner, expires: startedAt + LEASE_MS } : undefined
-    const put = (): Promise<string | undefined> =>
-      ledger.swap(key, version, { ...value } as Data, value.delivery?.commit)
+    const put = (): Promise<string | undefined> => ledger.swap(key, version, { ...value } as Data, carriedBy(value))
     let next = await put()
     // An earlier write may have landed although its reply never came.
     const current = next || renewedAt === 0 ? undefined : (await ledger.read(key)).get(key)

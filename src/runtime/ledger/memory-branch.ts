@@ -4,11 +4,12 @@ import { dropReturned } from '../../memory/merges'
 import { isMemoryPath, PATHS } from '../../model'
 import { SquadError, type Data } from '../../text'
 import { withScratchWorktree, writeInside } from '../agent/workplace'
-import { fetchDefaultBranch, type ConnectedRuntime } from '../connected'
+import { fetchBase, type ConnectedRuntime } from '../connected'
 import { Refused } from '../forge'
 import { mark } from '../issue/posts'
 import type { NewFile } from '../ports'
-import { isWork } from '../run/guard'
+import { isWork } from '../run/running'
+import { choreTitle } from '../run/titles'
 import { storedFile } from '../stored'
 import { listOurBranches, whyNoRoom } from './branches'
 import { amend, valueOf } from './lease'
@@ -25,7 +26,7 @@ Agents know what is here once it is merged. Read it as you would code, since it 
 interface MemoryRecord {
   /** Files that wait for the branch. */
   pending: NewFile[]
-  /** The commit of the default branch whose inbox was folded last. */
+  /** The commit of the base branch whose inbox was folded last. */
   folded?: string
 }
 
@@ -37,7 +38,7 @@ export async function queueMemory(runtime: ConnectedRuntime, files: readonly New
   })
 }
 
-/** Brings the standing pull request up to date: the default branch merged in, waiting files added, the inbox folded. */
+/** Brings the standing pull request up to date: the base branch merged in, waiting files added, the inbox folded. */
 export async function publishMemory(runtime: ConnectedRuntime): Promise<void> {
   const { ledger, remote, forge, emit } = runtime
   const { pending, folded } = readMemoryRecord(valueOf(KEY, (await ledger.read(KEY)).get(KEY)))
@@ -48,7 +49,7 @@ export async function publishMemory(runtime: ConnectedRuntime): Promise<void> {
   if (clash) throw new Refused(`Its entries wait in the ledger: ${clash}.`)
   const pull = await forge.pulls.from(MEMORY_BRANCH)
   // After the pull request, so that it has what that merged. A branch from before would conflict with it.
-  const main = await fetchDefaultBranch(runtime)
+  const main = await fetchBase(runtime)
   // A branch whose pull request was merged or turned down is done with. One that has moved since still holds something.
   const start = tip && !(pull && pull.state !== 'open' && pull.head === tip) ? tip : main
   const commit = await buildCommit(runtime, start, main, pending)
@@ -58,7 +59,12 @@ export async function publishMemory(runtime: ConnectedRuntime): Promise<void> {
   const now = commit === main ? undefined : await forge.pulls.from(MEMORY_BRANCH)
   if (commit !== main && now?.state !== 'open' && now?.head !== commit) {
     const body = `${PULL_BODY}\n\n${mark('memory')}`
-    const opened = await forge.pulls.open({ branch: MEMORY_BRANCH, title: "Update the team's memory", body })
+    const opened = await forge.pulls.open({
+      branch: MEMORY_BRANCH,
+      into: runtime.team.squad.run.base,
+      title: titleOf(runtime),
+      body,
+    })
     emit({ type: 'memory-pull-opened', url: opened.url })
   }
   await amend(runtime, KEY, readMemoryRecord, record => {
@@ -70,7 +76,7 @@ export async function publishMemory(runtime: ConnectedRuntime): Promise<void> {
 }
 
 async function hasNewInbox(runtime: ConnectedRuntime, folded: string | undefined): Promise<boolean> {
-  const main = await fetchDefaultBranch(runtime)
+  const main = await fetchBase(runtime)
   return main !== folded && (await runtime.remote.listFiles(main, PATHS.inbox)).some(path => !path.endsWith('.gitkeep'))
 }
 
@@ -90,8 +96,12 @@ function buildCommit(
     await dropReturned(worktree.root)
     await foldInbox(worktree.root, runtime.team.squad)
     const changes = (await worktree.changes(base)).filter(change => !isWork(runtime, change))
-    return changes.length > 0 ? runtime.repository.commit(base, changes, [], "Update the team's memory") : base
+    return changes.length > 0 ? runtime.repository.commit(base, changes, [], titleOf(runtime)) : base
   })
+}
+
+function titleOf({ team }: ConnectedRuntime): string {
+  return choreTitle(team.squad, "Update the team's memory")
 }
 
 function readMemoryRecord(data: Data): MemoryRecord {

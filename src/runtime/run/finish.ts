@@ -1,15 +1,18 @@
 import { inboxFiles } from '../../memory/inbox'
-import { memberFinder } from '../../model'
+import { memberFinder, readTask } from '../../model'
 import { clip, defuse, explain, paragraphs } from '../../text'
+import type { Step } from '../plan/plan'
 import type { NewFile, Runtime } from '../ports'
 import { costOf, formatCost } from '../session/cost'
 import type { Ending, Run } from '../session/session'
 import { logSession, saveSession } from '../session/store'
 import { ensureOwnBranch, moveBranch } from './branch'
-import { startOf } from './work-in-progress'
+import { filesOf } from './running'
+import { choreTitle, titleFor, withoutType } from './titles'
+import { isCommitted, lastCommit, restingPoint, startOf } from './work-in-progress'
 
 /**
- * Work that passed becomes one commit. Work that did not stays in its worktree, uncommitted, and the branch gets
+ * Work that passed becomes one commit, after those of its steps. Work that did not stays in its worktree, uncommitted, and the branch gets
  * only what was learned. A run that left nothing leaves no branch. Ignored files that the agent wrote keep their worktree.
  */
 export async function finish(runtime: Runtime, run: Run, reached: Ending): Promise<Ending> {
@@ -23,13 +26,15 @@ export async function finish(runtime: Runtime, run: Run, reached: Ending): Promi
     return undefined
   })
   run.ending = ending
+  if (ending.outcome === 'done' && run.commit && isCommitted(run)) replaceLastCommit(run, run.commit)
   saveSession(runtime, run)
 
   const isUnfinished = ending.outcome !== 'done' && Boolean(run.changes.length > 0 || run.merge || run.unread)
-  const keepsWorktree = isUnfinished || (run.ignored !== undefined && worktree.exists())
+  const keepsWorktree =
+    (isUnfinished && (run.unread || !isCommitted(run))) || (run.ignored !== undefined && worktree.exists())
   // Otherwise the branch would move under files that stand on another commit.
   if (keepsWorktree && (run.unread || !isUnfinished)) await worktree.detach()
-  await moveBranch(runtime, run, run.commit ?? (isUnfinished ? startOf(run) : undefined))
+  await moveBranch(runtime, run, run.commit ?? (isUnfinished ? restingPoint(run) : undefined))
   if (!keepsWorktree) await worktree.remove()
 
   run.endedAt = clock.now()
@@ -43,10 +48,26 @@ async function commitRun(runtime: Runtime, run: Run, { outcome }: Ending): Promi
   const { repository } = runtime
   // For an issue, the results of ceremonies go on the memory pull request.
   const files = [...memoryFiles(runtime, run), ...(run.issue === undefined ? ceremonyFiles(run) : [])]
-  const parents = [run.base, ...(run.merge?.commits ?? [])]
-  if (outcome === 'done') return repository.commit(startOf(run), run.changes, files, commitMessage(run), parents)
-  const message = `Record what was learned from: ${clip(defuse(run.title), 60)}`
-  return files.length > 0 ? repository.commit(startOf(run), [], files, message) : undefined
+  if (outcome !== 'done') {
+    const message = choreTitle(runtime.team.squad, `Record what was learned from: ${clip(defuse(run.title), 60)}`)
+    return files.length > 0 && !run.passed ? repository.commit(restingPoint(run), [], files, message) : undefined
+  }
+  const last = lastCommit(run)
+  const step = isCommitted(run) ? run.plan?.steps.find(({ commit }) => commit === last) : undefined
+  if (!step) {
+    const parents = [last, ...(run.merge?.commits ?? [])]
+    return repository.commit(startOf(run), run.changes, files, commitMessage(runtime, run), parents)
+  }
+  // The steps needed no revision, so the memory goes in the last one's commit.
+  if (files.length === 0) return last
+  return repository.commit(last, [], files, stepMessage(runtime, run, step), [run.commits?.at(-2) ?? run.base])
+}
+
+function replaceLastCommit(run: Run, commit: string): void {
+  const last = lastCommit(run)
+  const step = run.plan?.steps.find(each => each.commit === last)
+  if (step) Object.assign(step, { commit })
+  if (step) run.commits = run.commits?.with(-1, commit)
 }
 
 /** Named after the run, so that no two branches add the same file. */
@@ -72,7 +93,22 @@ export function ceremonyFiles({ ceremonies = [] }: Run): NewFile[] {
 }
 
 /** A forge acts on mentions and closing keywords in commit messages too. Only a task that the user typed may have them. */
-function commitMessage({ title, issue, summary, authors, id }: Run): string {
-  const trailers = `Squad-Agent: ${authors.join(', ')}\nSquad-Session: ${id}`
-  return paragraphs(clip(issue === undefined ? title : defuse(title), 72), summary && defuse(summary), trailers)
+function commitMessage(runtime: Runtime, run: Run): string {
+  const { id, issue, summary, authors, task, team, commits, merging, answers } = run
+  const { squad } = runtime.team
+  const text = issue === undefined ? run.title : defuse(run.title)
+  const own = titleFor(squad, { ...task, title: text, team }, filesOf(runtime, run))
+  const title =
+    merging && (answers || run.revisions === 0)
+      ? `Merge ${run.into ?? 'the base branch'}`
+      : commits
+        ? titleFor(squad, { title: `Revise: ${withoutType(own)}` }, [])
+        : own
+  const by = commits ? authors.slice(-1) : authors
+  return paragraphs(title, summary && defuse(summary), `Squad-Agent: ${by.join(', ')}\nSquad-Session: ${id}`)
+}
+
+export function stepMessage({ team }: Runtime, { id }: Run, { agent, task, summary, files = [] }: Step): string {
+  const title = titleFor(team.squad, { title: defuse(readTask(task).title) }, files)
+  return paragraphs(title, summary && defuse(summary), `Squad-Agent: ${agent}\nSquad-Session: ${id}`)
 }

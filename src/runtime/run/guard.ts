@@ -1,23 +1,22 @@
-import { posix } from 'node:path'
 import { touchesRules } from '../../memory/rules'
 import { agentOrCoordinator, grantingGlobs, isMemoryPath, PATHS } from '../../model'
 import { holdsSecret, pathMatcher, withinTime } from '../../text'
-import { fetchDefaultBranch, isConnected } from '../connected'
+import { baseBranch, fetchBase, isConnected } from '../connected'
 import { isDeletion, type FileChange, type Runtime } from '../ports'
 import type { Run, Stage } from '../session/session'
 import { Stop, stopForRepair } from '../stop'
 import { whyTooLarge, whyUnstorable } from './limits'
 import * as prompts from './prompts'
-import { record, sendBack, type Running } from './running'
-import { startOf } from './work-in-progress'
+import { fromRoot, isWork, record, sendBack, type Running } from './running'
+import { isCommitted, startOf } from './work-in-progress'
 
 const MAX_VIOLATIONS = 20
 const CHECK_MS = 20_000
 
 /** Sends back a change that cannot be delivered. The hook cannot see what a shell command writes, so this is the check that counts. */
 export async function guard(running: Running): Promise<Stage | undefined> {
-  const { runtime, run } = running
-  const all = run.fault ? [run.fault] : await findViolations(runtime, run)
+  const { fault } = running.work
+  const all = fault ? [fault] : await findViolations(running)
   if (all.length === 0) return undefined
   const violations = [
     ...all.slice(0, MAX_VIOLATIONS),
@@ -26,33 +25,37 @@ export async function guard(running: Running): Promise<Stage | undefined> {
   const detail = violations.join('; ')
   record(running, { gate: 'guard', passed: false, detail })
   const stop = new Stop({ outcome: 'blocked', reason: `The change is not allowed: ${detail}.` })
-  return sendBack(run, prompts.guardFailed(violations), stop)
+  return sendBack(running, prompts.guardFailed(violations), stop)
 }
 
-/** Ends a run that has nothing to show. Resumed, it goes back to the agent. */
-export function ensureWork({ runtime, run }: Running): void {
-  if (run.fault || run.merge || run.changes.some(change => isWork(runtime, change))) return
-  const author = run.authors.at(-1)
+/** Ends work that has nothing to show. Resumed, it goes back to the agent. A step may only have found something out. */
+export function ensureWork({ runtime, run, work, step }: Running): void {
+  const isAsBefore = run.passed !== undefined && isCommitted(work)
+  const hasChange = work.fault || work.merge || work.merging || work.changes.some(change => isWork(runtime, change))
+  if ((hasChange && !isAsBefore) || (step && work.summary?.trim())) return
+  const author = work.authors.at(-1)
   const name = agentOrCoordinator(runtime.team.squad, author ?? run.agent)?.name ?? author
-  run.stage = 'work'
-  throw new Stop({ outcome: 'no-change', reason: `${name} changed nothing.` })
+  work.stage = 'work'
+  const who = run.plan && !step && !isAsBefore ? 'The team' : name
+  throw new Stop({ outcome: 'no-change', reason: `${who} changed nothing${isAsBefore ? ' more' : ''}.` })
 }
 
-/** Whether a change is more than a note to the team's memory. */
-export function isWork(runtime: Runtime, change: FileChange): boolean {
-  return !isMemoryPath(fromRoot(runtime, change.path))
-}
-
-async function findViolations(runtime: Runtime, run: Run): Promise<string[]> {
-  const files = run.changes.filter(change => !whyUnstorable(change))
+async function findViolations(running: Running): Promise<string[]> {
+  const { runtime, run, work } = running
+  const files = work.changes.filter(change => !whyUnstorable(change))
   const tooLarge = whyTooLarge(files)
-  const diff = tooLarge ? '' : await runtime.repository.diff(startOf(run), files, 0)
+  const diff = tooLarge ? '' : await runtime.repository.diff(startOf(work), files, 0)
   const found = withinTime(CHECK_MS, () => [
-    ...findInPaths(runtime, run.changes),
+    ...findInPaths(runtime, work.changes),
     ...findInContent(runtime, run, files, diff),
   ])
   const unchecked = `the change could not be checked within ${CHECK_MS / 1000} s, or has a word of many megabytes`
-  return [...(await findForeignMerges(runtime, run)), ...(tooLarge ? [tooLarge] : []), ...(found ?? [unchecked])]
+  return [
+    ...(await findLostMerge(running)),
+    ...(await findForeignMerges(running)),
+    ...(tooLarge ? [tooLarge] : []),
+    ...(found ?? [unchecked]),
+  ]
 }
 
 function findInPaths(runtime: Runtime, changes: readonly FileChange[]): string[] {
@@ -89,15 +92,25 @@ function findInContent(runtime: Runtime, run: Run, files: readonly FileChange[],
   return violations
 }
 
+async function findLostMerge({ runtime, work: { merging, merge } }: Running): Promise<string[]> {
+  if (!merging) return []
+  for (const commit of merge?.commits ?? []) if (await runtime.repository.descends(commit, merging)) return []
+  return [`the merge was undone, and has to be made again with \`git merge ${merging.slice(0, 12)}\``]
+}
+
 /** What is merged passes no guard, and work on an issue is pushed. So there it has to be public and accepted already. */
-async function findForeignMerges(runtime: Runtime, { merge, issue }: Run): Promise<string[]> {
-  if (!merge || issue === undefined || !isConnected(runtime)) return []
-  await fetchDefaultBranch(runtime).catch(stopForRepair)
-  const { defaultBranch } = runtime.forge.account
+async function findForeignMerges({ runtime, run, work: { merge }, step }: Running): Promise<string[]> {
+  if (!merge) return []
+  const refuse = (commit: string, where: string): string => `${commit.slice(0, 12)} was merged, and is not ${where}`
+  if (step)
+    return merge.commits.filter(commit => !run.commits?.includes(commit)).map(id => refuse(id, 'a step of this plan'))
+  if (run.issue === undefined || !isConnected(runtime)) return []
+  await fetchBase(runtime, run.into).catch(stopForRepair)
+  const branch = run.into ?? baseBranch(runtime)
   const violations: string[] = []
   for (const commit of merge.commits) {
-    const isAccepted = await runtime.remote.holds(defaultBranch, commit).catch(stopForRepair)
-    if (!isAccepted) violations.push(`${commit.slice(0, 12)} was merged, and is not on the remote's ${defaultBranch}`)
+    const isAccepted = await runtime.remote.holds(branch, commit).catch(stopForRepair)
+    if (!isAccepted) violations.push(refuse(commit, `on the remote's ${branch}`))
   }
   return violations
 }
@@ -117,10 +130,6 @@ function keepsEveryLine(removed: string, added: string): boolean {
   const moved = new Set(added.split('\n').map(line => line.trim()))
   let from = 0
   return removed.split('\n').every(line => moved.has(line.trim()) || (from = added.indexOf(line.trim(), from)) >= 0)
-}
-
-function fromRoot({ repository }: Runtime, path: string): string {
-  return posix.relative(`/${repository.prefix}`, `/${path}`)
 }
 
 function squadFiles({ team }: Runtime): (path: string, fromTop: string) => boolean {

@@ -4,7 +4,7 @@ import { isFile, listFiles, makeFolder } from '../../io/files'
 import { count, pathMatcher, some } from '../../text'
 import { clearWay } from '../agent/workplace'
 import type { Runtime, Worktree } from '../ports'
-import type { Run } from '../session/session'
+import type { Work } from '../session/session'
 import { Stop } from '../stop'
 
 // The files that git ignores: a worktree starts with none, and a commit holds none.
@@ -51,7 +51,7 @@ export async function ignoredSources(worktree: Worktree): Promise<string[]> {
 /** Brings what `run.copy` names from the checkout. */
 export async function copyIgnored(
   { root, team, repository, emit }: Runtime,
-  run: Run,
+  work: Pick<Work, 'copied'>,
   worktree: Worktree,
 ): Promise<void> {
   const { copy } = team.squad.run
@@ -64,7 +64,7 @@ export async function copyIgnored(
   for (const glob of copy)
     if (!glob.startsWith('!') && !paths.some(pathMatcher([glob]))) emit({ type: 'copy-unmatched', glob })
   const absent = paths.filter(path => !existsSync(join(worktree.root, path)))
-  run.copied = absent.map(path => repository.prefix + path)
+  work.copied = absent.map(path => repository.prefix + path)
   for (const path of absent) {
     clearWay(worktree.root, path)
     makeFolder(dirname(join(worktree.root, path)))

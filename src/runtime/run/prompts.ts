@@ -1,15 +1,19 @@
+import type { VerifyConfig } from '../../config/sections/run'
 import { summarizeAgent, type Agent, type Task } from '../../model'
 import { bullets, clip, fenced, paragraphs, some } from '../../text'
+import { stepsDone } from '../plan/prompts'
 import type { Run } from '../session/session'
 
 // The fixed text of what agents are told in a run. Each sentence has to earn its tokens.
 
-export function work(instructions: string, verify: string | undefined): string {
+export function work(instructions: string, verify: readonly VerifyConfig[], isStep: boolean): string {
+  const checks = verify.map(({ run, paths }) => `\`${run}\`${paths ? ` if it touches ${paths.join(', ')}` : ''}`)
+  const whose = isStep ? 'The finished whole' : 'Your work'
   return paragraphs(
     `# Task\n\n${instructions}`,
     `# How to report
 
-You are alone in a worktree, and nobody can answer a question. Edit the files; do not commit, stash, push or write to the team's memory.${verify ? ` Your work has to pass \`${verify}\`.` : ''} End your reply with:
+You are alone in a worktree, and nobody can answer a question. Edit the files; do not commit, stash, push or write to the team's memory.${checks.length > 0 ? ` ${whose} has to pass ${checks.join(', and ')}.` : ''} End your reply with:
 
 \`\`\`json
 { "outcome": "done", "summary": "What changed and why, and what you checked.", "decisions": [], "learnings": [] }
@@ -44,6 +48,19 @@ export function consult(names: string[]): string {
 
 export const RESUMED = 'You were interrupted. The worktree is as you left it: check what is done, and finish the task.'
 
+export function remark(message: string): string {
+  return `The user has read the work so far, which is in the worktree, and says:\n\n${message}`
+}
+
+export function conflicts(paths: string[], isStep: boolean): string {
+  const what = isStep ? 'Steps that your teammates finished meanwhile are' : 'The base branch is'
+  return `${what} being merged into the worktree, and these files conflict. Resolve each so that what both sides meant holds, and \`git add\` it. Do not abort the merge.\n\n${fenced(some(paths, 50))}`
+}
+
+export function setupFailed(failure: string): string {
+  return `Since the merge, the project cannot be set up. Fix the cause.\n\n${fenced(failure)}`
+}
+
 export function verifyFailed(command: string, output: string): string {
   return `The work so far fails \`${command}\`. Fix the cause; do not weaken the check.\n\n${fenced(output)}`
 }
@@ -74,13 +91,14 @@ A teammate did the task below. The worktree holds the result; you can read it, b
 ${instructions}`
 }
 
-export function change({ summary, merge, ignored }: Run, diff: string, verified: string | undefined): string {
+export function change({ summary, merge, ignored, plan }: Run, diff: string, verified: string[]): string {
   const account = summary && `Its author says:\n\n${fenced(summary)}`
   return paragraphs(
     '## The change',
-    verified && `It passes \`${verified}\`.`,
+    verified.length > 0 && `It passes \`${verified.join('`, `')}\`.`,
     merge && `It merges ${merge.commits.join(', ')}; the diff leaves out what merged cleanly.`,
     ignored && `git ignores these new files, so they are not part of it: ${some(ignored)}`,
+    plan && stepsDone(plan.steps),
     account,
     fenced(diff, 'diff'),
   )

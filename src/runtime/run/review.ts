@@ -5,8 +5,9 @@ import type { Reply } from '../agent/reply'
 import type { Stage } from '../session/session'
 import { Stop } from '../stop'
 import * as prompts from './prompts'
-import { promptFor, record, refreshTeam, remember, sendBack, type Running } from './running'
+import { filesOf, promptFor, record, refreshTeam, remember, sendBack, type Running } from './running'
 import { reviewersFor, reviserFor } from './staffing'
+import { commandsFor } from './verify'
 import { asGate, startOf } from './work-in-progress'
 
 const MAX_DIFF_CHARS = 40_000
@@ -14,7 +15,10 @@ const MAX_DIFF_CHARS = 40_000
 export async function review(running: Running): Promise<Stage> {
   const { runtime, run } = running
   const { squad } = runtime.team
-  for (const reviewer of reviewersFor(squad, run)) {
+  // Nobody has written anything, and the pull request has had its review.
+  if (run.answers && run.calls.length === 0) return 'commit'
+  const files = filesOf(runtime, run)
+  for (const reviewer of reviewersFor(squad, run, files)) {
     if (run.gates.some(({ by, passed, revision }) => by === reviewer.id && passed && revision === run.revisions))
       continue
     await refreshTeam(running)
@@ -28,9 +32,9 @@ export async function review(running: Running): Promise<Stage> {
 
     const reasons = reply.prose === reply.summary ? reply.summary : paragraphs(clip(reply.prose, 4000), reply.summary)
     const stop = new Stop({ outcome: 'failed', reason: `${reviewer.name} still rejects the work: ${reply.summary}` })
-    const next = sendBack(run, prompts.rejected(reviewer.name, reasons), stop)
+    const next = sendBack(running, prompts.rejected(reviewer.name, reasons), stop)
     if (!squad.hooks.reviewerLockout) return next
-    const reviser = reviserFor(squad, run)
+    const reviser = reviserFor(squad, run, files)
     if (!reviser)
       throw new Stop({
         outcome: 'blocked',
@@ -44,13 +48,12 @@ export async function review(running: Running): Promise<Stage> {
 
 async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
   const { runtime, run, worktree, signal } = running
-  const { repository, team } = runtime
-  const diff = await repository.diff(startOf(run), run.changes)
+  const diff = await runtime.repository.diff(startOf(run), run.changes)
   const listed =
     diff.length > MAX_DIFF_CHARS
       ? `\n\nThe diff is cut. Read the rest in: ${clip(run.changes.map(({ path }) => path).join(', '), 4000)}`
       : ''
-  const change = prompts.change(run, clip(diff, MAX_DIFF_CHARS), team.squad.run.verify) + listed
+  const change = prompts.change(run, clip(diff, MAX_DIFF_CHARS), commandsFor(running)) + listed
   const question = {
     purpose: 'review',
     agent,

@@ -1,12 +1,26 @@
-import { agentOrCoordinator, allowsTool, roleKind, workers, type Agent, type Squad } from '../../model'
+import {
+  agentOrCoordinator,
+  allowsTool,
+  roleKind,
+  rulesForFiles,
+  strictest,
+  workers,
+  type Agent,
+  type Squad,
+} from '../../model'
 import { idsOf, unique } from '../../text'
 import type { Run } from '../session/session'
 
-type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier'>
+type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier' | 'plan' | 'reviewers'>
 
-/** Who has to approve. Nobody reviews their own work: a teammate stands in, or failing that the coordinator. */
-export function reviewersFor(squad: Squad, run: Staffed): Agent[] {
-  if (run.tier === 'direct' || run.tier === 'lightweight') return []
+/**
+ * Who has to approve a change to `files`, under the strictest of its task's rule and the rules for those paths. Nobody
+ * reviews their own work: for `run.reviewer` a teammate stands in, or failing that the coordinator.
+ */
+export function reviewersFor(squad: Squad, run: Staffed, files: readonly string[]): Agent[] {
+  const rules = [{ tier: run.tier, agents: run.consulted }, ...rulesForFiles(squad, files)]
+  const tier = strictest(rules.map(rule => rule.tier))
+  if (tier === 'direct' || tier === 'lightweight') return []
   const others = bystanders(squad, run)
   const { reviewer } = squad.run
   const standIn = (): string =>
@@ -16,13 +30,17 @@ export function reviewersFor(squad: Squad, run: Staffed): Agent[] {
       others[0]
     )?.id ?? 'coordinator'
   const required = reviewer === undefined ? [] : [run.authors.includes(reviewer) ? standIn() : reviewer]
-  const consulted = run.tier === 'full' ? idsOf(others).filter(id => run.consulted.includes(id)) : []
-  return unique([...required, ...consulted]).flatMap(id => agentOrCoordinator(squad, id) ?? [])
+  const named = [...rules.flatMap(rule => (rule.tier === 'full' ? rule.agents : [])), ...(run.reviewers ?? [])]
+  // Whoever did one step of a plan still judges those of the others.
+  const free = run.plan ? workers(squad).filter(({ id }) => run.authors.some(author => author !== id)) : others
+  return unique([...required, ...idsOf(free).filter(id => named.includes(id))]).flatMap(
+    id => agentOrCoordinator(squad, id) ?? [],
+  )
 }
 
 /** Under `reviewerLockout`: someone who has neither written nor judges the work, as near to its author as there is. */
-export function reviserFor(squad: Squad, run: Staffed): Agent | undefined {
-  const reviewers = idsOf(reviewersFor(squad, run))
+export function reviserFor(squad: Squad, run: Staffed, files: readonly string[]): Agent | undefined {
+  const reviewers = idsOf(reviewersFor(squad, run, files))
   const free = bystanders(squad, run).filter(({ id, tools }) => !reviewers.includes(id) && allowsTool(tools, 'edit'))
   const kind = roleKind(agentOrCoordinator(squad, run.agent)?.role ?? '')
   return (
@@ -31,6 +49,16 @@ export function reviserFor(squad: Squad, run: Staffed): Agent | undefined {
     free.find(({ role }) => roleKind(role) !== 'docs') ??
     free[0]
   )
+}
+
+/** In a plan, the member whose step changed the most of the files that the feedback names. */
+export function authorToRevise({ plan, authors }: Staffed, feedback: string): string | undefined {
+  const [most] = (plan?.steps ?? [])
+    .map(({ agent, files = [] }) => ({ agent, named: files.filter(file => feedback.includes(file)).length }))
+    .filter(({ agent, named }) => named > 0 && authors.includes(agent))
+    .reverse()
+    .sort((a, b) => b.named - a.named)
+  return most?.agent
 }
 
 function bystanders(squad: Squad, run: Staffed): Agent[] {

@@ -1,15 +1,20 @@
+import { verifyCommands } from '../../model'
 import { paragraphs, some } from '../../text'
+import { withScratchWorktree } from '../agent/workplace'
 import { isDeletion, type FileChange } from '../ports'
-import type { Run, Stage } from '../session/session'
+import type { Ending, Stage, Work } from '../session/session'
 import { Stop } from '../stop'
 import { ensureWork, guard } from './guard'
 import { absenceHint } from './ignored'
 import { whyUnstorable } from './limits'
+import { prepare, runSetup } from './prepare'
 import * as prompts from './prompts'
-import { record, sendBack, shown, type Running } from './running'
+import { fromRoot, isLastTry, record, scratchName, sendBack, shown, type Running } from './running'
 import { asGate, startOf } from './work-in-progress'
 
 interface Verdict {
+  /** The command that ran last. */
+  command: string
   ok: boolean
   output: string
   /** Files of the change that the command wrote anew, as a formatter does. They stay so. */
@@ -26,30 +31,64 @@ interface Spoiled {
   isHopeless: boolean
 }
 
+/** A merge brings in other people's changes, which any command may be about. */
+export function commandsFor({ runtime, work }: Running): string[] {
+  const files = work.merge ? undefined : work.changes.map(({ path }) => fromRoot(runtime, path))
+  return verifyCommands(runtime.team.squad, files)
+}
+
+/** The guards, and then `run.verify`. A step has only the guards to pass. */
 export async function verify(running: Running): Promise<Stage> {
-  const { runtime, run, worktree } = running
-  const command = runtime.team.squad.run.verify
+  const { work, step } = running
   ensureWork(running)
   const refused = await guard(running)
-  if (refused || !command) return refused ?? 'review'
+  const commands = commandsFor(running)
+  if (refused || step || commands.length === 0) return refused ?? (step ? 'commit' : 'review')
 
-  const first = await runOnce(running, command)
+  // The merge may have changed the dependencies.
+  const unready = work.merging && (await asGate(work, running.worktree, () => runSetup(running)))
+  if (unready) {
+    record(running, { gate: 'verify', passed: false, detail: unready })
+    return sendBack(running, prompts.setupFailed(unready), new Stop({ outcome: 'failed', reason: unready }))
+  }
+
+  const first = await runAll(running, commands)
   // Only a pass on what it wrote shows that the commit passes.
-  const isRewritten = first.ok && first.rewritten.length > 0
-  const { ok, output, rewritten, others = [], spoiled } = isRewritten ? await runOnce(running, command) : first
+  const isRewritten = first.ok && !first.spoiled && first.rewritten.length > 0
+  const { command, ok, output, rewritten, others = [], spoiled } = isRewritten ? await runAll(running, commands) : first
   if (spoiled) return refuse(running, command, spoiled)
   if (ok && rewritten.length > 0)
-    return refuse(running, command, { how: `rewrites ${some(rewritten)} each time`, isHopeless: false })
+    return refuse(running, commands.join(' && '), { how: `rewrites ${some(rewritten)} each time`, isHopeless: false })
 
   const leftOut = others.length > 0 ? `It changed ${some(others)}, which the commit leaves out.` : undefined
   record(running, { gate: 'verify', passed: ok, detail: ok ? leftOut : shown(running, output, 2000) })
   if (ok) return (isRewritten ? await guard(running) : undefined) ?? 'review'
-  const reason = paragraphs(`\`${command}\` still fails.`, await absenceHint(runtime, worktree, command + output))
-  return sendBack(
-    run,
-    prompts.verifyFailed(command, shown(running, output, 6000)),
-    new Stop({ outcome: 'failed', reason }),
+  const ending = isLastTry(work) ? await explainFailure(running, command, output) : { outcome: 'failed' as const }
+  return sendBack(running, prompts.verifyFailed(command, shown(running, output, 6000)), new Stop(ending))
+}
+
+async function explainFailure(running: Running, command: string, output: string): Promise<Ending> {
+  const { runtime, run, worktree } = running
+  // What a revision begins from is the pull request, and to mend that is its task.
+  const base = run.merging ?? (run.answers ? undefined : run.base)
+  const brokenBase = base && (await failsAlone(running, base, command)) ? base : undefined
+  const reason = paragraphs(
+    `\`${command}\` still fails.`,
+    brokenBase && `It also fails on the base, ${brokenBase.slice(0, 7)}, without this work.`,
+    await absenceHint(runtime, worktree, command + output),
   )
+  return { outcome: 'failed', reason, brokenBase }
+}
+
+/** False where there is no telling. */
+function failsAlone(running: Running, base: string, command: string): Promise<boolean> {
+  const { runtime, run, work, signal } = running
+  runtime.emit({ type: 'base-check-started', command })
+  return withScratchWorktree(runtime, scratchName(run), base, async worktree => {
+    if (await prepare({ ...running, work: { ...work }, worktree })) return false
+    const { ok } = await runtime.shell.run(command, worktree.root, signal)
+    return !ok && !signal.aborted
+  }).catch(() => false)
 }
 
 function refuse(running: Running, command: string, { how, isHopeless }: Spoiled): Stage {
@@ -57,11 +96,23 @@ function refuse(running: Running, command: string, { how, isHopeless }: Spoiled)
   record(running, { gate: 'verify', passed: false, detail: reason })
   if (isHopeless)
     throw new Stop({ outcome: 'failed', reason: `${reason} Correct run.verify, then resume.`, outage: true })
-  return sendBack(running.run, prompts.verifySpoiled(command, how), new Stop({ outcome: 'failed', reason }))
+  return sendBack(running, prompts.verifySpoiled(command, how), new Stop({ outcome: 'failed', reason }))
 }
 
-function runOnce({ runtime, run, worktree, signal }: Running, command: string): Promise<Verdict> {
-  return asGate(run, worktree, async keep => {
+/** In order, as far as the first that does not pass. */
+async function runAll(running: Running, commands: readonly string[]): Promise<Verdict> {
+  let all: Verdict = { command: '', ok: true, output: '', rewritten: [] }
+  for (const command of commands) {
+    const verdict = await runOnce(running, command)
+    const others = [...(all.others ?? []), ...(verdict.others ?? [])]
+    all = { ...verdict, others, rewritten: [...all.rewritten, ...verdict.rewritten] }
+    if (!all.ok || all.spoiled) break
+  }
+  return all
+}
+
+function runOnce({ runtime, work, worktree, signal }: Running, command: string): Promise<Verdict> {
+  return asGate(work, worktree, async keep => {
     runtime.emit({ type: 'verify-started', command })
     const before = await worktree.status()
     const { ok, output, missing } = await runtime.shell.run(command, worktree.root, signal)
@@ -70,25 +121,26 @@ function runOnce({ runtime, run, worktree, signal }: Running, command: string): 
       const reason = `run.verify starts "${missing}", which is not installed. Install it or correct the command, then resume.`
       throw new Stop({ outcome: 'failed', reason, outage: true })
     }
-    const { undone, rewritten, others } = compare(run, await worktree.changes(startOf(run)), before.blobs)
+    const { undone, rewritten, others } = compare(work, await worktree.changes(startOf(work)), before.blobs)
     const spoil = (how: string, isHopeless: boolean): Verdict => ({
+      command,
       ok,
       output,
       rewritten: [],
       spoiled: { how, isHopeless },
     })
-    if (undone.length > 0) return spoil(`undoes the change to ${some(undone)}`, undone.length === run.changes.length)
+    if (undone.length > 0) return spoil(`undoes the change to ${some(undone)}`, undone.length === work.changes.length)
     if (rewritten.length + others.length > 0 && (await worktree.status()).heads !== before.heads)
       return spoil('moves the worktree to another commit', true)
     keep.push(...rewritten)
     if (others.length > 0) runtime.emit({ type: 'verify-left-changes', paths: others })
-    return { ok, output, others, rewritten: rewritten.map(({ path }) => path) }
+    return { command, ok, output, others, rewritten: rewritten.map(({ path }) => path) }
   })
 }
 
 /** A file is undone if it is gone, or back at a version that git had: the base's, or one of `earlier`. */
 function compare(
-  { changes, incidental, copied = [] }: Run,
+  { changes, incidental, copied = [] }: Work,
   found: readonly FileChange[],
   earlier: readonly string[],
 ): { undone: string[]; rewritten: FileChange[]; others: string[] } {

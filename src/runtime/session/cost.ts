@@ -25,8 +25,11 @@ export interface CostReport extends Omit<Cost, 'tokens'> {
   tokens: number | null
 }
 
-/** Adds up calls, or whole runs. `costsMore` marks a run of which some call is unknown. */
-export function costOf(parts: readonly (Usage & { costsMore?: boolean })[]): Cost {
+/** A cost as it is stored. `costsMore` marks one of which some call is unknown. */
+export type Spent = Usage & { costsMore?: boolean }
+
+/** Adds up calls, or whole runs. */
+export function costOf(parts: readonly Spent[]): Cost {
   const hasGap = parts.some(({ tokens, bill }) => (bill ? bill.partial : tokens !== 0))
   return {
     tokens: sum(parts.map(({ tokens }) => tokens)) ?? 0,
@@ -51,6 +54,11 @@ export function usageSince(before: Usage, now: Usage): Usage {
 
 export function reportCost(cost: Cost): CostReport {
   return { ...cost, tokens: cost.unknownCalls > 0 && cost.tokens === 0 ? null : cost.tokens }
+}
+
+export function asSpent(cost: Cost): Spent {
+  const { tokens, unknownCalls, ...usage } = reportCost(cost)
+  return { tokens: tokens ?? undefined, ...usage, costsMore: unknownCalls > 0 || undefined }
 }
 
 /** Such as "4.5 AI credits, 5,500 tokens (2,000 cached)". */

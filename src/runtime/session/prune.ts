@@ -1,14 +1,17 @@
-import { DAY, holdsSecret } from '../../text'
-import type { Runtime } from '../ports'
+import { DAY, holdsSecret, idsOf } from '../../text'
+import type { Runtime, Worktree } from '../ports'
 import { ensureOwnBranch, moveBranch } from '../run/branch'
 import { whyTooLarge, whyUnstorable } from '../run/limits'
-import { noteAfterPause, startOf } from '../run/work-in-progress'
-import { isRun, type Session } from './session'
+import { scratchName } from '../run/running'
+import { commitAsItIs, noteAfterPause, startOf } from '../run/work-in-progress'
+import { isRun, unlanded, worksOf, type Run, type Session, type Work } from './session'
 import { readSessions, removeSession, saveSession, statusOf } from './store'
 
 /** An unfinished run keeps its worktree this long, and any session its record. */
 const WORKTREE_DAYS = 7
 const SESSION_DAYS = 90
+
+type Ports = Pick<Runtime, 'root' | 'repository'>
 
 export interface Pruned {
   id: string
@@ -25,7 +28,7 @@ export async function pruneSessions(
   for (const session of readSessions(runtime.root)) {
     const { id } = session
     const days = (runtime.clock.now() - (session.endedAt ?? session.startedAt)) / DAY
-    const hasWorktree = runtime.repository.worktree(id).exists()
+    const hasWorktree = worktreesOf(runtime, session).length > 0
     // Only a run's worktree holds work.
     const keepDays = hasWorktree ? (isRun(session) ? WORKTREE_DAYS : 0) : SESSION_DAYS
     if (days < keepDays || statusOf(session) === 'running') continue
@@ -37,28 +40,44 @@ export async function pruneSessions(
   return pruned
 }
 
+/** Those of a session that are there. */
+export function worktreesOf({ repository }: Pick<Runtime, 'repository'>, session: Session): Worktree[] {
+  const names = isRun(session) ? [...idsOf(worksOf(session)), scratchName(session)] : [session.id]
+  return names.map(name => repository.worktree(name)).filter(worktree => worktree.exists())
+}
+
 /**
- * Removes a session's worktree. Work in it is committed to the run's local branch first, and the run can still resume.
+ * Removes a session's worktrees. Work in one is committed to its local branch first, and the run can still resume.
  * Work that cannot be committed, or holds a secret and must not be, keeps its worktree: then this resolves to false.
  */
-export async function putAside(runtime: Pick<Runtime, 'root' | 'repository'>, session: Session): Promise<boolean> {
+export async function putAside(runtime: Ports, session: Session): Promise<boolean> {
+  if (isRun(session) && session.ending?.outcome !== 'done')
+    for (const work of unlanded(session)) if (!(await commitUnfinished(runtime, session, work))) return false
+  for (const worktree of worktreesOf(runtime, session)) await worktree.remove()
+  // A kill can leave half of one.
+  await runtime.repository.worktree(session.id).remove()
+  return true
+}
+
+async function commitUnfinished(runtime: Ports, run: Run, work: Work): Promise<boolean> {
   const { repository } = runtime
-  const worktree = repository.worktree(session.id)
-  if (isRun(session) && worktree.exists() && session.ending?.outcome !== 'done') {
-    const wasKilled = session.endedAt === undefined
-    const gone = session.stage === 'setup' ? [] : await noteAfterPause(session, worktree, wasKilled).catch(() => [])
-    const { changes, commit, merge, unread } = session
-    const start = startOf(session)
-    if (unread || gone.length > 0 || changes.some(whyUnstorable) || whyTooLarge(changes)) return false
-    if (holdsSecret((await repository.diff(start, changes, 0)).replace(/^[^+].*/gm, ''))) return false
-    const message = `Unfinished work of session ${session.id}`
-    // What was learned may stand on an earlier start, if the run was resumed since.
-    const parent = merge ? start : (commit ?? start)
-    const tip = changes.length > 0 || merge ? await repository.commit(parent, changes, [], message) : commit
-    await ensureOwnBranch(runtime, session)
-    await moveBranch(runtime, session, tip)
-    saveSession(runtime, session)
-  }
-  await worktree.remove()
+  const worktree = repository.worktree(work.id)
+  if (!worktree.exists()) return true
+  const isOursAlone = work.stage === 'setup' || work.stage === 'merge'
+  const gone = isOursAlone ? [] : await noteAfterPause(run, work, worktree, run.endedAt === undefined).catch(() => [])
+  const { changes, commit, merge, unread } = work
+  if (unread || gone.length > 0 || changes.some(whyUnstorable) || whyTooLarge(changes)) return false
+  if (holdsSecret((await repository.diff(startOf(work), changes, 0)).replace(/^[^+].*/gm, ''))) return false
+  const message = `Unfinished work of session ${run.id}`
+  // What was learned may stand on an earlier start, if the run was resumed since.
+  const tip =
+    merge || work.commits
+      ? await commitAsItIs(repository, work, message)
+      : changes.length > 0
+        ? await repository.commit(commit ?? work.base, changes, [], message)
+        : commit
+  await ensureOwnBranch(runtime, work)
+  await moveBranch(runtime, work, tip)
+  saveSession(runtime, run)
   return true
 }

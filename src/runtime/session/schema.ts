@@ -1,4 +1,5 @@
 import * as v from 'valibot'
+import { STEP_STATES } from '../plan/plan'
 import { maybeText, storedFile, storedNumber, storedOwner, storedTime, texts } from '../stored'
 import { storedUsage } from './cost'
 import type { Session } from './session'
@@ -18,25 +19,60 @@ const storedSession = v.looseObject({
   conversations: v.record(v.string(), v.object({ id: v.string(), ...storedUsage, tokens: storedNumber })),
 })
 
-const storedRun = v.object({
+const storedWork = v.object({
+  id: v.string(),
   instructions: v.string(),
   base: v.string(),
   branch: v.string(),
   stage: v.string(),
   feedback: maybeText,
   revisions: storedNumber,
+  revisedFrom: v.optional(storedNumber),
   commit: maybeText,
+  commits: v.optional(texts),
   authors: texts,
-  consulted: texts,
-  answers: v.optional(texts),
   incidental: v.record(v.string(), v.string()),
-  task: v.object({ title: v.string(), body: maybeText }),
   gates: v.array(v.object({ gate: v.string(), by: maybeText, detail: maybeText })),
   changes: v.array(v.object({ path: v.string(), mode: v.string(), blob: v.string() })),
+  merging: maybeText,
   merge: v.optional(v.object({ start: v.string(), commits: texts })),
   fault: maybeText,
   ignored: v.optional(texts),
   copied: v.optional(texts),
+})
+
+export const storedPlan = v.object({
+  steps: v.array(
+    v.object({
+      id: v.string(),
+      agent: v.string(),
+      task: v.string(),
+      after: texts,
+      paths: v.optional(texts),
+      reviewer: maybeText,
+      state: v.picklist(STEP_STATES),
+      work: v.optional(storedWork),
+      summary: maybeText,
+      commit: maybeText,
+      files: v.optional(texts),
+      spent: v.optional(v.object(storedUsage)),
+    }),
+  ),
+  reviewers: texts,
+  agreed: maybeText,
+  spent: v.optional(v.object(storedUsage)),
+})
+
+const storedRun = v.object({
+  ...storedWork.entries,
+  consulted: texts,
+  reviewers: v.optional(texts),
+  answers: v.optional(texts),
+  into: maybeText,
+  passed: maybeText,
+  applied: maybeText,
+  task: v.object({ title: v.string(), body: maybeText }),
+  plan: v.optional(storedPlan),
   memory: v.array(
     v.object({
       agent: v.string(),

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import { recordsIn } from '../../memory/records'
-import { isRouteLabel, ROUTE_LABEL_PREFIX } from '../../model'
+import { isRouteLabel, ROUTE_LABEL_PREFIX, TEAM_LABEL } from '../../model'
 import { HOUR, unique } from '../../text'
 import { named } from '../events'
 import { Refused, type CurrentPull, type Issue } from '../forge'
@@ -29,7 +29,7 @@ export async function refreshBacklog(watcher: Watcher): Promise<boolean> {
     watcher.listedAt = clock.now()
   }
   watcher.cursor = poll.cursor
-  if (poll.changed) Object.assign(watcher, { pulls: undefined, lull: undefined })
+  if (poll.changed) Object.assign(watcher, { pulls: undefined, lull: undefined, blockers: new Map() })
   for (const issue of poll.issues) {
     if (issue.open && hasLabel(issue, team.squad.watch.labels)) backlog.set(issue.number, issue)
     else backlog.delete(issue.number)
@@ -79,7 +79,7 @@ export async function triage(watcher: Watcher): Promise<{ issue: number; agent: 
     }
     if (watcher.undecided.get(issue) === squad) continue
     watcher.undecided.delete(issue)
-    const { agents, reason, by, sure, fits } = routeIssue(squad, issue, undefined, records)
+    const { agents, reason, by, sure, fits, team } = routeIssue(squad, issue, undefined, records)
     // Or a row of such issues would keep signals and the renewal of claims waiting.
     if (by === 'timeout') await setImmediate()
     const [agent] = agents
@@ -93,7 +93,7 @@ export async function triage(watcher: Watcher): Promise<{ issue: number; agent: 
       emitOnce(watcher, { type: 'issue-undecided', issue: named(issue), agents: rivals })
       continue
     }
-    const label = ROUTE_LABEL_PREFIX + agent
+    const label = team ? TEAM_LABEL : ROUTE_LABEL_PREFIX + agent
     try {
       if (!watcher.dryRun) await forge.issues.addLabel(issue.number, label)
     } catch (error) {

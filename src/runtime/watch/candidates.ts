@@ -1,19 +1,21 @@
 import { count, explain, SquadError } from '../../text'
 import { named } from '../events'
 import { RateLimited, type CurrentPull, type Issue } from '../forge'
-import { decideStep, findRival } from '../issue/facts'
+import { decideStep, findRival, hasBaseMoved } from '../issue/facts'
 import { findFeedback } from '../issue/follow-up'
 import { goesToFleet, hasSeveralOwners, ownerOf, withNewestLabelFirst } from '../issue/labels'
-import { whyUnfit, whyWithheld } from '../issue/next-step'
+import { whyHopeless, whyUnfit, whyWithheld } from '../issue/next-step'
 import { listOurBranches, whyNoRoom } from '../ledger/branches'
 import { issueBranch, isUnfinished, textKey } from '../ledger/issue-record'
 import { isHeld, isOverlong } from '../ledger/lease'
 import { currentPulls, sortedBacklog } from './backlog'
+import { findBlocked } from './blockers'
 import { whyPostponed } from './postponed'
 import { emitOnce, noteSetback, type Verdict, type Watcher } from './watcher'
 
 /** After this many failed checks the fault is hardly the issues', and the rest wait for the next round. */
 const MAX_UNCHECKED = 3
+const MAX_SURVEYED = 200
 
 /** The first `most` issues that could start now, best first. The rest of the backlog costs no request. */
 export async function findCandidates(watcher: Watcher, most: number): Promise<Issue[]> {
@@ -54,10 +56,23 @@ export async function findFollowUps(watcher: Watcher): Promise<number[]> {
       endedPulls.delete(issue.number)
       const pull = await runtime.forge.pulls.from(issueBranch(issue.number))
       if (pull?.state !== 'open') endedPulls.add(issue.number)
-      else if (pull.number === record.pull && (await findFeedback(runtime, pull, record))) numbers.push(issue.number)
+      else if (
+        pull.number === record.pull &&
+        (await findFeedback(runtime, pull, record)) &&
+        !(await baseObstacle(watcher, issue))
+      )
+        numbers.push(issue.number)
     })
   }
   return numbers
+}
+
+/** For a person who asks what the issues wait for, whether or not they could start otherwise. */
+export async function surveyBlockers(watcher: Watcher): Promise<void> {
+  // Nobody has approved these texts yet, so nothing is posted.
+  const reader = { ...watcher, dryRun: true }
+  for (const issue of sortedBacklog(watcher).slice(0, MAX_SURVEYED))
+    if (!hasToStop(watcher)) await orNoteFailure(watcher, issue, () => findBlocked(reader, issue))
 }
 
 /** An issue that could not be checked is not an issue with nothing to do. */
@@ -105,13 +120,21 @@ function runObstacle(watcher: Watcher, issue: Issue, branches: readonly string[]
 
 /** Why not even research could begin on it, were it new. Puts its labels in order, too. */
 async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<string | undefined> {
-  const verdict = await orNoteFailure(watcher, issue, () => verdictOn(watcher, issue))
-  if (!verdict) return 'it could not be checked'
-  issue.labels = verdict.labels
-  return verdict.wait?.reason
+  const checked = await orNoteFailure(watcher, issue, async () => {
+    const { labels, wait } = await verdictOn(watcher, issue)
+    issue.labels = labels
+    return { reason: wait?.reason ?? (await findBlocked(watcher, issue)) ?? (await baseObstacle(watcher, issue)) }
+  })
+  return checked ? checked.reason : 'it could not be checked'
 }
 
-/** Its record and its owner count once it is claimed. */
+async function baseObstacle({ runtime, records }: Watcher, { number }: Issue): Promise<string | undefined> {
+  const record = records.get(number)
+  if (!record?.brokenBase || record.handover) return undefined
+  return (await hasBaseMoved(runtime, record)) ? undefined : whyHopeless(record.brokenBase)
+}
+
+/** Its record and its owner count once it is claimed. What it depends on changes by itself, and is checked apart. */
 async function verdictOn(watcher: Watcher, issue: Issue): Promise<Verdict> {
   const { runtime, verdicts, waives } = watcher
   // A pull request that takes an issue, or lets go of it, does not change the issue.
@@ -121,7 +144,11 @@ async function verdictOn(watcher: Watcher, issue: Issue): Promise<Verdict> {
   if (known?.version === version && (known.wait?.until ?? Infinity) > runtime.clock.now()) return known
 
   const asIfNew = { order: { waives, research: true }, issue, record: { attempts: 0, runs: [] }, inherited: false }
-  const { step } = await decideStep(runtime, { ...asIfNew, rival: await findRival(runtime, issue, closers) })
+  const { step } = await decideStep(runtime, {
+    ...asIfNew,
+    blockers: [],
+    rival: await findRival(runtime, issue, closers),
+  })
   const wait = step.do === 'wait' ? step : undefined
   const { labels } = wait ? issue : await withNewestLabelFirst(runtime.forge.issues, issue)
   const verdict = { version, labels, wait }

@@ -11,6 +11,7 @@ const MAX_PLANNED = 256
 /** Triages, and lists the issues that have work waiting, most urgent first. It claims nothing and calls no model. */
 export async function planRound(watcher: Watcher): Promise<number[]> {
   const { runtime } = watcher
+  watcher.isPlanning = true
   await refreshBacklog(watcher)
   await triage(watcher)
   if (pauseOf(watcher)) {

@@ -7,7 +7,8 @@ import { isUnfinished, readRecords } from '../ledger/issue-record'
 import { publishMemory } from '../ledger/memory-branch'
 import { isWaiting } from '../time'
 import { refreshBacklog, stopWithdrawnWork, triage } from './backlog'
-import { ensureAllChecked, findCandidates, findFollowUps } from './candidates'
+import { listWaiting, type Waiting } from './blockers'
+import { ensureAllChecked, findCandidates, findFollowUps, surveyBlockers } from './candidates'
 import { dispatch } from './dispatch'
 import { cleanFiles, forgetOldWork } from './housekeeping'
 import { pauseFor } from './pace'
@@ -28,13 +29,15 @@ export interface RoundReport {
   triaged: { issue: number; agent: string; reason: string }[]
   /** In a dry run, the issues that could start. */
   eligible?: number[]
+  /** Those that were found to depend on something open. */
+  waiting?: Waiting[]
   error?: string
 }
 
 /** One pass over the backlog. It starts jobs and does not wait for them. A failure is recovered from, never thrown. */
 export async function runRound(watcher: Watcher): Promise<RoundReport> {
   const { runtime, state, dryRun } = watcher
-  const { execute } = runtime.team.squad.watch
+  const { execute, verbose } = runtime.team.squad.watch
   const report: RoundReport = { round: ++state.round, triaged: [] }
   watcher.unchecked = 0
   try {
@@ -42,8 +45,11 @@ export async function runRound(watcher: Watcher): Promise<RoundReport> {
     if (await refreshBacklog(watcher)) watcher.memoryDue = true
     report.issues = watcher.backlog.size
     report.triaged = await triage(watcher)
+    if (dryRun || (verbose && !execute)) await surveyBlockers(watcher)
     if (execute && dryRun) report.eligible = await preview(watcher)
     if (!dryRun && !(await isIdle(watcher))) await tendWork(watcher)
+    const waiting = listWaiting(watcher)
+    if (waiting.length > 0) report.waiting = waiting
     await tendMemory(watcher)
     ensureAllChecked(watcher)
     noteSuccess(watcher, 'round')
@@ -91,6 +97,7 @@ export async function collectResults(watcher: Watcher): Promise<Result[]> {
     if (status === 'failed' || status === 'handed-over')
       state.signals = [...state.signals, `#${issue} ${status}: ${reasonInBrief(result)}`].slice(-KEPT_SIGNALS)
     watcher.verdicts.delete(issue)
+    watcher.blockers.delete(issue)
     watcher.lull = undefined
     if (gone) watcher.backlog.delete(issue)
     if (status === 'failed') noteSetback(watcher, issue)

@@ -1,8 +1,8 @@
 import { readRecords } from '../ledger/issue-record'
 import { queueMemory } from '../ledger/memory-branch'
 import { ceremonyFiles, memoryFiles } from '../run/finish'
-import { putAside } from '../session/prune'
-import type { Run } from '../session/session'
+import { putAside, worktreesOf } from '../session/prune'
+import { worksOf, type Run } from '../session/session'
 import { readRuns, saveSession, statusOf } from '../session/store'
 import { orWarn } from './housekeeping'
 import { emitOnce, type Watcher } from './watcher'
@@ -63,13 +63,13 @@ export async function tidyRuns(watcher: Watcher): Promise<void> {
   let left = TIDIED_AT_ONCE
   for (const run of runs.toReversed()) {
     // Its worktree has the only copy of those files, and goes with age.
-    if (run.ignored && run.settled && run.ending?.outcome === 'done') continue
-    const hasWorktree = runtime.repository.worktree(run.id).exists()
-    const fate = hasWorktree || run.tip ? fateOf(watcher, run, runs) : undefined
+    if (worksOf(run).some(({ ignored }) => ignored) && run.settled && run.ending?.outcome === 'done') continue
+    const hasWorktree = worktreesOf(runtime, run).length > 0
+    const fate = hasWorktree || worksOf(run).some(({ tip }) => tip) ? fateOf(watcher, run, runs) : undefined
     if (!fate || (fate === 'overtaken' && (run.settled || !hasWorktree)) || watcher.isStopping()) continue
     await orWarn(watcher, async () => {
       if (!(await putAside(runtime, run))) return emitOnce(watcher, { type: 'worktree-kept', session: run.id })
-      if (fate === 'delivered') await dropBranch(watcher, run)
+      if (fate === 'delivered') await dropBranches(watcher, run)
       left--
     })
     if (left === 0) return
@@ -77,10 +77,12 @@ export async function tidyRuns(watcher: Watcher): Promise<void> {
 }
 
 /** A branch that a person has moved or checked out is theirs. */
-async function dropBranch({ runtime }: Watcher, run: Run): Promise<void> {
-  const { tip, checkouts } = await runtime.repository.branch(run.branch)
-  if (tip && [run.tip, run.commit].includes(tip) && checkouts.length === 0)
-    await runtime.repository.setBranch(run.branch, undefined)
-  run.tip = undefined
+async function dropBranches({ runtime }: Watcher, run: Run): Promise<void> {
+  for (const work of worksOf(run)) {
+    const { tip, checkouts } = await runtime.repository.branch(work.branch)
+    if (tip && [work.tip, work.commit, ...(work.commits ?? [])].includes(tip) && checkouts.length === 0)
+      await runtime.repository.setBranch(work.branch, undefined)
+    work.tip = undefined
+  }
   saveSession(runtime, run)
 }

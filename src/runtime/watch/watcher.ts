@@ -1,7 +1,7 @@
 import type { Squad } from '../../model'
 import type { ConnectedRuntime } from '../connected'
 import type { RuntimeEvent } from '../events'
-import type { CurrentPull, Issue } from '../forge'
+import type { Blocker, CurrentPull, Issue } from '../forge'
 import type { IssueStep, Order } from '../issue/next-step'
 import type { Result } from '../issue/result'
 import type { IssueRecord } from '../ledger/issue-record'
@@ -41,6 +41,8 @@ export interface Watcher {
   /** Replaced when the config is reloaded. A job keeps the one that it started with. */
   runtime: ConnectedRuntime
   dryRun: boolean
+  /** It only lists work for other jobs, and may claim nothing. */
+  isPlanning?: boolean
   waives?: Order['waives']
   /** Ctrl+C: cancels the jobs too. */
   cancel: AbortSignal
@@ -61,6 +63,10 @@ export interface Watcher {
   pulls?: CurrentPull[]
   /** Checks that cost requests are made once for each version of an issue. */
   verdicts: Map<number, Verdict>
+  /** What each issue waits for, known until something changes. */
+  blockers: Map<number, { open: Blocker[]; known: Wait }>
+  /** The cycles among them that people have been told of. */
+  cycles: Set<string>
   /** Issues whose pull request is merged or closed. They are not asked about again unless it is reopened. */
   endedPulls: Set<number>
   /** How many checks have failed in this round. */
@@ -103,6 +109,8 @@ export function createWatcher(
     listedAt: 0,
     records: new Map(),
     verdicts: new Map(),
+    blockers: new Map(),
+    cycles: new Set(),
     endedPulls: new Set(),
     unchecked: 0,
     queue: [],

@@ -1,0 +1,89 @@
+import { paragraphs, redact, some } from '../../text'
+import type { Runtime } from '../ports'
+import { unlanded, type Run, type Work } from '../session/session'
+import { findRuns, logSession, saveSession, statusOf, takeOver } from '../session/store'
+import { ensureOwnBranch } from './branch'
+import { whyUnstorable } from './limits'
+import * as prompts from './prompts'
+import { askForRevision } from './running'
+import { fingerprint, isCommitted, keepCommit, lastCommit, noteAfterPause, startOf } from './work-in-progress'
+
+/** The last run of this work, if it was cut short by a crash or by Ctrl+C, or has a plan whose steps are not all done. */
+export function findUnfinished(root: string, key: string): Run | undefined {
+  const last = findRuns(root, key).at(-1)
+  const status = last && statusOf(last)
+  const hasStepsLeft = last?.stage === 'steps' && status !== 'discarded' && status !== 'declined'
+  return hasStepsLeft || status === 'interrupted' || status === 'cancelled' ? last : undefined
+}
+
+/** Readies a run to go on, in the same worktrees and conversations. One that is done needs a person's `message`. */
+export async function reopenRun(runtime: Runtime, run: Run, message?: string): Promise<Run> {
+  const previous = run.owner
+  const wasKilled = run.endedAt === undefined
+  const wasDone = run.ending?.outcome === 'done'
+  if (message && wasDone && run.commit) keepResult(run, run.commit)
+  if (!wasKilled || message) run.ending = undefined
+  run.endedAt = undefined
+  run.salvaged = undefined
+  takeOver(runtime, run)
+  if (wasKilled && previous.id !== runtime.owner.id) await runtime.shell.endOrphans(previous)
+  const steps = run.plan?.steps.filter(({ state }) => state !== 'done') ?? []
+  for (const { id, work } of [{ id: undefined, work: run }, ...steps]) {
+    if (!work) continue
+    const hasStarted = run.calls.some(({ purpose, step }) => purpose === 'work' && step === id)
+    if (work.stage === 'work' && hasStarted && !message && !work.feedback?.includes(prompts.RESUMED))
+      work.feedback = paragraphs(work.feedback, prompts.RESUMED)
+    const { branch } = work
+    await ensureOwnBranch(runtime, work)
+    if (work.branch.endsWith('-next') && work.branch !== branch)
+      runtime.emit({ type: 'branch-taken-over', branch, next: work.branch })
+    if (!run.ending) await noteEditsByHand(runtime, run, work, wasKilled)
+  }
+  if (message) passOn(run, redact(message, runtime.team.squad.hooks))
+  saveSession(runtime, run)
+  logSession(runtime, run, 'Resumed', message)
+  return run
+}
+
+/** The revision goes on top of it, in a new worktree. */
+function keepResult(run: Run, commit: string): void {
+  if (!isCommitted(run) || lastCommit(run) !== commit) keepCommit(run, commit)
+  Object.assign(run, { passed: commit, commit: undefined, stage: 'work' })
+}
+
+/** It becomes part of the task, which reviewers and later steps read. Whoever has begun hears it as feedback. */
+function passOn(run: Run, message: string): void {
+  const addition = `The user has added since:\n\n${message}`
+  run.instructions = paragraphs(run.instructions, addition)
+  for (const work of run.stage === 'plan' ? [] : run.stage === 'steps' ? unlanded(run).slice(1) : [run]) {
+    const { stage } = work
+    askForRevision({ run, work }, paragraphs(work.feedback, prompts.remark(message)))
+    work.revisedFrom = work.revisions
+    if (['setup', 'merge', 'huddle'].includes(stage)) work.stage = stage
+  }
+}
+
+/** A person may have mended the work meanwhile. That is kept, and has to pass every gate again. */
+async function noteEditsByHand({ repository, emit }: Runtime, run: Run, work: Work, wasKilled: boolean): Promise<void> {
+  const worktree = repository.worktree(work.id)
+  if (!['verify', 'review', 'commit'].includes(work.stage) || !worktree.exists()) return
+  const [before, start, { changes }] = [fingerprint(work), startOf(work), work]
+  const gone = await noteAfterPause(run, work, worktree, wasKilled)
+  if (fingerprint(work) === before) return
+  const known = new Set(changes.map(({ path, blob }) => path + blob))
+  const paths = work.changes.filter(({ path, blob }) => !known.has(path + blob)).map(({ path }) => path)
+  if (paths.length > 0) emit({ type: 'edits-adopted', paths })
+  if (gone.length > 0) {
+    const copy = await repository.commit(
+      start,
+      changes.filter(change => !whyUnstorable(change)),
+      [],
+      run.title,
+    )
+    const reason = `The run was killed during a gate, and since then its change to ${some(gone)} has gone from the worktree. If that is what you want, resume again. If not, first bring it back there with \`git restore --source ${copy} <file>\`.`
+    work.unread = true
+    run.ending = { outcome: 'blocked', reason }
+  }
+  work.stage = 'verify'
+  work.gates = work.gates.filter(({ passed, revision }) => !passed || revision !== work.revisions)
+}

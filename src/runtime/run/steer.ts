@@ -1,0 +1,92 @@
+import { isText, some, SquadError } from '../../text'
+import type { FileChange, Runtime } from '../ports'
+import { worktreesOf } from '../session/prune'
+import { unlanded, worksOf, type Run, type Work } from '../session/session'
+import { saveSession, statusOf, takeOver } from '../session/store'
+import { clearAway } from './branch'
+import { whyUnstorable } from './limits'
+import { commitAsItIs, isOwn, startOf } from './work-in-progress'
+
+// What a person does with the result of a run.
+
+type Ports = Pick<Runtime, 'root' | 'repository'>
+
+/** The run's change, and after it those of its unfinished steps. It writes nothing. */
+export async function diffOf(ports: Ports, run: Run): Promise<{ files: string[]; diff: string }> {
+  const files: string[] = []
+  let diff = ''
+  for (const work of unlanded(run)) {
+    const changes = await changesNow(ports, run, work)
+    const storable = changes.filter(change => !whyUnstorable(change))
+    files.push(...changes.map(({ path }) => path))
+    if (storable.length > 0) diff += `${await ports.repository.diff(startOf(work), storable)}\n`
+  }
+  return { files, diff }
+}
+
+/** Resolves to the files that it has changed in the checkout. */
+export async function applyRun(ports: Ports, run: Run): Promise<string[]> {
+  const { repository } = ports
+  const status = statusOf(run)
+  const commit = status === 'done' ? run.commit : run.passed
+  if (!commit || status === 'running')
+    throw new SquadError(
+      `Session ${run.id} is ${status}, so it has no work that passed its gates.`,
+      status === 'discarded' ? undefined : `\`squad sessions diff ${run.id.slice(-6)}\` shows what there is.`,
+    )
+  // An earlier version counts only if the user has not taken it out again.
+  const earlier = run.applied === undefined ? undefined : await repository.apply(run.base, run.applied, true)
+  const hasEarlier = earlier && (earlier.files.length === 0 || earlier.conflicts.length > 0)
+  const { files, conflicts, unsaved } = await repository.apply((hasEarlier && run.applied) || run.base, commit)
+  if (unsaved.length > 0)
+    throw new SquadError(
+      `Nothing was applied, since it would overwrite your changes to ${some(unsaved)}.`,
+      'Commit or stash them first.',
+    )
+  if (conflicts.length > 0)
+    throw new SquadError(
+      `Nothing was applied, since it conflicts with your changes to ${some(conflicts)}.`,
+      `To resolve that by hand, run \`git merge ${run.branch}\`.`,
+    )
+  run.applied = commit
+  saveSession(ports, run)
+  return files
+}
+
+/** Removes the run's worktrees and branches. Resolves to commits with what they held, and the branches that a person has taken over. */
+export async function discardRun(runtime: Runtime, run: Run): Promise<{ commits: string[]; kept: string[] }> {
+  const { repository } = runtime
+  const { owner, endedAt } = run
+  const commits: (string | undefined)[] = []
+  const kept: string[] = []
+  takeOver(runtime, run)
+  if (endedAt === undefined) await runtime.shell.endOrphans(owner)
+  for (const work of unlanded(run)) {
+    const changes = await changesNow(runtime, run, work)
+    const isAsCommitted = changes.length === 0 || run.ending?.outcome === 'done'
+    commits.push(isAsCommitted ? work.commit : await commitAsItIs(repository, { ...work, changes }, run.title))
+  }
+  for (const work of worksOf(run)) {
+    const { branch } = work
+    await clearAway(runtime, work)
+    if (work.branch !== branch) kept.push(branch)
+    Object.assign(work, { changes: [], commit: undefined, commits: undefined, passed: undefined, ignored: undefined })
+  }
+  for (const worktree of worktreesOf(runtime, run)) await worktree.remove()
+  const saved = commits.filter(isText)
+  const reason = saved.length > 0 ? `Until git prunes it, its work is in ${saved.join(', ')}.` : undefined
+  Object.assign(run, {
+    ending: { outcome: 'discarded', reason },
+    endedAt: endedAt ?? runtime.clock.now(),
+    settled: true,
+  })
+  saveSession(runtime, run)
+  return { commits: saved, kept }
+}
+
+/** The record lacks a turn that is under way or was killed, and a person's edits since. */
+async function changesNow({ repository }: Ports, run: Run, work: Work): Promise<FileChange[]> {
+  const worktree = repository.worktree(work.id)
+  if (run.ending?.outcome === 'done' || work.stage === 'setup' || !worktree.exists()) return work.changes
+  return (await worktree.changes(startOf(work))).filter(({ path, blob }) => isOwn(work, path, blob))
+}
