@@ -62,6 +62,7 @@ console.log(
   `\nPull request #${pull.number}: ${pull.title}\n\n${pull.body.replace(/\n+<!--.*/, '')}\n\n${git('-C', origin, 'diff', 'main', pull.head.ref)}`,
 )
 await squad('ceremony', 'run', 'retro')
+await squad('run', 'Team, add discounts, with a test and docs')
 
 model.close()
 await github.close()

@@ -24,6 +24,8 @@ export async function startGitHub(origin) {
     checks: new Map(),
     closedHeads: new Map(),
     cloud: new Set(),
+    links: [],
+    mergeable: new Map(),
   }
   const self = {
     url: '',
@@ -33,6 +35,8 @@ export async function startGitHub(origin) {
     intercept: undefined,
     /** The check runs of each commit. */
     checks: state.checks,
+    /** By the commit of its head, `false` for a pull request that conflicts, or `null` while that is not known. */
+    mergeable: state.mergeable,
     /** Calls the API as a user, unseen by `requests` and `intercept`. */
     async api(method, path, body, user = 'owner') {
       const answer = await handle({ method, url: new URL(REPO + path, self.url), body, user })
@@ -72,8 +76,13 @@ export async function startGitHub(origin) {
     head: { ...pull.head, sha: state.closedHeads.get(pull.number) ?? tipOf(pull.head.ref) },
     updated_at: [pull.updated_at, state.touches.get(pull.number) ?? ''].sort().at(-1),
   })
-  const realIssue = issue =>
-    state.cloud.has(issue.number) ? { ...issue, assignees: [...issue.assignees, { login: 'Copilot' }] } : issue
+  const linksOf = (number, kind) => state.links.filter(link => link.number === number && link.kind === kind)
+  const realIssue = issue => ({
+    ...issue,
+    assignees: [...issue.assignees, ...(state.cloud.has(issue.number) ? [{ login: 'Copilot' }] : [])],
+    issue_dependencies_summary: { total_blocked_by: linksOf(issue.number, 'dependencies/blocked_by').length },
+    sub_issues_summary: { total: linksOf(issue.number, 'sub_issues').length },
+  })
   const refuse = message => ({ status: 422, body: { message } })
 
   async function handle(request) {
@@ -90,6 +99,12 @@ export async function startGitHub(origin) {
     if (/^GET \/commits\/\w+\/check-runs/.test(route))
       return { status: 200, body: { total_count: 0, check_runs: state.checks.get(subject) ?? [] } }
     if (/^GET \/commits\/\w+\/status/.test(route)) return { status: 200, body: { state: 'pending', statuses: [] } }
+    const [, kind] = /^\w+ \/issues\/\d+\/(dependencies\/blocked_by|sub_issues)$/.exec(route) ?? []
+    if (kind && method === 'POST') state.links.push({ number, kind, id: body.issue_id ?? body.sub_issue_id })
+    if (kind) {
+      const isLinked = issue => linksOf(number, kind).some(({ id }) => id === issue.id)
+      return { status: 200, body: (await get('/issues?state=all&per_page=100')).filter(isLinked).map(realIssue) }
+    }
     if (body?.body?.length > 65_536) return refuse('Body is too long')
     if (route === 'POST /pulls') {
       if (!tipOf(body.head)) return refuse('The head branch does not exist')
@@ -124,6 +139,8 @@ export async function startGitHub(origin) {
     }
     if (/^(?:GET|POST) \/pulls(?:\/\d+)?$/.test(route))
       answer.body = Array.isArray(answer.body) ? answer.body.map(realPull) : realPull(answer.body)
+    if (/^GET \/pulls\/\d+$/.test(route) && state.mergeable.has(answer.body.head.sha))
+      answer.body.mergeable = state.mergeable.get(answer.body.head.sha)
     if (/^GET \/issues\/\d+$/.test(route)) answer.body = realIssue(answer.body)
     if (route === 'GET /issues') answer.body = answer.body.map(realIssue)
     // GitHub lists pull requests among the issues.

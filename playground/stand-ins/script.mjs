@@ -3,7 +3,43 @@
 const bash = command => ({ tool: 'bash', args: { command, description: 'Edit the invoice code' } })
 const report = block => `\`\`\`json\n${JSON.stringify(block)}\n\`\`\``
 
+const STEPS = [
+  {
+    id: 'code',
+    agent: 'dev',
+    task: 'Add discount(cents, rate)',
+    file: 'src/discount.mjs',
+    content: 'export const discount = (cents, rate) => Math.round(cents * (1 - rate))\n',
+  },
+  {
+    id: 'docs',
+    agent: 'lead',
+    task: 'Describe discounts',
+    file: 'DISCOUNTS.md',
+    content: '# Discounts\n\nA discount is rounded to the nearest cent.\n',
+  },
+  {
+    id: 'test',
+    agent: 'qa',
+    task: 'Test discount',
+    after: ['code'],
+    file: 'test/discount.test.mjs',
+    content: `import assert from 'node:assert/strict'
+import { discount } from '../src/discount.mjs'
+
+assert.equal(discount(1000, 0.1), 900)
+`,
+  },
+]
+
 export function script({ prompt, results, text }) {
+  if (prompt.includes('# Plan this task'))
+    return report({ steps: STEPS.map(({ file, content: _, ...step }) => ({ ...step, paths: [file] })) })
+  const step = STEPS.find(({ task }) => prompt.includes(`teammates do the rest.\n\n\`\`\`text\n${task}`))
+  if (step && results.length > 0) return report({ outcome: 'done', summary: `It is in ${step.file}.` })
+  if (step) return bash(`node -e "require('fs').writeFileSync('${step.file}', atob('${btoa(step.content)}'))"`)
+  if (prompt.includes('# Review') && prompt.includes('discount'))
+    return report({ outcome: 'approved', summary: 'The test covers it. A rate above 1 is not refused yet.' })
   if (prompt.includes('You facilitate')) {
     return report({
       summary: 'The rounding fix needed a second try, because it was reported before the tests were run.',

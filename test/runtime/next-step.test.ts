@@ -31,11 +31,12 @@ const ISSUE = {
 const NOW = 60 * MINUTE
 const OURS = { record: { pull: 7 }, pull: { number: 7, mention: '!7', state: 'open' } }
 const LEADS = { agent: 'lead', task: { labels: ['squad', 'squad:lead'] } }
+const BROKEN = { brokenBase: { commit: 'abc' } }
 const POSTED = { id: 'a', text: 'Why', posted: true }
 
 /** An issue that can start, but for what is given. */
 function stepFor({ issue = {}, record = {}, ...rest }) {
-  const facts = { approval: 'given', pull: null, rival: null, unsettled: null, branches: [] }
+  const facts = { approval: 'given', pull: null, rival: null, blockers: [], unsettled: null, branches: [] }
   const situation = { squad, now: NOW, order: {}, inherited: false, ...facts, ...rest }
   const current = issue && { ...ISSUE, ...issue }
   const route = current && routeIssue(squad, current, situation.order.agent)
@@ -53,6 +54,13 @@ test.each([
   ['wait: what was left half done', { order: { tidyOnly: true } }],
   ['wait: it has the label "go:no"', { issue: { labels: ['squad', 'go:no'] }, approval: undefined }],
   ['wait: it is assigned to mate', { issue: { assignees: ['mate'] }, ...OURS }],
+  ['find out: blockers', { blockers: undefined }],
+  ['wait: it depends on #2, a/b#3, which are open', { blockers: [{ mention: '#2' }, { mention: 'a/b#3' }] }],
+  ['revise', { ...OURS, feedback: {}, blockers: [{ mention: '#2' }] }],
+  ['find out: baseMoved', { record: BROKEN }],
+  ['wait: run.verify fails on the base itself', { record: BROKEN, baseMoved: false }],
+  ['start', { record: BROKEN, baseMoved: true }],
+  ['start', { record: BROKEN, order: { waives: { brokenBase: true } } }],
   ['wait: it has no label "squad"', { issue: { labels: ['squad:dev'] } }],
   ['start', { issue: { labels: ['squad:dev'] }, order: { waives: { label: true } } }],
   [

@@ -4,16 +4,38 @@ import { MINUTE } from '../../src/text/duration'
 import { fakeRunner, fakeShell, type Turn } from '../fakes/agents'
 
 /** An issue's title says how its agent will fare. */
-export const TITLES = ['Easy', 'Easy', 'Right the second time', 'Declined', 'Hopeless']
+export const TITLES = [
+  'Easy',
+  'Easy',
+  'Right the second time',
+  'Declined',
+  'Hopeless',
+  'Team, three steps',
+  'Team, the last step fails once',
+]
 
 export const PASSING = 'passes\n'
 
 export const workFile = (issue: number) => `issue-${issue}.txt`
 
+/** Several issues add a line to it, so that their pull requests conflict. */
+export const SHARED = 'shared.txt'
+
+/** The first two write the same file, so the one that lands later has a conflict. */
+export const STEPS = [
+  { id: 'a', agent: 'ada', task: 'Step a' },
+  { id: 'b', agent: 'cy', task: 'Step b' },
+  { id: 'c', agent: 'ada', task: 'Step c', after: ['a', 'b'] },
+]
+
+export const stepsFile = (issue: number) => `steps-${issue}.txt`
+
 /** The `Runner` and `Shell` of one process. What a run's agent learned goes in `learned`, by session. */
-export function agentPorts({ dice, scheduler, faults, forge, learned, note }) {
+export function agentPorts({ dice, scheduler, faults, git, forge, learned, note, wrongs, stumbled, owner }) {
   function answer({ purpose, prompt, heard, cwd, issue, write }: Turn) {
     if (purpose === 'review') return { outcome: 'approved' }
+    if (purpose === 'plan') return { steps: STEPS }
+    if (purpose === 'ceremony') return (note('ceremony'), { summary: 'We met.' })
     if (purpose === 'select') {
       const listed = forge.issues.filter(({ number }) => prompt.includes(`### #${number},`))
       const decline = listed.filter(({ title }) => title === 'Declined').slice(0, 1)
@@ -23,10 +45,23 @@ export function agentPorts({ dice, scheduler, faults, forge, learned, note }) {
       }
     }
     const { title } = forge.issues.find(({ number }) => number === issue)
-    const file = join(cwd, workFile(issue))
-    if (title !== 'Declined')
-      write(workFile(issue), title === 'Easy' || (title !== 'Hopeless' && existsSync(file)) ? PASSING : 'fails\n')
-    const session = basename(cwd)
+    const read = (path: string) => (existsSync(join(cwd, path)) ? readFileSync(join(cwd, path), 'utf8') : '')
+    const addLine = (path: string, line: string) => {
+      const lines = read(path)
+        .split('\n')
+        .filter(each => /^\w/.test(each))
+      write(path, `${[...new Set([...lines, line])].sort().join('\n')}\n`)
+    }
+    const step = /`text\nStep ([abc])\n/.exec(heard)?.[1]
+    if (heard.includes('being merged')) note(step ? 'conflict of steps' : 'conflict with the base')
+    if (step === 'c' && title.includes('fails once') && !stumbled.has(issue))
+      return (stumbled.add(issue), { outcome: 'broke' })
+    if (step) addLine(stepsFile(issue), step)
+    if (title === 'Easy' || read(SHARED).includes('<<<')) addLine(SHARED, `issue ${issue}`)
+    const passes =
+      !['Hopeless', 'Right the second time'].includes(title) || (title !== 'Hopeless' && read(workFile(issue)))
+    if (title !== 'Declined') write(workFile(issue), passes ? PASSING : 'fails\n')
+    const session = basename(cwd).replace(/-step-\d$/, '')
     if (heard.includes('asks for changes')) write(`revised-${issue}.txt`, session)
     const entries = [`Decision of ${session}`, `Lesson of ${session}`]
     learned.set(session, entries)
@@ -38,8 +73,25 @@ export function agentPorts({ dice, scheduler, faults, forge, learned, note }) {
     }
   }
 
+  /** What may not be paid for: work that has to wait, or that the ledger has already. */
+  function checkIsDue({ purpose, heard, issue, cwd }: Turn) {
+    if (issue === undefined || purpose === 'ceremony') return
+    const blocker = /Depends on #(\d+)/.exec(forge.issues[issue - 1].body)?.[1]
+    if (blocker) note('dependency')
+    if (blocker && forge.issues[Number(blocker) - 1].open)
+      wrongs.push(`#${issue} was worked on before #${blocker} closed`)
+    const { progress, lease } = git.ledger.get(`issues/${issue}`).value
+    // One that has lost its claim does not know yet.
+    if (!progress || lease?.owner.id !== owner.id) return
+    const step = progress.plan.steps.find(({ task }) => purpose === 'work' && heard.includes(`\`text\n${task}\n`))
+    if (purpose === 'plan') wrongs.push(`#${issue} was planned twice, in ${basename(cwd)}`)
+    if (step?.state === 'done') wrongs.push(`Step ${step.id} of #${issue} was done twice`)
+    if (step && progress.plan.spent.tokens > 0 && stumbled.has(issue)) note('plan taken further')
+  }
+
   return {
     runner: fakeRunner(async turn => {
+      checkIsDue(turn)
       const hangs = faults.strikes('hung agent')
       if (hangs) note('hung agent')
       await scheduler.sleep(hangs ? Infinity : dice.below(2 * MINUTE), turn.signal)

@@ -24,6 +24,16 @@ vi.mock('node:fs', async original => {
 /** One seed, such as `17`, or a range, such as `1-5000`. `.ci/run` goes on to 200. */
 const [first, last = first] = (process.env.SEEDS ?? '1-20').split('-').map(Number)
 
+const SITUATIONS = [
+  'restart on the same machine',
+  'restart on another machine',
+  'conflict of steps',
+  'conflict with the base',
+  'plan taken further',
+  'dependency',
+  'ceremony',
+]
+
 /** Longer than the 31 rounds that a failing issue sits out, and the pauses on top. */
 const PATIENCE = 8 * HOUR
 
@@ -68,10 +78,10 @@ test(
         failures.push(`${violations.join('; ')}. Replay it, with its log: SEEDS=${seed} npx vitest run test/simulation`)
     }
     expect(failures.join('\n')).toBe('')
-    const expected = first === last ? [] : [...FAULTS, 'restart on the same machine', 'restart on another machine']
+    const expected = first === last ? [] : [...FAULTS, ...SITUATIONS]
     expect(
       expected.filter(event => !seen.has(event)),
-      'faults that never occurred',
+      'what never occurred',
     ).toEqual([])
   },
 )

@@ -19,6 +19,16 @@ export const INTERVAL = 5 * MINUTE
 const ISSUES = 3
 const WATCHERS = 3
 
+const SYNC = {
+  kind: 'custom',
+  schedule: '*/30 * * * *',
+  timezone: 'UTC',
+  facilitator: 'bo',
+  participants: ['bo'],
+  agenda: 'Report.',
+  publish: 'issue',
+}
+
 /** Three watchers on one repository, and people who file issues, and review or merge pull requests. The seed decides all that happens. */
 export function createWorld(seed: number, folder: string) {
   const dice = createDice(seed)
@@ -34,9 +44,14 @@ export function createWorld(seed: number, folder: string) {
   const learned = new Map<string, string[]>()
   const machines = []
   const processes = []
-  const crashes: string[] = []
+  const wrongs: string[] = []
+  const stumbled = new Set<number>()
   const squad = team({
-    agents: { ada: { role: 'Backend' }, bo: { role: 'Lead' } },
+    agents: { ada: { role: 'Backend' }, bo: { role: 'Lead' }, cy: { role: 'Tester' } },
+    ceremonies: {
+      design: { trigger: 'before-multi-agent', facilitator: 'bo', participants: ['ada'], agenda: 'Agree.' },
+      ...(dice.chance(0.3) && { sync: SYNC }),
+    },
     routing: { defaultAgent: 'ada' },
     run: { verify: 'test', reviewer: 'bo', timeout: 12 },
     watch: {
@@ -92,10 +107,10 @@ export function createWorld(seed: number, folder: string) {
         onPush: forge.onPush,
         isDead: () => process.dead,
       }),
-      ...agentPorts({ dice, scheduler, faults, forge, learned, note }),
+      ...agentPorts({ dice, scheduler, faults, git, forge, learned, note, wrongs, stumbled, owner }),
     }
     const store = fakeStateStore()
-    const ended = how => process.dead || crashes.push(`${owner.id} ended: ${how?.stack ?? 'it returned'}`)
+    const ended = how => process.dead || wrongs.push(`${owner.id} ended: ${how?.stack ?? 'it returned'}`)
     scheduler.after(
       delay,
       () => void watch(runtime, { store, cancel: new AbortController().signal }).then(ended, ended),
@@ -114,7 +129,11 @@ export function createWorld(seed: number, folder: string) {
   for (let count = 0; count < WATCHERS; count++)
     startWatcher(count > 0 && dice.chance(0.2) ? machines[0] : newMachine(), dice.pick([0, 0, dice.below(INTERVAL)]))
   for (let count = 0; count < ISSUES; count++)
-    scheduler.after(dice.pick([0, dice.below(STORM / 2)]), () => forge.file(dice.pick(TITLES)))
+    scheduler.after(dice.pick([0, dice.below(STORM / 2)]), () => {
+      const blocker = forge.issues.findLast(({ labels }) => labels.includes('squad'))
+      const body = blocker && dice.chance(0.3) ? `Depends on #${blocker.number}` : ''
+      forge.file(dice.pick(TITLES), { body })
+    })
 
   return {
     scheduler,
@@ -123,7 +142,7 @@ export function createWorld(seed: number, folder: string) {
     learned,
     machines,
     processes,
-    crashes,
+    wrongs,
     log,
     events,
     mergeSome,

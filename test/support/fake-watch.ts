@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { newOwner } from '../../src/io/owner'
 import { LAYOUT } from '../../src/targets'
-import { fakeRunner, type Turn } from '../fakes/agents'
+import { fakeRunner, fakeShell, type Turn } from '../fakes/agents'
 import { manualClock } from '../fakes/clock'
 import { fakeForge } from '../fakes/forge'
 import { createGit, createMachine, gitPorts } from '../fakes/git'
@@ -15,9 +15,13 @@ export const fixes = ({ write, cwd }: Turn) => (write('fix.txt', basename(cwd)),
 
 /**
  * A repository whose ports are all in memory, for tests of the rules alone. `play` gives the block of the agent's reply,
- * or a failure. `calls` has the name of each call that left a machine.
+ * or a failure, and `passes` plays the shell. `calls` has the name of each call that left a machine.
  */
-export function onFakes(play: (turn: Turn) => object = fixes, settings: Record<string, object> = {}) {
+export function onFakes(
+  play: (turn: Turn) => object = fixes,
+  settings: Record<string, object> = {},
+  passes = (_command: string, _cwd: string) => true,
+) {
   const clock = manualClock()
   const git = createGit()
   const forge = fakeForge(git, clock.now)
@@ -50,11 +54,17 @@ export function onFakes(play: (turn: Turn) => object = fixes, settings: Record<s
       forgeName: 'The forge',
       forge: forge.connect(noted),
       runner,
+      shell: fakeShell(async (command, cwd) => passes(command, cwd)),
       ...gitPorts(git, machine, { origin: noted, onPush: forge.onPush }),
     }
     return { ...drive(runtime), machine, log }
   }
   const worked = () =>
     turns.filter(({ purpose }) => purpose === 'work').map(({ issue, agent }) => `${issue} ${agent.id}`)
-  return { clock, git, forge, turns, calls, worked, start }
+  /** A person's commit on a branch of the remote. */
+  const push = (files: Record<string, string>, branch = 'main') => {
+    const tip = git.branches.get(branch) ?? git.main()
+    git.branches.set(branch, git.commit({ ...git.treeOf(tip), ...files }, [tip], 'By a person'))
+  }
+  return { clock, git, forge, turns, calls, worked, start, push }
 }

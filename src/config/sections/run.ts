@@ -5,7 +5,7 @@ import { fill, type Context, type Filled, type Lookup } from '../context'
 import { duration, type Duration } from '../values'
 
 export interface VerifyConfig {
-  /** A shell command. */
+  /** A shell command. Required. */
   run: string
   /** Globs. The command runs only if the change touches one. @default always */
   paths?: readonly string[]

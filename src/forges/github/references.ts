@@ -13,10 +13,16 @@ const CLOSING = new RegExp(CLOSES + REFERENCE, 'g')
 
 const DEPENDS = /(?<![a-z\d]|(?:\bnot|n[’']t|\bno longer) )(?:depends?[ -]on|blocked[ -]by)(?![a-z\d])/g
 
-/** The next of a list: after a comma or an "and", or as an item, where a title may follow each. */
-const LISTED = new RegExp(
-  String.raw`(?:(?:\]\([^()\s]{0,300}\)| ?\([^()\n]{0,200}\))?(?:[\s:*_<>[(,;&+]|and\b|issues?\b|pr\b){0,20}?|[^\n]{0,300}\n\s{0,20}(?:[-*+]|\d{1,3}\.) (?:\[[ x]\] )?[*_[]{0,3})${REFERENCE}`,
-  'y',
+/** The next in a sentence: after a comma or an "and", and any remark on the one before. */
+const IN_LINE = new RegExp(
+  String.raw`(?: ?\]?\([^()\n]{0,300}\))?(?:[ \t:*_<>[(,;&+]|and\b|issues?\b|pr\b){0,20}?${REFERENCE}`,
+  'gy',
+)
+
+/** The next below a heading: one that opens a line or an item, with whatever else its line has. */
+const ON_NEXT_LINE = new RegExp(
+  String.raw`\s{0,20}(?:(?:[-*+]|\d{1,3}\.) (?:\[[ x]\] )?)?[*_[]{0,3}${REFERENCE}[^\n]{0,300}`,
+  'gy',
 )
 
 /** As many as GitHub allows of its own links. */
@@ -45,13 +51,10 @@ export function dependedOn(text: string, at: Repo, url: string): Reference[] {
   const found: Reference[] = []
   for (const { index, 0: keyword } of prose.matchAll(DEPENDS)) {
     if (found.length >= MAX_DEPENDENCIES) break
-    LISTED.lastIndex = index + keyword.length
-    for (let match = LISTED.exec(prose); match; match = LISTED.exec(prose)) {
-      const gap = match[0].slice(0, match[0].search(/\n|$/))
-      // In "Depends on the design", what the next line lists is something else.
-      if (match.index === index + keyword.length && gap !== match[0] && /[a-z\d]/.test(gap)) break
+    const rest = prose.slice(index + keyword.length)
+    const heading = /^[ \t\r:*_]{0,20}\n/.exec(rest)?.[0]
+    for (const match of heading ? rest.slice(heading.length).matchAll(ON_NEXT_LINE) : rest.matchAll(IN_LINE))
       found.push(...read(match, at, url))
-    }
   }
   return found.slice(0, MAX_DEPENDENCIES)
 }

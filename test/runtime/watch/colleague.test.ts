@@ -25,7 +25,7 @@ describe('labels', () => {
 
     hub.github.requests.length = 0
     await round()
-    expect(hub.github.requests.map(({ status }) => status)).toEqual([304, 304, 304, 304, 304])
+    expect(hub.github.requests.map(({ status }) => status)).toEqual([304, 304, 304, 304, 304, 304])
   })
 
   test("an agent's label after a person's frees the issue, and a run that was cut short is not resumed against a newer one", async () => {

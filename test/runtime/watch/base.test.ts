@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { fixes, onFakes } from '../../support/fake-watch'
+import { onGitHub, watcherIn } from '../../support/watch'
+
+test('work starts from run.base and goes into it, and an issue that its merge leaves open is not done again', async () => {
+  const world = onFakes(fixes, { run: { base: 'develop', commitStyle: 'conventional' } })
+  world.push({ 'new.txt': 'Only on develop' }, 'develop')
+  world.forge.file('The export crashes')
+  await world.start().round()
+  const [pull] = world.forge.pulls
+  expect(pull).toMatchObject({
+    into: 'develop',
+    title: 'fix: the export crashes',
+    body: expect.stringContaining('leaves the issue open'),
+  })
+  expect(world.git.treeOf(pull.head)['new.txt']).toBe('Only on develop')
+  world.forge.merge(1)
+  world.git.ledger.delete('issues/1')
+  await world.start().round()
+  expect([world.forge.issues[0].open, world.worked()]).toEqual([true, ['1 dev']])
+})
+
+test('a base that fails verify by itself is said once, and costs no attempt until it has moved', async () => {
+  const world = onFakes(fixes, { run: { verify: 'test' }, watch: { maxAttempts: 1 } }, (_, cwd) =>
+    existsSync(join(cwd, 'green')),
+  )
+  world.forge.file('Fix it')
+  const watchers = [world.start(), world.start()]
+  for (let turn = 0; turn < 3; turn++) for (const { round } of watchers) await round()
+  expect(world.worked()).toHaveLength(3)
+  expect(world.forge.issues[0].comments).toMatchObject([{ body: expect.stringContaining('It also fails on the base') }])
+  world.push({ green: '' })
+  expect((await watchers[0].round()).results).toMatchObject([{ status: 'delivered' }])
+})
+
+test('work that fails verify on a sound base uses its attempts', async () => {
+  const world = onFakes(
+    fixes,
+    { run: { verify: 'test' }, watch: { maxAttempts: 1 } },
+    (_, cwd) => !existsSync(join(cwd, 'fix.txt')),
+  )
+  world.forge.file('Fix it')
+  const [result] = (await world.start().round()).results
+  expect(result).toMatchObject({ status: 'handed-over', reason: expect.not.stringContaining('on the base') })
+})
+
+test('a pull request that no longer merges gets its base merged in, with the agent only for conflicts', async () => {
+  const hub = await onGitHub(
+    `if (task === 'review') return reply({ outcome: 'approved' })
+    write('a.txt', brief.includes('being merged') ? 'both' : 'ours'); reply({ outcome: 'done' })`,
+    { run: { verify: [{ run: 'test -f a.txt', paths: ['a.txt'] }], reviewer: 'lead' } },
+  )
+  await hub.file('Fix it')
+  const { round } = await watcherIn(hub.project)
+  await round()
+  const head = () => hub.origin.git('rev-parse', 'squad/issue-1')
+  const person = hub.checkout()
+  async function afterChangeTo(path: string) {
+    const before = head()
+    person.write(path, 'theirs')
+    person.commit()
+    person.git('push', '--quiet')
+    hub.github.mergeable.set(before, false)
+    const [{ status, run }] = (await round()).results
+    expect(hub.origin.git('log', '-1', '--format=%s: %P', head())).toBe(
+      `Merge main: ${before} ${person.git('rev-parse', 'HEAD')}`,
+    )
+    return [
+      status,
+      run.gates.map(({ gate }) => gate),
+      run.calls.map(({ purpose }) => purpose),
+      hub.record('issues/1').attempts,
+    ]
+  }
+
+  expect(await afterChangeTo('b.txt')).toEqual(['delivered', ['verify'], [], 0])
+  expect(await afterChangeTo('a.txt')).toEqual(['delivered', ['verify', 'review'], ['work', 'review'], 1])
+  expect(hub.origin.git('show', `${head()}:a.txt`, `${head()}:b.txt`)).toBe('boththeirs')
+  expect((await round()).results).toEqual([])
+  expect(await hub.comments(2)).toEqual(Array(2).fill(expect.stringContaining('Ralph has merged `main` into it')))
+})

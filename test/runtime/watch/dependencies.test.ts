@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest'
+import { dependedOn } from '../../../src/forges/github/references'
+import { fixes, onFakes } from '../../support/fake-watch'
+import { onGitHub, watcherIn } from '../../support/watch'
+
+test.each([
+  ['Depends on #12', '12'],
+  ['**Blocked by:** #1, #2 and GH-3.', '1 2 3'],
+  ['depends on: owner/repo#1 & other/lib#2', '1 other/lib#2'],
+  ['Blocked by #1 (the API), #2', '1 2'],
+  ['Depends on [#1](https://github.com/owner/repo/issues/1) and #2', '1 2'],
+  ['Depends on https://github.com/owner/repo/pull/7', '7'],
+  ['## Depends on\r\n\r\n- [ ] #1 the API\r\n- #2\r\n\r\nSee #3', '1 2'],
+  ['Depends on #1\n#2 is similar', '1'],
+  ['- Depends on #1\n- #2 is similar', '1'],
+  ['Depends on #1, which #2 replaces', '1'],
+  ['It depends on the design\n- #2 has one', ''],
+  ['Not blocked by #1, no longer depends on #2, and doesn’t depend on #3', ''],
+  ['`Depends on #1` <!-- Blocked by #2 --> ~~Depends on #3~~', ''],
+  ['Unblocked by #1. Blocks #2. Depends on #3a', ''],
+  ['Depends on https://elsewhere.example/owner/repo/issues/1', ''],
+])('%j waits for %j', (text, expected) => {
+  const found = dependedOn(text, { owner: 'Owner', repo: 'Repo' }, 'https://github.com/owner/repo/issues/9')
+  expect(found.map(({ repo, number }) => `${repo}#${number}`.replace('owner/repo#', '')).join(' ')).toBe(expected)
+})
+
+test('of three chained issues, two watchers start each only after the one before it closed, and waiting is free', async () => {
+  const hub = await onGitHub(undefined, { watch: { maxConcurrent: 3 } })
+  await hub.file('First')
+  await hub.file('Second', { body: 'Depends on #1' })
+  await hub.file('Third')
+  const { id } = await hub.github.api('GET', '/issues/2')
+  await hub.github.api('POST', '/issues/3/dependencies/blocked_by', { issue_id: id })
+  const watchers = [await watcherIn(hub.project), await watcherIn(hub.checkout())]
+  const rounds = () => Promise.all(watchers.map(({ round }) => round()))
+
+  for (let turn = 0; turn < 3; turn++) await rounds()
+  hub.github.requests.length = 0
+  await rounds()
+  expect(hub.github.requests.filter(({ status }) => status !== 304)).toEqual([])
+  expect(await hub.project.json('watch', '--dry-run', '--no-execute')).toMatchObject({
+    waiting: [
+      { issue: 2, for: ['#1'] },
+      { issue: 3, for: ['#2'] },
+    ],
+  })
+  expect((await hub.project.squad('run', '--issue', '3')).output).toContain('it depends on #2, which is open')
+
+  for (const closed of [1, 2]) {
+    expect(hub.worked()).toEqual([1, 2].slice(0, closed))
+    await hub.github.api('PATCH', `/issues/${closed}`, { state: 'closed' })
+    await rounds()
+  }
+  expect(hub.worked()).toEqual([1, 2, 3])
+  expect(watchers[0].log).toContain('notice: #3 "Third" is not worked on: it depends on #2, which is open.')
+})
+
+test('a cycle is reported once, on its oldest issue, and what only waits for it is not part of it', async () => {
+  const world = onFakes(fixes)
+  for (const blocker of [2, 3, 2]) world.forge.file('Fix it', { body: `Depends on #${blocker}` })
+  const watchers = [world.start(), world.start()]
+  for (let turn = 0; turn < 3; turn++) await Promise.all(watchers.map(({ round }) => round()))
+  expect(world.forge.issues.map(({ comments }) => comments.length)).toEqual([0, 1, 0])
+  expect(watchers[0].log.filter(line => line.includes('cycle'))).toEqual([expect.stringContaining('of #2, #3 form')])
+  expect(world.turns).toEqual([])
+
+  world.forge.edit(3, '')
+  await watchers[0].round()
+  expect(world.worked()).toEqual(['3 dev'])
+})
