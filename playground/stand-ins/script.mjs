@@ -34,7 +34,9 @@ assert.equal(discount(1000, 0.1), 900)
 
 export function script({ prompt, results, text }) {
   if (prompt.includes('# Plan this task'))
-    return report({ steps: STEPS.map(({ file, content: _, ...step }) => ({ ...step, paths: [file] })) })
+    return report({
+      steps: STEPS.map(({ id, agent, task, after, file }) => ({ id, agent, task, after, paths: [file] })),
+    })
   const step = STEPS.find(({ task }) => prompt.includes(`teammates do the rest.\n\n\`\`\`text\n${task}`))
   if (step && results.length > 0) return report({ outcome: 'done', summary: `It is in ${step.file}.` })
   if (step) return bash(`node -e "require('fs').writeFileSync('${step.file}', atob('${btoa(step.content)}'))"`)

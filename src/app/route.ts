@@ -3,7 +3,7 @@ import { readSkills } from '../memory/skills'
 import { assignTask, memberFinder, readTask, type Fit, type Route } from '../model'
 import { useProject, type AppRequest } from './wiring/request'
 
-export interface Routed extends Pick<Route, 'agents' | 'reason' | 'tier' | 'sure'> {
+export interface Routed extends Pick<Route, 'agents' | 'reason' | 'tier' | 'sure' | 'team'> {
   /** False if the rules could not all be tried in time. */
   ok: boolean
   error?: { message: string; hint: string }
@@ -21,7 +21,7 @@ export async function route(request: AppRequest & { task: string; labels?: strin
   const { root, squad } = await useProject(request)
   const task = { ...readTask(request.task), labels: request.labels }
   const assigned = assignTask(squad, task, readSkills(root, squad), recordsIn(root, squad))
-  const { agents, reason, tier, by, sure, skills, model } = assigned
+  const { agents, reason, tier, by, sure, team, skills, model } = assigned
   const fits = assigned.fits?.slice(0, SHOWN_FITS)
   const find = memberFinder(squad)
   const detail = { names: agents.map(id => find(id)?.name), modelReason: model?.reason }
@@ -32,6 +32,7 @@ export async function route(request: AppRequest & { task: string; labels?: strin
     tier,
     sure,
     fits,
+    team,
     skills: skills.map(({ skill }) => skill.id),
     model: chosen,
     detail,

@@ -70,7 +70,7 @@ function printSteps(steps: NonNullable<SessionSummary['steps']>, isProposal: boo
     const facts = [
       after.length > 0 && `after ${after.join(', ')}`,
       reviewer && `reviewed by ${reviewer}`,
-      isProposal ? paths?.join(', ') : state,
+      isProposal ? paths?.join(', ') : step.files?.length === 0 ? 'changed nothing' : state,
       state !== 'waiting' && step.tokens !== 0 && formatCost(step),
     ].filter(Boolean)
     const text = isProposal ? task : [readTask(task).title, summary].filter(Boolean).join('\n')

@@ -39,6 +39,8 @@ const FORGES = {
         api('POST', `/issues/${number}/labels`, { labels: [label] }, actor),
       close: (number: number) => api('PATCH', `/issues/${number}`, { state: 'closed' }),
       edit: (number: number, body: string) => api('PATCH', `/issues/${number}`, { body }),
+      link: async (number: number, to: number) =>
+        api('POST', `/issues/${number}/sub_issues`, { sub_issue_id: (await api('GET', `/issues/${to}`)).id }),
       closePull: (number: number) => api('PATCH', `/pulls/${number}`, { state: 'closed' }),
       async merge(number: number) {
         await api('PATCH', `/pulls/${number}`, { draft: false })
@@ -76,6 +78,19 @@ describe.each(Object.entries(FORGES))('%s', (_, open) => {
     expect(account).toMatchObject({ login: 'owner', defaultBranch: 'main' })
     expect([await account.canWrite('mate'), await account.canWrite('outsider')]).toEqual([true, false])
     expect([account.mayBeUs('owner'), account.mayBeUs('mate')]).toEqual([true, false])
+  })
+
+  test("an issue's blockers are those of its text and its links that are still open", async () => {
+    const { forge, file, edit, link, close } = await open()
+    const [parent, part, needed] = [await file('Whole'), await file('Part'), await file('Needed')]
+    await link(parent, part)
+    await edit(parent, `Depends on #${needed}. Depends on #99.`)
+    const blockers = async () => numbers(await forge.issues.blockers(await forge.issues.get(parent)))
+    expect(await blockers()).toEqual([part, needed])
+    await close(part)
+    expect(await blockers()).toEqual([needed])
+    await close(needed)
+    expect(await blockers()).toEqual([])
   })
 
   test('a poll gives every open issue, then nothing, then what has changed', async () => {

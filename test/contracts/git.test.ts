@@ -43,6 +43,32 @@ describe.each(Object.entries(GITS))('%s', (_, createRemoteRepository) => {
     return { ...ports, base, commit, another: () => machine(clone) }
   }
 
+  test('commits are compared, and a merge in a worktree names its conflicts and can be made again', async () => {
+    const { repository, base, commit } = await machine()
+    const [ours, theirs] = [await commit({ 'a.txt': 'ours\n' }), await commit({ 'a.txt': 'theirs\n', 'b.txt': 'b\n' })]
+    await repository.setBranch('theirs', theirs)
+    expect(await repository.head('theirs')).toBe(theirs)
+    const pairs = [
+      [ours, base],
+      [ours, ours],
+      [ours, theirs],
+      ['f'.repeat(40), base],
+    ]
+    expect(await Promise.all(pairs.map(([one, other]) => repository.descends(one, other)))).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ])
+    expect((await repository.changes(base, theirs)).map(({ path }) => path)).toEqual(['a.txt', 'b.txt'])
+
+    const worktree = repository.worktree('merging')
+    await worktree.create(base, 'work')
+    for (let turn = 0; turn < 2; turn++) expect(await worktree.merge(ours, theirs)).toEqual(['a.txt'])
+    const { start, merged } = await worktree.footing(base, 'work', [])
+    expect([merged, (await worktree.changes(start)).map(({ path }) => path)]).toEqual([[theirs], ['a.txt']])
+  })
+
   describe('repository', () => {
     test("a worktree's changes become a commit, and no branch moves", async () => {
       const { repository, base } = await machine()

@@ -28,6 +28,8 @@ export const STEPS = [
   { id: 'c', agent: 'ada', task: 'Step c', after: ['a', 'b'] },
 ]
 
+const stepIn = (cwd: string) => STEPS[Number(/-step-(\d)$/.exec(cwd)?.[1]) - 1]?.id
+
 export const stepsFile = (issue: number) => `steps-${issue}.txt`
 
 /** The `Runner` and `Shell` of one process. What a run's agent learned goes in `learned`, by session. */
@@ -52,7 +54,7 @@ export function agentPorts({ dice, scheduler, faults, git, forge, learned, note,
         .filter(each => /^\w/.test(each))
       write(path, `${[...new Set([...lines, line])].sort().join('\n')}\n`)
     }
-    const step = /`text\nStep ([abc])\n/.exec(heard)?.[1]
+    const step = stepIn(cwd)
     if (heard.includes('being merged')) note(step ? 'conflict of steps' : 'conflict with the base')
     if (step === 'c' && title.includes('fails once') && !stumbled.has(issue))
       return (stumbled.add(issue), { outcome: 'broke' })
@@ -74,7 +76,7 @@ export function agentPorts({ dice, scheduler, faults, git, forge, learned, note,
   }
 
   /** What may not be paid for: work that has to wait, or that the ledger has already. */
-  function checkIsDue({ purpose, heard, issue, cwd }: Turn) {
+  function checkIsDue({ purpose, issue, cwd }: Turn) {
     if (issue === undefined || purpose === 'ceremony') return
     const blocker = /Depends on #(\d+)/.exec(forge.issues[issue - 1].body)?.[1]
     if (blocker) note('dependency')
@@ -83,7 +85,7 @@ export function agentPorts({ dice, scheduler, faults, git, forge, learned, note,
     const { progress, lease } = git.ledger.get(`issues/${issue}`).value
     // One that has lost its claim does not know yet.
     if (!progress || lease?.owner.id !== owner.id) return
-    const step = progress.plan.steps.find(({ task }) => purpose === 'work' && heard.includes(`\`text\n${task}\n`))
+    const step = progress.plan.steps.find(({ id }) => id === stepIn(cwd))
     if (purpose === 'plan') wrongs.push(`#${issue} was planned twice, in ${basename(cwd)}`)
     if (step?.state === 'done') wrongs.push(`Step ${step.id} of #${issue} was done twice`)
     if (step && progress.plan.spent.tokens > 0 && stumbled.has(issue)) note('plan taken further')

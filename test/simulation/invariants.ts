@@ -112,7 +112,8 @@ function litter({ forge, processes }: World) {
       .filter(session => isRun(session) && isDelivered(forge, session.issue))
       .flatMap(run =>
         worksOf(run).flatMap(({ id, branch }) => [
-          existsSync(join(machine.folder, 'worktrees', id)) && `A worktree of #${run.issue} stays on ${machine.name}`,
+          existsSync(join(machine.folder, 'worktrees', id, '.git')) &&
+            `A worktree of #${run.issue} stays on ${machine.name}`,
           machine.branches.get(branch) && `The branch ${branch} stays on ${machine.name}`,
         ]),
       )

@@ -86,7 +86,10 @@ function describePlan(runtime: ConnectedRuntime, run: Run): string {
   return section(
     'Plan',
     rows.length > 0 && table(['Step', 'Member', 'Task', 'After', 'Cost'], rows),
-    ...steps.map(({ id, summary }) => summary && `Step ${text(id)}:\n\n${quoted(runtime, summary)}`),
+    ...steps.map(
+      ({ id, summary, commit }) =>
+        summary && `Step ${text(id)}${commit ? '' : ' changed nothing'}:\n\n${quoted(runtime, summary)}`,
+    ),
   )
 }
 

@@ -34,6 +34,7 @@ export async function land({ runtime, run, work }: Running, plan: Plan, step: St
     const commit = await repository.commit(startOf(work), work.changes, [], message, [tip]).catch(stopForRepair)
     keepCommit(run, commit, await repository.changes(run.base, commit))
     step.commit = commit
+    run.tip ??= commit
   }
   plan.reviewers = unique([...plan.reviewers, ...idsOf(ownersOf(runtime.team.squad, step.agent, files))])
   step.state = 'done'

@@ -28,9 +28,12 @@ export async function runSteps(running: Running, plan: Plan, onProgress?: () => 
   const members = unique(agents.map(({ agent }) => agent))
   const what = paragraphs(prompts.outline(steps), run.instructions)
   plan.agreed ??= await holdBeforeWork(runtime, run, members, what, signal)
-  saveSession(runtime, run)
+  if (plan.agreed) await onProgress?.()
   for (const step of steps) if (step.state === 'done') await tidyStep(runtime, step)
   await ensureOwnBranch(runtime, run)
+  // Saved before the branch is made, or nothing would know of it after a kill.
+  run.tip ??= run.commits?.at(-1)
+  saveSession(runtime, run)
   await moveBranch(runtime, run, run.commits?.at(-1))
 
   runtime.emit({ type: 'steps-planned', steps: steps.map(step => viewOf(running, step)) })

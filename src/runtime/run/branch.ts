@@ -18,8 +18,8 @@ export async function ensureOwnBranch({ repository }: Ports, work: Work): Promis
 
 /** Points the work's branch at a commit, or with none, deletes it. Call `ensureOwnBranch` while its worktree is still there. */
 export async function moveBranch({ repository }: Ports, work: Work, commit: string | undefined): Promise<void> {
-  work.tip = commit
   await repository.setBranch(work.branch, commit)
+  work.tip = commit
 }
 
 /** Removes the work's worktree and its branch, unless a person has taken that over. */

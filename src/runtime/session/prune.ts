@@ -28,7 +28,7 @@ export async function pruneSessions(
   for (const session of readSessions(runtime.root)) {
     const { id } = session
     const days = (runtime.clock.now() - (session.endedAt ?? session.startedAt)) / DAY
-    const hasWorktree = worktreesOf(runtime, session).length > 0
+    const hasWorktree = worktreesOf(runtime, session).some(worktree => worktree.exists())
     // Only a run's worktree holds work.
     const keepDays = hasWorktree ? (isRun(session) ? WORKTREE_DAYS : 0) : SESSION_DAYS
     if (days < keepDays || statusOf(session) === 'running') continue
@@ -40,10 +40,10 @@ export async function pruneSessions(
   return pruned
 }
 
-/** Those of a session that are there. */
+/** All that it may have. */
 export function worktreesOf({ repository }: Pick<Runtime, 'repository'>, session: Session): Worktree[] {
   const names = isRun(session) ? [...idsOf(worksOf(session)), scratchName(session)] : [session.id]
-  return names.map(name => repository.worktree(name)).filter(worktree => worktree.exists())
+  return names.map(name => repository.worktree(name))
 }
 
 /**
@@ -54,8 +54,6 @@ export async function putAside(runtime: Ports, session: Session): Promise<boolea
   if (isRun(session) && session.ending?.outcome !== 'done')
     for (const work of unlanded(session)) if (!(await commitUnfinished(runtime, session, work))) return false
   for (const worktree of worktreesOf(runtime, session)) await worktree.remove()
-  // A kill can leave half of one.
-  await runtime.repository.worktree(session.id).remove()
   return true
 }
 

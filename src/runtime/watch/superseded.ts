@@ -64,7 +64,7 @@ export async function tidyRuns(watcher: Watcher): Promise<void> {
   for (const run of runs.toReversed()) {
     // Its worktree has the only copy of those files, and goes with age.
     if (worksOf(run).some(({ ignored }) => ignored) && run.settled && run.ending?.outcome === 'done') continue
-    const hasWorktree = worktreesOf(runtime, run).length > 0
+    const hasWorktree = worktreesOf(runtime, run).some(worktree => worktree.exists())
     const fate = hasWorktree || worksOf(run).some(({ tip }) => tip) ? fateOf(watcher, run, runs) : undefined
     if (!fate || (fate === 'overtaken' && (run.settled || !hasWorktree)) || watcher.isStopping()) continue
     await orWarn(watcher, async () => {
