@@ -71,7 +71,8 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
     return resume(runtime, unfinished, request)
   }
 
-  emit({ type: 'task-assigned', agent: agents[0], name: memberFinder(team.squad)(agents[0])?.name, reason, sure })
+  const name = memberFinder(team.squad)(agents[0])?.name
+  emit(route.team ? { type: 'task-for-team' } : { type: 'task-assigned', agent: agents[0], name, reason, sure })
   if (!into && askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
     emit({ type: 'checkout-dirty' })
   const { timeoutMs: _timeout, ...overrides } = runOverrides(request)

@@ -47,6 +47,7 @@ const SENTENCES: Wording = {
     'notice',
     e.sure ? `${e.name} (${e.agent}) takes it: ${e.reason}.` : 'No rule matches, so the coordinator picks a member.',
   ],
+  'task-for-team': () => ['notice', 'This is team work, so the coordinator plans it first.'],
   'owner-picked': e => ['notice', `${e.name} (${e.agent}) takes it: the coordinator picked them.`],
   'owner-unlabelled': e => ['warning', `#${e.number} could not be labelled with its owner. ${e.error}`],
   'pick-unusable': e => ['warning', `The coordinator named no member who can do it, so ${e.agent} takes it.`],

@@ -36,6 +36,7 @@ interface Events {
   /** From here on there is work to save, so a stop has to come through `signal`. */
   'work-began': object
   'task-assigned': { agent: string; name?: string; reason: string; sure: boolean }
+  'task-for-team': object
   'task-continued': { session: string; wasPlanned: boolean }
   'checkout-dirty': object
   'session-damaged': { path: string }

@@ -33,7 +33,7 @@ test("an outsider's review is ignored, and costs no quota", async () => {
   await round()
   hub.github.requests.length = 0
   await round()
-  expect(hub.github.requests.map(({ status }) => status)).toEqual([304, 304, 304, 304, 304])
+  expect(hub.github.requests.map(({ status }) => status)).toEqual([304, 304, 304, 304, 304, 304])
   expect(hub.worked()).toEqual([1])
 })
 
