@@ -14,6 +14,7 @@ import {
   type Squad,
   type Task,
 } from '../model'
+import { isAsking, takeAsAnswered } from '../runtime/plan/plan'
 import { followBase } from '../runtime/plan/progress'
 import type { Runtime } from '../runtime/ports'
 import { findUnfinished, reopenRun } from '../runtime/run/reopen'
@@ -51,8 +52,11 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   if (dryRun) ensureTeamWork(route)
   const runtime = await createRuntime(team, emit, true)
   // The best fit can change with the histories, and the same task has to find its run again.
-  const into = team.squad.run.base
-  const key = keyOfTask(task, [route.team ? 'team work' : fits ? 'best-fit' : agents[0], into ?? []].flat().join('\n'))
+  const wanted = team.squad.run.base
+  const key = keyOfTask(
+    task,
+    [route.team ? 'team work' : fits ? 'best-fit' : agents[0], wanted ?? []].flat().join('\n'),
+  )
 
   const twin = findRuns(team.root, key).find(run => statusOf(run) === 'running')
   if (twin)
@@ -60,20 +64,23 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
       `This task is being worked on already, by process ${twin.owner.pid}.`,
       `See \`squad sessions show ${twin.id}\`.`,
     )
-  const base = await runtime.repository.head(into)
+  const base = await runtime.repository.head(wanted)
+  const into = wanted ?? askGit(team.root, ['branch', '--show-current'])?.trim()
   const unfinished = findUnfinished(team.root, key)
   // The plan of a dry run is the one that is carried out, if nothing has moved since.
-  const isOutdated = unfinished?.ending?.outcome === 'planned' && (dryRun || unfinished.base !== base)
+  const isOutdated = unfinished?.isDry
+    ? dryRun || unfinished.base !== base
+    : unfinished?.plan && unfinished.into !== (into || undefined)
   if (unfinished && !isOutdated) {
+    emit({ type: 'task-continued', session: unfinished.id, wasPlanned: unfinished.isDry === true, dryRun })
     if (dryRun && unfinished.stage !== 'plan') return { ...resultOf(runtime, unfinished), ok: true }
-    emit({ type: 'task-continued', session: unfinished.id, wasPlanned: unfinished.ending?.outcome === 'planned' })
     unfinished.modelOverride = model ?? unfinished.modelOverride
     return resume(runtime, unfinished, request)
   }
 
   const name = memberFinder(team.squad)(agents[0])?.name
   emit(route.team ? { type: 'task-for-team' } : { type: 'task-assigned', agent: agents[0], name, reason, sure })
-  if (!into && askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
+  if (!wanted && askGit(team.root, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
     emit({ type: 'checkout-dirty' })
   const { timeoutMs: _timeout, ...overrides } = runOverrides(request)
   const pick = sure ? undefined : 'due'
@@ -84,7 +91,7 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
     tier,
     team: route.team,
     base,
-    into,
+    into: into || undefined,
     key,
     modelOverride: model,
     overrides,
@@ -97,10 +104,13 @@ export async function resume(
   run: Run,
   request: Carrying & { message?: string },
 ): Promise<SessionResult> {
-  await reopenRun(runtime, run, request.message)
   // What a person did for their step is on the base by now.
-  if (run.plan?.steps.some(({ state }) => state === 'asked'))
-    await followBase(runtime, run, await runtime.repository.head(run.into))
+  const isAnswered = run.endedAt !== undefined && isAsking(run.plan)
+  const now = isAnswered ? await runtime.repository.head(run.into) : undefined
+  if (isAnswered) takeAsAnswered(run.plan)
+  await reopenRun(runtime, run, request.message)
+  if (now === run.base) runtime.emit({ type: 'base-unmoved', branch: run.into ?? 'HEAD' })
+  else if (now) await followBase(runtime, run, now)
   return perform(runtime, run, request)
 }
 

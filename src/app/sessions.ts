@@ -1,7 +1,8 @@
 import { openRepository } from '../adapters/git/repository'
 import { findConfig } from '../config/load/find'
 import { findGitRoot } from '../io/git'
-import { applyRun, diffOf, discardRun } from '../runtime/run/steer'
+import { hasOpenPlan } from '../runtime/run/reopen'
+import { applyRun, diffOf, discardRun, type Saved } from '../runtime/run/steer'
 import { costOf, reportCost, type CostReport } from '../runtime/session/cost'
 import { isRun, type Run, type Session } from '../runtime/session/session'
 import { readSessions, statusOf } from '../runtime/session/store'
@@ -56,7 +57,7 @@ export async function applySession(request: Picking): Promise<{ ok: true; id: st
 
 export async function discardSession(
   request: Picking,
-): Promise<{ ok: true; id: string; commits: string[]; kept: string[] }> {
+): Promise<{ ok: true; id: string; saved: Saved[]; kept: string[] }> {
   if (!request.id) throw new UsageError('discard needs the id of a session.', '`squad sessions` lists them.')
   const { run } = pickRun(request)
   const status = statusOf(run)
@@ -77,7 +78,7 @@ export async function resumeSession(
   if (message?.trim() === '') throw new UsageError('--message is empty.')
   const { sessions } = readAll(request)
   const wasCutShort = (run: Run): boolean =>
-    ['interrupted', 'cancelled', 'timed-out'].includes(statusOf(run)) || (run.stage === 'steps' && !run.settled)
+    ['interrupted', 'cancelled', 'timed-out'].includes(statusOf(run)) || (hasOpenPlan(run) && !run.isDry)
   const local = sessions.filter(isRun).filter(run => run.issue === undefined && (message || wasCutShort(run)))
   const session = pick(id ? sessions : local, id, message ? 'There are no runs yet.' : 'No run was cut short.')
   const status = statusOf(session)
@@ -92,7 +93,8 @@ export async function resumeSession(
       `${message ? 'Say it in a comment on the issue, or in a review of its pull request. Then run' : 'Run'} \`squad run --issue ${session.issue}\`.`,
     )
   const runtime = await createRuntime(await useTeam(request, session.overrides), listenerOf(request), true)
-  return resume(runtime, session, request)
+  // A remark on a dry run asks for another plan, and not for the work.
+  return resume(runtime, session, { ...request, dryRun: session.isDry && message !== undefined })
 }
 
 function pickRun(request: Picking): { root: string; run: Run } {

@@ -53,7 +53,7 @@ const SENTENCES: Wording = {
   'pick-unusable': e => ['warning', `The coordinator named no member who can do it, so ${e.agent} takes it.`],
   'task-continued': e => [
     'notice',
-    `Going on with session ${e.session}, which ${e.wasPlanned ? 'has the plan of your dry run' : 'was cut short'}.`,
+    `${e.dryRun ? 'It would go' : 'Going'} on with session ${e.session}, which ${e.wasPlanned ? 'has the plan of your dry run' : 'was cut short'}.`,
   ],
   'task-redacted': () => [
     'warning',
@@ -86,7 +86,10 @@ const SENTENCES: Wording = {
   ],
   'base-check-started': e => ['info', `Checking whether the base fails it too: ${e.command}`],
   'merge-conflicted': e => ['notice', `The merge conflicts in ${some(e.paths)}, so the agent resolves it.`],
-  'gate-ended': e => ['info', describeGate(e.gate)],
+  'gate-ended': ({ gate }) => [
+    'info',
+    describeGate(gate) + (gate.gate === 'guard' ? ` (${clip(gate.detail ?? '', 200)})` : ''),
+  ],
 
   'steps-refused': e => ['warning', `The plan goes back to the coordinator. ${e.faults.join(' ')}`],
   'steps-planned': e => [
@@ -94,6 +97,15 @@ const SENTENCES: Wording = {
     [`The plan has ${count(e.steps.length, 'step')}:`, ...e.steps.map(wordStep)].join('\n'),
   ],
   'step-moved': e => [e.state === 'failed' ? 'warning' : 'notice', `Step ${e.id} (${e.name}) ${STEP_VERBS[e.state]}.`],
+  'base-unmoved': e => ['warning', `The person's step is taken as done, though ${e.branch} has no new commit.`],
+  'base-followed': e =>
+    e.hasConflicts
+      ? [
+          'warning',
+          `The base has moved to ${e.commit.slice(0, 7)}, and conflicts with the finished steps. The next steps do not see it, and it is merged in at the end.`,
+        ]
+      : ['notice', `The plan goes on from ${e.commit.slice(0, 7)}, where the base is now.`],
+  'progress-dropped': e => ['warning', `The earlier plan is given up with its finished steps, since ${e.reason}.`],
   'progress-not-shared': e => ['warning', `The finished steps are only on this machine so far. ${e.error}`],
 
   'ceremony-scheduled': ({ ceremony: { name, schedule, timezone }, next }) => [
@@ -231,7 +243,7 @@ function wordResult(result: Result, forge: string): Sentence {
     researched: ['success', `#${issue} has its findings.`],
     assigned: ['success', `#${issue} is assigned to ${forge}'s cloud agent.`],
     planned: ['success', `#${issue} is planned.`],
-    skipped: ['info', `#${issue} is left alone: ${why}.`],
+    skipped: [run ? 'warning' : 'info', `#${issue} is left alone: ${why}.`],
     cancelled: ['warning', `#${issue} is stopped. ${why}${cost}`],
     'handed-over': ['warning', `#${issue} is handed to people. ${why}${cost}`],
     failed: ['error', `#${issue} failed. ${why}${cost}`],

@@ -47,7 +47,7 @@ export function printSession(session: Session, { worktree, steps, ignored }: Ses
       `\n  The end of what verify printed:\n${paint('dim', indent(lastGate.detail.split('\n').slice(-VERIFY_LINES).join('\n'), 4))}`,
     )
   const rows = Object.entries({
-    Agent: run?.authors.join(steps ? ', ' : ', then ') ?? session.agent,
+    Agent: !steps && (run?.authors.join(', then ') ?? session.agent),
     Branch: tip && `${run?.branch} (${tip.slice(0, 7)}, ${holds})`,
     Merged: run?.merge?.commits.map(commit => commit.slice(0, 7)).join(', '),
     'Left out': ignored && `${some(ignored)} (git ignores ${ignored.length > 1 ? 'them' : 'it'})`,
@@ -71,7 +71,7 @@ function printSteps(steps: NonNullable<SessionSummary['steps']>, isProposal: boo
       after.length > 0 && `after ${after.join(', ')}`,
       reviewer && `reviewed by ${reviewer}`,
       isProposal ? paths?.join(', ') : step.files?.length === 0 ? 'changed nothing' : state,
-      state !== 'waiting' && step.tokens !== 0 && formatCost(step),
+      state !== 'waiting' && Boolean(step.tokens) && formatCost(step),
     ].filter(Boolean)
     const text = isProposal ? task : [readTask(task).title, summary].filter(Boolean).join('\n')
     printProse(
@@ -84,14 +84,14 @@ function printSteps(steps: NonNullable<SessionSummary['steps']>, isProposal: boo
 function nextCommands(run: Run, status: SessionSummary['outcome']): Record<string, string | false> {
   if (run.settled || status === 'running') return {}
   if (run.issue !== undefined) return { Resume: status !== 'done' && `squad run --issue ${run.issue}` }
-  const on = (action: string): string => `squad sessions ${action} ${run.id.slice(-6)}`
+  const on = (action: string): string => `squad sessions ${action} ${run.id}`
   const hasWork = unlanded(run).some(({ changes }) => changes.length > 0)
   return {
     Read: hasWork && on('diff'),
     Apply: (status === 'done' || run.passed !== undefined) && on('apply'),
-    [status === 'planned' ? 'Start' : 'Resume']: status !== 'done' && `squad sessions resume ${run.id}`,
-    Revise: hasWork && `${on('resume')} --message "..."`,
-    Discard: hasWork && on('discard'),
+    [status === 'planned' ? 'Start' : 'Resume']: status !== 'done' && on('resume'),
+    Revise: (hasWork || status === 'blocked' || status === 'planned') && `${on('resume')} --message "..."`,
+    Discard: (hasWork || run.passed !== undefined) && on('discard'),
   }
 }
 

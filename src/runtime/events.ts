@@ -37,6 +37,9 @@ interface Events {
   'steps-planned': { steps: StepView[] }
   'step-moved': StepView
   'steps-ended': object
+  'base-unmoved': { branch: string }
+  'base-followed': { commit: string; hasConflicts: boolean }
+  'progress-dropped': { reason: string }
   'progress-not-shared': { error: string }
 
   // A ceremony. `ceremony` is its name.

@@ -143,6 +143,8 @@ export interface Repository {
   descends(commit: string, ancestor: string): Promise<boolean>
   /** What turns one commit into another. */
   changes(from: string, to: string): Promise<FileChange[]>
+  /** The same, as a change to `onto`. Undefined if it conflicts there. */
+  carry(from: string, to: string, onto: string): Promise<FileChange[] | undefined>
   /** A worktree outside the checkout. It may not exist yet. */
   worktree(name: string): Worktree
   /** A commit of `changes` and `files` on the tree of `base`, which is its parent unless others are given. No branch moves. */

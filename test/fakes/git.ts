@@ -217,6 +217,11 @@ export function gitPorts(
     head: branch => (branch ? machine.branches.get(branch)! : machine.head),
     descends: (id, ancestor) => machine.commits.has(id) && git.historyOf(id).has(ancestor),
     changes: (from, to) => differences(treeOf(from), treeOf(to)),
+    carry(from, to, onto) {
+      const [before, target] = [treeOf(from), treeOf(onto)]
+      const changes = differences(before, treeOf(to)).filter(({ path }) => treeOf(to)[path] !== target[path])
+      return changes.every(({ path }) => before[path] === target[path]) ? changes : undefined
+    },
     apply() {
       throw new Error('A checkout needs real git.')
     },

@@ -2,12 +2,11 @@ import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Application } from '../../runtime/ports'
 import { orUndefined, SquadError } from '../../text'
-import { createGit, fields } from './git'
+import { fields, pinned } from './git'
 import { mergeTrees, readRawDiff, unmerged } from './trees'
 
 export async function applyToCheckout(top: string, from: string, to: string, dryRun?: boolean): Promise<Application> {
-  const gitDir = await createGit(top)(['rev-parse', '--absolute-git-dir'])
-  const git = createGit(top, { GIT_DIR: gitDir, GIT_WORK_TREE: top })
+  const git = await pinned(top)
   if ((await unmerged(git)).length > 0)
     throw new SquadError('Your checkout has conflicts that are not resolved.', 'Finish or abort that merge first.')
   const staged = await git(['write-tree'])

@@ -125,3 +125,8 @@ export async function withIndex<T>(use: (env: { GIT_INDEX_FILE: string }) => Pro
     rmSync(folder, { recursive: true, force: true })
   }
 }
+
+/** git for a checkout, which finds it from any other folder too. */
+export async function pinned(top: string): Promise<Git> {
+  return createGit(top, { GIT_DIR: await createGit(top)(['rev-parse', '--absolute-git-dir']), GIT_WORK_TREE: top })
+}

@@ -4,9 +4,9 @@ import { PATHS } from '../../model'
 import type { FileChange, Repository } from '../../runtime/ports'
 import { SquadError } from '../../text'
 import { applyToCheckout } from './apply'
-import { createGit, fields, GIT_LOCATION_VARIABLES, lines, withIndex, type Git } from './git'
+import { createGit, fields, GIT_LOCATION_VARIABLES, lines, pinned, type Git } from './git'
 import { stateHome } from './home'
-import { changesIn, createCommitter, signingSetting, writeTree } from './trees'
+import { changesBetween, createCommitter, mergeTrees, signingSetting, writeTree } from './trees'
 import { openWorktree } from './worktree'
 
 export async function openRepository(root: string): Promise<Repository> {
@@ -40,11 +40,11 @@ export async function openRepository(root: string): Promise<Repository> {
     },
     descends: async (later, ancestor) =>
       (await git.maybe(['merge-base', '--is-ancestor', ancestor, later])) !== undefined,
-    changes: (from, to) =>
-      withIndex(async env => {
-        await top(['read-tree', to], { env })
-        return changesIn(top, env, from)
-      }),
+    changes: (from, to) => changesBetween(top, from, to),
+    async carry(from, to, onto) {
+      const { tree, conflicts } = await mergeTrees(await pinned(topFolder), [from], onto, to)
+      return conflicts.length > 0 ? undefined : changesBetween(top, onto, tree)
+    },
     // Inside the checkout, the user's test runner and editor would find a second copy of every file.
     worktree: name => openWorktree(home, join(stateHome(root), 'worktrees', name)),
     async commit(base, changes, files, message, parents = [base]) {

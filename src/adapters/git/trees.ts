@@ -18,6 +18,13 @@ export async function changesIn(git: Git, env: NodeJS.ProcessEnv, base: string):
   })
 }
 
+export function changesBetween(git: Git, from: string, to: string): Promise<FileChange[]> {
+  return withIndex(async env => {
+    await git(['read-tree', to], { env })
+    return changesIn(git, env, from)
+  })
+}
+
 export function readRawDiff(text: string): (FileChange & { old: string })[] {
   const entries = text.matchAll(/:\d+ (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)
   return [...entries].map(([, mode = '', old = '', blob = '', path = '']) => ({ path, mode, blob, old }))

@@ -37,7 +37,7 @@ interface Events {
   'work-began': object
   'task-assigned': { agent: string; name?: string; reason: string; sure: boolean }
   'task-for-team': object
-  'task-continued': { session: string; wasPlanned: boolean }
+  'task-continued': { session: string; wasPlanned: boolean; dryRun?: boolean }
   'checkout-dirty': object
   'session-damaged': { path: string }
   'watch-began': { repo: string; watch: WatchSettings; once: boolean }

@@ -51,7 +51,7 @@ export default command({
   },
 })
 
-/** Into a pipe it is a patch, byte for byte. A terminal gets colour, and none of a file's control characters. */
+/** A terminal gets colour, and none of a file's control characters. */
 function showDiff(result: Awaited<ReturnType<typeof diffSession>>, json: boolean | undefined): boolean {
   if (json) return printResult(result)
   const colored = (line: string): string =>
@@ -77,7 +77,8 @@ function showApplied(result: Awaited<ReturnType<typeof applySession>>, json: boo
 function showDiscarded(result: Awaited<ReturnType<typeof discardSession>>, json: boolean | undefined): boolean {
   if (json) return printResult(result)
   log.success(`Session ${result.id} is discarded.`)
-  for (const commit of result.commits) print(`  To get its work back: git branch <name> ${commit.slice(0, 12)}`)
+  for (const { branch, commit } of result.saved.filter(one => !result.kept.includes(one.branch)))
+    print(`  To get its work back: git branch ${branch} ${commit.slice(0, 12)}`)
   for (const branch of result.kept) log.warn(`Someone has taken over ${branch}, so that branch stays.`)
   return true
 }

@@ -15,18 +15,16 @@ const DEPENDS = /(?<![a-z\d]|(?:\bnot|n[’']t|\bno longer) )(?:depends?[ -]on|b
 
 /** The next in a sentence: after a comma or an "and", and any remark on the one before. */
 const IN_LINE = new RegExp(
-  String.raw`(?: ?\]?\([^()\n]{0,300}\))?(?:[ \t:*_<>[(,;&+]|and\b|issues?\b|pr\b){0,20}?${REFERENCE}`,
+  String.raw`(?: ?\]?\([^()\n]{0,300}\))?(?:[ \t:*_<>[(,;&+]|and\b|on\b|by\b|issues?\b|pr\b){0,20}?${REFERENCE}`,
   'gy',
 )
 
-/** The next below a heading: one that opens a line or an item, with whatever else its line has. */
-const ON_NEXT_LINE = new RegExp(
-  String.raw`\s{0,20}(?:(?:[-*+]|\d{1,3}\.) (?:\[[ x]\] )?)?[*_[]{0,3}${REFERENCE}[^\n]{0,300}`,
-  'gy',
-)
+const ANYWHERE = new RegExp(String.raw`(?<![\w&])${REFERENCE}`)
+const BULLET = /^ {0,8}(?:[-*+]|\d{1,3}\.) (?:\[[ x]\] )?/
 
 /** As many as GitHub allows of its own links. */
 const MAX_DEPENDENCIES = 50
+const MAX_LIST_CHARS = 8000
 
 export interface Reference {
   /** As `owner/name`, in lower case. */
@@ -53,10 +51,23 @@ export function dependedOn(text: string, at: Repo, url: string): Reference[] {
     if (found.length >= MAX_DEPENDENCIES) break
     const rest = prose.slice(index + keyword.length)
     const heading = /^[ \t\r:*_]{0,20}\n/.exec(rest)?.[0]
-    for (const match of heading ? rest.slice(heading.length).matchAll(ON_NEXT_LINE) : rest.matchAll(IN_LINE))
-      found.push(...read(match, at, url))
+    const matches = heading ? listedIn(rest.slice(heading.length, MAX_LIST_CHARS)) : [...rest.matchAll(IN_LINE)]
+    found.push(...matches.flatMap(match => read(match, at, url)))
   }
   return found.slice(0, MAX_DEPENDENCIES)
+}
+
+/** Below a heading: those that open a line or an item, or else an item's first. The list ends at other text. */
+function listedIn(text: string): RegExpMatchArray[] {
+  const matches: RegExpMatchArray[] = []
+  for (const line of text.split('\n')) {
+    const item = line.replace(BULLET, '')
+    const opening = [...item.matchAll(IN_LINE)]
+    const first = item === line ? null : ANYWHERE.exec(item)
+    if (opening.length === 0 && item === line && /^\S/.test(line)) break
+    matches.push(...(opening.length === 0 && first ? [first] : opening))
+  }
+  return matches
 }
 
 function proseOf(text: string): string {

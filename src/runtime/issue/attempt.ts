@@ -1,8 +1,9 @@
-import { ROUTE_LABEL_PREFIX } from '../../model'
+import { memberFinder, ROUTE_LABEL_PREFIX, TEAM_LABEL } from '../../model'
 import { explain, paragraphs } from '../../text'
 import { fetchBase, type ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
-import type { Claim, IssueRecord } from '../ledger/issue-record'
+import { readRecords, type Claim, type IssueRecord } from '../ledger/issue-record'
+import { takeAsAnswered } from '../plan/plan'
 import { adoptProgress, followBase, progressOf } from '../plan/progress'
 import { reopenRun } from '../run/reopen'
 import { createRun, performRun } from '../run/run'
@@ -14,7 +15,7 @@ import type { IssueStep } from './next-step'
 import { readThread } from './posts'
 import { issueTask } from './prompts'
 import { skipped, type Result } from './result'
-import { isResumable, settle } from './settle'
+import { handoverId, isResumable, settle } from './settle'
 import type { WorkOrder } from './work'
 
 type RunStep = Extract<IssueStep, { do: 'start' | 'revise' | 'resume' }>
@@ -30,6 +31,9 @@ export async function attempt(
   if (!run) return skipped(claim.number, 'its branch is moving')
   run.modelOverride = order.modelOverride ?? run.modelOverride
   if (run.endedAt === undefined || isResumable(run)) {
+    // Or the next attempt would give it to one agent.
+    if (order.team && run.team && !memberFinder(runtime.team.squad)('team'))
+      await runtime.forge.issues.addLabel(claim.number, TEAM_LABEL)
     claim.value.running = true
     await claim.save()
     const signal = AbortSignal.any([order.signal, claim.signal])
@@ -51,7 +55,12 @@ async function shareProgress({ emit }: ConnectedRuntime, claim: Claim, run: Run)
 /** Has an issue planned, and goes no further. It claims nothing, and writes nothing to the forge. */
 export async function previewPlan(runtime: ConnectedRuntime, step: RunStep, order: WorkOrder): Promise<Result> {
   const { number } = step.issue
-  const run = await runFor(runtime, { attempts: 0, runs: [] }, step, order)
+  const run = await runFor(
+    runtime,
+    { attempts: 0, runs: [], progress: (await readRecords(runtime)).get(number)?.progress },
+    step,
+    order,
+  )
   if (!run) return skipped(number, 'its branch is moving')
   Object.assign(run, { settled: true, modelOverride: order.modelOverride })
   const { outcome, reason } = await performRun(runtime, run, order.signal, { planOnly: true })
@@ -104,7 +113,9 @@ async function runFor(
     issue: issue.number,
     watched: true,
   })
-  await adoptProgress(runtime, run, record.progress)
+  const { progress, asked = [] } = record
+  if (asked.some(({ id }) => id === handoverId(progress?.run))) takeAsAnswered(progress?.plan)
+  await adoptProgress(runtime, run, progress)
   return run
 }
 

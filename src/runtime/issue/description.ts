@@ -24,7 +24,7 @@ export function describeDelivery(runtime: ConnectedRuntime, run: Done, labelled:
     labelled,
     owner: ownerOf(squad, run.task)?.id,
     revises: run.answers && { base: run.base, ids: run.answers },
-    isFree: isCleanMerge(run) || undefined,
+    isFree: (run.answers && run.merging !== undefined) || undefined,
     memory: memoryFiles(runtime, run),
     author: run.authors.at(-1),
     title: (run.title && postable(runtime, title, 200)) || `Issue ${run.issue}`,
@@ -39,6 +39,7 @@ function isCleanMerge({ answers, calls }: Run): boolean {
 function describe(runtime: ConnectedRuntime, run: Done): string {
   const gates = run.gates.filter(({ revision }) => revision === run.revisions).map(describeGate)
   const note = run.gates.findLast(({ gate }) => gate === 'verify')?.detail
+  const revisions = run.revisions - (run.revisedFrom ?? 0)
   const ignored = leftOutOf(run)
   const authors = run.authors.map(id => nameOf(runtime, id)).join(run.plan ? ', ' : ', then ')
   return paragraphs(
@@ -46,7 +47,7 @@ function describe(runtime: ConnectedRuntime, run: Done): string {
     opening(runtime, run),
     bullets(
       !isCleanMerge(run) && `**By:** ${authors}`,
-      `**Gates:** ${gates.join('; ') || 'none; nothing has checked this change'}${run.revisions > 0 ? ` (revisions: ${run.revisions})` : ''}`,
+      `**Gates:** ${gates.join('; ') || 'none; nothing has checked this change'}${revisions > 0 ? ` (revisions: ${revisions})` : ''}`,
       `**Cost:** ${formatCost(costOfWhole(run))}`,
     ),
     note && `A note on \`verify\`:\n\n${fenced(postable(runtime, note))}`,
@@ -69,11 +70,12 @@ function opening({ forge }: ConnectedRuntime, { answers, merging, commit, issue,
   const staysOpen = into !== undefined && into !== forge.account.defaultBranch
   return paragraphs(
     forge.issues.closingLine(issue),
-    staysOpen && `This goes into ${code(into)}, so its merge leaves the issue open. Ralph will not work on it again.`,
+    staysOpen &&
+      `This goes into ${code(into)}, so its merge leaves the issue open. Ralph will not work on it again, and issues that depend on it wait until you close it.`,
   )
 }
 
-function describePlan(runtime: ConnectedRuntime, run: Run): string {
+export function describePlan(runtime: ConnectedRuntime, run: Run): string {
   const steps = run.plan?.steps ?? []
   const text = (given: string): string => plain(oneLine(postable(runtime, given, 200)))
   const rows = steps.map(step => [

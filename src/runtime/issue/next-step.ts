@@ -123,7 +123,8 @@ export function nextStep(situation: Situation): IssueStep {
   const [owner, ...others] = route.agents
   if (owner === CLOUD_AGENT && !record.pull) return { do: 'assign cloud agent' }
   if (unsettled === undefined) return findOut('unsettled')
-  if (attemptsUsed(situation) >= maxAttempts) return { do: 'give up' }
+  // A pull request that has had all its revisions is still kept up to date.
+  if (attemptsUsed(situation) >= maxAttempts + Number(feedback?.needsBase === true)) return { do: 'give up' }
   if (feedback) return unsettled ? { do: 'resume', issue, run: unsettled } : { do: 'revise', issue, feedback }
 
   // Whether a first pull request could come of it.

@@ -1,13 +1,14 @@
-import { bullets } from '../../text'
+import { bullets, fenced, paragraphs } from '../../text'
 import type { ConnectedRuntime } from '../connected'
-import { noteRun, type Claim } from '../ledger/issue-record'
+import { noteRun, summarize, type Claim } from '../ledger/issue-record'
 import { queueMemory } from '../ledger/memory-branch'
+import { isAsking } from '../plan/plan'
 import { ceremonyFiles, memoryFiles } from '../run/finish'
 import { putAside } from '../session/prune'
 import type { Run } from '../session/session'
 import { saveSession } from '../session/store'
 import { deliver } from './delivery'
-import { describeDelivery } from './description'
+import { describeDelivery, describePlan } from './description'
 import { giveUp, handOver, outOfAttempts } from './handover'
 import { commentOnce, postable } from './posts'
 import type { Result } from './result'
@@ -37,7 +38,7 @@ export async function settle(runtime: ConnectedRuntime, claim: Claim, run: Run, 
   if (brokenBase) await noteBrokenBase(runtime, claim, run, brokenBase)
   const answer = finalAnswer(runtime, run)
   const isSpent = record.attempts >= runtime.team.squad.watch.maxAttempts
-  const id = `handover-${run.id}`
+  const id = handoverId(run.id)
   if (answer) record.handover = { id, text: answer }
   else if (isSpent) record.handover = { id, text: outOfAttempts(runtime, claim) }
   await claim.save()
@@ -47,23 +48,38 @@ export async function settle(runtime: ConnectedRuntime, claim: Claim, run: Run, 
   return { ...result, isOwnFault: true }
 }
 
+export function handoverId(run: string | undefined): string {
+  return `handover-${run}`
+}
+
 async function noteBrokenBase(runtime: ConnectedRuntime, claim: Claim, run: Run, commit: string): Promise<void> {
-  const notice = `Ralph waits with this issue until the base branch has moved.\n\n${postable(runtime, run.ending?.reason ?? '')}`
+  const notice = paragraphs(
+    'Ralph waits with this issue until the base branch has moved.',
+    fenced(postable(runtime, paragraphs(run.ending?.reason, summarize(run).failedGates.at(-1)))),
+  )
   await commentOnce(runtime.forge, ['issues', claim.number], 'broken-base', notice)
   claim.value.brokenBase = { commit, into: run.into }
 }
 
 /** What the agent has said that another attempt would only say again, such as that the issue is fixed already. */
-function finalAnswer(runtime: ConnectedRuntime, { ending, summary, revisions, plan }: Run): string | undefined {
+function finalAnswer(runtime: ConnectedRuntime, run: Run): string | undefined {
+  const { ending, summary, revisions, plan } = run
   const { outcome, reason = '' } = ending ?? {}
   const told = summary ?? bullets(...(plan?.steps.map(step => step.summary) ?? []))
-  if (outcome === 'blocked' && plan?.steps.some(({ state }) => state === 'asked')) return postable(runtime, reason)
+  if (outcome === 'blocked' && isAsking(plan))
+    return paragraphs(postable(runtime, reason), describePlan(runtime, run), whereStepsAre(run))
   if (outcome === 'declined' || outcome === 'blocked')
     return `The agent's answer is **${outcome}**:\n\n${postable(runtime, reason)}`
   // After a revision, the summary may be that of the work which the agent has since undone.
   if (outcome === 'no-change' && told.trim() && revisions === 0)
     return `The agent **changed nothing**, and says:\n\n${postable(runtime, told)}`
   return undefined
+}
+
+function whereStepsAre({ issue, commits }: Run): string {
+  return commits
+    ? `To read the finished steps: \`git fetch origin refs/squad/issues/${issue} && git log -p FETCH_HEAD^\``
+    : ''
 }
 
 /** Neither a stop nor an outage is the issue's fault: it costs no attempt, and the run goes on later. */

@@ -54,7 +54,7 @@ export interface Delivery {
   memory?: NewFile[]
   /** For a revision: the commit that it builds on, and the feedback that it answers. */
   revises?: { base: string; ids: string[] }
-  /** It only merges the base, which took no agent and counts as no attempt. */
+  /** It only merges the base, which counts as no revision. */
   isFree?: boolean
 }
 

@@ -59,6 +59,15 @@ export function isReady(plan: Plan, step: Step): boolean {
   return step.state === 'waiting' && stepsBefore(plan, step).every(({ state }) => state === 'done')
 }
 
+export function isAsking(plan: Plan | undefined): boolean {
+  return Boolean(plan?.steps.some(({ state }) => state === 'asked'))
+}
+
+/** Only for when people were told of their steps, and have had the work go on. */
+export function takeAsAnswered(plan: Plan | undefined): void {
+  for (const step of plan?.steps ?? []) if (step.state === 'asked') step.state = 'done'
+}
+
 export function costOfStep({ calls }: Run, { id, spent }: Step): Cost {
   return costOf([...(spent ? [spent] : []), ...calls.filter(({ step }) => step === id)])
 }

@@ -1,26 +1,35 @@
+import { doers } from '../../model'
+import { idsOf } from '../../text'
+import { baseBranch, type ConnectedRuntime } from '../connected'
 import type { Runtime } from '../ports'
 import { ensureOwnBranch } from '../run/branch'
 import { stepMessage } from '../run/finish'
 import { keepCommit } from '../run/work-in-progress'
 import { asSpent } from '../session/cost'
 import { unlanded, type Run } from '../session/session'
-import { saveSession } from '../session/store'
-import { costOfStep, costOfWhole, type Progress } from './plan'
+import { findRuns, saveSession } from '../session/store'
+import { costOfStep, costOfWhole, type Progress, type Step } from './plan'
 
 export function progressOf(run: Run): Progress | undefined {
   const { id, key, base, commits = [], plan } = run
-  if (!plan) return undefined
+  // Steps that came to nothing are no start for the next try.
+  if (!plan || run.ending?.outcome === 'no-change') return undefined
   const steps = plan.steps.map(step => ({ ...step, work: undefined, spent: asSpent(costOfStep(run, step)) }))
   return { run: id, key, base, commits, plan: { ...plan, steps, spent: asSpent(costOfWhole(run)) } }
 }
 
-/** Has a new run go on from `progress`, if that is of the same work and its commits are here. */
-export async function adoptProgress(runtime: Runtime, run: Run, progress: Progress | undefined): Promise<void> {
+/** Has a new run go on from `progress`, if that is of the same work and can still be carried out. */
+export async function adoptProgress(
+  runtime: ConnectedRuntime,
+  run: Run,
+  progress: Progress | undefined,
+): Promise<void> {
   const { repository } = runtime
-  if (run.stage !== 'plan' || progress?.key !== run.key) return
+  if (run.stage !== 'plan' || !progress) return
+  const reason = progress.key === run.key ? await whyUnusable(runtime, run, progress) : 'the issue has been edited'
+  if (reason) return runtime.emit({ type: 'progress-dropped', reason })
   const { base, commits, plan } = structuredClone(progress)
   const [now, last] = [run.base, commits.at(-1)]
-  if (last && !((await repository.descends(last, base)) && (await repository.descends(now, base)))) return
   Object.assign(run, { plan, stage: 'steps' })
   if (last) {
     const changes = await repository.changes(base, last)
@@ -31,31 +40,47 @@ export async function adoptProgress(runtime: Runtime, run: Run, progress: Progre
   saveSession(runtime, run)
 }
 
+async function whyUnusable(runtime: ConnectedRuntime, run: Run, progress: Progress): Promise<string | undefined> {
+  const { root, team, repository, remote } = runtime
+  const { base, commits, plan } = progress
+  const able = idsOf([...doers(team.squad), ...team.squad.humans])
+  const orphan = plan.steps.find(({ agent, state }) => state !== 'done' && !able.includes(agent))
+  const last = commits.at(-1)
+  if (orphan) return `${orphan.agent} can no longer do a step`
+  if (findRuns(root, run.key).some(({ id, ending }) => id === progress.run && ending?.outcome === 'discarded'))
+    return 'its run was discarded'
+  if (!last) return undefined
+  if (!(await remote.holds(run.into ?? baseBranch(runtime), base)))
+    return 'the base no longer has the commit that it began from'
+  return (await repository.descends(last, base)) ? undefined : 'the commits of its steps did not reach this machine'
+}
+
 /**
- * Between steps, moves the finished ones onto a base that has moved on, so that the next ones see it. Where both have
- * changed the same file, it is merged into the whole at the end.
+ * Between steps, moves the finished ones onto a base that has moved on, so that the next ones see it. If they conflict
+ * with it, it is merged into the whole at the end.
  */
 export async function followBase(runtime: Runtime, run: Run, now: string): Promise<void> {
-  const { repository } = runtime
+  const { repository, emit } = runtime
   const { base, plan, commits = [] } = run
-  const isUnderWay = unlanded(run).length > 1
-  if (run.stage !== 'steps' || isUnderWay || now === base || !(await repository.descends(now, base))) return
-  // A person has built on the steps themselves.
-  if (commits[0] && (await repository.descends(now, commits[0]))) return
-
-  const theirs = (await repository.changes(base, now)).map(({ path }) => `${path}/`)
-  const clashes = (path: string): boolean => theirs.some(other => other.startsWith(path) || path.startsWith(other))
-  const moved = new Map<string, string>()
+  if (run.stage !== 'steps' || unlanded(run).length > 1 || now === base) return
+  const moved = new Map<Step, string>()
   let tip = now
   for (const [index, commit] of commits.entries()) {
-    const changes = await repository.changes(commits[index - 1] ?? base, commit)
+    // A person has merged it into the base.
+    if (await repository.descends(now, commit)) continue
+    const changes = await repository.carry(commits[index - 1] ?? base, commit, tip)
     const step = plan?.steps.find(each => each.commit === commit)
-    if (!step || changes.some(({ path }) => clashes(`${path}/`))) return void (run.merging = now)
-    tip = await repository.commit(tip, changes, [], stepMessage(runtime, run, step))
-    moved.set(commit, tip)
+    if (!step || !changes) {
+      run.merging = now
+      return emit({ type: 'base-followed', commit: now, hasConflicts: true })
+    }
+    if (changes.length > 0)
+      moved.set(step, (tip = await repository.commit(tip, changes, [], stepMessage(runtime, run, step))))
   }
+  const changes = await repository.changes(now, tip)
   await ensureOwnBranch(runtime, run)
   run.tip = (await repository.branch(run.branch)).tip
-  for (const step of plan?.steps ?? []) step.commit &&= moved.get(step.commit)
-  Object.assign(run, { base: now, commits: run.commits && [...moved.values()] })
+  Object.assign(run, { base: now, changes, commits: undefined, committed: undefined, merging: undefined })
+  for (const [step, commit] of moved) keepCommit(run, (step.commit = commit))
+  emit({ type: 'base-followed', commit: now, hasConflicts: false })
 }

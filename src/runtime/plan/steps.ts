@@ -22,8 +22,7 @@ export async function runSteps(running: Running, plan: Plan, onProgress?: () => 
   const [only] = agents
   if (steps.length === 1 && only) return handToOne(running, only)
 
-  // Whoever resumes a run that stopped for a person says that the step is done.
-  for (const step of steps) step.state = step.state === 'done' || step.state === 'asked' ? 'done' : 'waiting'
+  for (const step of steps) if (step.state !== 'done') step.state = 'waiting'
   await onProgress?.()
   const members = unique(agents.map(({ agent }) => agent))
   const what = paragraphs(prompts.outline(steps), run.instructions)
@@ -128,7 +127,8 @@ function stopForPeople(running: Running, plan: Plan): never {
   const due = plan.steps.filter(step => isReady(plan, step))
   for (const step of due) moveStep(running, step, 'asked')
   const asks = due.map(({ id, agent, task }) => `Step "${id}" is for ${nameOf(running, agent)}, a person: ${task}`)
-  const next = 'Once that is done, and any change for it is committed on the base branch, the plan can go on.'
+  const { into = 'the base branch', issue } = running.run
+  const next = `Do that first, and commit any change for it on ${into}. To ${issue ? 'hand the issue back' : 'resume the run'} says that it is done.`
   throw new Stop({ outcome: 'blocked', reason: paragraphs(asks.length > 1 ? bullets(...asks) : asks[0], next) })
 }
 

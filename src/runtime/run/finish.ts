@@ -102,7 +102,7 @@ function commitMessage(runtime: Runtime, run: Run): string {
     merging && (answers || run.revisions === 0)
       ? `Merge ${run.into ?? 'the base branch'}`
       : commits
-        ? titleFor(squad, { title: `Revise: ${withoutType(own)}` }, [])
+        ? titleFor(squad, { title: `Revise: ${run.remark ? readTask(run.remark).title : withoutType(own)}` }, [])
         : own
   const by = commits ? authors.slice(-1) : authors
   return paragraphs(title, summary && defuse(summary), `Squad-Agent: ${by.join(', ')}\nSquad-Session: ${id}`)

@@ -36,8 +36,13 @@ export function ensureWork({ runtime, run, work, step }: Running): void {
   const author = work.authors.at(-1)
   const name = agentOrCoordinator(runtime.team.squad, author ?? run.agent)?.name ?? author
   work.stage = 'work'
-  const who = run.plan && !step && !isAsBefore ? 'The team' : name
-  throw new Stop({ outcome: 'no-change', reason: `${who} changed nothing${isAsBefore ? ' more' : ''}.` })
+  const who = run.plan && !step && !run.passed ? 'The team' : name
+  const what = isAsBefore
+    ? 'changed nothing more'
+    : run.passed
+      ? 'has undone all of the change, which the branch still holds'
+      : 'changed nothing'
+  throw new Stop({ outcome: 'no-change', reason: `${who} ${what}.` })
 }
 
 async function findViolations(running: Running): Promise<string[]> {

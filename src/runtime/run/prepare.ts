@@ -28,7 +28,12 @@ export async function prepare(running: Running): Promise<string | undefined> {
   return runSetup(running)
 }
 
-export async function runSetup(running: Running): Promise<string | undefined> {
+/** After a merge, which may have changed the dependencies too. */
+export function setUpAgain(running: Running): Promise<string | undefined> {
+  return runSetup(running).finally(() => noteIncidental(running.work, running.worktree))
+}
+
+async function runSetup(running: Running): Promise<string | undefined> {
   const { runtime, worktree, signal } = running
   const command = runtime.team.squad.run.setup
   if (!command) return undefined
@@ -55,6 +60,8 @@ export async function merge(running: Running): Promise<Stage> {
     askForRevision(running, paragraphs(work.feedback, prompts.conflicts(conflicts, step !== undefined)))
     // A conflict is not the author's fault.
     work.revisedFrom = work.revisions
+    // The merge has cleared away some of what it made. It may well fail on the conflicts, which stops nothing.
+    if (!work.fault) await setUpAgain(running)
   }
   return work.feedback ? 'work' : 'verify'
 }

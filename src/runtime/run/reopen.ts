@@ -8,12 +8,14 @@ import * as prompts from './prompts'
 import { askForRevision } from './running'
 import { fingerprint, isCommitted, keepCommit, lastCommit, noteAfterPause, startOf } from './work-in-progress'
 
-/** The last run of this work, if it was cut short by a crash or by Ctrl+C, or has a plan whose steps are not all done. */
+/** The last run of this work, if it was cut short by a crash or by Ctrl+C, or has a plan that is not carried out. */
 export function findUnfinished(root: string, key: string): Run | undefined {
   const last = findRuns(root, key).at(-1)
-  const status = last && statusOf(last)
-  const hasStepsLeft = last?.stage === 'steps' && status !== 'discarded' && status !== 'declined'
-  return hasStepsLeft || status === 'interrupted' || status === 'cancelled' ? last : undefined
+  return last && (hasOpenPlan(last) || ['interrupted', 'cancelled'].includes(statusOf(last))) ? last : undefined
+}
+
+export function hasOpenPlan(run: Run): boolean {
+  return run.plan !== undefined && !run.passed && !['done', 'discarded', 'running'].includes(statusOf(run))
 }
 
 /** Readies a run to go on, in the same worktrees and conversations. One that is done needs a person's `message`. */
@@ -22,6 +24,7 @@ export async function reopenRun(runtime: Runtime, run: Run, message?: string): P
   const wasKilled = run.endedAt === undefined
   const wasDone = run.ending?.outcome === 'done'
   if (message && wasDone && run.commit) keepResult(run, run.commit)
+  if (message && run.ending?.outcome === 'planned') Object.assign(run, { plan: undefined, stage: 'plan' })
   if (!wasKilled || message) run.ending = undefined
   run.endedAt = undefined
   run.salvaged = undefined
@@ -51,15 +54,20 @@ function keepResult(run: Run, commit: string): void {
   Object.assign(run, { passed: commit, commit: undefined, stage: 'work' })
 }
 
-/** It becomes part of the task, which reviewers and later steps read. Whoever has begun hears it as feedback. */
+/**
+ * It becomes part of the task, which reviewers and later steps read. The steps that have begun hear it as feedback, and
+ * if there are none, whoever revises the whole.
+ */
 function passOn(run: Run, message: string): void {
-  const addition = `The user has added since:\n\n${message}`
-  run.instructions = paragraphs(run.instructions, addition)
-  for (const work of run.stage === 'plan' ? [] : run.stage === 'steps' ? unlanded(run).slice(1) : [run]) {
+  run.instructions = paragraphs(run.instructions, `The user has added since:\n\n${message}`)
+  run.remark = message
+  const begun = unlanded(run).slice(1)
+  const hasNothingYet = run.stage === 'plan' || (run.stage === 'steps' && !run.commits)
+  for (const work of begun.length > 0 || hasNothingYet ? begun : [run]) {
     const { stage } = work
     askForRevision({ run, work }, paragraphs(work.feedback, prompts.remark(message)))
     work.revisedFrom = work.revisions
-    if (['setup', 'merge', 'huddle'].includes(stage)) work.stage = stage
+    if (['steps', 'setup', 'merge', 'huddle'].includes(stage)) work.stage = stage
   }
 }
 

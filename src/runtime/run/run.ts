@@ -82,6 +82,7 @@ export async function performRun(
   { planOnly, onProgress }: Course = {},
 ): Promise<Ending> {
   const worktree = runtime.repository.worktree(run.id)
+  run.isDry = planOnly
   // An ending is saved before the worktree goes, so a run that was killed while tidying up only has that left to do.
   run.ending ??= await withTimeout(runtime.team.squad.run.timeoutMs, cancel, async (signal): Promise<Ending> => {
     const running = { runtime, run, work: run, worktree, signal }

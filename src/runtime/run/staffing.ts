@@ -6,16 +6,17 @@ import {
   strictest,
   workers,
   type Agent,
+  type Rule,
   type Squad,
 } from '../../model'
-import { idsOf, unique } from '../../text'
+import { idsOf, pathMatcher, unique } from '../../text'
 import type { Run } from '../session/session'
 
 type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier' | 'plan' | 'reviewers'>
 
 /**
  * Who has to approve a change to `files`, under the strictest of its task's rule and the rules for those paths. Nobody
- * reviews their own work: for `run.reviewer` a teammate stands in, or failing that the coordinator.
+ * reviews their own work: a teammate stands in, or failing that the coordinator.
  */
 export function reviewersFor(squad: Squad, run: Staffed, files: readonly string[]): Agent[] {
   const rules = [{ tier: run.tier, agents: run.consulted }, ...rulesForFiles(squad, files)]
@@ -29,7 +30,9 @@ export function reviewersFor(squad: Squad, run: Staffed, files: readonly string[
       others.find(({ role }) => roleKind(role) === 'lead') ??
       others[0]
     )?.id ?? 'coordinator'
-  const required = reviewer === undefined ? [] : [run.authors.includes(reviewer) ? standIn() : reviewer]
+  const isUnseen = rulesForFiles(squad, files).some(rule => rule.tier === 'full' && isAllTheirOwn(run, rule))
+  const isMissing = reviewer === undefined ? isUnseen : run.authors.includes(reviewer)
+  const required = isMissing ? [standIn()] : reviewer === undefined ? [] : [reviewer]
   const named = [...rules.flatMap(rule => (rule.tier === 'full' ? rule.agents : [])), ...(run.reviewers ?? [])]
   // Whoever did one step of a plan still judges those of the others.
   const free = run.plan ? workers(squad).filter(({ id }) => run.authors.some(author => author !== id)) : others
@@ -59,6 +62,12 @@ export function authorToRevise({ plan, authors }: Staffed, feedback: string): st
     .reverse()
     .sort((a, b) => b.named - a.named)
   return most?.agent
+}
+
+/** Whether each of a rule's agents has had a hand in the files under it. */
+function isAllTheirOwn({ plan, authors }: Staffed, { agents, paths }: Rule): boolean {
+  const writers = plan?.steps.filter(({ files = [] }) => files.some(pathMatcher(paths))).map(({ agent }) => agent)
+  return agents.every(id => (writers?.length ? writers : authors).includes(id))
 }
 
 function bystanders(squad: Squad, run: Staffed): Agent[] {

@@ -1,11 +1,11 @@
-import { isText, some, SquadError } from '../../text'
+import { some, SquadError } from '../../text'
 import type { FileChange, Runtime } from '../ports'
 import { worktreesOf } from '../session/prune'
 import { unlanded, worksOf, type Run, type Work } from '../session/session'
 import { saveSession, statusOf, takeOver } from '../session/store'
 import { clearAway } from './branch'
 import { whyUnstorable } from './limits'
-import { commitAsItIs, isOwn, startOf } from './work-in-progress'
+import { commitAsItIs, fingerprint, isOwn, startOf } from './work-in-progress'
 
 // What a person does with the result of a run.
 
@@ -16,7 +16,7 @@ export async function diffOf(ports: Ports, run: Run): Promise<{ files: string[];
   const files: string[] = []
   let diff = ''
   for (const work of unlanded(run)) {
-    const changes = await changesNow(ports, run, work)
+    const changes = run.ending?.outcome === 'done' ? work.changes : await changesNow(ports, work)
     const storable = changes.filter(change => !whyUnstorable(change))
     files.push(...changes.map(({ path }) => path))
     if (storable.length > 0) diff += `${await ports.repository.diff(startOf(work), storable)}\n`
@@ -34,9 +34,9 @@ export async function applyRun(ports: Ports, run: Run): Promise<string[]> {
       `Session ${run.id} is ${status}, so it has no work that passed its gates.`,
       status === 'discarded' ? undefined : `\`squad sessions diff ${run.id.slice(-6)}\` shows what there is.`,
     )
-  // An earlier version counts only if the user has not taken it out again.
+  // An earlier version counts only if the checkout still has all of it.
   const earlier = run.applied === undefined ? undefined : await repository.apply(run.base, run.applied, true)
-  const hasEarlier = earlier && (earlier.files.length === 0 || earlier.conflicts.length > 0)
+  const hasEarlier = earlier && earlier.files.length + earlier.conflicts.length === 0
   const { files, conflicts, unsaved } = await repository.apply((hasEarlier && run.applied) || run.base, commit)
   if (unsaved.length > 0)
     throw new SquadError(
@@ -53,18 +53,25 @@ export async function applyRun(ports: Ports, run: Run): Promise<string[]> {
   return files
 }
 
-/** Removes the run's worktrees and branches. Resolves to commits with what they held, and the branches that a person has taken over. */
-export async function discardRun(runtime: Runtime, run: Run): Promise<{ commits: string[]; kept: string[] }> {
-  const { repository } = runtime
+/** A commit with all that a branch and its worktree held. */
+export interface Saved {
+  branch: string
+  commit: string
+}
+
+/** Removes the run's worktrees and branches. `kept` are the branches that a person has taken over. */
+export async function discardRun(runtime: Runtime, run: Run): Promise<{ saved: Saved[]; kept: string[] }> {
   const { owner, endedAt } = run
-  const commits: (string | undefined)[] = []
+  const saved: Saved[] = []
   const kept: string[] = []
   takeOver(runtime, run)
   if (endedAt === undefined) await runtime.shell.endOrphans(owner)
-  for (const work of unlanded(run)) {
-    const changes = await changesNow(runtime, run, work)
-    const isAsCommitted = changes.length === 0 || run.ending?.outcome === 'done'
-    commits.push(isAsCommitted ? work.commit : await commitAsItIs(repository, { ...work, changes }, run.title))
+  for (const work of worksOf(run)) {
+    const now = { ...work, changes: await changesNow(runtime, work) }
+    const isAsDone = run.ending?.outcome === 'done' && fingerprint(now) === fingerprint(work)
+    const hasNoMore = isAsDone || now.changes.length === 0
+    const commit = hasNoMore ? (work.commit ?? work.passed) : await commitAsItIs(runtime.repository, now, run.title)
+    if (commit) saved.push({ branch: work.branch, commit })
   }
   for (const work of worksOf(run)) {
     const { branch } = work
@@ -73,20 +80,22 @@ export async function discardRun(runtime: Runtime, run: Run): Promise<{ commits:
     Object.assign(work, { changes: [], commit: undefined, commits: undefined, passed: undefined, ignored: undefined })
   }
   for (const worktree of worktreesOf(runtime, run)) await worktree.remove()
-  const saved = commits.filter(isText)
-  const reason = saved.length > 0 ? `Until git prunes it, its work is in ${saved.join(', ')}.` : undefined
+  const reason =
+    saved.length > 0
+      ? `Until git prunes it, its work is in ${saved.map(({ commit }) => commit).join(', ')}.`
+      : undefined
   Object.assign(run, {
     ending: { outcome: 'discarded', reason },
     endedAt: endedAt ?? runtime.clock.now(),
     settled: true,
   })
   saveSession(runtime, run)
-  return { commits: saved, kept }
+  return { saved, kept }
 }
 
 /** The record lacks a turn that is under way or was killed, and a person's edits since. */
-async function changesNow({ repository }: Ports, run: Run, work: Work): Promise<FileChange[]> {
+async function changesNow({ repository }: Ports, work: Work): Promise<FileChange[]> {
   const worktree = repository.worktree(work.id)
-  if (run.ending?.outcome === 'done' || work.stage === 'setup' || !worktree.exists()) return work.changes
+  if (work.stage === 'setup' || !worktree.exists()) return work.changes
   return (await worktree.changes(startOf(work))).filter(({ path, blob }) => isOwn(work, path, blob))
 }

@@ -42,7 +42,7 @@ export function titleFor(
     'feat'
   // "API" and "README" keep their capitals.
   const subject = bare.replace(/^\p{Lu}(?!\S*\p{Lu})/u, first => first.toLowerCase()).replace(/\.$/, '')
-  return clip(`${type}: ${subject.replace(new RegExp(`^${type} (?=\\S)`), '')}`, MAX_CHARS)
+  return clip(`${type}: ${subject.replace(new RegExp(`^${type} (?=\\S+ )`), '')}`, MAX_CHARS)
 }
 
 /** For a commit that only keeps the team's memory. */

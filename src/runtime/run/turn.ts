@@ -1,14 +1,15 @@
 import { agentOrCoordinator, hostedName, verifyEntries, type Agent } from '../../model'
-import { clip, paragraphs } from '../../text'
+import { clip, idsOf, paragraphs, unique } from '../../text'
 import { ask } from '../agent/ask'
 import { holdBeforeWork } from '../ceremony/triggers'
+import { ownersOf } from '../plan/check'
 import { stepsDone } from '../plan/prompts'
-import { GITLINK } from '../ports'
+import { GITLINK, type FileChange } from '../ports'
 import type { Stage } from '../session/session'
 import { Stop } from '../stop'
 import { pickOwner } from './pick'
 import * as prompts from './prompts'
-import { promptFor, refreshTeam, remember, taskOf, type Running } from './running'
+import { filesOf, promptFor, refreshTeam, remember, taskOf, type Running } from './running'
 import { noteWork } from './work-in-progress'
 
 // The stages in which the work is done.
@@ -35,6 +36,7 @@ export async function turn(running: Running): Promise<Stage> {
     !step && run.plan && paragraphs(run.plan.agreed, stepsDone(run.plan.steps)),
     consulted.length > 0 && runtime.runner.can.loadAgent && prompts.consult(consulted),
   )
+  const before = work.changes
   // A turn that was killed has not been noted yet.
   if (run.resumes > 0) await noteWork(work, worktree)
   await refreshTeam(running)
@@ -51,6 +53,7 @@ export async function turn(running: Running): Promise<Stage> {
     followUp: work.feedback,
     prompt: () => promptFor(running, agent, prompts.work(instructions, verifyEntries(squad), step !== undefined)),
   }).finally(() => afterTurn(running))
+  if (run.team && !step) askOwners(running, agent, before)
 
   work.feedback = undefined
   work.summary = reply.summary || work.summary
@@ -76,6 +79,14 @@ async function afterTurn({ runtime, work, worktree, signal }: Running): Promise<
   const stale = work.changes.filter(({ path, mode }) => mode === GITLINK && !touched.has(path)).map(({ path }) => path)
   await worktree.checkOutSubmodules(signal, stale)
   await noteWork(work, worktree)
+}
+
+/** In team work, whoever owns a file that another has changed reviews. */
+function askOwners({ runtime, run }: Running, author: Agent, before: readonly FileChange[]): void {
+  const known = new Set(before.map(({ path, blob }) => path + blob))
+  const changes = run.changes.filter(({ path, blob }) => !known.has(path + blob))
+  const owners = ownersOf(runtime.team.squad, author.id, filesOf(runtime, { ...run, changes }))
+  run.reviewers = unique([...(run.reviewers ?? []), ...idsOf(owners)])
 }
 
 function member({ runtime }: Running, id: string): Agent {

@@ -7,7 +7,7 @@ import { Stop } from '../stop'
 import { ensureWork, guard } from './guard'
 import { absenceHint } from './ignored'
 import { whyUnstorable } from './limits'
-import { prepare, runSetup } from './prepare'
+import { prepare, setUpAgain } from './prepare'
 import * as prompts from './prompts'
 import { fromRoot, isLastTry, record, scratchName, sendBack, shown, type Running } from './running'
 import { asGate, startOf } from './work-in-progress'
@@ -39,14 +39,13 @@ export function commandsFor({ runtime, work }: Running): string[] {
 
 /** The guards, and then `run.verify`. A step has only the guards to pass. */
 export async function verify(running: Running): Promise<Stage> {
-  const { work, step } = running
+  const { run, work, step } = running
   ensureWork(running)
   const refused = await guard(running)
   const commands = commandsFor(running)
   if (refused || step || commands.length === 0) return refused ?? (step ? 'commit' : 'review')
 
-  // The merge may have changed the dependencies.
-  const unready = work.merging && (await asGate(work, running.worktree, () => runSetup(running)))
+  const unready = work.merging && (await setUpAgain(running))
   if (unready) {
     record(running, { gate: 'verify', passed: false, detail: unready })
     return sendBack(running, prompts.setupFailed(unready), new Stop({ outcome: 'failed', reason: unready }))
@@ -63,7 +62,11 @@ export async function verify(running: Running): Promise<Stage> {
   const leftOut = others.length > 0 ? `It changed ${some(others)}, which the commit leaves out.` : undefined
   record(running, { gate: 'verify', passed: ok, detail: ok ? leftOut : shown(running, output, 2000) })
   if (ok) return (isRewritten ? await guard(running) : undefined) ?? 'review'
-  const ending = isLastTry(work) ? await explainFailure(running, command, output) : { outcome: 'failed' as const }
+  // No agent is called to mend a base that a clean merge has brought in.
+  const isCleanMerge = run.answers !== undefined && run.calls.length === 0
+  const ending: Ending =
+    isLastTry(work) || isCleanMerge ? await explainFailure(running, command, output) : { outcome: 'failed' }
+  if (isCleanMerge && ending.brokenBase) throw new Stop(ending)
   return sendBack(running, prompts.verifyFailed(command, shown(running, output, 6000)), new Stop(ending))
 }
 

@@ -34,7 +34,7 @@ export async function pruneSessions(
     if (days < keepDays || statusOf(session) === 'running') continue
     if (!dryRun && !hasWorktree) removeSession(runtime.root, session)
     if (!dryRun && hasWorktree && !(await putAside(runtime, session))) continue
-    const branch = isRun(session) ? session.branch : undefined
+    const branch = isRun(session) ? (unlanded(session).findLast(({ tip }) => tip) ?? session).branch : undefined
     pruned.push(hasWorktree ? { id, what: 'worktree', branch } : { id, what: 'record' })
   }
   return pruned

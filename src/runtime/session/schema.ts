@@ -70,6 +70,7 @@ const storedRun = v.object({
   answers: v.optional(texts),
   into: maybeText,
   passed: maybeText,
+  remark: maybeText,
   applied: maybeText,
   task: v.object({ title: v.string(), body: maybeText }),
   plan: v.optional(storedPlan),

@@ -119,13 +119,17 @@ export interface Run extends Session, Work {
   reviewers?: string[]
   tier: RuleTier
   modelOverride?: string
-  /** The branch that it began from and is meant for, where that is not HEAD or the default branch. */
+  /** The branch that it began from and is meant for. Left out for the forge's default branch, or a detached HEAD. */
   into?: string
   memory: Remembered[]
   /** The ceremonies that it triggered, with their results. */
   ceremonies?: { id: string; files: NewFile[] }[]
   /** From flags, so that resuming needs them no second time. */
   overrides?: Partial<RunSettings>
+  /** What a person has said of it last. */
+  remark?: string
+  /** It was begun as a dry run, and nobody has started it since. */
+  isDry?: boolean
   /** The commit that was brought into the checkout last. */
   applied?: string
   /** For a revision of a pull request: the feedback that it answers. */

@@ -128,10 +128,12 @@ async function checkedObstacle(watcher: Watcher, issue: Issue): Promise<string |
   return checked ? checked.reason : 'it could not be checked'
 }
 
-async function baseObstacle({ runtime, records }: Watcher, { number }: Issue): Promise<string | undefined> {
-  const record = records.get(number)
-  if (!record?.brokenBase || record.handover) return undefined
-  return (await hasBaseMoved(runtime, record)) ? undefined : whyHopeless(record.brokenBase)
+async function baseObstacle(watcher: Watcher, issue: Issue): Promise<string | undefined> {
+  const record = watcher.records.get(issue.number)
+  if (!record?.brokenBase || record.handover || (await hasBaseMoved(watcher.runtime, record))) return undefined
+  const reason = whyHopeless(record.brokenBase)
+  emitOnce(watcher, { type: 'issue-held-back', issue: named(issue), reason })
+  return reason
 }
 
 /** Its record and its owner count once it is claimed. What it depends on changes by itself, and is checked apart. */

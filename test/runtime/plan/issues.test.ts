@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { AGENTS } from '../../support/agent'
 import { bash, COPILOT, report, scriptModel } from '../../support/copilot'
 import { onFakes } from '../../support/fake-watch'
+import { folder } from '../../support/repo'
 import { onGitHub } from '../../support/watch'
 
 const STEPS = [
@@ -105,6 +106,46 @@ test("a person's step hands the issue over, and handing it back goes on", async 
   issue.labels = ['squad', 'squad:team']
   expect((await world.start().round()).results).toMatchObject([{ status: 'delivered' }])
   expect(world.did()).toEqual(['plan', 'a', 'c'])
+})
+
+test("a person's step is not taken as done while nobody was asked", async () => {
+  const steps = [STEPS[0], { id: 'b', agent: 'pat', task: 'Sign' }, STEPS[2]]
+  const world = teamOnFakes(
+    (_, { write }) => (write('a.txt', ''), { learnings: ['It is so.'] }),
+    { humans: { pat: { role: 'Owner' } } },
+    steps,
+  )
+  const { runtime, round } = world.start()
+  const { swap } = runtime.ledger
+  runtime.ledger.swap = (key, ...rest) => (key === 'outbox' ? Promise.reject(new Error('Down')) : swap(key, ...rest))
+  expect((await round()).results).toMatchObject([{ status: 'failed' }])
+  expect((await world.start().round()).results).toMatchObject([{ status: 'handed-over' }])
+  expect(world.did()).toEqual(['plan', 'a'])
+})
+
+test('steps that changed nothing are planned anew when people hand the issue back', async () => {
+  const world = teamOnFakes(() => ({ summary: 'Fixed already.' }), {}, STEPS.slice(0, 2))
+  expect((await world.start().round()).results).toMatchObject([{ reason: expect.stringContaining('Fixed already.') }])
+  world.forge.issues[0].labels = ['squad', 'squad:team']
+  await world.start().round()
+  expect(world.did()).toEqual(['plan', 'a', 'b', 'plan', 'a', 'b'])
+})
+
+test('a job in a shallow clone goes on from the steps of another, after the base has moved', async () => {
+  const hub =
+    await onGitHub(`if (task === 'plan') return reply({ steps: ${JSON.stringify([STEPS[0], { ...STEPS[1], after: ['a'] }])} })
+    if (agent === 'qa' && !fs.existsSync('moved.txt')) process.exit(1)
+    write(agent + '.txt', '')`)
+  await hub.file('Write the letters')
+  expect((await hub.project.json('run', '--issue', '1', '--team')).status).toBe('failed')
+  hub.project.write('moved.txt', '')
+  hub.project.commit()
+  hub.project.git('push', '--quiet')
+  const job = folder()
+  job.git('clone', '--quiet', '--depth=1', `file://${hub.origin.root}`, '.')
+  Object.assign(job.env, hub.project.env)
+  expect((await job.json('run', '--issue', '1', '--unattended')).status).toBe('delivered')
+  expect(hub.agent.calls().map(({ agent }) => agent)).toEqual(['coordinator', 'dev', 'qa', 'qa'])
 })
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { repoWithAgent } from '../../support/agent'
+import { AGENTS, repoWithAgent } from '../../support/agent'
 import { onTerminal } from '../../support/repo'
 
 const THREE = [
@@ -56,7 +56,11 @@ test('a conflict goes to the agent whose step lands later, who may not drop the 
     } else if (brief.includes('being merged')) processes.execSync('git merge --abort')
     else write('both.txt', step)
     if (brief.includes('being merged')) write('both.txt', 'only b, at last')`
-  const { project, agent } = await repoWithAgent(planned(THREE.slice(0, 2), clash), {}, { 'both.txt': 'none' })
+  const { project, agent } = await repoWithAgent(
+    planned(THREE.slice(0, 2), `fs.readFileSync('made.txt'); ${clash}`),
+    { run: { setup: 'touch made.txt' } },
+    { 'both.txt': 'none' },
+  )
   const run = await project.json('run', '--team', 'Write the letters')
   expect(run.outcome).toBe('done')
   expect(stepsOf(agent).sort()).toEqual(['a', 'b', 'b', 'b'])
@@ -92,6 +96,19 @@ test('a failed verify goes to the author of the file that it names, and the fix 
   expect(project.git('diff', '--name-only', `${run.commit}^`, run.commit, '--', ':!.squad')).toBe('b.txt')
 })
 
+test('once the steps are done, a failed gate is resumed by the same command, and whoever owns what a fix touches reviews', async () => {
+  const mends = `if (!step && fs.existsSync(home + '/go')) write('fix.txt', ''); if (!step) return`
+  const { project, agent } = await repoWithAgent(planned(THREE.slice(0, 2), mends), {
+    agents: { ...AGENTS, lead: { ...AGENTS.lead, owns: ['fix.txt'] } },
+    run: { verify: 'test -f fix.txt' },
+  })
+  const first = await project.json('run', '--team', 'Write the letters')
+  agent.home.write('go', '')
+  const second = await project.json('run', '--team', 'Write the letters')
+  expect([first.outcome, second.outcome, second.id]).toEqual(['failed', 'done', first.id])
+  expect([stepsOf(agent).filter(Boolean).sort(), second.gates.at(-1).by]).toEqual([['a', 'b'], 'lead'])
+})
+
 test('a bad plan goes back once with its reasons, and a second starts no work', async () => {
   const { project, agent } = await repoWithAgent(planned([{ id: 'a', agent: 'nobody', task: 'Write a' }]))
   const run = await project.json('run', '--team', 'Write it')
@@ -106,8 +123,11 @@ test('a dry run only plans, and its plan is the one that is then carried out', a
   const { code, stdout } = await project.squad('run', '--team', '--dry-run', 'Write the letters')
   expect([code, agent.calls().length, project.git('branch', '--list', 'squad/*')]).toEqual([0, 1, ''])
   expect(stdout).toMatch(/planned: Write the letters[^]*c dev after a, b\s+Write c/)
+  expect((await project.squad('sessions', 'resume')).output).toContain('No run was cut short')
+  expect((await project.json('sessions', 'resume', '--message', 'Fewer steps.')).outcome).toBe('planned')
+  expect(agent.calls().at(-1)).toMatchObject({ task: 'plan', brief: expect.stringContaining('Fewer steps.') })
   expect((await project.json('run', '--team', 'Write the letters')).ok).toBe(true)
-  expect(agent.calls('plan')).toHaveLength(1)
+  expect(agent.calls('plan')).toHaveLength(2)
   for (const flags of [['--dry-run'], ['--team', '--agent', 'dev']])
     expect((await project.squad('run', 'Write it', ...flags)).code).toBe(2)
 })
@@ -119,25 +139,28 @@ test('a plan of one step is an ordinary run', async () => {
   expect([run.steps, subjects(project, run)]).toEqual([undefined, ['Write a letter']])
 })
 
-test("a person's step stops the plan, and the steps after it see what they committed", async () => {
-  const steps = [THREE[0], { id: 'b', agent: 'pat', task: 'Add the key' }, THREE[2]]
-  const { project, agent } = await repoWithAgent(planned(steps, `if (step === 'c') fs.readFileSync('key.txt')`), {
-    humans: { pat: { role: 'Owner', name: 'Pat' } },
-  })
-  const first = await project.json('run', '--team', 'Write the letters')
-  expect(first).toMatchObject({
-    outcome: 'blocked',
-    reason: expect.stringContaining('is for Pat, a person: Add the key'),
-  })
-  project.write('key.txt', 'key')
-  project.commit()
-  const second = await project.json('sessions', 'resume')
-  expect(second).toMatchObject({ ok: true, branch: first.branch, files: ['a.txt', 'c.txt'] })
-  expect([stepsOf(agent), subjects(project, second)]).toEqual([
-    ['a', 'c'],
-    ['Write a', 'Write c'],
-  ])
-})
+test.each([false, true])(
+  "a person's step stops the plan, and the next see what they committed (on top of the steps: %s)",
+  async onTop => {
+    const steps = [THREE[0], { id: 'b', agent: 'pat', task: 'Add the key' }, THREE[2]]
+    const { project, agent } = await repoWithAgent(planned(steps, `if (step === 'c') fs.readFileSync('key.txt')`), {
+      humans: { pat: { role: 'Owner', name: 'Pat' } },
+    })
+    const first = await project.json('run', '--team', 'Write the letters')
+    expect(first).toMatchObject({
+      outcome: 'blocked',
+      reason: expect.stringContaining('is for Pat, a person: Add the key'),
+    })
+    if (onTop) project.git('merge', '--quiet', first.branch)
+    project.write('key.txt', 'key')
+    project.commit()
+    project.git('checkout', '--quiet', '-b', 'unrelated')
+    project.commit('Unrelated')
+    const second = await project.json('sessions', 'resume')
+    expect(second).toMatchObject({ ok: true, branch: first.branch, files: ['a.txt', 'c.txt'].slice(+onTop) })
+    expect([stepsOf(agent), subjects(project, second)]).toEqual([['a', 'c'], ['Write a', 'Write c'].slice(+onTop)])
+  },
+)
 
 test('a terminal shows the state of each step as it changes', async () => {
   const { project } = await repoWithAgent(planned(THREE))

@@ -25,6 +25,15 @@ test.each([
   expect(world.turns.slice(1).map(({ agent }) => agent.id)).toEqual(reviewers)
 })
 
+test("a teammate stands in for a full rule's agent who made the change", async () => {
+  const world = onFakes(({ write, readOnly }) => (write('auth.ts', ''), { outcome: readOnly ? 'approved' : 'done' }), {
+    routing: { defaultAgent: 'dev', rules: [{ paths: ['auth.*'], agents: ['dev'], tier: 'full' }] },
+  })
+  world.forge.file('Fix it')
+  await world.start().round()
+  expect(world.turns.map(({ agent }) => agent.id)).toEqual(['dev', 'lead'])
+})
+
 test('each verify command runs if the change touches its paths, or always without any', async () => {
   const verify = ['true', { run: 'test -f web/b.txt', paths: ['web/**'] }, { run: 'exit 1', paths: ['api/**'] }]
   const { project, agent } = await repoWithAgent(`write(turn === 1 ? 'web/a.txt' : 'web/b.txt', '')`, {
@@ -58,6 +67,7 @@ test.each([
   ['Explain paging', ['README.md', 'docs/a.png'], 'docs: explain paging'],
   ['Cover paging', ['src/a.test.ts'], 'test: cover paging'],
   ['Fix(ui)!: drop the menu', ['a.ts'], 'fix(ui)!: drop the menu'],
+  ['Test it', ['a.test.ts'], 'test: test it'],
   ['Bump vite', ['package.json'], 'chore: bump vite'],
   ['x'.repeat(100), ['a.ts'], `feat: ${'x'.repeat(65)}…`],
 ])('in the conventional style, %j is titled by its words and files', (title, files, expected) => {

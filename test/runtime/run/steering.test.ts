@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { repoWithAgent } from '../../support/agent'
 
@@ -26,7 +28,7 @@ async function done(revision = '', settings = {}) {
 test('a run ends with the next commands; its diff is a patch, and apply stages it beside what the user has done since', async () => {
   const { project, run, stdout, on } = await done()
   for (const action of ['diff', 'apply', 'resume', 'discard'])
-    expect(stdout).toContain(`squad sessions ${action} ${run.id.slice(-6)}`)
+    expect(stdout).toContain(`squad sessions ${action} ${run.id}`)
   project.write('.git/run.patch', (await on('diff')).stdout)
   expect(project.git('apply', '--check', '--numstat', '.git/run.patch')).toBe('1\t1\ta.txt\n1\t0\tnew/b.txt')
 
@@ -80,6 +82,27 @@ test('a message has a finished run revised in one more commit, through every gat
   expect(project.git('status', '--short')).toBe('M  a.txt')
 })
 
+test('apply does not take a version that the user has since replaced for one that is there', async () => {
+  const { project, on } = await done()
+  await on('apply')
+  project.git('reset', '--quiet', '--hard')
+  project.edit('a.txt', 'one', 'mine')
+  project.commit()
+  expect((await on('apply')).output).toContain('conflicts with your changes to a.txt')
+})
+
+test('discard also saves what the user wrote in the worktree of a finished run', async () => {
+  const { project } = await repoWithAgent(
+    `write('a.txt', ''); write('notes.secret', '')`,
+    {},
+    { '.gitignore': '*.secret' },
+  )
+  const { id, worktree } = await project.json('run', 'Do it')
+  writeFileSync(join(worktree, 'mine.txt'), 'mine')
+  const { saved } = await project.json('sessions', 'discard', id)
+  expect(project.git('show', `${saved[0].commit}:mine.txt`)).toBe('mine')
+})
+
 test('a message that changes nothing is no success, and leaves the result as it was', async () => {
   const { project, run, on } = await done()
   expect(await project.json('sessions', 'resume', '--message', 'More.')).toMatchObject({
@@ -95,8 +118,8 @@ test('unfinished work can be read but not applied, and discard removes it and sa
   expect((await on('diff')).stdout).toContain('+ONE')
   expect((await on('apply')).output).toContain('no work that passed its gates')
   expect((await project.squad('sessions', 'discard')).code).toBe(2)
-  const { commits } = await project.json('sessions', 'discard', run.id)
-  expect(project.git('show', `${commits[0]}:new/b.txt`)).toBe('b')
+  const { saved } = await project.json('sessions', 'discard', run.id)
+  expect(project.git('show', `${saved[0].commit}:new/b.txt`)).toBe('b')
   expect([project.git('branch', '--list', 'squad/*'), project.git('worktree', 'list').includes(run.id)]).toEqual([
     '',
     false,

@@ -35,6 +35,19 @@ test('a base that fails verify by itself is said once, and costs no attempt unti
   expect((await watchers[0].round()).results).toMatchObject([{ status: 'delivered' }])
 })
 
+test('a merge that brings in a broken base calls no agent', async () => {
+  const world = onFakes(fixes, { run: { verify: 'test' } }, (_, cwd) => !existsSync(join(cwd, 'broken')))
+  world.forge.file('Fix it')
+  const { round, runtime } = world.start()
+  await round()
+  world.push({ broken: '' })
+  runtime.forge.pulls.needsBase = async () => true
+  expect((await round()).results).toMatchObject([
+    { status: 'failed', reason: expect.stringContaining('fails on the base') },
+  ])
+  expect([(await round()).results, world.worked()]).toEqual([[], ['1 dev']])
+})
+
 test('work that fails verify on a sound base uses its attempts', async () => {
   const world = onFakes(
     fixes,
@@ -76,7 +89,7 @@ test('a pull request that no longer merges gets its base merged in, with the age
   }
 
   expect(await afterChangeTo('b.txt')).toEqual(['delivered', ['verify'], [], 0])
-  expect(await afterChangeTo('a.txt')).toEqual(['delivered', ['verify', 'review'], ['work', 'review'], 1])
+  expect(await afterChangeTo('a.txt')).toEqual(['delivered', ['verify', 'review'], ['work', 'review'], 0])
   expect(hub.origin.git('show', `${head()}:a.txt`, `${head()}:b.txt`)).toBe('boththeirs')
   expect((await round()).results).toEqual([])
   expect(await hub.comments(2)).toEqual(Array(2).fill(expect.stringContaining('Ralph has merged `main` into it')))
