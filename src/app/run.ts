@@ -14,10 +14,9 @@ import {
   type Squad,
   type Task,
 } from '../model'
-import { isAsking, takeAsAnswered } from '../runtime/plan/plan'
-import { followBase } from '../runtime/plan/progress'
 import type { Runtime } from '../runtime/ports'
-import { findUnfinished, reopenRun } from '../runtime/run/reopen'
+import { resumeByHand } from '../runtime/run/by-hand'
+import { findUnfinished } from '../runtime/run/reopen'
 import { createRun, keyOfTask, performRun } from '../runtime/run/run'
 import type { Run } from '../runtime/session/session'
 import { findRuns, statusOf } from '../runtime/session/store'
@@ -70,7 +69,17 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   // The plan of a dry run is the one that is carried out, if nothing has moved since.
   const isOutdated = unfinished?.isDry
     ? dryRun || unfinished.base !== base
-    : unfinished?.plan && unfinished.into !== (into || undefined)
+    : unfinished?.plan && !(await runtime.repository.descends(base, unfinished.base))
+  if (unfinished?.plan && isOutdated && !unfinished.isDry)
+    throw new SquadError(
+      `Session ${unfinished.id} has an unfinished plan for this task, which began from another branch.`,
+      `Go on with \`squad sessions resume ${unfinished.id}\`, or drop it with \`squad sessions discard ${unfinished.id}\`.`,
+    )
+  if (unfinished?.ending?.brokenBase === base && !dryRun)
+    throw new SquadError(
+      `The last try ended on a run.verify that the base, ${base.slice(0, 7)}, fails by itself.`,
+      `Mend that and commit, or try anyway with \`squad sessions resume ${unfinished.id}\`.`,
+    )
   if (unfinished && !isOutdated) {
     emit({ type: 'task-continued', session: unfinished.id, wasPlanned: unfinished.isDry === true, dryRun })
     if (dryRun && unfinished.stage !== 'plan') return { ...resultOf(runtime, unfinished), ok: true }
@@ -104,13 +113,7 @@ export async function resume(
   run: Run,
   request: Carrying & { message?: string },
 ): Promise<SessionResult> {
-  // What a person did for their step is on the base by now.
-  const isAnswered = run.endedAt !== undefined && isAsking(run.plan)
-  const now = isAnswered ? await runtime.repository.head(run.into) : undefined
-  if (isAnswered) takeAsAnswered(run.plan)
-  await reopenRun(runtime, run, request.message)
-  if (now === run.base) runtime.emit({ type: 'base-unmoved', branch: run.into ?? 'HEAD' })
-  else if (now) await followBase(runtime, run, now)
+  await resumeByHand(runtime, run, request.message)
   return perform(runtime, run, request)
 }
 

@@ -50,9 +50,11 @@ export async function diffSession(request: Picking): Promise<{ ok: true; id: str
 }
 
 /** Brings a run's change into the checkout, staged. */
-export async function applySession(request: Picking): Promise<{ ok: true; id: string; files: string[] }> {
+export async function applySession(
+  request: Picking,
+): Promise<{ ok: true; id: string; files: string[]; since?: string }> {
   const { root, run } = pickRun(request)
-  return { ok: true, id: run.id, files: await applyRun({ root, repository: await openRepository(root) }, run) }
+  return { ok: true, id: run.id, ...(await applyRun({ root, repository: await openRepository(root) }, run)) }
 }
 
 export async function discardSession(
@@ -93,8 +95,11 @@ export async function resumeSession(
       `${message ? 'Say it in a comment on the issue, or in a review of its pull request. Then run' : 'Run'} \`squad run --issue ${session.issue}\`.`,
     )
   const runtime = await createRuntime(await useTeam(request, session.overrides), listenerOf(request), true)
-  // A remark on a dry run asks for another plan, and not for the work.
-  return resume(runtime, session, { ...request, dryRun: session.isDry && message !== undefined })
+  // A dry run starts no work until its plan was shown, and a remark on that asks for another.
+  return resume(runtime, session, {
+    ...request,
+    dryRun: session.isDry && (message !== undefined || session.stage === 'plan'),
+  })
 }
 
 function pickRun(request: Picking): { root: string; run: Run } {

@@ -98,13 +98,11 @@ const SENTENCES: Wording = {
   ],
   'step-moved': e => [e.state === 'failed' ? 'warning' : 'notice', `Step ${e.id} (${e.name}) ${STEP_VERBS[e.state]}.`],
   'base-unmoved': e => ['warning', `The person's step is taken as done, though ${e.branch} has no new commit.`],
-  'base-followed': e =>
-    e.hasConflicts
-      ? [
-          'warning',
-          `The base has moved to ${e.commit.slice(0, 7)}, and conflicts with the finished steps. The next steps do not see it, and it is merged in at the end.`,
-        ]
-      : ['notice', `The plan goes on from ${e.commit.slice(0, 7)}, where the base is now.`],
+  'base-followed': e => ['notice', `The plan goes on from ${e.commit.slice(0, 7)}, where the base is now.`],
+  'base-conflicts': e => [
+    'warning',
+    `The base has moved to ${e.commit.slice(0, 7)}, and conflicts with the finished steps. ${e.willMerge ? 'The next steps do not see it, and it is merged in at the end.' : 'Its history was rewritten, so the plan stays on the old one.'}`,
+  ],
   'progress-dropped': e => ['warning', `The earlier plan is given up with its finished steps, since ${e.reason}.`],
   'progress-not-shared': e => ['warning', `The finished steps are only on this machine so far. ${e.error}`],
 

@@ -1,5 +1,6 @@
 import type { SessionResult, SessionSummary } from '../app/session-summary'
 import { PATHS, readTask } from '../model'
+import { isAsking } from '../runtime/plan/plan'
 import { costOf, formatCost } from '../runtime/session/cost'
 import { describeGate, isRun, remarksOn, unlanded, type Run, type Session } from '../runtime/session/session'
 import { statusOf } from '../runtime/session/store'
@@ -90,7 +91,10 @@ function nextCommands(run: Run, status: SessionSummary['outcome']): Record<strin
     Read: hasWork && on('diff'),
     Apply: (status === 'done' || run.passed !== undefined) && on('apply'),
     [status === 'planned' ? 'Start' : 'Resume']: status !== 'done' && on('resume'),
-    Revise: (hasWork || status === 'blocked' || status === 'planned') && `${on('resume')} --message "..."`,
+    Revise:
+      !isAsking(run.plan) &&
+      (hasWork || status === 'blocked' || status === 'planned') &&
+      `${on('resume')} --message "..."`,
     Discard: (hasWork || run.passed !== undefined) && on('discard'),
   }
 }

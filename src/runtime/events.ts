@@ -38,7 +38,8 @@ interface Events {
   'step-moved': StepView
   'steps-ended': object
   'base-unmoved': { branch: string }
-  'base-followed': { commit: string; hasConflicts: boolean }
+  'base-followed': { commit: string }
+  'base-conflicts': { commit: string; willMerge: boolean }
   'progress-dropped': { reason: string }
   'progress-not-shared': { error: string }
 

@@ -68,7 +68,8 @@ function showDiff(result: Awaited<ReturnType<typeof diffSession>>, json: boolean
 
 function showApplied(result: Awaited<ReturnType<typeof applySession>>, json: boolean | undefined): boolean {
   if (json) return printResult(result)
-  const { files } = result
+  const { files, since } = result
+  if (since) print(`You applied ${since.slice(0, 7)} before, so this is only what has been revised since.`)
   if (files.length === 0) print('Your checkout has this change already.')
   else log.success(`Staged ${count(files.length, 'file')}: ${some(files)}. Nothing is committed.`)
   return true

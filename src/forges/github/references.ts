@@ -20,6 +20,7 @@ const IN_LINE = new RegExp(
 )
 
 const ANYWHERE = new RegExp(String.raw`(?<![\w&])${REFERENCE}`)
+const OTHER_MATTER = /^[*_]{0,2}(?:none|n\/a|nothing|parent|blocks|related|see)\b/
 const BULLET = /^ {0,8}(?:[-*+]|\d{1,3}\.) (?:\[[ x]\] )?/
 
 /** As many as GitHub allows of its own links. */
@@ -51,17 +52,24 @@ export function dependedOn(text: string, at: Repo, url: string): Reference[] {
     if (found.length >= MAX_DEPENDENCIES) break
     const rest = prose.slice(index + keyword.length)
     const heading = /^[ \t\r:*_]{0,20}\n/.exec(rest)?.[0]
-    const matches = heading ? listedIn(rest.slice(heading.length, MAX_LIST_CHARS)) : [...rest.matchAll(IN_LINE)]
+    const matches = heading
+      ? listedIn(rest.slice(heading.length, MAX_LIST_CHARS), prose.slice(prose.lastIndexOf('\n', index) + 1, index))
+      : [...rest.matchAll(IN_LINE)]
     found.push(...matches.flatMap(match => read(match, at, url)))
   }
   return found.slice(0, MAX_DEPENDENCIES)
 }
 
-/** Below a heading: those that open a line or an item, or else an item's first. The list ends at other text. */
-function listedIn(text: string): RegExpMatchArray[] {
+/**
+ * Below a heading: those that open a line or an item, or else an item's first. The list ends at other text.
+ * `before` is what the heading's own line opens with.
+ */
+function listedIn(text: string, before: string): RegExpMatchArray[] {
+  const depth = BULLET.test(before) ? before.search(/\S/) : -1
   const matches: RegExpMatchArray[] = []
   for (const line of text.split('\n')) {
     const item = line.replace(BULLET, '')
+    if (OTHER_MATTER.test(item) || (line.trim() && line.search(/\S/) <= depth)) break
     const opening = [...item.matchAll(IN_LINE)]
     const first = item === line ? null : ANYWHERE.exec(item)
     if (opening.length === 0 && item === line && /^\S/.test(line)) break

@@ -71,8 +71,9 @@ export async function followBase(runtime: Runtime, run: Run, now: string): Promi
     const changes = await repository.carry(commits[index - 1] ?? base, commit, tip)
     const step = plan?.steps.find(each => each.commit === commit)
     if (!step || !changes) {
-      run.merging = now
-      return emit({ type: 'base-followed', commit: now, hasConflicts: true })
+      // A merge would bring back what a rewritten base has dropped.
+      if (await repository.descends(now, base)) run.merging = now
+      return emit({ type: 'base-conflicts', commit: now, willMerge: run.merging === now })
     }
     if (changes.length > 0)
       moved.set(step, (tip = await repository.commit(tip, changes, [], stepMessage(runtime, run, step))))
@@ -82,5 +83,5 @@ export async function followBase(runtime: Runtime, run: Run, now: string): Promi
   run.tip = (await repository.branch(run.branch)).tip
   Object.assign(run, { base: now, changes, commits: undefined, committed: undefined, merging: undefined })
   for (const [step, commit] of moved) keepCommit(run, (step.commit = commit))
-  emit({ type: 'base-followed', commit: now, hasConflicts: false })
+  emit({ type: 'base-followed', commit: now })
 }

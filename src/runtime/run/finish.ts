@@ -29,7 +29,8 @@ export async function finish(runtime: Runtime, run: Run, reached: Ending): Promi
   if (ending.outcome === 'done' && run.commit && isCommitted(run)) replaceLastCommit(run, run.commit)
   saveSession(runtime, run)
 
-  const isUnfinished = ending.outcome !== 'done' && Boolean(run.changes.length > 0 || run.merge || run.unread)
+  const isUnfinished =
+    !['done', 'planned'].includes(ending.outcome) && Boolean(run.changes.length > 0 || run.merge || run.unread)
   const keepsWorktree =
     (isUnfinished && (run.unread || !isCommitted(run))) || (run.ignored !== undefined && worktree.exists())
   // Otherwise the branch would move under files that stand on another commit.
@@ -55,7 +56,9 @@ async function commitRun(runtime: Runtime, run: Run, { outcome }: Ending): Promi
   const last = lastCommit(run)
   const step = isCommitted(run) ? run.plan?.steps.find(({ commit }) => commit === last) : undefined
   if (!step) {
-    const parents = [last, ...(run.merge?.commits ?? [])]
+    const parents = [last]
+    for (const other of run.merge?.commits ?? [])
+      if (!run.passed || !(await repository.descends(last, other))) parents.push(other)
     return repository.commit(startOf(run), run.changes, files, commitMessage(runtime, run), parents)
   }
   // The steps needed no revision, so the memory goes in the last one's commit.
@@ -99,7 +102,7 @@ function commitMessage(runtime: Runtime, run: Run): string {
   const text = issue === undefined ? run.title : defuse(run.title)
   const own = titleFor(squad, { ...task, title: text, team }, filesOf(runtime, run))
   const title =
-    merging && (answers || run.revisions === 0)
+    merging && (answers || (commits && !run.remark))
       ? `Merge ${run.into ?? 'the base branch'}`
       : commits
         ? titleFor(squad, { title: `Revise: ${run.remark ? readTask(run.remark).title : withoutType(own)}` }, [])

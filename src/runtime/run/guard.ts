@@ -36,6 +36,8 @@ export function ensureWork({ runtime, run, work, step }: Running): void {
   const author = work.authors.at(-1)
   const name = agentOrCoordinator(runtime.team.squad, author ?? run.agent)?.name ?? author
   work.stage = 'work'
+  if (!step && !run.commits && run.plan?.steps.some(({ commit }) => commit))
+    throw new Stop({ outcome: 'no-change', reason: 'The base has all of the steps already.' })
   const who = run.plan && !step && !run.passed ? 'The team' : name
   const what = isAsBefore
     ? 'changed nothing more'

@@ -5,6 +5,7 @@ import { layTeam } from '../agent/workplace'
 import type { Stage } from '../session/session'
 import { Stop } from '../stop'
 import { absenceHint, copyIgnored } from './ignored'
+import { whyUnstorable } from './limits'
 import * as prompts from './prompts'
 import { askForRevision, shown, type Running } from './running'
 import { commitAsItIs, noteIncidental, noteWork } from './work-in-progress'
@@ -28,9 +29,17 @@ export async function prepare(running: Running): Promise<string | undefined> {
   return runSetup(running)
 }
 
-/** After a merge, which may have changed the dependencies too. */
-export function setUpAgain(running: Running): Promise<string | undefined> {
-  return runSetup(running).finally(() => noteIncidental(running.work, running.worktree))
+/** After a merge, which may have changed the dependencies too. The files of the change stay as they are. */
+export async function setUpAgain(running: Running): Promise<string | undefined> {
+  const { runtime, work, worktree } = running
+  if (!runtime.team.squad.run.setup) return undefined
+  try {
+    return await runSetup(running)
+  } finally {
+    await worktree.mark()
+    await worktree.putBack(work.changes.filter(change => !whyUnstorable(change)))
+    await noteIncidental(work, worktree)
+  }
 }
 
 async function runSetup(running: Running): Promise<string | undefined> {

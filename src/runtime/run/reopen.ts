@@ -15,7 +15,7 @@ export function findUnfinished(root: string, key: string): Run | undefined {
 }
 
 export function hasOpenPlan(run: Run): boolean {
-  return run.plan !== undefined && !run.passed && !['done', 'discarded', 'running'].includes(statusOf(run))
+  return run.plan !== undefined && !run.passed && !['done', 'no-change', 'discarded', 'running'].includes(statusOf(run))
 }
 
 /** Readies a run to go on, in the same worktrees and conversations. One that is done needs a person's `message`. */
@@ -51,7 +51,7 @@ export async function reopenRun(runtime: Runtime, run: Run, message?: string): P
 /** The revision goes on top of it, in a new worktree. */
 function keepResult(run: Run, commit: string): void {
   if (!isCommitted(run) || lastCommit(run) !== commit) keepCommit(run, commit)
-  Object.assign(run, { passed: commit, commit: undefined, stage: 'work' })
+  Object.assign(run, { passed: commit, commit: undefined, merging: undefined, stage: 'work' })
 }
 
 /**

@@ -12,7 +12,7 @@ import {
 import { idsOf, pathMatcher, unique } from '../../text'
 import type { Run } from '../session/session'
 
-type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier' | 'plan' | 'reviewers'>
+type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier' | 'plan' | 'reviewers' | 'calls'>
 
 /**
  * Who has to approve a change to `files`, under the strictest of its task's rule and the rules for those paths. Nobody
@@ -65,9 +65,10 @@ export function authorToRevise({ plan, authors }: Staffed, feedback: string): st
 }
 
 /** Whether each of a rule's agents has had a hand in the files under it. */
-function isAllTheirOwn({ plan, authors }: Staffed, { agents, paths }: Rule): boolean {
+function isAllTheirOwn({ plan, authors, calls }: Staffed, { agents, paths }: Rule): boolean {
   const writers = plan?.steps.filter(({ files = [] }) => files.some(pathMatcher(paths))).map(({ agent }) => agent)
-  return agents.every(id => (writers?.length ? writers : authors).includes(id))
+  const revisers = calls.filter(({ purpose, step }) => purpose === 'work' && !step).map(({ agent }) => agent)
+  return agents.every(id => (writers?.length ? [...writers, ...revisers] : authors).includes(id))
 }
 
 function bystanders(squad: Squad, run: Staffed): Agent[] {

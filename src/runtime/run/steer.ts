@@ -24,8 +24,8 @@ export async function diffOf(ports: Ports, run: Run): Promise<{ files: string[];
   return { files, diff }
 }
 
-/** Resolves to the files that it has changed in the checkout. */
-export async function applyRun(ports: Ports, run: Run): Promise<string[]> {
+/** `files` are those that it has changed in the checkout. With `since`, it brought only the revision of that commit. */
+export async function applyRun(ports: Ports, run: Run): Promise<{ files: string[]; since?: string }> {
   const { repository } = ports
   const status = statusOf(run)
   const commit = status === 'done' ? run.commit : run.passed
@@ -34,10 +34,11 @@ export async function applyRun(ports: Ports, run: Run): Promise<string[]> {
       `Session ${run.id} is ${status}, so it has no work that passed its gates.`,
       status === 'discarded' ? undefined : `\`squad sessions diff ${run.id.slice(-6)}\` shows what there is.`,
     )
-  // An earlier version counts only if the checkout still has all of it.
-  const earlier = run.applied === undefined ? undefined : await repository.apply(run.base, run.applied, true)
-  const hasEarlier = earlier && earlier.files.length + earlier.conflicts.length === 0
-  const { files, conflicts, unsaved } = await repository.apply((hasEarlier && run.applied) || run.base, commit)
+  const [merged] = run.merge?.commits ?? []
+  const base = merged && (await repository.descends(await repository.head(), merged)) ? merged : run.base
+  const since =
+    run.applied && run.applied !== commit && !(await isAbsent(ports, base, run.applied)) ? run.applied : undefined
+  const { files, conflicts, unsaved } = await repository.apply(since ?? base, commit)
   if (unsaved.length > 0)
     throw new SquadError(
       `Nothing was applied, since it would overwrite your changes to ${some(unsaved)}.`,
@@ -50,7 +51,13 @@ export async function applyRun(ports: Ports, run: Run): Promise<string[]> {
     )
   run.applied = commit
   saveSession(ports, run)
-  return files
+  return { files, since }
+}
+
+/** Whether the user has taken all of a change out of the checkout again. */
+async function isAbsent({ repository }: Ports, from: string, to: string): Promise<boolean> {
+  const { files } = await repository.apply(from, to, true)
+  return (await repository.changes(from, to)).every(({ path }) => files.includes(path))
 }
 
 /** A commit with all that a branch and its worktree held. */

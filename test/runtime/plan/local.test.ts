@@ -100,13 +100,29 @@ test('once the steps are done, a failed gate is resumed by the same command, and
   const mends = `if (!step && fs.existsSync(home + '/go')) write('fix.txt', ''); if (!step) return`
   const { project, agent } = await repoWithAgent(planned(THREE.slice(0, 2), mends), {
     agents: { ...AGENTS, lead: { ...AGENTS.lead, owns: ['fix.txt'] } },
-    run: { verify: 'test -f fix.txt' },
+    run: { verify: 'test -f fix.txt || test ! -f a.txt' },
   })
   const first = await project.json('run', '--team', 'Write the letters')
   agent.home.write('go', '')
   const second = await project.json('run', '--team', 'Write the letters')
   expect([first.outcome, second.outcome, second.id]).toEqual(['failed', 'done', first.id])
   expect([stepsOf(agent).filter(Boolean).sort(), second.gates.at(-1).by]).toEqual([['a', 'b'], 'lead'])
+})
+
+test('a plan on a broken base spends no more until that is mended, and then merges it in and can be applied', async () => {
+  const { project, agent } = await repoWithAgent(planned(THREE.slice(0, 2), 'if (!step) return'), {
+    run: { setup: 'echo made > a.txt', verify: 'test -f fixed' },
+  })
+  const run = () => project.squad('run', '--team', 'Write the letters')
+  await run()
+  const calls = agent.calls().length
+  expect((await run()).output).toContain('fails by itself')
+  project.write('fixed', '')
+  project.commit()
+  project.git('checkout', '--quiet', '-b', 'other')
+  expect([(await run()).code, agent.calls().length]).toEqual([0, calls])
+  await project.squad('sessions', 'apply')
+  expect([project.read('a.txt'), project.read('b.txt')]).toEqual(['a', 'b'])
 })
 
 test('a bad plan goes back once with its reasons, and a second starts no work', async () => {

@@ -82,6 +82,16 @@ test('a message has a finished run revised in one more commit, through every gat
   expect(project.git('status', '--short')).toBe('M  a.txt')
 })
 
+test('the apply of a revision keeps what the user has made of the earlier version', async () => {
+  const { project, on } = await done(`write('c.txt', 'c')`)
+  await on('apply')
+  project.remove('new')
+  project.commit()
+  await on('resume', '--message', 'Add c.')
+  expect((await on('apply')).stdout).toContain('only what has been revised')
+  expect(project.git('status', '--short')).toBe('A  c.txt')
+})
+
 test('apply does not take a version that the user has since replaced for one that is there', async () => {
   const { project, on } = await done()
   await on('apply')
