@@ -17,6 +17,7 @@ const APART = ['test/simulation/watch.test.ts', 'test/**/{types,docs,compatibili
 /** Files that start hundreds of processes. `npm run test:long` runs them, so that `npm test` stays a matter of minutes. */
 const LONG = [
   'test/hosts/copilot-chat.test.ts',
+  'test/runtime/plan/local.test.ts',
   'test/runtime/run/{git-use,own-change}.test.ts',
   'test/runtime/watch/{crash,delivery,dispatch,follow-up}.test.ts',
   'test/fuzz.test.ts',

@@ -24,15 +24,10 @@ vi.mock('node:fs', async original => {
 /** One seed, such as `17`, or a range, such as `1-5000`. `.ci/run` goes on to 200. */
 const [first, last = first] = (process.env.SEEDS ?? '1-20').split('-').map(Number)
 
-const SITUATIONS = [
-  'restart on the same machine',
-  'restart on another machine',
-  'conflict of steps',
-  'conflict with the base',
-  'plan taken further',
-  'dependency',
-  'ceremony',
-]
+const COMMON = ['restart on the same machine', 'restart on another machine', 'conflict of steps', 'ceremony']
+
+/** It takes a hundred seeds to be sure of these. */
+const RARE = ['conflict with the base', 'plan taken further', 'dependency']
 
 /** Longer than the 31 rounds that a failing issue sits out, and the pauses on top. */
 const PATIENCE = 8 * HOUR
@@ -78,7 +73,7 @@ test(
         failures.push(`${violations.join('; ')}. Replay it, with its log: SEEDS=${seed} npx vitest run test/simulation`)
     }
     expect(failures.join('\n')).toBe('')
-    const expected = first === last ? [] : [...FAULTS, ...SITUATIONS]
+    const expected = first === last ? [] : [...FAULTS, ...COMMON, ...(last - first >= 99 ? RARE : [])]
     expect(
       expected.filter(event => !seen.has(event)),
       'what never occurred',
