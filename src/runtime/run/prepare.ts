@@ -13,7 +13,7 @@ import { commitAsItIs, noteIncidental, noteWork } from './work-in-progress'
 // The stages that ready a worktree.
 
 export async function setup(running: Running): Promise<Stage> {
-  const failure = await prepare(running).finally(() => noteIncidental(running.work, running.worktree))
+  const failure = await keepingChange(running, prepare)
   if (failure) throw new Stop({ outcome: 'failed', reason: failure, outage: true })
   return running.work.merging ? 'merge' : 'huddle'
 }
@@ -29,15 +29,21 @@ export async function prepare(running: Running): Promise<string | undefined> {
   return runSetup(running)
 }
 
-/** After a merge, which may have changed the dependencies too. The files of the change stay as they are. */
+/** After a merge, which may have changed the dependencies too. */
 export async function setUpAgain(running: Running): Promise<string | undefined> {
-  const { runtime, work, worktree } = running
-  if (!runtime.team.squad.run.setup) return undefined
+  return running.runtime.team.squad.run.setup && keepingChange(running, runSetup)
+}
+
+/** What `setup` writes is no part of the work, and may not replace a file that is. */
+async function keepingChange(running: Running, ready: typeof prepare): Promise<string | undefined> {
+  const { work, worktree } = running
   try {
-    return await runSetup(running)
+    return await ready(running)
   } finally {
-    await worktree.mark()
-    await worktree.putBack(work.changes.filter(change => !whyUnstorable(change)))
+    if (work.changes.length > 0) {
+      await worktree.mark()
+      await worktree.putBack(work.changes.filter(change => !whyUnstorable(change)))
+    }
     await noteIncidental(work, worktree)
   }
 }
