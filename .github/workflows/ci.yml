@@ -23,4 +23,4 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      - run: .ci/run
+      - run: .ci/run --all
