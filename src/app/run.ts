@@ -15,8 +15,7 @@ import {
   type Task,
 } from '../model'
 import type { Runtime } from '../runtime/ports'
-import { resumeByHand } from '../runtime/run/by-hand'
-import { findUnfinished } from '../runtime/run/reopen'
+import { findToContinue, resumeByHand } from '../runtime/run/by-hand'
 import { createRun, keyOfTask, performRun } from '../runtime/run/run'
 import type { Run } from '../runtime/session/session'
 import { findRuns, statusOf } from '../runtime/session/store'
@@ -50,12 +49,10 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   const { agents, tier, reason, sure, fits } = route
   if (dryRun) ensureTeamWork(route)
   const runtime = await createRuntime(team, emit, true)
-  // The best fit can change with the histories, and the same task has to find its run again.
   const wanted = team.squad.run.base
-  const key = keyOfTask(
-    task,
-    [route.team ? 'team work' : fits ? 'best-fit' : agents[0], wanted ?? []].flat().join('\n'),
-  )
+  // The best fit can change with the histories, and the same task has to find its run again.
+  const owner = route.team ? 'team work' : fits ? 'best-fit' : agents[0]
+  const key = keyOfTask(task, wanted ? `${owner}\n${wanted}` : owner)
 
   const twin = findRuns(team.root, key).find(run => statusOf(run) === 'running')
   if (twin)
@@ -64,23 +61,8 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
       `See \`squad sessions show ${twin.id}\`.`,
     )
   const base = await runtime.repository.head(wanted)
-  const into = wanted ?? askGit(team.root, ['branch', '--show-current'])?.trim()
-  const unfinished = findUnfinished(team.root, key)
-  // The plan of a dry run is the one that is carried out, if nothing has moved since.
-  const isOutdated = unfinished?.isDry
-    ? dryRun || unfinished.base !== base
-    : unfinished?.plan && !(await runtime.repository.descends(base, unfinished.base))
-  if (unfinished?.plan && isOutdated && !unfinished.isDry)
-    throw new SquadError(
-      `Session ${unfinished.id} has an unfinished plan for this task, which began from another branch.`,
-      `Go on with \`squad sessions resume ${unfinished.id}\`, or drop it with \`squad sessions discard ${unfinished.id}\`.`,
-    )
-  if (unfinished?.ending?.brokenBase === base && !dryRun)
-    throw new SquadError(
-      `The last try ended on a run.verify that the base, ${base.slice(0, 7)}, fails by itself.`,
-      `Mend that and commit, or try anyway with \`squad sessions resume ${unfinished.id}\`.`,
-    )
-  if (unfinished && !isOutdated) {
+  const unfinished = await findToContinue(runtime, key, base, dryRun)
+  if (unfinished) {
     emit({ type: 'task-continued', session: unfinished.id, wasPlanned: unfinished.isDry === true, dryRun })
     if (dryRun && unfinished.stage !== 'plan') return { ...resultOf(runtime, unfinished), ok: true }
     unfinished.modelOverride = model ?? unfinished.modelOverride
@@ -100,7 +82,7 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
     tier,
     team: route.team,
     base,
-    into: into || undefined,
+    into: wanted ?? (askGit(team.root, ['branch', '--show-current'])?.trim() || undefined),
     key,
     modelOverride: model,
     overrides,

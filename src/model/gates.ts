@@ -22,8 +22,3 @@ export function rulesForFiles({ routing }: Pick<Squad, 'routing'>, files: readon
 export function strictest(tiers: readonly RuleTier[]): RuleTier {
   return RULE_TIERS.findLast(tier => tiers.includes(tier)) ?? 'standard'
 }
-
-/** As git has it, and never one that it would take for a flag. */
-export function isBranchName(name: string): boolean {
-  return !/^(?:-|HEAD$|@?$)|[\p{Cc} ~^:?*[\\]|\.\.|@\{|(?:^|\/)[./]|\.lock(?:\/|$)|[./]$/u.test(name)
-}

@@ -7,7 +7,7 @@ import { memoryFiles } from '../run/finish'
 import { filesOf } from '../run/running'
 import { titleFor } from '../run/titles'
 import { formatCost } from '../session/cost'
-import { describeGate, leftOutOf, remarksOn, type Run } from '../session/session'
+import { describeGate, isCleanMerge, leftOutOf, remarksOn, type Run } from '../session/session'
 import { ownerOf } from './labels'
 import { postable } from './posts'
 
@@ -30,10 +30,6 @@ export function describeDelivery(runtime: ConnectedRuntime, run: Done, labelled:
     title: (run.title && postable(runtime, title, 200)) || `Issue ${run.issue}`,
     body: describe(runtime, run),
   }
-}
-
-function isCleanMerge({ answers, calls }: Run): boolean {
-  return answers !== undefined && calls.length === 0
 }
 
 function describe(runtime: ConnectedRuntime, run: Done): string {

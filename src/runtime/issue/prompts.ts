@@ -1,5 +1,6 @@
 import { bullets, clip, fenced, paragraphs, section, visibleText, visibleTitle } from '../../text'
 import type { Issue } from '../forge'
+import { suggestion } from '../plan/prompts'
 import type { Remark } from './posts'
 
 function untrusted(forge: string): string {
@@ -35,7 +36,7 @@ export function issueTask(
     `Resolve issue #${issue.number}. ${untrusted(forge)}`,
     quote(issue, 16_000),
     discussion(thread),
-    approach && `The coordinator suggests this approach:\n\n${fenced(approach)}`,
+    approach && suggestion(approach),
     lastFailure && `An earlier attempt, now discarded, ended like this:\n\n${fenced(lastFailure)}`,
   )
 }

@@ -1,7 +1,7 @@
 import { clip, idsOf, unique } from '../../text'
 import type { Runtime } from '../ports'
 import { clearAway, ensureOwnBranch, moveBranch } from '../run/branch'
-import { stepMessage } from '../run/finish'
+import { stepMessage } from '../run/messages'
 import { filesOf, type Running } from '../run/running'
 import { keepCommit, lastCommit, startOf } from '../run/work-in-progress'
 import { saveSession } from '../session/store'
@@ -47,10 +47,16 @@ export async function land({ runtime, run, work }: Running, plan: Plan, step: St
 /** Removes the worktree and the branch of a step that has landed or has no work, unless it wrote files that git ignores. */
 export async function tidyStep(runtime: Runtime, step: Step): Promise<void> {
   const { work, state } = step
-  if (!work || (state !== 'done' && (work.changes.length > 0 || work.merge || work.unread))) return
-  if (!work.ignored) await clearAway(runtime, work)
-  if (state !== 'done') return
-  if (!work.ignored) return void (step.work = undefined)
+  if (!work) return
+  if (state !== 'done') {
+    const isEmpty = work.changes.length === 0 && !work.merge && !work.unread && !work.ignored
+    return isEmpty ? clearAway(runtime, work) : undefined
+  }
+  if (!work.ignored) {
+    await clearAway(runtime, work)
+    step.work = undefined
+    return
+  }
   await ensureOwnBranch(runtime, work)
   await runtime.repository.worktree(work.id).detach()
   await moveBranch(runtime, work, undefined)

@@ -59,6 +59,10 @@ export function isReady(plan: Plan, step: Step): boolean {
   return step.state === 'waiting' && stepsBefore(plan, step).every(({ state }) => state === 'done')
 }
 
+export function stepOfCommit({ plan }: Run, commit: string): Step | undefined {
+  return plan?.steps.find(step => step.commit === commit)
+}
+
 export function isAsking(plan: Plan | undefined): boolean {
   return Boolean(plan?.steps.some(({ state }) => state === 'asked'))
 }

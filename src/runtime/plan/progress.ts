@@ -3,12 +3,12 @@ import { idsOf } from '../../text'
 import { baseBranch, type ConnectedRuntime } from '../connected'
 import type { Runtime } from '../ports'
 import { ensureOwnBranch } from '../run/branch'
-import { stepMessage } from '../run/finish'
+import { stepMessage } from '../run/messages'
 import { keepCommit } from '../run/work-in-progress'
 import { asSpent } from '../session/cost'
 import { unlanded, type Run } from '../session/session'
 import { findRuns, saveSession } from '../session/store'
-import { costOfStep, costOfWhole, type Progress, type Step } from './plan'
+import { costOfStep, costOfWhole, stepOfCommit, type Progress, type Step } from './plan'
 
 export function progressOf(run: Run): Progress | undefined {
   const { id, key, base, commits = [], plan } = run
@@ -61,7 +61,7 @@ async function whyUnusable(runtime: ConnectedRuntime, run: Run, progress: Progre
  */
 export async function followBase(runtime: Runtime, run: Run, now: string): Promise<void> {
   const { repository, emit } = runtime
-  const { base, plan, commits = [] } = run
+  const { base, commits = [] } = run
   if (run.stage !== 'steps' || unlanded(run).length > 1 || now === base) return
   const moved = new Map<Step, string>()
   let tip = now
@@ -69,7 +69,7 @@ export async function followBase(runtime: Runtime, run: Run, now: string): Promi
     // A person has merged it into the base.
     if (await repository.descends(now, commit)) continue
     const changes = await repository.carry(commits[index - 1] ?? base, commit, tip)
-    const step = plan?.steps.find(each => each.commit === commit)
+    const step = stepOfCommit(run, commit)
     if (!step || !changes) {
       // A merge would bring back what a rewritten base has dropped.
       if (await repository.descends(now, base)) run.merging = now

@@ -38,8 +38,8 @@ export function outline(steps: readonly Step[]): string {
   return bullets(...steps.map(({ id, agent, task }) => `${id}, for ${agent}: ${clip(oneLine(task), 200)}`))
 }
 
-export function approach(task: string): string {
-  return `The coordinator suggests this approach:\n\n${fenced(task)}`
+export function suggestion(approach: string): string {
+  return `The coordinator suggests this approach:\n\n${fenced(approach)}`
 }
 
 export function forStep({ instructions }: Run, plan: Plan, step: Step): string {

@@ -55,7 +55,7 @@ function handToOne({ runtime, run }: Running, { agent, task, reviewer }: Step): 
     authors: [agent],
     consulted: run.consulted.filter(id => id !== agent),
     reviewers: reviewer && [reviewer],
-    instructions: paragraphs(run.instructions, prompts.approach(task)),
+    instructions: paragraphs(run.instructions, prompts.suggestion(task)),
   })
   runtime.emit({ type: 'owner-picked', agent, name: nameOf({ runtime }, agent) })
 }

@@ -2,7 +2,7 @@ import type { Stage } from '../session/session'
 import { saveSession } from '../session/store'
 import { stopForRepair } from '../stop'
 import { ensureOwnBranch } from './branch'
-import { whyUnstorable } from './limits'
+import { storable } from './limits'
 import { merge, setup } from './prepare'
 import { review } from './review'
 import type { Running } from './running'
@@ -35,7 +35,7 @@ async function createWorktree({ runtime, run, work, worktree }: Running): Promis
   const { repository } = runtime
   await repository.trySigning(work.base).catch(stopForRepair)
   await ensureOwnBranch(runtime, work)
-  const changes = work.changes.filter(change => !whyUnstorable(change))
+  const changes = storable(work.changes)
   const tip = await commitAsItIs(repository, work, run.title)
   Object.assign(work, { tip, stage: 'setup', changes, fault: undefined, unread: undefined })
   saveSession(runtime, run)

@@ -1,19 +1,20 @@
 import { inboxFiles } from '../../memory/inbox'
-import { memberFinder, readTask } from '../../model'
+import { memberFinder } from '../../model'
 import { clip, defuse, explain, paragraphs } from '../../text'
-import type { Step } from '../plan/plan'
+import { stepOfCommit } from '../plan/plan'
 import type { NewFile, Runtime } from '../ports'
 import { costOf, formatCost } from '../session/cost'
 import type { Ending, Run } from '../session/session'
 import { logSession, saveSession } from '../session/store'
 import { ensureOwnBranch, moveBranch } from './branch'
-import { filesOf } from './running'
-import { choreTitle, titleFor, withoutType } from './titles'
+import { commitMessage, stepMessage } from './messages'
+import { choreTitle } from './titles'
 import { isCommitted, lastCommit, restingPoint, startOf } from './work-in-progress'
 
 /**
- * Work that passed becomes one commit, after those of its steps. Work that did not stays in its worktree, uncommitted, and the branch gets
- * only what was learned. A run that left nothing leaves no branch. Ignored files that the agent wrote keep their worktree.
+ * Work that passed becomes one commit, after those of its steps. Work that did not stays in its worktree, uncommitted,
+ * and the branch gets only what was learned. A run that left nothing leaves no branch. Ignored files that the agent
+ * wrote keep their worktree.
  */
 export async function finish(runtime: Runtime, run: Run, reached: Ending): Promise<Ending> {
   const { repository, clock } = runtime
@@ -54,7 +55,7 @@ async function commitRun(runtime: Runtime, run: Run, { outcome }: Ending): Promi
     return files.length > 0 && !run.passed ? repository.commit(restingPoint(run), [], files, message) : undefined
   }
   const last = lastCommit(run)
-  const step = isCommitted(run) ? run.plan?.steps.find(({ commit }) => commit === last) : undefined
+  const step = isCommitted(run) ? stepOfCommit(run, last) : undefined
   if (!step) {
     const parents = [last]
     for (const other of run.merge?.commits ?? [])
@@ -67,10 +68,10 @@ async function commitRun(runtime: Runtime, run: Run, { outcome }: Ending): Promi
 }
 
 function replaceLastCommit(run: Run, commit: string): void {
-  const last = lastCommit(run)
-  const step = run.plan?.steps.find(each => each.commit === last)
-  if (step) Object.assign(step, { commit })
-  if (step) run.commits = run.commits?.with(-1, commit)
+  const step = stepOfCommit(run, lastCommit(run))
+  if (!step) return
+  step.commit = commit
+  run.commits = run.commits?.with(-1, commit)
 }
 
 /** Named after the run, so that no two branches add the same file. */
@@ -93,25 +94,4 @@ export function memoryFiles({ team: { squad } }: Runtime, run: Run): NewFile[] {
 
 export function ceremonyFiles({ ceremonies = [] }: Run): NewFile[] {
   return ceremonies.flatMap(({ files }) => files)
-}
-
-/** A forge acts on mentions and closing keywords in commit messages too. Only a task that the user typed may have them. */
-function commitMessage(runtime: Runtime, run: Run): string {
-  const { id, issue, summary, authors, task, team, commits, merging, answers } = run
-  const { squad } = runtime.team
-  const text = issue === undefined ? run.title : defuse(run.title)
-  const own = titleFor(squad, { ...task, title: text, team }, filesOf(runtime, run))
-  const title =
-    merging && (answers || (commits && !run.remark))
-      ? `Merge ${run.into ?? 'the base branch'}`
-      : commits
-        ? titleFor(squad, { title: `Revise: ${run.remark ? readTask(run.remark).title : withoutType(own)}` }, [])
-        : own
-  const by = commits ? authors.slice(-1) : authors
-  return paragraphs(title, summary && defuse(summary), `Squad-Agent: ${by.join(', ')}\nSquad-Session: ${id}`)
-}
-
-export function stepMessage({ team }: Runtime, { id }: Run, { agent, task, summary, files = [] }: Step): string {
-  const title = titleFor(team.squad, { title: defuse(readTask(task).title) }, files)
-  return paragraphs(title, summary && defuse(summary), `Squad-Agent: ${agent}\nSquad-Session: ${id}`)
 }

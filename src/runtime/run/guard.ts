@@ -5,7 +5,7 @@ import { baseBranch, fetchBase, isConnected } from '../connected'
 import { isDeletion, type FileChange, type Runtime } from '../ports'
 import type { Run, Stage } from '../session/session'
 import { Stop, stopForRepair } from '../stop'
-import { whyTooLarge, whyUnstorable } from './limits'
+import { storable, whyTooLarge, whyUnstorable } from './limits'
 import * as prompts from './prompts'
 import { fromRoot, isWork, record, sendBack, type Running } from './running'
 import { isCommitted, startOf } from './work-in-progress'
@@ -29,27 +29,29 @@ export async function guard(running: Running): Promise<Stage | undefined> {
 }
 
 /** Ends work that has nothing to show. Resumed, it goes back to the agent. A step may only have found something out. */
-export function ensureWork({ runtime, run, work, step }: Running): void {
+export function ensureWork(running: Running): void {
+  const { runtime, run, work, step } = running
   const isAsBefore = run.passed !== undefined && isCommitted(work)
   const hasChange = work.fault || work.merge || work.merging || work.changes.some(change => isWork(runtime, change))
   if ((hasChange && !isAsBefore) || (step && work.summary?.trim())) return
+  work.stage = 'work'
+  throw new Stop({ outcome: 'no-change', reason: whyNothing(running) })
+}
+
+function whyNothing({ runtime, run, work, step }: Running): string {
   const author = work.authors.at(-1)
   const name = agentOrCoordinator(runtime.team.squad, author ?? run.agent)?.name ?? author
-  work.stage = 'work'
-  if (!step && !run.commits && run.plan?.steps.some(({ commit }) => commit))
-    throw new Stop({ outcome: 'no-change', reason: 'The base has all of the steps already.' })
-  const who = run.plan && !step && !run.passed ? 'The team' : name
-  const what = isAsBefore
-    ? 'changed nothing more'
-    : run.passed
-      ? 'has undone all of the change, which the branch still holds'
-      : 'changed nothing'
-  throw new Stop({ outcome: 'no-change', reason: `${who} ${what}.` })
+  const whole = step ? undefined : run.plan
+  if (!run.commits && whole?.steps.some(({ commit }) => commit)) return 'The base has all of the steps already.'
+  if (!run.passed) return `${whole ? 'The team' : name} changed nothing.`
+  return isCommitted(work)
+    ? `${name} changed nothing more.`
+    : `${name} has undone all of the change, which the branch still holds.`
 }
 
 async function findViolations(running: Running): Promise<string[]> {
   const { runtime, run, work } = running
-  const files = work.changes.filter(change => !whyUnstorable(change))
+  const files = storable(work.changes)
   const tooLarge = whyTooLarge(files)
   const diff = tooLarge ? '' : await runtime.repository.diff(startOf(work), files, 0)
   const found = withinTime(CHECK_MS, () => [

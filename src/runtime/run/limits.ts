@@ -12,6 +12,11 @@ export function whyUnstorable({ path, mode, blob, bytes = 0 }: FileChange): stri
     : undefined
 }
 
+/** Those that a commit can hold. */
+export function storable(changes: readonly FileChange[]): FileChange[] {
+  return changes.filter(change => !whyUnstorable(change))
+}
+
 /** Why these changes are too much to read, if they are. */
 export function whyTooLarge(changes: readonly FileChange[]): string | undefined {
   const total = changes.reduce((sum, { bytes = 0 }) => sum + bytes, 0)

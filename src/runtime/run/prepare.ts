@@ -5,7 +5,7 @@ import { layTeam } from '../agent/workplace'
 import type { Stage } from '../session/session'
 import { Stop } from '../stop'
 import { absenceHint, copyIgnored } from './ignored'
-import { whyUnstorable } from './limits'
+import { storable } from './limits'
 import * as prompts from './prompts'
 import { askForRevision, shown, type Running } from './running'
 import { commitAsItIs, noteIncidental, noteWork } from './work-in-progress'
@@ -42,7 +42,7 @@ async function keepingChange(running: Running, ready: typeof prepare): Promise<s
   } finally {
     if (work.changes.length > 0) {
       await worktree.mark()
-      await worktree.putBack(work.changes.filter(change => !whyUnstorable(change)))
+      await worktree.putBack(storable(work.changes))
     }
     await noteIncidental(work, worktree)
   }

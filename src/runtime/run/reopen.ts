@@ -3,10 +3,18 @@ import type { Runtime } from '../ports'
 import { unlanded, type Run, type Work } from '../session/session'
 import { findRuns, logSession, saveSession, statusOf, takeOver } from '../session/store'
 import { ensureOwnBranch } from './branch'
-import { whyUnstorable } from './limits'
+import { storable } from './limits'
 import * as prompts from './prompts'
 import { askForRevision } from './running'
-import { fingerprint, isCommitted, keepCommit, lastCommit, noteAfterPause, startOf } from './work-in-progress'
+import {
+  changedSince,
+  fingerprint,
+  isCommitted,
+  keepCommit,
+  lastCommit,
+  noteAfterPause,
+  startOf,
+} from './work-in-progress'
 
 /** The last run of this work, if it was cut short by a crash or by Ctrl+C, or has a plan that is not carried out. */
 export function findUnfinished(root: string, key: string): Run | undefined {
@@ -19,7 +27,7 @@ export function hasOpenPlan(run: Run): boolean {
 }
 
 /** Readies a run to go on, in the same worktrees and conversations. One that is done needs a person's `message`. */
-export async function reopenRun(runtime: Runtime, run: Run, message?: string): Promise<Run> {
+export async function reopenRun(runtime: Runtime, run: Run, message?: string): Promise<void> {
   const previous = run.owner
   const wasKilled = run.endedAt === undefined
   const wasDone = run.ending?.outcome === 'done'
@@ -45,7 +53,6 @@ export async function reopenRun(runtime: Runtime, run: Run, message?: string): P
   if (message) passOn(run, redact(message, runtime.team.squad.hooks))
   saveSession(runtime, run)
   logSession(runtime, run, 'Resumed', message)
-  return run
 }
 
 /** The revision goes on top of it, in a new worktree. */
@@ -78,16 +85,10 @@ async function noteEditsByHand({ repository, emit }: Runtime, run: Run, work: Wo
   const [before, start, { changes }] = [fingerprint(work), startOf(work), work]
   const gone = await noteAfterPause(run, work, worktree, wasKilled)
   if (fingerprint(work) === before) return
-  const known = new Set(changes.map(({ path, blob }) => path + blob))
-  const paths = work.changes.filter(({ path, blob }) => !known.has(path + blob)).map(({ path }) => path)
+  const paths = changedSince(work, changes).map(({ path }) => path)
   if (paths.length > 0) emit({ type: 'edits-adopted', paths })
   if (gone.length > 0) {
-    const copy = await repository.commit(
-      start,
-      changes.filter(change => !whyUnstorable(change)),
-      [],
-      run.title,
-    )
+    const copy = await repository.commit(start, storable(changes), [], run.title)
     const reason = `The run was killed during a gate, and since then its change to ${some(gone)} has gone from the worktree. If that is what you want, resume again. If not, first bring it back there with \`git restore --source ${copy} <file>\`.`
     work.unread = true
     run.ending = { outcome: 'blocked', reason }

@@ -2,7 +2,7 @@ import type { Agent } from '../../model'
 import { clip, paragraphs } from '../../text'
 import { ask } from '../agent/ask'
 import type { Reply } from '../agent/reply'
-import type { Stage } from '../session/session'
+import { isCleanMerge, type Stage } from '../session/session'
 import { Stop } from '../stop'
 import * as prompts from './prompts'
 import { filesOf, promptFor, record, refreshTeam, remember, sendBack, type Running } from './running'
@@ -16,7 +16,7 @@ export async function review(running: Running): Promise<Stage> {
   const { runtime, run } = running
   const { squad } = runtime.team
   // Nobody has written anything, and the pull request has had its review.
-  if (run.answers && run.calls.length === 0) return 'commit'
+  if (isCleanMerge(run)) return 'commit'
   const files = filesOf(runtime, run)
   for (const reviewer of reviewersFor(squad, run, files)) {
     if (run.gates.some(({ by, passed, revision }) => by === reviewer.id && passed && revision === run.revisions))

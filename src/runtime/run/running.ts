@@ -79,7 +79,7 @@ export function isWork(runtime: Runtime, change: FileChange): boolean {
 }
 
 /** From the project root, without the team's memory. */
-export function filesOf(runtime: Runtime, { changes }: Work): string[] {
+export function filesOf(runtime: Runtime, { changes }: Pick<Work, 'changes'>): string[] {
   return changes.filter(change => isWork(runtime, change)).map(({ path }) => fromRoot(runtime, path))
 }
 

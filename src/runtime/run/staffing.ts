@@ -19,7 +19,8 @@ type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier' | 'plan' | '
  * reviews their own work: a teammate stands in, or failing that the coordinator.
  */
 export function reviewersFor(squad: Squad, run: Staffed, files: readonly string[]): Agent[] {
-  const rules = [{ tier: run.tier, agents: run.consulted }, ...rulesForFiles(squad, files)]
+  const byPath = rulesForFiles(squad, files)
+  const rules = [{ tier: run.tier, agents: run.consulted }, ...byPath]
   const tier = strictest(rules.map(rule => rule.tier))
   if (tier === 'direct' || tier === 'lightweight') return []
   const others = bystanders(squad, run)
@@ -30,7 +31,7 @@ export function reviewersFor(squad: Squad, run: Staffed, files: readonly string[
       others.find(({ role }) => roleKind(role) === 'lead') ??
       others[0]
     )?.id ?? 'coordinator'
-  const isUnseen = rulesForFiles(squad, files).some(rule => rule.tier === 'full' && isAllTheirOwn(run, rule))
+  const isUnseen = byPath.some(rule => rule.tier === 'full' && isAllTheirOwn(run, rule))
   const isMissing = reviewer === undefined ? isUnseen : run.authors.includes(reviewer)
   const required = isMissing ? [standIn()] : reviewer === undefined ? [] : [reviewer]
   const named = [...rules.flatMap(rule => (rule.tier === 'full' ? rule.agents : [])), ...(run.reviewers ?? [])]

@@ -4,7 +4,7 @@ import { worktreesOf } from '../session/prune'
 import { unlanded, worksOf, type Run, type Work } from '../session/session'
 import { saveSession, statusOf, takeOver } from '../session/store'
 import { clearAway } from './branch'
-import { whyUnstorable } from './limits'
+import { storable } from './limits'
 import { commitAsItIs, fingerprint, isOwn, startOf } from './work-in-progress'
 
 // What a person does with the result of a run.
@@ -17,9 +17,9 @@ export async function diffOf(ports: Ports, run: Run): Promise<{ files: string[];
   let diff = ''
   for (const work of unlanded(run)) {
     const changes = run.ending?.outcome === 'done' ? work.changes : await changesNow(ports, work)
-    const storable = changes.filter(change => !whyUnstorable(change))
+    const shown = storable(changes)
     files.push(...changes.map(({ path }) => path))
-    if (storable.length > 0) diff += `${await ports.repository.diff(startOf(work), storable)}\n`
+    if (shown.length > 0) diff += `${await ports.repository.diff(startOf(work), shown)}\n`
   }
   return { files, diff }
 }

@@ -10,7 +10,7 @@ import { Stop } from '../stop'
 import { pickOwner } from './pick'
 import * as prompts from './prompts'
 import { filesOf, promptFor, refreshTeam, remember, taskOf, type Running } from './running'
-import { noteWork } from './work-in-progress'
+import { changedSince, noteWork } from './work-in-progress'
 
 // The stages in which the work is done.
 
@@ -83,9 +83,8 @@ async function afterTurn({ runtime, work, worktree, signal }: Running): Promise<
 
 /** In team work, whoever owns a file that another has changed reviews. */
 function askOwners({ runtime, run }: Running, author: Agent, before: readonly FileChange[]): void {
-  const known = new Set(before.map(({ path, blob }) => path + blob))
-  const changes = run.changes.filter(({ path, blob }) => !known.has(path + blob))
-  const owners = ownersOf(runtime.team.squad, author.id, filesOf(runtime, { ...run, changes }))
+  const changes = changedSince(run, before)
+  const owners = ownersOf(runtime.team.squad, author.id, filesOf(runtime, { changes }))
   run.reviewers = unique([...(run.reviewers ?? []), ...idsOf(owners)])
 }
 

@@ -1,15 +1,14 @@
 import { verifyCommands } from '../../model'
-import { paragraphs, some } from '../../text'
-import { withScratchWorktree } from '../agent/workplace'
+import { some } from '../../text'
 import { isDeletion, type FileChange } from '../ports'
-import type { Ending, Stage, Work } from '../session/session'
+import { isCleanMerge, type Ending, type Stage, type Work } from '../session/session'
 import { Stop } from '../stop'
+import { explainFailure } from './base-check'
 import { ensureWork, guard } from './guard'
-import { absenceHint } from './ignored'
 import { whyUnstorable } from './limits'
-import { prepare, setUpAgain } from './prepare'
+import { setUpAgain } from './prepare'
 import * as prompts from './prompts'
-import { fromRoot, isLastTry, record, scratchName, sendBack, shown, type Running } from './running'
+import { fromRoot, isLastTry, record, sendBack, shown, type Running } from './running'
 import { asGate, startOf } from './work-in-progress'
 
 interface Verdict {
@@ -63,35 +62,10 @@ export async function verify(running: Running): Promise<Stage> {
   record(running, { gate: 'verify', passed: ok, detail: ok ? leftOut : shown(running, output, 2000) })
   if (ok) return (isRewritten ? await guard(running) : undefined) ?? 'review'
   // No agent is called to mend a base that a clean merge has brought in.
-  const isCleanMerge = run.answers !== undefined && run.calls.length === 0
   const ending: Ending =
-    isLastTry(work) || isCleanMerge ? await explainFailure(running, command, output) : { outcome: 'failed' }
-  if (isCleanMerge && ending.brokenBase) throw new Stop(ending)
+    isLastTry(work) || isCleanMerge(run) ? await explainFailure(running, command, output) : { outcome: 'failed' }
+  if (isCleanMerge(run) && ending.brokenBase) throw new Stop(ending)
   return sendBack(running, prompts.verifyFailed(command, shown(running, output, 6000)), new Stop(ending))
-}
-
-async function explainFailure(running: Running, command: string, output: string): Promise<Ending> {
-  const { runtime, run, worktree } = running
-  // What a revision begins from is the pull request, and to mend that is its task.
-  const base = run.merging ?? (run.answers ? undefined : run.base)
-  const brokenBase = base && (await failsAlone(running, base, command)) ? base : undefined
-  const reason = paragraphs(
-    `\`${command}\` still fails.`,
-    brokenBase && `It also fails on the base, ${brokenBase.slice(0, 7)}, without this work.`,
-    await absenceHint(runtime, worktree, command + output),
-  )
-  return { outcome: 'failed', reason, brokenBase }
-}
-
-/** False where there is no telling. */
-function failsAlone(running: Running, base: string, command: string): Promise<boolean> {
-  const { runtime, run, work, signal } = running
-  runtime.emit({ type: 'base-check-started', command })
-  return withScratchWorktree(runtime, scratchName(run), base, async worktree => {
-    if (await prepare({ ...running, work: { ...work }, worktree })) return false
-    const { ok } = await runtime.shell.run(command, worktree.root, signal)
-    return !ok && !signal.aborted
-  }).catch(() => false)
 }
 
 function refuse(running: Running, command: string, { how, isHopeless }: Spoiled): Stage {

@@ -3,7 +3,7 @@ import { isText, own } from '../../text'
 import type { FileChange, Footing, Repository, Worktree } from '../ports'
 import type { Run, Work } from '../session/session'
 import { ignoredSources } from './ignored'
-import { whyUnstorable } from './limits'
+import { storable } from './limits'
 
 // What a run delivers is the agent's own change, exactly as it passed the gates. If that cannot hold, it is not done.
 //
@@ -44,9 +44,15 @@ export function isCommitted(work: Work): boolean {
 /** A commit with as much of the work as one can hold. No branch moves. */
 export async function commitAsItIs(repository: Repository, work: Work, message: string): Promise<string> {
   if (isCommitted(work)) return lastCommit(work)
-  const changes = work.changes.filter(change => !whyUnstorable(change))
+  const changes = storable(work.changes)
   if (changes.length === 0 && !work.commits) return startOf(work)
   return repository.commit(startOf(work), changes, [], message, [restingPoint(work)])
+}
+
+/** The files of the work that are not as they were `before`. */
+export function changedSince({ changes }: Work, before: readonly FileChange[]): FileChange[] {
+  const known = new Set(before.map(({ path, blob }) => path + blob))
+  return changes.filter(({ path, blob }) => !known.has(path + blob))
 }
 
 /** Whether a file in the worktree is not as we, `setup` or a gate have put it there. */

@@ -73,7 +73,7 @@ export interface Work {
   /** What the author has to hear next. */
   feedback?: string
   revisions: number
-  /** The revision that a person asked for last. Those before it do not count against the limit. */
+  /** The last revision that a person or a conflict brought about. Those up to it do not count against the limit. */
   revisedFrom?: number
   gates: Gate[]
   /** The work so far. */
@@ -174,6 +174,11 @@ export function worksOf(run: Run): Work[] {
 /** The run's own work, and that of the steps which are begun and not done. */
 export function unlanded(run: Run): Work[] {
   return [run, ...(run.plan?.steps.flatMap(({ state, work }) => (work && state !== 'done' ? work : [])) ?? [])]
+}
+
+/** It only merges the base into a pull request, and has called no agent. */
+export function isCleanMerge({ answers, calls }: Run): boolean {
+  return answers !== undefined && calls.length === 0
 }
 
 /** The files that were written and that git ignores. */

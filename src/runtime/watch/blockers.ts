@@ -22,7 +22,7 @@ export async function findBlocked(watcher: Watcher, issue: Issue): Promise<strin
   if (open.length === 0) return undefined
   const reason = whyBlocked(open)
   emitOnce(watcher, { type: 'issue-held-back', issue: named(issue), reason })
-  const cycle = await findCycle(watcher, issue)
+  const cycle = await findCycle(watcher, issue, open)
   if (cycle.length > 0) await reportCycle(watcher, cycle)
   return reason
 }
@@ -45,12 +45,13 @@ async function blockersOf({ runtime, blockers }: Watcher, issue: Issue): Promise
 }
 
 /** The issues of the backlog that this one waits for and that wait for it, with itself. None if there is no cycle. */
-async function findCycle(watcher: Watcher, start: Issue): Promise<number[]> {
+async function findCycle(watcher: Watcher, start: Issue, open: Blocker[]): Promise<number[]> {
   const waitsFor = new Map<number, number[]>()
   const reached = new Set([start.number])
   for (const number of reached) {
     const issue = watcher.backlog.get(number)
-    const next = issue ? (await blockersOf(watcher, issue)).flatMap(blocker => blocker.number ?? []) : []
+    const blockers = number === start.number ? open : issue ? await blockersOf(watcher, issue) : []
+    const next = blockers.flatMap(blocker => blocker.number ?? [])
     waitsFor.set(number, next)
     for (const each of next) reached.add(each)
   }
