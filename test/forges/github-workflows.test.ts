@@ -73,6 +73,12 @@ test('there is no workflow unless asked for, and no cron unless the config has a
   ).toEqual([false])
 })
 
+test('the closing of any issue starts a plan, since another may wait for it', () => {
+  const [[, text]] = workflowsOf({ watch: { actions: true } })
+  expect(text).toMatch(/issues:\s+types:(?:\s+- \w+)*\s+- closed\b/)
+  expect(text).toContain("github.event.action == 'closed' ||")
+})
+
 test('each option reaches its job, and no job has more than it needs', () => {
   const [ceremonies, issues] = workflowsOf(FULL).map(([, text]) => parse(text))
   expect(issues.on.schedule).toEqual([{ cron: '0 * * * *' }])

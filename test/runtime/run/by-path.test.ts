@@ -39,6 +39,7 @@ test('each verify command runs if the change touches its paths, or always withou
   const { project, agent } = await repoWithAgent(`write(turn === 1 ? 'web/a.txt' : 'web/b.txt', '')`, {
     run: { verify },
   })
+  expect(project.read('.github/agents/squad.agent.md')).toContain('Changes to `api/**` have to pass `exit 1`.')
   const { stdout, code } = await project.squad('run', 'Do it')
   expect([code, stdout.match(/(?<=Verifying: ).*/g)]).toEqual([
     0,

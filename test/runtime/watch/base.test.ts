@@ -22,6 +22,19 @@ test('work starts from run.base and goes into it, and an issue that its merge le
   expect([world.forge.issues[0].open, world.worked()]).toEqual([true, ['1 dev']])
 })
 
+test('watch --base opens the pull request into that branch', async () => {
+  const hub = await onGitHub()
+  hub.project.write('new.txt', '')
+  hub.project.commit()
+  hub.project.git('push', '--quiet', 'origin', 'HEAD:develop')
+  const { object } = await hub.github.api('GET', '/git/ref/heads/main')
+  await hub.github.api('POST', '/git/refs', { ref: 'refs/heads/develop', sha: object.sha })
+  await hub.file('Fix it')
+  expect((await hub.project.squad('watch', '--once', '--base', 'develop')).code).toBe(0)
+  expect(await hub.pulls()).toMatchObject([{ base: { ref: 'develop' } }])
+  expect(hub.origin.git('rev-parse', 'squad/issue-1^')).toBe(hub.origin.git('rev-parse', 'develop'))
+})
+
 test('a base that fails verify by itself is said once, and costs no attempt until it has moved', async () => {
   const world = onFakes(fixes, { run: { verify: 'test' }, watch: { maxAttempts: 1 } }, (_, cwd) =>
     existsSync(join(cwd, 'green')),

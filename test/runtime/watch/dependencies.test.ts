@@ -61,6 +61,16 @@ test('of three chained issues, two watchers start each only after the one before
   expect(watchers[0].log).toContain('notice: #3 "Third" is not worked on: it depends on #2, which is open.')
 })
 
+test('--verbose says what an issue waits for with no --execute, and a plan job reports a cycle without a claim', async () => {
+  const hub = await onGitHub()
+  for (const blocker of [2, 1]) await hub.file('Fix it', { body: `Blocked by #${blocker}` })
+  const { output } = await hub.project.squad('watch', '--once', '--no-execute', '--verbose')
+  expect([output, await hub.comments(1)]).toEqual([expect.stringContaining('it depends on #2, which is open'), []])
+  for (let turn = 0; turn < 2; turn++) expect((await hub.project.json('watch', '--plan')).issues).toEqual([])
+  expect(await hub.comments(1)).toEqual([expect.stringContaining('form a cycle')])
+  expect(hub.origin.git('for-each-ref', 'refs/squad')).toBe('')
+})
+
 test('a cycle is reported once, on its oldest issue, and what only waits for it is not part of it', async () => {
   const world = onFakes(fixes)
   for (const blocker of [2, 3, 2]) world.forge.file('Fix it', { body: `Depends on #${blocker}` })
