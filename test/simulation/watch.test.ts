@@ -21,7 +21,7 @@ vi.mock('node:fs', async original => {
   return { ...fs, writeFileSync: faulty(fs.writeFileSync), appendFileSync: faulty(fs.appendFileSync), fsyncSync() {} }
 })
 
-/** One seed, such as `17`, or a range, such as `1-5000`. `.ci/run` goes on to 140. */
+/** One seed, such as `17`, or a range, such as `1-5000`. `.ci/run` goes on to 200. */
 const [first, last = first] = (process.env.SEEDS ?? '1-20').split('-').map(Number)
 
 const COMMON = ['restart on the same machine', 'restart on another machine', 'conflict of steps', 'ceremony']
