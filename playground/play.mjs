@@ -10,7 +10,13 @@ import { script } from './stand-ins/script.mjs'
 // Works on a copy, with a home of its own, so that playing touches neither this checkout nor any account.
 const checkout = join(import.meta.dirname, '..')
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'squadkit-play-')))
-for (const name of ['project', 'preset']) cpSync(join(import.meta.dirname, name), join(home, name), { recursive: true })
+const FOLDERS = {
+  project: 'project',
+  preset: 'node_modules/squad-preset-example',
+  'team-preset': 'node_modules/squad-preset-example-team',
+}
+for (const [from, to] of Object.entries(FOLDERS))
+  cpSync(join(import.meta.dirname, from), join(home, to), { recursive: true })
 const [cwd, origin] = [join(home, 'project'), join(home, 'origin.git')]
 const [github, model] = await Promise.all([startGitHub(origin), startModel(script)])
 const env = {

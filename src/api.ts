@@ -1,4 +1,14 @@
-export { build } from './app/build'
+export { build, ceremony, context, decide, load, recall, resolve, run, watch } from './app/api/functions'
+export type {
+  CeremonyOptions,
+  ContextOptions,
+  DecideOptions,
+  RecallOptions,
+  ResolveOptions,
+  RunOptions,
+  WatchOptions,
+} from './app/api/options'
+export type { AppEvent as SquadEvent } from './app/wiring/request'
 export { compileSquad as compile } from './targets'
 export { ConfigError } from './config/problems'
 export type { Problem } from './config/problems'
@@ -8,5 +18,4 @@ export { routeTask as route } from './model/routing'
 export type { Route } from './model/routing'
 export type { Agent, Ceremony, Human, Rule, Skill, Squad, Task } from './model/squad'
 export type { BuildOptions, BuildResult } from './project/build'
-export { loadProject as load } from './project/load'
 export type { Project } from './project/load'

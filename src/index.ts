@@ -31,6 +31,7 @@ export type { SkillConfig, SkillToolConfig } from './config/sections/skills'
 export type { TeamConfig } from './config/sections/team'
 export type { TelemetryConfig } from './config/sections/telemetry'
 export type { OvernightConfig, WatchConfig } from './config/sections/watch'
+export type { Append, Appendable } from './config/types/append'
 export type { Duration, Prose } from './config/values'
 // A preset that is compiled with declarations has to be able to name these.
 export type {

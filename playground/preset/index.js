@@ -4,6 +4,7 @@ export default function secure({ sensitivePaths = [] } = {}) {
   return definePreset({
     root: import.meta.url,
     extends: ['squadkit/presets/minimal'],
+    team: { projectContext: 'At Example, no change may log a secret or personal data.' },
     agents: {
       security: {
         role: 'Security reviewer',
@@ -32,5 +33,7 @@ export default function secure({ sensitivePaths = [] } = {}) {
         },
       ],
     },
+    hooks: { blockedCommands: ['npm publish'] },
+    locked: ['routing.rules.security', 'agents.security.tools', 'hooks.blockedCommands'],
   })
 }

@@ -1,15 +1,15 @@
+import payments from 'squad-preset-example-team'
 import { defineSquad } from 'squadkit'
-import secure from '../preset/index.js'
 
 export default defineSquad({
-  extends: [secure({ sensitivePaths: ['src/payments/**'] })],
+  extends: [payments],
   team: {
     name: 'Ledger',
     description: 'A small invoicing library.',
-    projectContext: 'Plain JavaScript with no dependencies. Money is in cents. Run the tests with `node --test`.',
+    projectContext: { append: 'Plain JavaScript with no dependencies. Run the tests with `node --test`.' },
   },
   agents: {
-    dev: { owns: ['src/**'] },
+    dev: { owns: { append: ['scripts/**'] } },
     qa: { role: 'Tester', charter: './squad/charters/qa.md', owns: ['test/**'] },
   },
   humans: {
@@ -17,6 +17,7 @@ export default defineSquad({
   },
   routing: {
     rules: [
+      { id: 'security', paths: { append: ['src/refunds/**'] } },
       { pattern: 'flaky|coverage', labels: ['tests'], agents: ['qa'] },
       { pattern: 'pricing', agents: ['owner'] },
     ],
@@ -33,7 +34,7 @@ export default defineSquad({
       content: './squad/skills/money.md',
     },
   },
-  run: { verify: 'node --test', reviewer: 'lead' },
+  hooks: { blockedCommands: { append: ['git tag'] } },
   watch: { repo: 'owner/repo', quietPeriod: 0 },
   ceremonies: {
     retro: { kind: 'retrospective', facilitator: 'lead', participants: 'all-involved' },

@@ -17,9 +17,10 @@ import type { Ending } from '../runtime/session/session'
 import { isOverBudget } from '../runtime/watch/budget'
 import { endOfNight } from '../runtime/watch/pace'
 import { explain, HOUR, idsOf, SquadError, suggest, UsageError } from '../text'
+import { listCeremonies } from './ceremony-list'
 import { connect, connectIfPossible } from './wiring/connect'
 import type { RunFlags } from './wiring/overrides'
-import { listenerOf, type Listener, type LongRequest } from './wiring/request'
+import { firstFlag, listenerOf, type Listener, type LongRequest } from './wiring/request'
 import { createRuntime, useTeam } from './wiring/runtime'
 
 /** A CI system can start a scheduled job this late. */
@@ -55,8 +56,33 @@ export interface CeremonyPreview {
   calls: { agent: string; seat: string; prompt: string }[]
 }
 
+export type CeremonyResult =
+  | Awaited<ReturnType<typeof listCeremonies>>
+  | CeremonyPreview
+  | Awaited<ReturnType<typeof runCeremonyIfDue>>
+
+type Asked = Partial<CeremonyRequest> & LongRequest & { action?: string; dryRun?: boolean; unattended?: boolean }
+
+/** Lists the ceremonies, or holds or previews one. */
+export async function ceremonyAsAsked(request: Asked): Promise<CeremonyResult> {
+  const { id, action = id === undefined ? 'list' : 'run', dryRun, unattended } = request
+  if (action === 'list') {
+    const stray = id ?? firstFlag(request, ['dryRun', 'unattended', 'agentCmd', 'copilotFlags', 'timeout'])
+    if (stray) throw new UsageError(`${stray} is only for \`squad ceremony run\`.`)
+    return listCeremonies(request)
+  }
+  if (action !== 'run')
+    throw new UsageError(
+      `Unknown action "${action}".`,
+      `Did you mean \`squad ceremony run ${action}\`? The other action is list.`,
+    )
+  if (id === undefined) throw new UsageError('The ceremony is missing.', '`squad ceremony list` shows them.')
+  if (unattended && dryRun) throw new UsageError('--unattended and --dry-run cannot be used together.')
+  return (dryRun ? previewCeremony : unattended ? runCeremonyIfDue : runCeremony)({ ...request, id })
+}
+
 /** Holds a ceremony now, and writes its results into the checkout. */
-export async function runCeremony(request: CeremonyRequest): Promise<HeldCeremony> {
+async function runCeremony(request: CeremonyRequest): Promise<HeldCeremony> {
   const { team, ceremony, emit } = await openCeremony(request)
   // Without the forge it could not be published, which is better known before any token is spent.
   const online = ceremony.publish
@@ -80,7 +106,7 @@ export async function runCeremony(request: CeremonyRequest): Promise<HeldCeremon
 }
 
 /** Holds a ceremony only if it is due, as watch would. Its results go on the memory pull request. */
-export async function runCeremonyIfDue(
+async function runCeremonyIfDue(
   request: CeremonyRequest,
 ): Promise<(HeldCeremony | NotHeld) & { error?: { message: string } }> {
   const { team, ceremony, emit } = await openCeremony(request)
@@ -105,7 +131,7 @@ export async function runCeremonyIfDue(
 }
 
 /** The evidence and the prompts, with no model called and nothing written. */
-export async function previewCeremony(request: CeremonyRequest): Promise<CeremonyPreview> {
+async function previewCeremony(request: CeremonyRequest): Promise<CeremonyPreview> {
   const { team, ceremony, emit } = await openCeremony(request)
   const runtime = (await connectIfPossible(team, emit, false)) ?? (await createRuntime(team, emit, false))
   const meeting = await prepare(runtime, ceremony, await occasionOf(runtime, ceremony), runtime.root)

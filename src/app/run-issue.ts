@@ -1,7 +1,8 @@
+import { recordsIn } from '../memory/records'
 import type { Pull } from '../runtime/forge'
 import { previewPlan } from '../runtime/issue/attempt'
 import { decideStep } from '../runtime/issue/facts'
-import { goesToFleet, withNewestLabelFirst } from '../runtime/issue/labels'
+import { goesToFleet, routeIssue, withNewestLabelFirst } from '../runtime/issue/labels'
 import { hasFailed, hasSucceeded, skipped, type Result } from '../runtime/issue/result'
 import { workIssues } from '../runtime/issue/work'
 import { claimIssue, readRecords } from '../runtime/ledger/issue-record'
@@ -9,9 +10,10 @@ import { publishMemory } from '../runtime/ledger/memory-branch'
 import { trimLedger } from '../runtime/ledger/retention'
 import { isOverBudget } from '../runtime/watch/budget'
 import { explain, SquadError, UsageError } from '../text'
-import { ensureFlags, ensureTeamWork, staffTask, type TaskRequest } from './run'
-import { summarizeSession, type SessionSummary } from './session-summary'
+import { ensureFlags, ensureTeamWork, runTask, staffTask, type TaskRequest } from './run'
+import { summarizeSession, type SessionResult, type SessionSummary } from './session-summary'
 import { connect } from './wiring/connect'
+import { keepModelLocks } from './wiring/locks'
 import { listenerOf } from './wiring/request'
 import { useTeam } from './wiring/runtime'
 
@@ -20,20 +22,38 @@ export type IssueSummary = Partial<SessionSummary> &
   Pick<Result, 'issue' | 'status' | 'reason'> & { pull?: Pick<Pull, 'number' | 'url'> }
 
 export interface IssueRequest extends TaskRequest {
-  issue: string
+  issue: string | number
   /** For a scheduler: the issue needs its label, the daily budget holds, and nothing to do is no failure. */
   unattended?: boolean
 }
 
+export type IssueResult = IssueSummary & { ok: boolean; detail: Result & { session?: SessionSummary } }
+
+/** Does the task or the issue, whichever is given. */
+export async function runEither(
+  request: TaskRequest & Partial<IssueRequest> & { task?: string },
+): Promise<SessionResult | IssueResult> {
+  const { task, issue } = request
+  if (issue !== undefined) {
+    if (task !== undefined) throw new UsageError('Give a task or --issue, not both.')
+    return runIssue({ ...request, issue })
+  }
+  if (request.unattended) throw new UsageError('--unattended is only for --issue.')
+  if (!task?.trim())
+    throw new UsageError(
+      'The task is missing.',
+      'Call it as `squad run "<task>"` or `squad run --issue <number>`. A task that looks like a flag goes last, after `--`.',
+    )
+  return runTask({ ...request, task })
+}
+
 /** Does one issue, as watch would. */
-export async function runIssue(
-  request: IssueRequest,
-): Promise<IssueSummary & { ok: boolean; detail: Result & { session?: SessionSummary } }> {
+async function runIssue(request: IssueRequest): Promise<IssueResult> {
   const { signal, model, unattended, dryRun } = request
   const emit = listenerOf(request)
   ensureFlags(request)
   if (dryRun && unattended) throw new UsageError('--dry-run and --unattended cannot be used together.')
-  const number = Number(/^#?([1-9]\d{0,8})$/.exec(request.issue)?.[1])
+  const number = Number(/^#?([1-9]\d{0,8})$/.exec(String(request.issue))?.[1])
   if (!number) throw new UsageError(`--issue cannot be "${request.issue}".`, "Give the issue's number.")
   const team = await useTeam(request)
   const agent = request.agent === undefined ? undefined : staffTask(team.squad, { title: '' }, request.agent).agents[0]
@@ -44,6 +64,11 @@ export async function runIssue(
       `${runtime.forge.repo} has no issue #${number}.`,
       'Check the number. A pull request is no issue.',
     )
+  if (model !== undefined) {
+    const labelled = await withNewestLabelFirst(runtime.forge.issues, issue)
+    const route = routeIssue(team.squad, labelled, agent, recordsIn(team.root, team.squad))
+    await keepModelLocks(team, request.team ? { ...route, team: true } : route)
+  }
 
   const waives = { quietPeriod: true, label: !unattended, brokenBase: !unattended }
   const asked = { signal, agent, team: request.team, modelOverride: model, waives }

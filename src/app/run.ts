@@ -21,6 +21,7 @@ import type { Run } from '../runtime/session/session'
 import { findRuns, statusOf } from '../runtime/session/store'
 import { idsOf, SquadError, suggest, UsageError } from '../text'
 import { summarizeSession, type SessionResult } from './session-summary'
+import { keepModelLocks } from './wiring/locks'
 import { runOverrides, type RunFlags } from './wiring/overrides'
 import { listenerOf, type LongRequest } from './wiring/request'
 import { createRuntime, useTeam } from './wiring/runtime'
@@ -48,6 +49,7 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   const route = staffTask(team.squad, task, request.agent, recordsIn(team.root, team.squad))
   const { agents, tier, reason, sure, fits } = route
   if (dryRun) ensureTeamWork(route)
+  if (model !== undefined) await keepModelLocks(team, route)
   const runtime = await createRuntime(team, emit, true)
   const wanted = team.squad.run.base
   // The best fit can change with the histories, and the same task has to find its run again.

@@ -10,6 +10,7 @@ export const COMMANDS: Record<string, Entry> = {
   init: { description: 'Write a config that fits this repository, then build', load: () => import('./commands/init') },
   build: { description: 'Compile the config to .squad and .github', load: () => import('./commands/build') },
   inspect: { description: 'Show the resolved config and who set each value', load: () => import('./commands/inspect') },
+  diff: { description: 'Show what a change to the config or its presets does', load: () => import('./commands/diff') },
   cast: { description: 'Show who plays which role', load: () => import('./commands/cast') },
   route: { description: 'Show who would get a task, and why', load: () => import('./commands/route') },
   context: { description: 'Print the brief that an agent would get', load: () => import('./commands/context') },
@@ -20,6 +21,7 @@ export const COMMANDS: Record<string, Entry> = {
   sessions: { description: 'List runs; read, apply, resume or discard one', load: () => import('./commands/sessions') },
   watch: { description: 'Triage issues, and turn them into pull requests', load: () => import('./commands/watch') },
   ceremony: { description: 'List ceremonies, or hold one now', load: () => import('./commands/ceremony') },
+  preset: { description: 'Write a preset package to share', load: () => import('./commands/preset') },
   migrate: { description: 'Bring over a team from the original Squad', load: () => import('./commands/migrate') },
   export: {
     description: 'Write the whole team, with its memory, to one file',

@@ -60,13 +60,17 @@ export function printExcerpt(text: string | undefined): void {
   stderr.write(text ? `${text}\n\n` : '\n')
 }
 
-/** From here on, whatever a config or a command prints goes to stderr, and stdout is for `printJson` alone. */
+/** From here on, whatever a config or a command prints goes to stderr, and stdout is for the result alone. */
 export function reserveStdout(): void {
   stdout.write = stderr.write.bind(stderr)
 }
 
+export function printReserved(text: string): void {
+  writeStdout(text)
+}
+
 export function printJson(value: unknown, layout?: 'one line'): void {
-  writeStdout(layout ? `${JSON.stringify(value)}\n` : formatJson(value))
+  printReserved(layout ? `${JSON.stringify(value)}\n` : formatJson(value))
 }
 
 /** Prints a use case's result for `--json`, and returns whether it is a success. */

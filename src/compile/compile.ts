@@ -5,6 +5,7 @@ import { compileCasting } from './casting'
 import { compileCeremonies } from './ceremonies'
 import { compileGuides } from './coordinator'
 import { compileGitBlocks } from './git'
+import { compilePresets } from './presets'
 import { compileRouting } from './routing'
 import { compileSeeds } from './seeds'
 import { compileSkills } from './skills'
@@ -16,6 +17,7 @@ const OUTPUTS: ((squad: Squad, names: Names) => CompiledFile | CompiledFile[])[]
   compileRouting,
   compileCeremonies,
   compileCasting,
+  compilePresets,
   compileCharters,
   compileGuides,
   squad => compileSkills(squad, PATHS.skills),

@@ -142,6 +142,7 @@ export function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(clip(redact(value), 60))
   if (Array.isArray(value)) return 'a list'
   if (typeof value === 'function') return 'a function'
+  if (isData(value) && Object.keys(value).join() === 'append') return '`{ append }`, which only prose and lists take'
   if (value instanceof Promise) return 'a promise (is an `await` missing?)'
   return typeof value === 'object' && value && !(value instanceof RegExp) ? 'an object' : String(value)
 }

@@ -8,6 +8,8 @@ export interface Context {
   config: MergedConfig
   /** Left out for a config that stands alone, such as one in an export. */
   disk?: Disk
+  /** By index, whether each of the config's rules is locked. */
+  lockedRules?: readonly boolean[]
   report(path: ConfigPath, message: string, hint?: string, extra?: Pick<Finding, 'warning' | 'key' | 'secret'>): void
 }
 

@@ -1,4 +1,3 @@
-import type { BuiltInId } from '../model'
 import type { AgentConfig } from './sections/agents'
 import type { BudgetConfig } from './sections/budget'
 import type { CastingConfig } from './sections/casting'
@@ -15,7 +14,9 @@ import type { SkillConfig } from './sections/skills'
 import type { TeamConfig } from './sections/team'
 import type { TelemetryConfig } from './sections/telemetry'
 import type { WatchConfig } from './sections/watch'
-import type { AnyText } from './values'
+import type { Appendable } from './types/append'
+import type { LockKey } from './types/locks'
+import type { MemberIds, Ref, RoleIfNew, Seen, SkillIds, SkillRef } from './types/names'
 
 // Only names are inferred: a type parameter for a whole record would accept misspelt fields. Every reference is
 // `NoInfer`, or the compiler would blame the right name and suggest the typo. The array forms are `Iterable`,
@@ -40,7 +41,54 @@ export interface SquadConfig<
   humans?: { readonly [Id in HumanId]: HumanConfig | false }
   /** Know-how that is handed to agents when a task calls for it, by id. @default {} */
   skills?: { readonly [Id in SkillId]: SkillConfig | false } | Iterable<SkillConfig & { name: SkillName }>
+  /** Keys that neither a config which extends this one nor a flag can change. @default [] */
+  locked?: readonly LockKey<never, never, unknown, unknown>[]
 }
+
+/** What `defineSquad` takes: a `SquadConfig` that can append. The last three are sections as they were given. */
+interface Definition<
+  AgentId extends PropertyKey,
+  AgentName extends string,
+  HumanId extends string,
+  SkillId extends PropertyKey,
+  SkillName extends string,
+  Base extends PresetEntry,
+  Agents,
+  Routing,
+  Ceremonies,
+>
+  extends
+    Omit<Extending<MemberIds<AgentId, AgentName, HumanId, Base>>, 'routing' | 'ceremonies'>,
+    Pick<SquadConfig<AgentId, AgentName, HumanId, SkillId, SkillName, Base>, 'extends' | 'humans'> {
+  /** The agents, by id. `false` drops a preset's. Required, unless a preset has some. */
+  agents?:
+    | {
+        readonly [Id in AgentId]:
+          | (AgentEntry<SkillIds<SkillId, SkillName, Base>> & NoInfer<RoleIfNew<Id, Agents, Base>>)
+          | false
+      }
+    | Iterable<AgentEntry<SkillIds<SkillId, SkillName, Base>> & { name: AgentName }>
+    | Seen<Agents>
+  /** Know-how that is handed to agents when a task calls for it, by id. @default {} */
+  skills?:
+    | { readonly [Id in SkillId]: Appendable<SkillConfig> | false }
+    | Iterable<Appendable<SkillConfig> & { name: SkillName }>
+  /** Who gets which work. @default {} */
+  routing?: Extending<MemberIds<AgentId, AgentName, HumanId, Base>>['routing'] | Seen<Routing>
+  /** Team meetings, by id. @default {} */
+  ceremonies?: Extending<MemberIds<AgentId, AgentName, HumanId, Base>>['ceremonies'] | Seen<Ceremonies>
+  /** Keys that neither a config which extends this one nor a flag can change, such as `run.reviewer`. @default [] */
+  locked?: readonly NoInfer<
+    LockKey<MemberIds<AgentId, AgentName, HumanId, Base>, SkillIds<SkillId, SkillName, Base>, Routing, Ceremonies>
+  >[]
+}
+
+type Extending<Member extends string> = Appendable<Settings<NoInfer<Ref<Member>>>>
+
+type AgentEntry<Skill extends string> = Appendable<AgentConfig<NoInfer<SkillRef<Skill>>>>
+
+/** The names one by one, so that a preset's declaration does not refer to how they were worked out. */
+type Each<Name extends string> = Name extends unknown ? Name : never
 
 /** The sections that declare no names. */
 export interface Settings<Member extends string = string> {
@@ -86,37 +134,6 @@ export interface Preset<MemberId extends string = string, SkillId extends string
 /** A preset, a function that returns one, a package name or a relative path. */
 export type PresetEntry = string | object
 
-type Ref<Id extends string> = Id | BuiltInId | `@${Id | BuiltInId}`
-
-/** Only build knows the repository's own skills. Beside declared ones they go by folder, so that a typo stays an error. */
-type SkillRef<Id extends string> = [Id] extends [never] ? AnyText : Id | `.${string}/skills/${string}`
-
-type MemberIds<AgentId, AgentName extends string, HumanId extends string, Base> =
-  | Known<Keys<AgentId> | HumanId | AgentName | Slug<AgentName>>
-  | Inherited<Base, 'members'>
-
-type SkillIds<SkillId, SkillName extends string, Base> =
-  | Known<Keys<SkillId> | SkillName | Slug<SkillName>>
-  | Inherited<Base, 'skills'>
-
-/** The keys that are inferred from the array form, such as `length`, are no ids. */
-type Keys<Key> = string extends Key ? string : number extends Key ? never : `${Key & (string | number)}`
-
-/** The names in a preset given as a string are unknown until build, which checks them. */
-type Inherited<Base, Kind extends 'members' | 'skills'> = Base extends (...options: never[]) => infer Result
-  ? Inherited<Awaited<Result>, Kind>
-  : Base extends Preset
-    ? Known<Base['~names'][Kind]>
-    : AnyText
-
-type Known<Name extends string> = Name extends unknown ? (string extends Name ? AnyText : Name) : never
-
-type Slug<Name extends string> = string extends Name
-  ? Name
-  : Name extends `${infer Head} ${infer Rest}`
-    ? `${Lowercase<Head>}-${Slug<Rest>}`
-    : Lowercase<Name>
-
 /** Defines a team. Export the result as the default of `squad.config.ts`. */
 export function defineSquad<
   const AgentId extends PropertyKey = never,
@@ -125,9 +142,12 @@ export function defineSquad<
   const SkillId extends PropertyKey = never,
   const SkillName extends string = never,
   const Base extends PresetEntry = never,
+  const Agents = unknown,
+  const Routing = unknown,
+  const Ceremonies = unknown,
 >(
-  config: SquadConfig<AgentId, AgentName, HumanId, SkillId, SkillName, Base>,
-): Preset<MemberIds<AgentId, AgentName, HumanId, Base>, SkillIds<SkillId, SkillName, Base>> {
+  config: Definition<AgentId, AgentName, HumanId, SkillId, SkillName, Base, Agents, Routing, Ceremonies>,
+): Preset<Each<MemberIds<AgentId, AgentName, HumanId, Base>>, Each<SkillIds<SkillId, SkillName, Base>>> {
   return config as never
 }
 
@@ -139,55 +159,62 @@ export function definePreset<
   const SkillId extends PropertyKey = never,
   const SkillName extends string = never,
   const Base extends PresetEntry = never,
+  const Agents = unknown,
+  const Routing = unknown,
+  const Ceremonies = unknown,
 >(
-  preset: SquadConfig<AgentId, AgentName, HumanId, SkillId, SkillName, Base> & PresetRoot,
-): Preset<MemberIds<AgentId, AgentName, HumanId, Base>, SkillIds<SkillId, SkillName, Base>> {
+  preset: Definition<AgentId, AgentName, HumanId, SkillId, SkillName, Base, Agents, Routing, Ceremonies> & PresetRoot,
+): Preset<Each<MemberIds<AgentId, AgentName, HumanId, Base>>, Each<SkillIds<SkillId, SkillName, Base>>> {
   return preset as never
 }
+
+// These take `{ append }` and are typed as if they did not, so that code which reads a list from one still compiles.
 
 type Named<Name extends string> = [Name] extends [never] ? unknown : { name: Name }
 
 /** Types an agent that is written outside `defineSquad`. */
 export function defineAgent<const Name extends string = never, const SkillId extends string = never>(
-  agent: AgentConfig<SkillId> & { name?: Name },
+  agent: Appendable<AgentConfig<SkillId>> & { name?: Name },
 ): NoInfer<AgentConfig<SkillId> & Named<Name>> {
   return agent as never
 }
 
 /** Types a skill that is written outside `defineSquad`. */
 export function defineSkill<const Name extends string = never>(
-  skill: SkillConfig & { name?: Name },
+  skill: Appendable<SkillConfig> & { name?: Name },
 ): NoInfer<SkillConfig & Named<Name>> {
   return skill as never
 }
 
 /** Types a ceremony that is written outside `defineSquad`. */
 export function defineCeremony<const Name extends string = never, const Member extends string = never>(
-  ceremony: CeremonyConfig<Member> & { name?: Name },
+  ceremony: Appendable<CeremonyConfig<Member>> & { name?: Name },
 ): NoInfer<CeremonyConfig<Member> & Named<Name>> {
   return ceremony as never
 }
 
 /** Types a `team` that is written outside `defineSquad`. */
-export function defineTeam<const Member extends string = never>(team: TeamConfig<Member>): NoInfer<TeamConfig<Member>> {
-  return team
+export function defineTeam<const Member extends string = never>(
+  team: Appendable<TeamConfig<Member>>,
+): NoInfer<TeamConfig<Member>> {
+  return team as never
 }
 
 /** Types `routing` that is written outside `defineSquad`. Its references are checked where it is used. */
 export function defineRouting<const Member extends string = never>(
-  routing: RoutingConfig<Member>,
+  routing: Appendable<RoutingConfig<Member>>,
 ): NoInfer<RoutingConfig<Member>> {
-  return routing
+  return routing as never
 }
 
 /** Types `casting` that is written outside `defineSquad`. */
-export function defineCasting(casting: CastingConfig): CastingConfig {
-  return casting
+export function defineCasting(casting: Appendable<CastingConfig>): CastingConfig {
+  return casting as never
 }
 
 /** Types `defaults` that are written outside `defineSquad`. */
-export function defineDefaults(defaults: DefaultsConfig): DefaultsConfig {
-  return defaults
+export function defineDefaults(defaults: Appendable<DefaultsConfig>): DefaultsConfig {
+  return defaults as never
 }
 
 /** Types a `budget` that is written outside `defineSquad`. */
@@ -196,8 +223,8 @@ export function defineBudget(budget: BudgetConfig): BudgetConfig {
 }
 
 /** Types `hooks` that are written outside `defineSquad`. */
-export function defineHooks(hooks: HooksConfig): HooksConfig {
-  return hooks
+export function defineHooks(hooks: Appendable<HooksConfig>): HooksConfig {
+  return hooks as never
 }
 
 /** Types `telemetry` that is written outside `defineSquad`. */

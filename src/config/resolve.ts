@@ -1,9 +1,8 @@
 import type { Registry, Squad } from '../model'
 import { TARGETS } from '../targets'
 import { count } from '../text'
-import { createLookup, type Context, type Disk } from './context'
+import { createLookup, type Context } from './context'
 import { LIMITS } from './limits'
-import type { MergedConfig } from './load/merge'
 import { formatPath, type Finding } from './problems'
 import { resolveRoster } from './roster'
 import { resolveCasting } from './sections/casting'
@@ -20,24 +19,21 @@ import { resolveTeam } from './sections/team'
 import { resolveTelemetry } from './sections/telemetry'
 import { resolveWatch } from './sections/watch'
 
-export interface ResolveInput {
-  config: MergedConfig
+export interface ResolveInput extends Omit<Context, 'report'> {
   configFile: string
   registry: Registry
-  disk?: Disk
   /** Some routing was refused already, so the examples would fail for that reason alone. */
   routingIncomplete: boolean
 }
 
 /** Every default is filled in here, so nothing downstream asks whether a value is set. */
-export function resolveSquad({ config, configFile, registry, disk, routingIncomplete }: ResolveInput): {
+export function resolveSquad({ configFile, registry, routingIncomplete, ...input }: ResolveInput): {
   squad: Squad
   findings: Finding[]
 } {
   const findings = new Map<string, Finding>()
   const context: Context = {
-    config,
-    disk,
+    ...input,
     report: (path, message, hint, extra) =>
       void findings.set(`${formatPath(path)} ${message}`, { path, message, hint, ...extra }),
   }

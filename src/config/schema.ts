@@ -16,6 +16,7 @@ import { skillSchema, type SkillConfig } from './sections/skills'
 import { teamSchema } from './sections/team'
 import { telemetrySchema } from './sections/telemetry'
 import { watchSchema } from './sections/watch'
+import { lines } from './values'
 
 /** One config or preset, with its array forms turned into records, and without `extends` and `root`. */
 export interface LayerConfig extends Omit<Settings, 'ceremonies'> {
@@ -23,6 +24,7 @@ export interface LayerConfig extends Omit<Settings, 'ceremonies'> {
   humans?: Readonly<Record<string, HumanConfig | false>>
   skills?: Readonly<Record<string, SkillConfig | false>>
   ceremonies?: Readonly<Record<string, CeremonyConfig | false>>
+  locked?: readonly string[]
 }
 
 /** `extends` is checked as the presets are walked. It is here so that a typo of it gets the right suggestion. */
@@ -42,5 +44,6 @@ export const layerSchema = object<LayerConfig & { extends?: string }>({
   telemetry: telemetrySchema,
   run: runSchema,
   watch: watchSchema,
+  locked: lines,
   extends: line,
 })

@@ -24,6 +24,9 @@ export function comparableText(bytes: Uint8Array): string {
   return text.includes('\0') ? `Binary file ${createHash('sha256').update(bytes).digest('hex')}\n` : text
 }
 
+/** Of the record of presets, which build writes and `squad diff` reads. */
+export const PRESETS_VERSION = 1
+
 export const EMPTY_DECISIONS = '# Decisions\n'
 export const EMPTY_HISTORY = '# History\n'
 

@@ -19,6 +19,10 @@ export function rulesForFiles({ routing }: Pick<Squad, 'routing'>, files: readon
   return routing.rules.filter(({ paths }) => paths.length > 0 && files.some(pathMatcher(paths)))
 }
 
+export function skipsReview(tier: RuleTier | undefined): boolean {
+  return tier === 'direct' || tier === 'lightweight'
+}
+
 export function strictest(tiers: readonly RuleTier[]): RuleTier {
   return RULE_TIERS.findLast(tier => tiers.includes(tier)) ?? 'standard'
 }

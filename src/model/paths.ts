@@ -8,6 +8,7 @@ export const PATHS = {
   registry: '.squad/casting/registry.json',
   castingHistory: '.squad/casting/history.json',
   manifest: '.squad/manifest.json',
+  presets: '.squad/presets.yml',
   guides: '.squad/guides',
 
   agents: '.squad/agents',
@@ -46,6 +47,7 @@ export function skillPath(id: string, folder: string = PATHS.skills): string {
 /** What build can write in `.squad`. */
 export const GENERATED_PATHS = [
   /^\.squad\/(?:team|routing|ceremonies)\.md$/,
+  /^\.squad\/presets\.yml$/,
   /^\.squad\/casting\/(?:policy|registry|history)\.json$/,
   /^\.squad\/agents\/\w[\w-]*\/charter\.md$/,
   /^\.squad\/guides\/\w[\w-]*\.md$/,

@@ -72,7 +72,7 @@ export function routeTask(squad: Routable, task: Task, records?: Records): Route
   const { best, overrun } = matchInTime(squad, task)
   const chosen = (agents: string[], reason: string, by: Route['by']): Route => {
     // Triage labels what it routes, so a choice that agrees with a rule keeps that rule's tier and reviewers.
-    const agreed = best?.agents[0] === agents[0] ? best : undefined
+    const agreed = best?.rule.locked || best?.agents[0] === agents[0] ? best : undefined
     return {
       agents: unique([...agents, ...(agreed?.agents ?? [])]),
       reason: overrun ? `${reason}; no rule's tier applies, since ${overrun}` : reason,
@@ -190,15 +190,21 @@ function matchInTime(squad: Routable, task: Task): Matching {
       return match ? [{ rule, agents, ...match }] : []
     }),
   )
-  const [best] =
-    matches?.sort((a, b) => a.rule.priority - b.rule.priority || PLACES.indexOf(a.place) - PLACES.indexOf(b.place)) ??
-    []
+  const [best] = matches?.sort(byRank) ?? []
   if (matches) return { best }
 
   const slow = [current?.pattern ?? [], current?.paths ?? []].flat().join(', ')
   const matching = { overrun: `matching ran past its time limit of ${MATCHING_MS / 1000} s, at the rule for ${slow}` }
   overruns.set(squad, (overruns.get(squad) ?? new Map<string, Matching>()).set(key(), matching))
   return matching
+}
+
+function byRank(a: Match & { rule: Rule }, b: Match & { rule: Rule }): number {
+  return (
+    a.rule.priority - b.rule.priority ||
+    Number(!a.rule.locked) - Number(!b.rule.locked) ||
+    PLACES.indexOf(a.place) - PLACES.indexOf(b.place)
+  )
 }
 
 function ownershipRules({ agents }: Routable): Rule[] {

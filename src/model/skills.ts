@@ -47,7 +47,7 @@ export function parseSkill(id: string, text: string): Skill {
   }
 }
 
-function triggersOf({ id, domain = '', triggers }: Skill): string[] {
+export function triggersOf({ id, domain = '', triggers }: Skill): string[] {
   if (triggers.length > 0) return unique(triggers.map(trigger => trigger.toLowerCase()))
   return unique(toWords(`${id} ${domain}`).split(' ')).filter(word => word && !FILLER.has(word))
 }

@@ -43,6 +43,24 @@ export interface Squad {
   telemetry: Telemetry
   run: RunSettings
   watch: WatchSettings
+  /** Left out if there are none. */
+  locks?: Lock[]
+  /** What each preset sets, strongest first. Left out if the only presets are built in. */
+  presets?: PresetRecord[]
+}
+
+export interface Lock {
+  key: string
+  preset: string
+  /** The file that has it, from the project root, and where it is in that file's config. */
+  file: string
+  at: (string | number)[]
+}
+
+export interface PresetRecord {
+  name: string
+  /** By key, without secrets or paths of this machine. `extends` has the names of all that it extends. */
+  values: Record<string, unknown>
 }
 
 export interface Agent {
@@ -119,6 +137,8 @@ export interface Rule {
   priority: number
   tier: RuleTier
   description?: string
+  /** It wins a tie, and its tier and agents hold whoever is chosen to do the work. */
+  locked?: true
 }
 
 export interface Casting {

@@ -53,7 +53,7 @@ export function formatManifest(manifest: Manifest): string {
   const entries = [...manifest].sort(([a], [b]) => compareText(a, b))
   const texts = entries.map(([path, { text }]) => [path, text] as const)
   // 0.1.0 loads no team whose `files` has a path that it would not write.
-  const copies = texts.filter(([path]) => !isGeneratedPath(path) && !isBlockPath(path))
+  const copies = texts.filter(([path]) => path === PATHS.presets || (!isGeneratedPath(path) && !isBlockPath(path)))
   return formatJson({
     version: VERSION,
     files: Object.fromEntries(texts.filter(entry => !copies.includes(entry))),

@@ -38,8 +38,8 @@ export interface Issues extends Discussions {
   get(number: number): Promise<Issue | undefined>
   /** The open issues with any of these labels. */
   labelled(labels: readonly string[]): Promise<Issue[]>
-  /** Open or closed, changed since about this time. */
-  recent(since: number): Promise<Issue[]>
+  /** Open or closed, changed since about this time. With `most`, only that many, the last to change. */
+  recent(since: number, most?: number): Promise<Issue[]>
   create(title: string, body: string): Promise<number>
   events(number: number): Promise<IssueEvent[]>
   /** When its body was last edited, if ever. */

@@ -4,11 +4,14 @@ import picomatch from 'picomatch'
 const STAR_TO_STAR =
   /\[\^\/\]\*\?(?:[^\\/()[\]{}|*+?.^$]|\\[^\w/]|\[\^[\w-]*\/\]|\[-?(?:\w-\w|\w)+-?\])+(?=\[\^\/\]\*\?)/g
 
+/** A rule's globs meet every task. */
+const matchers = new WeakMap<readonly string[], (path: string) => boolean>()
+
 /** Whether a path from the project root lies under one of `globs`. A folder covers what is in it. */
 export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
-  const { include, exclude } = globSources(globs)
-  const [included, excluded] = [include, exclude].map(sources => sources.map(source => new RegExp(source)))
-  return path => Boolean(included?.some(glob => glob.test(path)) && !excluded?.some(glob => glob.test(path)))
+  const matcher = matchers.get(globs) ?? compile(globs)
+  matchers.set(globs, matcher)
+  return matcher
 }
 
 /** The globs as the sources of regular expressions, for code that has no glob library. */
@@ -33,6 +36,12 @@ export function globSources(globs: readonly string[]): { include: string[]; excl
     include: sources(globs.filter(glob => !glob.startsWith('!'))),
     exclude: sources(globs.filter(glob => glob.startsWith('!')).map(glob => glob.slice(1))),
   }
+}
+
+function compile(globs: readonly string[]): (path: string) => boolean {
+  const { include, exclude } = globSources(globs)
+  const [included, excluded] = [include, exclude].map(sources => sources.map(source => new RegExp(source)))
+  return path => Boolean(included?.some(glob => glob.test(path)) && !excluded?.some(glob => glob.test(path)))
 }
 
 /**

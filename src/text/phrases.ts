@@ -17,6 +17,12 @@ const IRREGULAR = [
 /** Text prepared for matching: lower-case words, with one space around each. */
 export type Words = string & { readonly prepared: unique symbol }
 
+/** The part of a phrase between two wildcards: for each word, the forms that it may take. */
+type Segment = string[][]
+
+/** A rule's pattern meets every task. */
+const patterns = new Map<string, { text: string; segments: Segment[] }[]>()
+
 export function toWords(text: string): Words {
   return ` ${tokens(text.replaceAll('*', ' ')).join(' ')} ` as Words
 }
@@ -30,15 +36,28 @@ export function alternatives(pattern: string): string[] {
 
 /** The first of the pattern's `|`-separated alternatives that occurs in `words`. */
 export function findPhrase(pattern: string, words: Words): string | undefined {
-  return alternatives(pattern).find(phrase => hasPhrase(phrase, words))
+  const phrases = patterns.get(pattern) ?? alternatives(pattern).map(text => ({ text, segments: segmentsOf(text) }))
+  patterns.set(pattern, phrases)
+  return phrases.find(({ segments }) => occurs(segments, words))?.text
 }
 
 /** Whether `phrase` occurs as whole words, in the singular or plural. `*` and `.*` stand for any text. */
 export function hasPhrase(phrase: string, words: Words): boolean {
-  if (!canMatch(phrase)) return false
+  return occurs(segmentsOf(phrase), words)
+}
+
+/** A phrase with no word and no wildcard matches nothing. */
+export function canMatch(phrase: string): boolean {
+  return /[\p{L}\p{N}*]/u.test(phrase)
+}
+
+function segmentsOf(phrase: string): Segment[] {
+  return canMatch(phrase) ? ` ${tokens(phrase.replaceAll('.*', '*')).join(' ')} `.split('*').map(choicesOf) : []
+}
+
+function occurs(segments: readonly Segment[], words: Words): boolean {
   let position = 0
-  for (const segment of ` ${tokens(phrase.replaceAll('.*', '*')).join(' ')} `.split('*')) {
-    const choices = choicesOf(segment)
+  for (const choices of segments) {
     // Far quicker than compiling an expression, and it settles nearly every phrase.
     if (!choices.every(choice => choice.some(form => words.includes(form)))) return false
     const source = choices.map(choice => `(?:${choice.join('|')})`).join(' ')
@@ -49,12 +68,7 @@ export function hasPhrase(phrase: string, words: Words): boolean {
     // The space that ends one word also begins the next.
     position = match.index + match[0].trimEnd().length
   }
-  return true
-}
-
-/** A phrase with no word and no wildcard matches nothing. */
-export function canMatch(phrase: string): boolean {
-  return /[\p{L}\p{N}*]/u.test(phrase)
+  return segments.length > 0
 }
 
 function tokens(text: string): string[] {
@@ -62,7 +76,7 @@ function tokens(text: string): string[] {
 }
 
 /** A word that a wildcard continues is matched as written; one that ends, in any number. */
-function choicesOf(segment: string): string[][] {
+function choicesOf(segment: string): Segment {
   const words = segment.split(' ')
   return words.map((word, index) => (word && index < words.length - 1 ? forms(word) : [word]))
 }

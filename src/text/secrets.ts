@@ -54,6 +54,20 @@ export function redact(text: string, { scrubPii = false }: { scrubPii?: boolean 
   )
 }
 
+/** Also hides what a flag, variable or parameter with a secret's name is set to. `name` is that of the whole text. */
+export function redactCommand(text: string, name: string = ''): string {
+  const hide = (key: string, value: string): string => (isLiteralSecret(key, value) ? REDACTED : value)
+  return redact(hide(name, text)).replace(
+    /((?:^|[?&\s])-*([\w-]{1,100})=|(?:^|\s)--([\w-]{1,100}) +)("[^"\n]*"|'[^'\n]*'|[^\s&;|"']+)/g,
+    (_, start: string, key: string | undefined, flag: string, value: string) => start + hide(key ?? flag, value),
+  )
+}
+
+/** Whether a value that is given under this name is the secret itself, and not a reference to it. */
+export function isLiteralSecret(name: string, value: string): boolean {
+  return isSecretName(name) && value !== '' && !/\$\{[^}]+\}|^"?\$(?:\w+"?$|\()|^--/.test(value)
+}
+
 /** Whether a variable, header or flag of this name would hold a secret. */
 export function isSecretName(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase()

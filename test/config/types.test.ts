@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { completionsIn, typeErrors } from '../support/editor'
+import { completionsIn, hoverIn, typeErrors } from '../support/editor'
 import { PACKAGE_ROOT } from '../support/repo'
 import { configFields } from '../support/surface'
 
-const IMPORTS = `import { defineAgent, defineCeremony, definePreset, defineRouting, defineSkill, defineSquad, defineTeam } from 'squadkit'
+const IMPORTS = `import { type AgentConfig, type Appendable, type SquadConfig, defineAgent, defineCeremony, definePreset, defineRouting, defineSkill, defineSquad, defineTeam } from 'squadkit'
 import webApp from 'squadkit/presets/web-app'
 `
 
@@ -56,7 +56,7 @@ test.each([
 })
 
 test("a repository's own skill is named plainly, or beside declared ones by its folder", () => {
-  expect(errors(`defineSquad({ extends: [webApp], agents: { a: { skills: ['release'] } } })`)).toEqual([])
+  expect(errors(`defineSquad({ extends: [webApp], agents: { lead: { skills: ['release'] } } })`)).toEqual([])
   expect(errors(`defineSquad({ skills: { own: {} }, agents: { a: { skills: ['.github/skills/release'] } } })`)).toEqual(
     [],
   )
@@ -101,7 +101,7 @@ test('hoisted rules and the helpers keep their references checked', () => {
 })
 
 test.each(['squad.config.ts', 'playground/project/squad.config.ts'])('%s type-checks', file => {
-  const text = readFileSync(join(PACKAGE_ROOT, file), 'utf8').replace('../preset/', './playground/preset/')
+  const text = readFileSync(join(PACKAGE_ROOT, file), 'utf8')
   expect(typeErrors(text)).toEqual([])
 })
 
@@ -111,4 +111,80 @@ test('every config field has a doc comment that gives its default, or says that 
       .filter(({ comment }) => !/@default|Required/.test(comment))
       .map(({ name }) => name),
   ).toEqual([])
+})
+
+test('prose and lists take { append }, with their references checked, and other values do not', () => {
+  const appending = (name: string) => `
+    defineSquad({
+      extends: [webApp],
+      team: { projectContext: { append: './more.md' }, members: { append: ['lead'] } },
+      agents: { backend: { charter: { append: 'More.' }, owns: { append: ['api/**'] }, mcpServers: { db: { args: { append: ['-v'] } } } } },
+      routing: { rules: [{ id: 'security', agents: { append: ['${name}'] } }] },
+      ceremonies: [{ name: 'Retro', agenda: { append: 'And?' } }],
+      models: { tiers: { fast: { append: ['small'] } } },
+      run: { verify: { append: [{ run: 'make', paths: ['c/**'] }] }, copilotFlags: { append: '-v' } },
+      watch: { actions: { steps: { append: [{ run: 'make' }] } } },
+    })`
+  expect(errors(appending('tester'))).toEqual([])
+  expect(errors(appending('testr'))).toMatchObject([{ message: expect.stringMatching(/Did you mean.*tester/) }])
+  expect(errors(`defineSquad({ run: { setup: { append: 'make' } } })`)).toMatchObject([{ at: 'setup' }])
+  expect(errors(`defineSquad({ agents: { a: { owns: { append: 'a/**' } } } })`)).toHaveLength(1)
+  expect(errors(`({ run: { copy: { append: ['.env'] } } }) satisfies Appendable<SquadConfig>`)).toEqual([])
+})
+
+test('code that reads a list from a typed part of a config compiles', () => {
+  const code = `
+    const base = defineAgent({ role: 'Dev', owns: ['src/**'] })
+    const more = defineAgent({ owns: { append: [...(base.owns ?? [])] } })
+    const whole: SquadConfig = { agents: { base, more }, run: { copy: ['.env'] } }
+    whole.run?.copy?.map(glob => glob.length)
+    defineSquad(whole)`
+  expect(errors(code)).toEqual([])
+})
+
+test("a misspelt override of an imported preset's agent is an error on its id", () => {
+  for (const define of ['defineSquad', 'definePreset'])
+    expect(errors(`${define}({ extends: [webApp], agents: { frontnd: { model: 'premium' }, docs: false } })`)).toEqual([
+      { at: 'frontnd', message: expect.stringContaining("Property 'role' is missing") },
+    ])
+  const fine = `
+    const typed: AgentConfig<never> = { role: 'Ops' }
+    const many: Record<string, AgentConfig<never>> = {}
+    defineSquad({ extends: [webApp], agents: { frontend: {}, scribe: {}, ops: typed, dba: defineAgent({ role: 'DBA' }) } })
+    defineSquad({ extends: [webApp], agents: many })
+    defineSquad({ extends: [webApp, 'some-preset'], agents: { theirs: { model: 'fast' } } })
+    definePreset({ agents: { overlay: { model: 'fast' } } })`
+  expect(errors(fine)).toEqual([])
+})
+
+test('locked keys complete, and a misspelt one is an error', () => {
+  const preset = (key: string) =>
+    `definePreset({ extends: [webApp], ceremonies: { audit: {} }, routing: { rules: [{ id: 'legal', agents: ['lead'] }] }, locked: ['${key}'] })`
+  const keys = [
+    'hooks',
+    'run.reviewer',
+    'defaults.budget.perSession',
+    'watch.actions.steps',
+    'agents.lead.tools',
+    'ceremonies.audit',
+    'routing.rules.legal',
+  ]
+  expect(completions(preset('‸'))).toEqual(expect.arrayContaining(keys))
+  expect(errors(preset('routing.rules.security'))).toEqual([])
+  expect(errors(preset('run.reviwer'))).toMatchObject([
+    { message: expect.stringMatching(/Did you mean.*run\.reviewer/) },
+  ])
+})
+
+test.each([
+  `‸locked: []`,
+  `‸extends: []`,
+  `run: { ‸verify: 'make' }`,
+  `team: { projectContext: { ‸append: 'More.' } }`,
+  `agents: { a: { budget: { ‸warnAt: 1 } } }`,
+  `routing: { rules: [{ ‸tier: 'full' }] }`,
+  `models: { tiers: { ‸fast: ['small'] } }`,
+  `watch: { actions: { steps: [{ ‸run: 'make' }] } }`,
+])('a key shows its meaning and default on hover: %s', body => {
+  expect(hoverIn(`${IMPORTS}definePreset({ ${body} })`)).toMatch(/\w+ \w+.*(?:@default|Required)/s)
 })

@@ -126,6 +126,7 @@ describe.each(Object.entries(FORGES))('%s', (_, open) => {
     expect(await issues.get(99)).toBeUndefined()
     expect(numbers(await issues.labelled(['bug', 'docs']))).toEqual([bug, docs])
     expect(numbers(await issues.recent(0))).toEqual([bug, docs, closed, created])
+    expect(await issues.recent(0, 2)).toHaveLength(2)
   })
 
   test('an issue shows who labelled it, and whether its text was edited', async () => {

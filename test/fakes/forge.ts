@@ -67,7 +67,11 @@ export function fakeForge(git: Git, now: () => number) {
     }),
     get: number => issues[number - 1],
     labelled: labels => issues.filter(issue => issue.open && hasLabel(issue, labels)),
-    recent: since => issues.filter(({ updatedAt }) => updatedAt >= since),
+    recent: (since, most) =>
+      issues
+        .filter(({ updatedAt }) => updatedAt >= since)
+        .sort((a, b) => b.updatedAt - a.updatedAt)
+        .slice(0, most),
     create: (title, body) => file(title, { body, author: LOGIN, labels: [] }),
     events: number => find(issues, number).events,
     editedAt: number => find(issues, number).editedAt,

@@ -43,3 +43,9 @@ export function typeErrors(code: string) {
 export function completionsIn(code: string) {
   return service.getCompletionsAtPosition(FILE, open(code), {})?.entries.map(({ name }) => name)
 }
+
+/** The text that an editor shows for the name at the `‸`. */
+export function hoverIn(code: string) {
+  const { documentation, tags = [] } = service.getQuickInfoAtPosition(FILE, open(code)) ?? {}
+  return [ts.displayPartsToString(documentation), ...tags.map(({ name }) => `@${name}`)].join(' ')
+}

@@ -1,9 +1,8 @@
 import { createLedger } from '../../adapters/git/ledger'
-import { openOrigin } from '../../adapters/git/origin'
+import { openOrigin, originUrlOf } from '../../adapters/git/origin'
 import { createRemote } from '../../adapters/git/remote'
 import { MAIN_FORGE } from '../../forges/list'
 import { hostOf } from '../../hosts/list'
-import { askGit } from '../../io/git'
 import type { LoadedTeam } from '../../project/team'
 import type { ConnectedRuntime } from '../../runtime/connected'
 import { SquadError } from '../../text'
@@ -28,7 +27,7 @@ export async function connect(
   const local = await createRuntime(team, emit, false)
   const { forge, apiUrl, git, agentEnv } = await MAIN_FORGE.connect({
     watch: team.squad.watch,
-    originUrl: originOf(root),
+    originUrl: originUrlOf(root),
     env,
     stop,
     warn: message => emit({ type: 'forge-warned', message }),
@@ -53,7 +52,7 @@ export async function connectIfPossible(
   needsAgent: boolean,
   stop?: AbortSignal,
 ): Promise<ConnectedRuntime | undefined> {
-  if (!originOf(team.root)) return undefined
+  if (!originUrlOf(team.root)) return undefined
   try {
     return (await connect(team, emit, needsAgent, process.env, stop)).runtime
   } catch (error) {
@@ -61,9 +60,4 @@ export async function connectIfPossible(
     emit({ type: 'forge-skipped', forge: MAIN_FORGE.name, error: error.message })
     return undefined
   }
-}
-
-/** Not `git remote get-url`, which applies `insteadOf` and so may name a mirror. */
-function originOf(root: string): string | undefined {
-  return askGit(root, ['config', '--get', 'remote.origin.url'])?.trim()
 }

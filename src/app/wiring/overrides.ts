@@ -5,21 +5,22 @@ import type { WatchConfig } from '../../config/sections/watch'
 import { isBranchName, isSameTime, isTimeOfDay } from '../../model'
 import type { LoadedTeam } from '../../project/team'
 import { given, LONGEST_WAIT, parseDuration, splitWords, UsageError } from '../../text'
+import { keepLocks } from './locks'
 
 // Flags that beat the config's keys. They are read before anything else is done, so that a wrong call changes nothing.
 
 export interface RunFlags {
   agentCmd?: string
   copilotFlags?: string
-  timeout?: string
+  timeout?: string | number
   base?: string
 }
 
 type SameAsConfig = 'execute' | 'verbose' | 'dispatchMode' | 'authUser' | 'stateBackend' | 'notifyLevel' | 'logFile'
 
 export interface WatchFlags extends RunFlags, Pick<WatchConfig, SameAsConfig> {
-  interval?: string
-  maxConcurrent?: string
+  interval?: string | number
+  maxConcurrent?: string | number
   overnightStart?: string
   overnightEnd?: string
 }
@@ -38,13 +39,13 @@ export function runOverrides({ agentCmd, copilotFlags, timeout, base }: RunFlags
 }
 
 /** Returns what lays the flags over a config. It is applied again on each reload. */
-export function watchOverrides(flags: WatchFlags & FindOptions): (team: LoadedTeam) => LoadedTeam {
+export function watchOverrides(flags: WatchFlags & FindOptions): (team: LoadedTeam) => Promise<LoadedTeam> {
   const { execute, verbose, dispatchMode, authUser, stateBackend, notifyLevel, logFile, maxConcurrent: slots } = flags
   const [start, end] = [
     timeFlag('overnight-start', flags.overnightStart),
     timeFlag('overnight-end', flags.overnightEnd),
   ]
-  if (slots !== undefined && !/^[1-9]\d*$/.test(slots))
+  if (slots !== undefined && !/^[1-9]\d*$/.test(String(slots)))
     throw new UsageError(`--max-concurrent cannot be "${slots}".`, 'Give a whole number, 1 or more.')
   const run = runOverrides(flags)
   const overrides = given({
@@ -59,7 +60,7 @@ export function watchOverrides(flags: WatchFlags & FindOptions): (team: LoadedTe
     logFile: logFile && resolve(flags.cwd ?? '.', logFile),
   })
 
-  return team => {
+  return async team => {
     const { squad } = team
     const [from, to] = [start ?? squad.watch.overnight?.start, end ?? squad.watch.overnight?.end]
     if (Boolean(from) !== Boolean(to)) throw new UsageError('--overnight-start and --overnight-end go together.')
@@ -67,7 +68,7 @@ export function watchOverrides(flags: WatchFlags & FindOptions): (team: LoadedTe
       throw new UsageError('The overnight pause starts and ends at the same time.')
     const overnight = from && to ? { start: from, end: to } : undefined
     const watch = { ...squad.watch, ...(overrides.intervalMs && { schedule: undefined }), ...overrides, overnight }
-    return { ...team, squad: { ...squad, watch, run: { ...squad.run, ...run } } }
+    return keepLocks(team, { ...squad, watch, run: { ...squad.run, ...run } })
   }
 }
 
@@ -82,7 +83,7 @@ function timeFlag(flag: string, text: string | undefined): string | undefined {
   throw new UsageError(`--${flag} cannot be "${text}".`, 'Give a time such as 18:00.')
 }
 
-function durationFlag(flag: string, text: string | undefined): number | undefined {
+function durationFlag(flag: string, text: string | number | undefined): number | undefined {
   const ms = parseDuration(text)
   if (text !== undefined && !(ms && ms <= LONGEST_WAIT))
     throw new UsageError(`--${flag} cannot be "${text}".`, 'Give minutes, or a time such as 30s or 2h.')

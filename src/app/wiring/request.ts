@@ -2,7 +2,7 @@ import { CONFIG_FILE, type FindOptions } from '../../config/load/find'
 import type { Problem } from '../../config/problems'
 import type { WatchSettings } from '../../config/sections/watch'
 import type { Ceremony, Squad } from '../../model'
-import { openProject, type OpenProject } from '../../project/load'
+import { openProject, type OpenProject, type Project } from '../../project/load'
 import type { EventOf, RuntimeEvent } from '../../runtime/events'
 import { UsageError } from '../../text'
 
@@ -12,6 +12,8 @@ import { UsageError } from '../../text'
  */
 export interface AppRequest extends FindOptions {
   onEvent?: Listener
+  /** For a process that lives on, and has to see each edit. Left out, the config is loaded in this thread. */
+  load?(options: FindOptions): Promise<Project>
 }
 
 /** For a use case that calls agents, or goes on until it is stopped. */
@@ -51,13 +53,31 @@ export function listenerOf({ onEvent }: AppRequest): Listener {
 }
 
 /** The project, with its config's warnings passed on. */
-export async function useProject(request: AppRequest): Promise<OpenProject> {
-  const project = await openProject(request)
-  request.onEvent?.({ type: 'config-warned', problems: project.warnings })
-  return project
+export async function useProject(request: AppRequest): Promise<Project> {
+  return warnOf(request, await (request.load ?? openProject)(request))
+}
+
+/** The same, with the layers that it is made of. */
+export async function useLayers(request: AppRequest): Promise<OpenProject> {
+  return warnOf(request, await openProject(request))
+}
+
+/** The first of these options that was given, as its flag. */
+export function firstFlag<Request extends object>(
+  request: Request,
+  names: readonly (keyof Request & string)[],
+): string | undefined {
+  return names
+    .find(name => request[name] !== undefined)
+    ?.replace(/^|[A-Z]/g, letter => (letter ? `-${letter.toLowerCase()}` : '--'))
 }
 
 export function refuseOtherConfig(command: string, { config }: AppRequest): void {
   const hint = 'Leave out --config, and move the file afterwards if you like.'
   if (config) throw new UsageError(`${command} always writes ${CONFIG_FILE}.`, hint)
+}
+
+function warnOf<Loaded extends Project>({ onEvent }: AppRequest, project: Loaded): Loaded {
+  onEvent?.({ type: 'config-warned', problems: project.warnings })
+  return project
 }

@@ -7,6 +7,7 @@ import { hostOf } from '../../hosts/list'
 import { newOwner } from '../../io/owner'
 import { loadTeam, type LoadedTeam, type TeamResult } from '../../project/team'
 import type { Runner, Runtime } from '../../runtime/ports'
+import { keepLocks } from './locks'
 import { runOverrides, type RunFlags } from './overrides'
 import type { AppRequest, Listener } from './request'
 
@@ -14,7 +15,7 @@ import type { AppRequest, Listener } from './request'
 export async function useTeam(request: AppRequest & RunFlags, earlier: Partial<RunSettings> = {}): Promise<LoadedTeam> {
   const overrides = { ...earlier, ...runOverrides(request) }
   const { team } = await loadValidTeam(request)
-  return { ...team, squad: { ...team.squad, run: { ...team.squad.run, ...overrides } } }
+  return keepLocks(team, { ...team.squad, run: { ...team.squad.run, ...overrides } })
 }
 
 /** Throws if the config is broken, and passes on its warnings. */

@@ -1,8 +1,6 @@
-import { runTask } from '../../app/run'
-import { runIssue } from '../../app/run-issue'
+import { runEither, type IssueResult } from '../../app/run-issue'
 import { MAIN_FORGE } from '../../forges/list'
 import { hasSucceeded } from '../../runtime/issue/result'
-import { UsageError } from '../../text'
 import { command } from '../command'
 import { log, printResult } from '../print'
 import { BASE_ARG, interruptible, progress, RUN_ARGS } from '../progress'
@@ -25,23 +23,12 @@ export default command({
     ...RUN_ARGS,
   },
   async run({ args }) {
-    const { task, issue, json } = args
-    const request = { ...args, ...interruptible(progress(args)) }
-    if (issue !== undefined) {
-      if (task !== undefined) throw new UsageError('Give a task or --issue, not both.')
-      return showIssue(await runIssue({ ...request, issue }), json)
-    }
-    if (args.unattended) throw new UsageError('--unattended is only for --issue.')
-    if (!task?.trim())
-      throw new UsageError(
-        'The task is missing.',
-        'Call it as `squad run "<task>"` or `squad run --issue <number>`. A task that looks like a flag goes last, after `--`.',
-      )
-    return showSession(await runTask({ ...request, task }), json)
+    const result = await runEither({ ...args, ...interruptible(progress(args)) })
+    return 'status' in result ? showIssue(result, args.json) : showSession(result, args.json)
   },
 })
 
-function showIssue(result: Awaited<ReturnType<typeof runIssue>>, json: boolean | undefined): boolean {
+function showIssue(result: IssueResult, json: boolean | undefined): boolean {
   const { issue, status, reason, pull, run, session } = result.detail
   const succeeded = hasSucceeded(result.detail)
   if (json) printResult(result)

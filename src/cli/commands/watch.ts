@@ -1,6 +1,6 @@
 import type { ArgsDef } from 'citty'
-import { watcherHealth, type WatcherHealth } from '../../app/health'
-import { planWork, watchIssues } from '../../app/watch'
+import type { WatcherHealth } from '../../app/health'
+import { watchAsAsked, watchIssues } from '../../app/watch'
 import { DISPATCH_MODES, NOTIFY_LEVELS, STATE_BACKENDS } from '../../model'
 import { formatCost } from '../../runtime/session/cost'
 import { formatDuration, UsageError } from '../../text'
@@ -51,20 +51,13 @@ export default command({
     ...ROUND_ARGS,
     health: { type: 'boolean', description: 'Say whether a watcher is running, and exit' },
   },
-  async run({ args, firstOf }) {
+  async run({ args }) {
     const { once, json, dryRun } = args
-    const flags = { ...WATCH_ARGS, ...ROUND_ARGS }
-    if (args.health) {
-      if (firstOf(flags)) throw new UsageError(`--health and --${firstOf(flags)} cannot be used together.`)
-      const result = await watcherHealth(args)
-      return json ? printResult(result) : printHealth(result)
-    }
-    if (args.plan) {
-      const stray = firstOf(flags, /^(?:auth-user|base|dispatch-mode|overnight-|dry-run|plan)/)
-      if (stray) throw new UsageError(`--plan and --${stray} cannot be used together.`)
-      reserveStdout()
-      const result = await planWork({ ...args, ...interruptible(progress(args)) })
+    if (args.health || args.plan) {
+      if (args.plan) reserveStdout()
+      const result = await watchAsAsked({ ...args, ...interruptible(progress(args)) })
       if (json) return printResult(result)
+      if ('running' in result) return printHealth(result)
       printJson(result.issues, 'one line')
       return true
     }

@@ -52,7 +52,7 @@ export function faultsOf(config: LayerConfig): Finding[] {
 
 export function standAlone(config: LayerConfig): MergedConfig {
   const source = { label: '', file: '', prefix: [], folder: undefined, written: {} }
-  return mergeLayers([{ source, config, refused: [], toWritten: path => path }]).config
+  return mergeLayers([{ source, config, refused: [], appended: new Set(), toWritten: path => path }]).config
 }
 
 /** The value in `tree` to take out for a fault at `path` in its compacted copy: for a missing one, what holds it. */

@@ -1,6 +1,6 @@
 import { relativePath } from '../../io/files'
 import type { Registry, Squad } from '../../model'
-import { compareText } from '../../text'
+import { compareText, given } from '../../text'
 import type { Disk } from '../context'
 import { ConfigError, formatPath, startsWith, type Finding, type Problem } from '../problems'
 import { resolveSquad } from '../resolve'
@@ -9,22 +9,30 @@ import { createImporter, type Importer } from './importer'
 import { readLayer, type Layer } from './layer'
 import { mergeLayers, type Merged } from './merge'
 import { findSkill, readBeside } from './skill-files'
-import { collectSources, type SourceFinding } from './sources'
+import { recordPresets } from './record'
+import { builtInPreset, collectSources, type Collected, type SourceFinding } from './sources'
 
 /** A config that has been evaluated and merged. Resolving it again, with another registry, runs no user code. */
 export interface Draft {
   location: Location
   /** Strongest first. */
-  layers: Layer[]
+  layers: [Layer, ...Layer[]]
   merged: Merged
   /** Throws a `ConfigError` with every problem, if any of them is an error. */
-  resolve(registry: Registry): Promise<{ squad: Squad; warnings: Problem[] }>
+  resolve(registry: Registry, options?: { skipExamples?: boolean }): Promise<{ squad: Squad; warnings: Problem[] }>
 }
 
 export async function loadDraft(location: Location): Promise<Draft> {
+  const importer = createImporter(location.file)
+  return draftOf(location, await collectSources(location, importer), importer)
+}
+
+export async function draftOf(
+  location: Location,
+  { sources, findings: unloadable }: Collected,
+  importer: Importer,
+): Promise<Draft> {
   const { root, file } = location
-  const importer = createImporter(file)
-  const { sources, findings: unloadable } = await collectSources(location, importer)
   const read = await Promise.all(
     sources.map(async source =>
       source.dialect
@@ -38,8 +46,12 @@ export async function loadDraft(location: Location): Promise<Draft> {
   if (!own || unloadable.length > 0)
     throw new ConfigError(await toProblems([...unloadable, ...layerFindings], root, importer))
 
-  const layers = [own, ...presets]
-  const merged = mergeLayers([own, ...presets])
+  const layers: Draft['layers'] = [own, ...presets]
+  const merged = mergeLayers(layers)
+  const locking = layers.some(({ config }) => config.locked)
+    ? await (await import('../locks/check')).checkLocks(root, layers, merged)
+    : undefined
+  const records = presets.every(({ source }) => builtInPreset(source.label)) ? undefined : recordPresets(root, presets)
   const routingIncomplete = layers.some(({ refused }) =>
     refused.some(([section, , field]) => section === 'routing' || field === 'owns'),
   )
@@ -48,7 +60,7 @@ export async function loadDraft(location: Location): Promise<Draft> {
     findSkill: reference => findSkill(root, reference),
     besideSkill(id) {
       const path = ['skills', id, 'content']
-      const content = merged.originOf(path).layer.proseFiles?.get(formatPath(path))
+      const content = merged.settersOf(path).used.at(-1)?.proseFiles?.get(formatPath(path))
       return content === undefined ? undefined : readBeside(content, root)
     },
   }
@@ -62,14 +74,21 @@ export async function loadDraft(location: Location): Promise<Draft> {
     return followsFromRefusal ? [] : [{ ...finding, source: layer.source, path: layer.toWritten(path) }]
   }
 
-  async function resolve(registry: Registry): Promise<{ squad: Squad; warnings: Problem[] }> {
+  const resolve: Draft['resolve'] = async (registry, { skipExamples = routingIncomplete } = {}) => {
     const configFile = relativePath(root, file)
-    const { squad, findings } = resolveSquad({ config: merged.config, configFile, registry, disk, routingIncomplete })
+    const lockedRules = merged.rules.map(({ lockedBy }) => lockedBy !== undefined)
+    const input = { config: merged.config, configFile, registry, disk, lockedRules, routingIncomplete: skipExamples }
+    const { squad, findings } = resolveSquad(input)
     const lostSection = layers.some(({ refused }) => refused.some(path => path.length === 1 && path[0] === 'agents'))
-    const all = [...layerFindings, ...merged.findings, ...(lostSection ? [] : findings.flatMap(place))]
+    const all = [
+      ...layerFindings,
+      ...merged.findings,
+      ...(locking?.findings ?? []),
+      ...(lostSection ? [] : findings.flatMap(place)),
+    ]
     const problems = await toProblems(all, root, importer)
     if (problems.some(({ severity }) => severity === 'error')) throw new ConfigError(problems)
-    return { squad, warnings: problems }
+    return { squad: { ...squad, ...given({ locks: locking?.locks, presets: records }) }, warnings: problems }
   }
 
   return { location, layers, merged, resolve }

@@ -35,11 +35,12 @@ const OWN_MODULES: Record<string, unknown> = {
   ),
 }
 
-export function createImporter(configFile: string): Importer {
+/** `modules` are served by name, in place of what is installed. */
+export function createImporter(configFile: string, modules: Record<string, unknown> = {}): Importer {
   const jiti = createJiti(configFile, {
     fsCache: false,
     moduleCache: false,
-    virtualModules: OWN_MODULES,
+    virtualModules: { ...modules, ...OWN_MODULES },
     transform: withCache(transform),
   })
   const dialects = new Set<string>()

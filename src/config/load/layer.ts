@@ -2,8 +2,9 @@ import { isData, slug, type Data } from '../../text'
 import { describe, findingsOf } from '../checks'
 import { checkIds } from '../ids'
 import { LIMITS } from '../limits'
-import { startsWith, valueAt, type ConfigPath, type Finding } from '../problems'
+import { formatPath, startsWith, valueAt, type ConfigPath, type Finding } from '../problems'
 import { layerSchema, type LayerConfig } from '../schema'
+import { unwrapAppends } from './append'
 import { readProse } from './prose'
 import { rootPath, type Source, type SourceFinding } from './sources'
 
@@ -13,6 +14,8 @@ export interface Layer {
   config: LayerConfig
   /** What was taken out. Later checks keep quiet about these, which are already reported. */
   refused: ConfigPath[]
+  /** The keys that it appends to. `config` has what it adds. */
+  appended: ReadonlySet<string>
   /** By key, the file that a prose field was read from. */
   proseFiles?: Map<string, string>
   /** Where a path in `config` is in what the user wrote. */
@@ -28,11 +31,14 @@ export function readLayer(source: Source, root: string): { layer: Layer; finding
   const findings: Finding[] = []
   const refused: ConfigPath[] = []
   let config: Data = sections
+  let appended = new Set<string>()
 
   const toWritten = (path: ConfigPath): ConfigPath => {
-    const [section = '', id, ...rest] = path
-    const index = indexes.get(String(section))?.get(String(id))
-    return index === undefined ? path : [section, index, ...rest]
+    const index = indexes.get(String(path[0]))?.get(String(path[1]))
+    return path.flatMap((key, depth) => [
+      depth === 1 ? (index ?? key) : key,
+      ...(appended.has(formatPath(path.slice(0, depth + 1))) ? ['append'] : []),
+    ])
   }
   const refuse = (found: Finding[]): void => {
     const known = [...refused]
@@ -55,6 +61,7 @@ export function readLayer(source: Source, root: string): { layer: Layer; finding
     indexes.set(section, result.indexes)
     findings.push(...result.findings)
   }
+  ;({ config, appended } = unwrapAppends(config))
   refuse(findingsOf(layerSchema, config))
   const prose = readProse(config as LayerConfig, source, root)
   config = prose.config as Data
@@ -62,7 +69,7 @@ export function readLayer(source: Source, root: string): { layer: Layer; finding
   findings.push(...checkIds(config as LayerConfig).map(finding => ({ ...finding, path: toWritten(finding.path) })))
 
   return {
-    layer: { source, config: config as LayerConfig, refused, proseFiles: prose.files, toWritten },
+    layer: { source, config: config as LayerConfig, refused, appended, proseFiles: prose.files, toWritten },
     findings: findings.map(finding => ({ ...finding, source })),
   }
 }

@@ -24,6 +24,11 @@ export async function evaluate<T>(root: string, file: string, run: () => Promise
   }
 }
 
+/** What could not be imported, if that is the error. */
+export function missingModule(error: unknown): string | undefined {
+  return /^Cannot find (?:module|package) '(.+?)'/.exec(messageOf(error))?.[1]
+}
+
 function explain(error: unknown, file: string): { place?: Place; message: string; hint?: string } {
   if (error instanceof SquadError) return { message: error.message, hint: error.hint }
   const text = messageOf(error)
@@ -36,7 +41,7 @@ function explain(error: unknown, file: string): { place?: Place; message: string
     return { place, message: `does not parse: ${oneLine(reason.replace(`${path}: `, ''))}` }
   }
 
-  const [, specifier] = /^Cannot find (?:module|package) '(.+?)'/.exec(text) ?? []
+  const specifier = missingModule(error)
   if (specifier) {
     const importer = /(?:Require stack:\n- |imported from )(.+)/.exec(text)?.[1] ?? file
     const hint = isPathSpecifier(specifier)

@@ -1,29 +1,28 @@
 import { createDefu } from 'defu'
 import { isBuiltIn, memberKey } from '../../model'
 import { isData, suggest, unique } from '../../text'
-import { valueAt, type ConfigPath } from '../problems'
+import { formatPath, valueAt, type ConfigPath } from '../problems'
 import type { LayerConfig } from '../schema'
-import type { RuleConfig } from '../sections/routing'
+import { applyAppends, itemsOf } from './append'
 import type { Layer } from './layer'
+import { finishRules, mergeRules, strayRules, type MergedRule, type Origin } from './rules'
 import type { SourceFinding } from './sources'
 
-const RECORDS = ['agents', 'humans', 'skills', 'ceremonies'] as const
+export const RECORDS = ['agents', 'humans', 'skills', 'ceremonies'] as const
 
 type Section = (typeof RECORDS)[number]
 
 /** All layers in one. No entry is `false` any more. */
-export type MergedConfig = Omit<LayerConfig, Section> & {
+export type MergedConfig = Omit<LayerConfig, Section | 'locked'> & {
   [Name in Section]: Record<string, Exclude<NonNullable<LayerConfig[Name]>[string], false>>
-}
-
-export interface Origin {
-  layer: Layer
-  /** In that layer's config. */
-  path: ConfigPath
 }
 
 export interface Merged {
   config: MergedConfig
+  /** One for each of the config's. */
+  rules: MergedRule[]
+  /** Strongest first, the layers that the value at `path` is made of, and those whose own value there is hidden. */
+  settersOf(path: ConfigPath): { used: Layer[]; hidden: Layer[] }
   /** The layer that set the value at `path`; for a missing value, the one that set its nearest parent. */
   originOf(path: ConfigPath): Origin
   findings: SourceFinding[]
@@ -43,55 +42,59 @@ const mergeFields = createDefu((target, key, value, namespace) => {
 export function mergeLayers(layers: readonly [Layer, ...Layer[]]): Merged {
   const findings: SourceFinding[] = []
   let config: MergedConfig = { agents: {}, humans: {}, skills: {}, ceremonies: {} }
-  let rules: { rule: RuleConfig; origin: Origin }[] = []
+  let rules: MergedRule[] = []
 
   for (const layer of layers.toReversed()) {
-    const removed = removals(layer, config, layer === layers[0] ? findings : [])
-    const ownRules = (layer.config.routing?.rules ?? []).map((rule, index) => ({
-      rule,
-      origin: { layer, path: ['routing', 'rules', index] },
-    }))
-    const inheritedIds = rules.flatMap(({ rule }) => rule.id ?? [])
-    if (layer === layers[0]) findings.push(...strayDisablings(layer, inheritedIds))
-    // Presets that know nothing of each other may well choose the same id, so both rules hold unless one says off.
-    const replaced = new Map(ownRules.map(({ rule }) => [rule.id, rule]))
-    const isReplaced = (id: string | undefined, { source }: Layer): boolean =>
-      id !== undefined &&
-      replaced.has(id) &&
-      (replaced.get(id)?.enabled === false || (layer.source.bases?.has(source) ?? true))
-    const inherited = rules
-      .filter(({ rule, origin }) => !isReplaced(rule.id, origin.layer))
-      .flatMap(({ rule, origin }) => {
-        const agents = rule.agents?.filter(reference => !removed.members.has(memberKey(reference)))
-        return agents?.length === 0 ? [] : [{ rule: { ...rule, agents }, origin }]
-      })
-    rules = [...ownRules, ...inherited]
-    const next = mergeFields(layer.config, withoutPace(withoutSeats(config, removed), layer)) as LayerConfig
+    const { locked: _locked, ...own } = layer.config
+    const isProject = layer === layers[0]
+    const removed = removals(layer, config, isProject ? findings : [])
+    if (isProject) findings.push(...strayRules(layer, rules))
+    findings.push(...strayArguments(layer, config))
+    rules = mergeRules(layer, rules, removed.members)
+    const inherited = withoutPace(withoutSeats(config, removed), layer)
+    const next = applyAppends(mergeFields(own, inherited) as LayerConfig, inherited, layer)
     const [agents, humans, skills, ceremonies] = RECORDS.map(section => present(next[section]))
     config = { ...next, agents, humans, skills, ceremonies } as MergedConfig
   }
+  const { ordered, configs } = finishRules(rules)
   // A preset's examples describe the preset's team, which the project may have changed on purpose.
-  const examples = layers[0].config.routing?.examples
-  // Of two presets' rules with one id, the stronger keeps it.
-  const holders = new Map(rules.toReversed().map(({ rule, origin }) => [rule.id, origin.layer]))
-  const named = rules.map(({ rule, origin }) =>
-    rule.id === undefined || holders.get(rule.id) === origin.layer ? rule : { ...rule, id: undefined },
-  )
-  config.routing = { ...config.routing, rules: named, examples }
+  config.routing = { ...config.routing, rules: configs, examples: layers[0].config.routing?.examples }
 
-  function originOf(path: ConfigPath): Origin {
-    const [section, field, index, ...rest] = path
-    const ruleOrigin =
-      section === 'routing' && field === 'rules' && typeof index === 'number' ? rules[index]?.origin : undefined
-    if (ruleOrigin) return { layer: ruleOrigin.layer, path: [...ruleOrigin.path, ...rest] }
-    const set = path.findLastIndex((_, depth) => valueAt(config, path.slice(0, depth + 1)) !== undefined)
-    return {
-      layer: layers.find(layer => valueAt(layer.config, path.slice(0, set + 1)) !== undefined) ?? layers[0],
-      path,
-    }
+  function settersOf(path: ConfigPath): { used: Layer[]; hidden: Layer[] } {
+    const key = formatPath(path)
+    const sets = (layer: Layer): boolean => valueAt(layer.config, path) !== undefined
+    const adds = ({ appended }: Layer): boolean => appended.has(key) || key === 'hooks.blockedCommands'
+    const drops = (layer: Layer): boolean =>
+      path.some((_, depth) => depth > 0 && valueAt(layer.config, path.slice(0, depth)) === false)
+    const last = layers.findIndex(layer => drops(layer) || (sets(layer) && !adds(layer)))
+    const cut = last < 0 ? layers.length : last + 1
+    return { used: layers.slice(0, cut).filter(sets), hidden: layers.slice(cut).filter(sets) }
   }
 
-  return { config, originOf, findings }
+  function originOf(path: ConfigPath): Origin {
+    const [section, field, index, ...inRule] = path
+    const rule = section === 'routing' && field === 'rules' && typeof index === 'number' ? ordered[index] : undefined
+    // As far as it leads to a value, and not into a list, whose items each layer numbers in its own way.
+    const [top, rest] = rule ? [rule.rule, inRule] : [config, path]
+    const end = rest.findIndex((key, depth) => typeof key === 'number' || !isSet(top, rest.slice(0, depth + 1)))
+    const set = end < 0 ? rest : rest.slice(0, end)
+    const [item, ...inItem] = rest.slice(set.length)
+    const places = (rule?.origins ?? layers.map(layer => ({ layer, path: [] })))
+      .map(({ layer, path: start }) => ({ layer, path: [...start, ...set] }))
+      .filter(({ layer, path: at }) => isSet(layer.config, at))
+    for (const { layer, path: at } of typeof item === 'number' ? places : []) {
+      const number = itemsOf(valueAt(layer.config, at), at).indexOf(valueAt(top, [...set, item ?? 0]))
+      if (number >= 0) return { layer, path: [...at, number, ...inItem] }
+    }
+    const [first] = places
+    return first ? { ...first, path: [...first.path, ...rest.slice(set.length)] } : { layer: layers[0], path }
+  }
+
+  return { config, rules: ordered, settersOf, originOf, findings }
+}
+
+function isSet(config: unknown, path: ConfigPath): boolean {
+  return valueAt(config, path) !== undefined
 }
 
 interface Removed {
@@ -121,20 +124,11 @@ function removals(layer: Layer, inherited: MergedConfig, findings: SourceFinding
   return removed
 }
 
-/** A rule with no agents of its own is there only to switch off a preset's. */
-function strayDisablings({ config, source }: Layer, inherited: readonly string[]): SourceFinding[] {
-  return (config.routing?.rules ?? []).flatMap(({ id, enabled, agents }, index) =>
-    id !== undefined && enabled === false && !agents && !inherited.includes(id)
-      ? [
-          {
-            source,
-            path: ['routing', 'rules', index, 'id'],
-            message: `no preset has a rule "${id}", so there is nothing to switch off.`,
-            hint: suggest(id, inherited) ?? 'Delete the rule.',
-          },
-        ]
-      : [],
-  )
+/** With no command before them, the first of the appended words would be run. */
+function strayArguments({ source, config, appended }: Layer, { run }: MergedConfig): SourceFinding[] {
+  if (!appended.has('run.agentCmd') || !config.run?.agentCmd || run?.agentCmd) return []
+  const hint = 'Give the whole command, or put flags in `run.copilotFlags`.'
+  return [{ source, path: ['run', 'agentCmd'], message: 'no preset has a command to add to.', hint }]
 }
 
 /** Takes removed members and skills out of the lists that presets put them in. */

@@ -2,7 +2,8 @@ import { statSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { isFile, listFolder, readText, relativePath } from '../../io/files'
-import { cleanText, isData, nearest, SquadError } from '../../text'
+import { cleanText, nearest, SquadError } from '../../text'
+import { mapFields } from '../keys'
 import { LIMITS } from '../limits'
 import { formatPath, type Finding } from '../problems'
 import type { LayerConfig } from '../schema'
@@ -10,14 +11,14 @@ import type { Prose } from '../values'
 import { NEEDS_ROOT, type Source } from './sources'
 
 /** The fields that take text or a file. `*` is any id. */
-const PROSE_FIELDS = [
+export const PROSE_FIELDS = [
   'team.projectContext',
   'coordinator.instructions',
   'routing.notes',
   'agents.*.charter',
   'skills.*.content',
   'ceremonies.*.agenda',
-].map(field => field.split('.'))
+]
 
 /** Replaces each prose field with its text. This is done per layer, while we still know whose path it is. */
 export function readProse(
@@ -29,7 +30,7 @@ export function readProse(
   const findings: Finding[] = []
   const read = mapProse(config, (prose, path) => {
     try {
-      const file = fileOf(prose, source)
+      const file = source.isRecorded ? undefined : fileOf(prose, source)
       if (file === undefined) return dedent(cleanText(String(prose)))
       files.set(formatPath(path), file)
       return readFile(file, root)
@@ -47,17 +48,7 @@ export function mapProse(
   config: LayerConfig,
   change: (prose: Prose, path: string[]) => Prose | undefined,
 ): LayerConfig {
-  function visit(value: unknown, [key, ...rest]: string[], path: string[]): unknown {
-    if (key === undefined) return value === undefined ? undefined : change(value as Prose, path)
-    if (!isData(value)) return value
-    return Object.fromEntries(
-      Object.entries(value).map(([name, inner]) => [
-        name,
-        key === '*' || key === name ? visit(inner, rest, [...path, name]) : inner,
-      ]),
-    )
-  }
-  return PROSE_FIELDS.reduce((result, field) => visit(result, field, []) as LayerConfig, config)
+  return mapFields(config, PROSE_FIELDS, (prose, path) => change(prose as Prose, path as string[]))
 }
 
 /** Whether a prose field that holds this string would be taken for the name of a file. */

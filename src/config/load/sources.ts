@@ -24,6 +24,8 @@ export interface Source {
   written: Data
   /** It is written for the original Squad. */
   dialect?: boolean
+  /** It is read from the record of presets, so its prose is text. */
+  isRecorded?: boolean
   /** All that it extends, directly or not. */
   bases?: Set<Source>
 }
@@ -32,19 +34,22 @@ export interface SourceFinding extends Finding {
   source: Source
 }
 
+export interface Collected {
+  sources: Source[]
+  findings: SourceFinding[]
+}
+
 const OWN_PRESETS = 'squadkit/presets/'
 
 /**
  * The config and all that it extends, strongest first. A preset that is reached twice comes once, after everything
  * that extends it. c12's own `extends` merges it twice, misses cycles and passes over a missing preset.
+ * `written` stands in for what the config file exports.
  */
-export async function collectSources(
-  location: Location,
-  importer: Importer,
-): Promise<{ sources: Source[]; findings: SourceFinding[] }> {
+export async function collectSources(location: Location, importer: Importer, written?: Data): Promise<Collected> {
   const sources: Source[] = []
   const findings: SourceFinding[] = []
-  const loaded = new Map<string, unknown>()
+  const loaded = new Map<string, unknown>(written ? [[location.file, written]] : [])
   const { root } = location
 
   async function loadFile(file: string, label: string): Promise<Source | Omit<Finding, 'path'>> {
@@ -60,10 +65,7 @@ export async function collectSources(
   }
 
   async function open(entry: unknown, parent: Source, index: number): Promise<Source | Omit<Finding, 'path'>> {
-    const builtIn =
-      typeof entry === 'string' && entry.startsWith(OWN_PRESETS)
-        ? own<unknown>(BUILT_IN_PRESETS, entry.slice(OWN_PRESETS.length))
-        : undefined
+    const builtIn = typeof entry === 'string' ? builtInPreset(entry) : undefined
     if (typeof entry === 'string' && !builtIn) {
       const file =
         parent.folder || !entry.startsWith('.')
@@ -126,6 +128,10 @@ export async function collectSources(
     findings.push({ ...config, path: [], source })
   }
   return { sources, findings }
+}
+
+export function builtInPreset(name: string): Data | undefined {
+  return name.startsWith(OWN_PRESETS) ? own<Data>(BUILT_IN_PRESETS as never, name.slice(OWN_PRESETS.length)) : undefined
 }
 
 /** By value, because a function gives a new object each time, and so does a module that is loaded twice. */

@@ -35,23 +35,36 @@ type Variables = Readonly<Record<string, string | number | boolean>>
 
 /** The keys are GitHub's. */
 interface WorkflowStep {
+  /** What the log calls the step. @default its action or command */
   name?: string
+  /** What later steps call it. @default none */
   id?: string
+  /** A condition for running it. @default always */
   if?: string
+  /** The action to run. Required, unless there is a `run`. */
   uses?: string
+  /** The action's inputs. @default {} */
   with?: Variables
+  /** A shell command. Required, unless there is a `uses`. */
   run?: string
+  /** The shell for `run`. @default the runner's */
   shell?: string
+  /** The folder for `run`. @default the top of the checkout */
   'working-directory'?: string
+  /** Variables for this step. @default {} */
   env?: Variables
+  /** The job goes on if the step fails. @default false */
   'continue-on-error'?: boolean
+  /** The longest that the step may take. @default the job's limit */
   'timeout-minutes'?: number
 }
 
 /** Not an install by name: squadkit is not on npm, and anyone could publish under that name. */
 export const DEFAULT_INSTALL = 'npm ci'
 
-const DEFAULTS = { runsOn: 'ubuntu-latest', install: DEFAULT_INSTALL } satisfies ActionsConfig
+export const DEFAULT_RUNNER = 'ubuntu-latest'
+
+const DEFAULTS = { runsOn: DEFAULT_RUNNER, install: DEFAULT_INSTALL } satisfies ActionsConfig
 
 export type ActionsSettings = Filled<ActionsConfig, typeof DEFAULTS> & { maxParallel: number }
 

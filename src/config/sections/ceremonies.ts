@@ -77,7 +77,7 @@ function resolveCeremony(
 ): Ceremony {
   const path = ['ceremonies', id]
   const { schedule, timezone, trigger, publish, enabled = true } = ceremony
-  const kind = ceremony.kind ?? kindOf(id)
+  const kind = kindOf(id, ceremony)
   if (timezone && !schedule) {
     const hint = 'Add a schedule, or remove the time zone.'
     report([...path, 'schedule'], 'is missing, so `timezone` has no effect.', hint)
@@ -111,10 +111,10 @@ function resolveCeremony(
   }
 }
 
-function kindOf(id: string): CeremonyKind {
+export function kindOf(id: string, { kind }: CeremonyConfig): CeremonyKind {
   const word = id
     .toLowerCase()
     .replace('stand-up', 'standup')
     .replace(/^retro$/, 'retrospective')
-  return isOneOf(CEREMONY_KINDS, word) ? word : 'custom'
+  return kind ?? (isOneOf(CEREMONY_KINDS, word) ? word : 'custom')
 }

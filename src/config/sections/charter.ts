@@ -16,7 +16,7 @@ export function resolveCharter(
   const text = textOf(agent.charter) ?? ''
   const { data, body, error } = readFrontmatter(text)
   const { name: _name, description, tools: written, ...others } = data
-  const listed = written === undefined || written === null ? undefined : unique(listField(written))
+  const listed = toolList(written)
   const tools = agent.tools ? unique(agent.tools) : listed
   const unknown = agent.tools ? [] : (listed ?? []).filter(tool => !isToolName(tool))
 
@@ -35,4 +35,13 @@ export function resolveCharter(
     description: agent.description?.trim() ?? textField(description),
     tools,
   }
+}
+
+/** The limit on an agent's tools, whether the config or its charter sets it. */
+export function toolsOf({ tools, charter }: AgentConfig): readonly string[] | undefined {
+  return tools ?? toolList(readFrontmatter(textOf(charter) ?? '').data.tools)
+}
+
+function toolList(written: unknown): string[] | undefined {
+  return written === undefined || written === null ? undefined : unique(listField(written))
 }

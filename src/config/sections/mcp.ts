@@ -1,5 +1,5 @@
 import { MCP_TYPES, type McpServer, type McpType } from '../../model'
-import { holdsSecret, isSecretName } from '../../text'
+import { holdsSecret, isLiteralSecret } from '../../text'
 import { anyText, choice, filledList, line, list, object, record, text } from '../checks'
 import type { Context } from '../context'
 import type { ConfigPath } from '../problems'
@@ -70,9 +70,7 @@ function ensureNoSecrets(
       [name, value],
       ...[...value.matchAll(/(?:^|[?&\s])-*([\w-]+)=([^&\s]*)/g)].map(match => match.slice(1)),
     ]
-    const isLiteral = ([key = '', text = '']: string[]): boolean =>
-      isSecretName(key) && text !== '' && !/\$\{[^}]+\}|^\$\w+$|^--/.test(text)
-    if (!holdsSecret(value) && !named.some(isLiteral)) return
+    if (!holdsSecret(value) && !named.some(([key = '', literal = '']) => isLiteralSecret(key, literal))) return
     const hint = "Write a reference in plain quotes, such as '${MY_TOKEN}', and set that variable."
     report([...path, ...at], 'holds a secret, which would be committed.', hint, { secret: true })
   }

@@ -22,7 +22,16 @@ export interface ModelConfig {
 
 export interface ModelsConfig {
   /** The fallback chain of each tier, best first. @default current Claude and GPT models */
-  tiers?: Readonly<Partial<Record<ModelTier, readonly ModelId[]>>>
+  tiers?: TiersConfig
+}
+
+interface TiersConfig {
+  /** For design work. @default the host's strongest models */
+  readonly premium?: readonly ModelId[]
+  /** For code. @default the host's usual models */
+  readonly standard?: readonly ModelId[]
+  /** For docs, and for Scribe and Ralph. @default the host's cheapest models */
+  readonly fast?: readonly ModelId[]
 }
 
 const modelId = refine(line, id =>
@@ -49,7 +58,7 @@ export const modelSchema = either(
 const chain = filledList(modelId, 'Leave it out for the default chain.')
 
 export const modelsSchema = object<ModelsConfig>({
-  tiers: object<NonNullable<ModelsConfig['tiers']>>({ premium: chain, standard: chain, fast: chain }),
+  tiers: object<TiersConfig>({ premium: chain, standard: chain, fast: chain }),
 })
 
 export function resolveModels({ config }: Context): Squad['models'] {

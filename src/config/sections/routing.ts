@@ -139,7 +139,7 @@ export function ensureExamplesHold({ report }: Context, squad: Squad): void {
   }
 }
 
-function resolveRule({ report }: Context, lookup: Lookup, rule: RuleConfig, index: number): Rule {
+function resolveRule({ report, lockedRules }: Context, lookup: Lookup, rule: RuleConfig, index: number): Rule {
   const path = ['routing', 'rules', index]
   const { id, pattern, labels = [], paths = [], agents, description } = rule
   const { priority = DEFAULT_PRIORITY, tier = 'standard' } = rule
@@ -151,5 +151,16 @@ function resolveRule({ report }: Context, lookup: Lookup, rule: RuleConfig, inde
     })
   if (!agents) report([...path, 'agents'], 'is missing.', 'Name the agent who gets this work.')
   const ids = (agents ?? []).flatMap((reference, seat) => lookup(reference, [...path, 'agents', seat])?.id ?? [])
-  return { id, pattern, labels: [...labels], paths: [...paths], agents: unique(ids), priority, tier, description }
+  const locked = lockedRules?.[index] ? ({ locked: true } as const) : undefined
+  return {
+    id,
+    pattern,
+    labels: [...labels],
+    paths: [...paths],
+    agents: unique(ids),
+    priority,
+    tier,
+    description,
+    ...locked,
+  }
 }

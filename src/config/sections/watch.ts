@@ -72,10 +72,12 @@ export interface OvernightConfig {
   end: string
 }
 
+export const DEFAULT_LABELS = ['squad']
+
 const DEFAULTS = {
   execute: false,
   interval: 10,
-  labels: ['squad'],
+  labels: DEFAULT_LABELS,
   skipLabels: [],
   quietPeriod: 5,
   selection: 'coordinator',

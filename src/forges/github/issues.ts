@@ -8,6 +8,14 @@ import { createDiscussions } from './discussions'
 
 type RawIssue = RestEndpointMethodTypes['issues']['get']['response']['data']
 
+interface Filter {
+  state: 'open' | 'all'
+  sort: 'created' | 'updated'
+  direction: 'asc' | 'desc'
+  since?: string
+  labels?: string
+}
+
 /** Times are whole seconds, and a change can show up late. */
 const OVERLAP = MINUTE
 
@@ -25,18 +33,18 @@ export function createIssues(github: GitHub, at: Repo): Issues {
   const { note, blockers } = createDependencies(github, at)
   const read = (raw: RawIssue): Issue => (note(raw), toIssue(raw))
   const labelsMade = new Set<string>()
-  const list = (filter: {
-    state: 'open' | 'all'
-    sort: 'created' | 'updated'
-    direction: 'asc' | 'desc'
-    since?: string
-    labels?: string
-  }): Promise<Issue[]> =>
-    send(() =>
-      octokit.paginate(issues.listForRepo, { ...at, ...filter, per_page: PAGE }, ({ data }) =>
-        data.filter(isIssue).map(read),
-      ),
-    )
+  const list = async (filter: Filter, most: number = Infinity): Promise<Issue[]> => {
+    const found = await send(() => {
+      let size = 0
+      return octokit.paginate(issues.listForRepo, { ...at, ...filter, per_page: PAGE }, ({ data }, done) => {
+        const page = data.filter(isIssue).map(read)
+        size += page.length
+        if (size >= most) done()
+        return page
+      })
+    })
+    return found.slice(0, most)
+  }
 
   return {
     ...createDiscussions(github, at),
@@ -82,13 +90,16 @@ export function createIssues(github: GitHub, at: Repo): Issues {
       return [...found.values()]
     },
     // An hour's grace, for a clock that runs ahead of GitHub's.
-    recent: since =>
-      list({
-        state: 'all',
-        sort: 'updated',
-        direction: 'desc',
-        since: new Date(Math.min(since, Date.now()) - HOUR).toISOString(),
-      }),
+    recent: (since, most) =>
+      list(
+        {
+          state: 'all',
+          sort: 'updated',
+          direction: 'desc',
+          since: new Date(Math.min(since, Date.now()) - HOUR).toISOString(),
+        },
+        most,
+      ),
     create: async (title, body) =>
       (await send(() => issues.create({ ...at, title, body })).catch(asRefusal(403, 410, 422))).data.number,
     events: number =>

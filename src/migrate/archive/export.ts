@@ -74,6 +74,7 @@ export async function exportProject(options: ExportOptions): Promise<Exported> {
     report('secrets', `${some(secrets)}: may hold a secret, and went in unchanged. Check before you share the export.`)
 
   // Merging can leave what no single config may say, such as a ceremony whose every guest was removed.
+  if (squad.locks) report('locked', 'The export has the values of the presets, and not their locks.')
   const { config, findings } = salvage(draft.merged.config as Data)
   for (const { path, message } of findings) report(formatPath(path), message)
   writeAtomic(file, formatArchive({ config, registry: squad.cast, files }))

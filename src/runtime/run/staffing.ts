@@ -3,6 +3,7 @@ import {
   allowsTool,
   roleKind,
   rulesForFiles,
+  skipsReview,
   strictest,
   workers,
   type Agent,
@@ -21,8 +22,7 @@ type Staffed = Pick<Run, 'agent' | 'authors' | 'consulted' | 'tier' | 'plan' | '
 export function reviewersFor(squad: Squad, run: Staffed, files: readonly string[]): Agent[] {
   const byPath = rulesForFiles(squad, files)
   const rules = [{ tier: run.tier, agents: run.consulted }, ...byPath]
-  const tier = strictest(rules.map(rule => rule.tier))
-  if (tier === 'direct' || tier === 'lightweight') return []
+  if (skipsReview(strictest(rules.map(rule => rule.tier)))) return []
   const others = bystanders(squad, run)
   const { reviewer } = squad.run
   const standIn = (): string =>
