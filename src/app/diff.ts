@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { withCopyOf } from '../adapters/git/copy'
-import { listChanges, type ConfigChange, type Version } from '../config/changes'
+import type { ConfigChange, Version } from '../config/changes/change'
+import { listChanges } from '../config/changes/list'
 import { builtInPreset } from '../config/load/sources'
 import { ConfigError } from '../config/problems'
 import { isFile, relativePath } from '../io/files'

@@ -26,7 +26,11 @@ export async function reportBuild(result: BuildResult, options: ReportOptions): 
     return
   }
 
-  const shown = options.check ? changes.filter(({ kind }) => kind !== 'seed') : changes
+  // What a preset has changed is the cause of the rest, and may be nowhere else.
+  const isRecord = ({ path }: Change): boolean => path === PATHS.presets
+  const shown = changes
+    .filter(({ kind }) => !options.check || kind !== 'seed')
+    .sort((a, b) => Number(isRecord(b)) - Number(isRecord(a)))
   for (const { from, to } of moves) print(`  ${paint('cyan', '→')} ${from} to ${to}`)
   for (const change of options.verbose ? shown : shown.slice(0, MAX_LISTED)) {
     print(
@@ -34,10 +38,12 @@ export async function reportBuild(result: BuildResult, options: ReportOptions): 
     )
     const wantsDiff = options.verbose || !result.written
     if (wantsDiff && actionOf(change) === 'update' && change.path !== PATHS.manifest)
-      print(indent(await diffOf(change, options.verbose), 6))
+      print(indent(await diffOf(change, options.verbose || isRecord(change)), 6))
   }
   if (!options.verbose && shown.length > MAX_LISTED)
     print(`  …and ${shown.length - MAX_LISTED} more (--verbose lists them)`)
+  if (shown.some(change => isRecord(change) && actionOf(change) === 'update'))
+    print('  A preset has changed. `squad diff` shows what that does.')
   if (result.backup) print(`  The files as they were are in ${result.backup}.`)
 
   const total = count(shown.length + moves.length, 'file')

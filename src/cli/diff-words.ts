@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { structuredPatch } from 'diff'
 import { RECENT_DAYS, type Difference } from '../app/diff'
-import type { ChangeKind, ConfigChange } from '../config/changes'
+import type { ChangeKind, ConfigChange } from '../config/changes/change'
 import type { Moved } from '../runtime/replay'
 import { count, isText } from '../text'
 

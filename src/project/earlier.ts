@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Version } from '../config/changes'
+import type { Version } from '../config/changes/change'
 import { loadDraft } from '../config/load/draft'
 import { configIn } from '../config/load/find'
 import { loadWithPresets, parseRecord } from '../config/load/recorded'

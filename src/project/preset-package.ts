@@ -32,7 +32,7 @@ export function presetPackage(name: string, squadkit: string): Record<string, st
     'index.js': SOURCE,
     'charters/reviewer.md': CHARTER,
     'skills/review-checklist/SKILL.md': SKILL,
-    'test/preset.test.js': TEST,
+    'test/preset.test.js': testOf(name),
     'README.md': readme(name),
   }
 }
@@ -95,10 +95,11 @@ description: What to ask of a change before it is approved
 4. Could it log, commit or send a secret?
 `
 
-const TEST = `import assert from 'node:assert/strict'
+function testOf(name: string): string {
+  return `import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { resolve, route } from 'squadkit/api'
-import preset from '../index.js'
+import preset from '${name}'
 
 test('the preset is valid, and its routing examples hold', async () => {
   await resolve(preset())
@@ -115,6 +116,7 @@ test('a project cannot switch off the locked rule', async () => {
   await assert.rejects(resolve({ extends: [preset], routing }), /locks routing\\.rules\\.sensitive/)
 })
 `
+}
 
 function readme(name: string): string {
   return `# ${name}

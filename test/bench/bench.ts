@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { benchBuild } from './build'
 import { benchContext } from './context'
+import { benchDiff } from './diff'
 import { benchInstall } from './install'
 import { benchRoute } from './route'
 import { benchSent } from './sent'
@@ -14,6 +15,7 @@ const PARTS = new Map<string, (workspace: Workspace) => void | Promise<void>>([
   ['build', benchBuild],
   ['context', benchContext],
   ['route', benchRoute],
+  ['diff', benchDiff],
   ['sent', benchSent],
   ['install', benchInstall],
   ['watch', benchWatch],

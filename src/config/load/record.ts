@@ -3,6 +3,7 @@ import { relativePath } from '../../io/files'
 import type { PresetRecord } from '../../model'
 import { isData, isSecretName, isText, REDACTED, redactCommand } from '../../text'
 import { leavesOf } from '../keys'
+import type { ConfigPath } from '../problems'
 import { wrapAppends } from './append'
 import type { Layer } from './layer'
 import { builtInPreset, type Source } from './sources'
@@ -36,7 +37,7 @@ export function recordPresets(root: string, presets: readonly Layer[]): PresetRe
 }
 
 /** Returns what makes any value of a config the same in every clone, and fit to commit or post. */
-export function cleanerFor(root: string, layers: readonly Layer[]): (value: unknown) => unknown {
+export function cleanerFor(root: string, layers: readonly Layer[]): (value: unknown, path?: ConfigPath) => unknown {
   const folders = [join(root, 'node_modules'), ...layers.flatMap(({ source }) => source.folder ?? [])]
   const secrets = Object.entries(process.env).flatMap(([name, value = '']) =>
     isSecretName(name) && value.length >= SECRET_CHARS && !/^(?:\w:)?[\\/]/.test(value) ? [value] : [],
@@ -58,7 +59,7 @@ export function cleanerFor(root: string, layers: readonly Layer[]): (value: unkn
     const text = swaps.reduce((result, [from, to]) => result.replaceAll(from, () => to), value)
     return redactCommand(text, ['env', 'headers', 'with', 'args'].includes(parent) ? name : undefined)
   }
-  return value => clean(value)
+  return (value, path = []) => clean(value, String(path.at(-1)), String(path.at(-2)))
 }
 
 function asSpecifier(path: string): string {

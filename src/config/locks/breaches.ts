@@ -18,6 +18,8 @@ export interface Case {
   outsiders: Layer[]
   kept: Merged
   merged: Merged
+  /** Whether the two come to the same there, though they are written otherwise. */
+  meansTheSame(path: ConfigPath): boolean
 }
 
 export interface Breach {
@@ -47,16 +49,19 @@ export function breachesOf(lock: Case): Breach[] {
   return written.length > 0 ? written : values
 }
 
-function keepValues({ path: locked, kept, merged }: Case): Breach[] {
+function keepValues({ path: locked, kept, merged, meansTheSame }: Case): Breach[] {
   const leaves = [kept, merged].flatMap(({ config }) => leavesOf(config))
   return [...new Map(leaves.map(leaf => [leaf.key, leaf.path]))].flatMap(([key, path]): Breach[] => {
     if (/^routing\.(?:rules|examples)\b/.test(key)) return []
     const [before, after] = [kept, merged].map(({ config }) => valueAt(config, path))
     if (isDeepStrictEqual(before, after) || isTighter(key, before, after)) return []
+    const moved = [key, ...keysMovedBy(path, kept.config, merged.config)].find(other =>
+      overlaps(locked, parseKey(other)),
+    )
+    if (moved === undefined || meansTheSame(path)) return []
+    if (moved !== key) return [{ path, what: `takes the place of ${moved}` }]
     const hint = key in TIGHTENING ? 'You can only tighten it, with `{ append: [ … ] }`.' : undefined
-    if (overlaps(locked, path)) return [{ path, what: after === undefined ? `removes ${key}` : 'is changed', hint }]
-    const moved = keysMovedBy(path, kept.config, merged.config).find(other => overlaps(locked, parseKey(other)))
-    return moved ? [{ path, what: `takes the place of ${moved}` }] : []
+    return [{ path, what: after === undefined ? `removes ${key}` : 'is changed', hint }]
   })
 }
 
@@ -121,7 +126,7 @@ function isAsStrict(rule: RuleConfig, locked: RuleConfig): boolean {
     rule.agents?.[0] === locked.agents?.[0] &&
     onlyAdds(locked.agents, rule.agents, () => true) &&
     onlyAdds(locked.labels, rule.labels, mayWiden) &&
-    onlyAdds(locked.paths, rule.paths, mayWiden)
+    onlyAdds(locked.paths, rule.paths, glob => mayWiden() && !glob.startsWith('!'))
   )
 }
 

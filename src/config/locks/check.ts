@@ -1,14 +1,16 @@
 import { isDeepStrictEqual } from 'node:util'
 import { relativePath } from '../../io/files'
 import { isBuiltIn, type Lock } from '../../model'
-import { suggest } from '../../text'
+import { suggest, type Data } from '../../text'
 import { findingsOf } from '../checks'
 import { fromLeaves, parseKey } from '../keys'
 import type { Layer } from '../load/layer'
 import { mergeLayers, RECORDS, type Merged } from '../load/merge'
 import type { SourceFinding } from '../load/sources'
 import { formatPath, startsWith, valueAt, type ConfigPath, type Finding } from '../problems'
+import { resolveSquad } from '../resolve'
 import { layerSchema } from '../schema'
+import { asConfig, meaningAt } from '../view'
 import { breachesOf, type Breach } from './breaches'
 import { describeLock } from './describe'
 
@@ -26,6 +28,7 @@ export async function checkLocks(
     const bases = layers.filter(layer => source.bases?.has(layer.source))
     const outsiders = layers.filter(layer => layer !== holder && !bases.includes(layer))
     const kept = mergeLayers([holder, ...bases])
+    const meansTheSame = comparerOf(kept, merged)
     for (const [index, key] of holder.config.locked?.entries() ?? []) {
       const path = parseKey(key)
       const fault = faultOf(key, path, kept)
@@ -36,7 +39,7 @@ export async function checkLocks(
       const at = [...source.prefix, 'locked', index]
       const lock = { key, preset: source.label, file: relativePath(root, source.file), at }
       locks.push(lock)
-      const breaches = breachesOf({ path, holder, outsiders, kept, merged })
+      const breaches = breachesOf({ path, holder, outsiders, kept, merged, meansTheSame })
       const named = breaches.length > 0 ? await describeLock(root, lock) : ''
       for (const breach of breaches) {
         const place = placeOf(breach, outsiders) ?? { source: layers[0].source, path: ['extends'] }
@@ -47,6 +50,20 @@ export async function checkLocks(
     }
   }
   return { locks, findings }
+}
+
+/** Resolving takes time, so it waits for a locked value that is written otherwise. */
+function comparerOf(...both: [Merged, Merged]): (path: ConfigPath) => boolean {
+  let views: Data[] | undefined
+  return path => {
+    views ??= both.map(({ config }) =>
+      asConfig(resolveSquad({ config, configFile: '', registry: [], routingIncomplete: true }).squad),
+    )
+    const [before, after] = views.map(view => meaningAt(view, path))
+    return before === undefined && after === undefined
+      ? both.every(({ config }) => !valueAt(config, path) && valueAt(config, path) !== 0)
+      : isDeepStrictEqual(before, after)
+  }
 }
 
 /** Where the strongest of the other layers sets the value, or switches off what holds it. */
