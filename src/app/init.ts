@@ -31,6 +31,7 @@ export interface InitResult {
     build: BuildResult
     /** What there is to say of the agents that the repository had already. */
     notes: string[]
+    found: { stack: string[]; packages: number; codeOwners: string[] }
     cast: CastRow[]
     cwd: string
     inGit: boolean
@@ -55,6 +56,11 @@ export async function init(request: InitRequest): Promise<InitResult> {
   const detail = {
     build,
     notes,
+    found: {
+      stack: survey.stack,
+      packages: survey.layout.parts.filter(({ sources }) => sources.length > 0).length,
+      codeOwners: survey.codeOwners.map(({ login }) => login),
+    },
     cwd,
     cast: castRows(build.squad),
     inGit: findGitRoot(root) !== undefined,
@@ -70,16 +76,17 @@ async function buildStarter(root: string, survey: Survey): Promise<{ build: Buil
   const notes: string[] = []
   let result: BuildResult | undefined
   const isBuiltIn = Boolean(own<unknown>(BUILT_IN_PRESETS, survey.preset))
-  writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, isBuiltIn), { flag: 'wx' })
+  writeFileSync(join(root, CONFIG_FILE), starterConfig(survey), { flag: 'wx' })
   try {
-    // Only the loaded preset says who is on the team, and whether its author has chosen who gets what no rule matches.
-    if (others.length > 0 || !isBuiltIn) {
+    // Only the loaded preset says who is on the team, and what its author has chosen already.
+    if (others.length > 0 || survey.codeOwners.length > 0 || !isBuiltIn) {
       const { squad, draft } = await openProject({ cwd: root })
       const { fallback, defaultAgent } = draft.merged.config.routing ?? {}
       const bestFit = isBuiltIn || (fallback ?? defaultAgent) === undefined
       const names = freeNames(squad, others)
       const hints = invitations(squad, others)
-      writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, bestFit, names, hints))
+      const run = isBuiltIn ? {} : squad.run
+      writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, { squad, bestFit, run, names, notes: hints }))
       for (const [id, name] of names)
         notes.push(`The name ${id} is taken, so ${MAIN_HOST.name} knows that member as ${name}.`)
       for (const { path } of others.filter(other => other.names.includes(COORDINATOR_NAME)))

@@ -1,27 +1,43 @@
+import { idFault } from '../config/ids'
 import type { LayerConfig } from '../config/schema'
+import type { RunConfig } from '../config/sections/run'
 import { MAIN_FORGE } from '../forges/list'
+import { listMembers, memberKey, PARTICIPANT_GROUPS, type Squad } from '../model'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
-import { clip, oneLine, own, quote, unique } from '../text'
+import { clip, count, oneLine, own, quote, unique } from '../text'
 import type { Survey } from './survey'
+import type { Check } from './survey/commands'
+import { seatTeam, type Seat } from './survey/team'
 
-/** The text of a first `squad.config.ts`. `names` has the members that need another name in the host. */
-export function starterConfig(
-  survey: Survey,
-  bestFit: boolean,
-  names: ReadonlyMap<string, string> = new Map(),
-  notes: readonly string[] = [],
-): string {
+/** What only the loaded preset can tell. */
+export interface Loaded {
+  squad: Squad
+  /** Whether the config may choose who gets what no rule matches. */
+  bestFit: boolean
+  /** The commands that the preset sets. They stand. */
+  run: Pick<RunConfig, 'setup' | 'verify'>
+  /** The members that need another name in the host. */
+  names: ReadonlyMap<string, string>
+  notes: readonly string[]
+}
+
+type Line = string | false | undefined
+
+/** The text of a first `squad.config.ts`. Until it is `loaded`, a preset of the user's own is not overridden. */
+export function starterConfig(survey: Survey, loaded?: Loaded): string {
   const builtIn = own<unknown>(BUILT_IN_PRESETS, survey.preset) as LayerConfig | undefined
   const variable = survey.preset.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
   const ids = Object.keys(builtIn?.agents ?? {})
-  const stack = survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`
-  const tests = survey.testCommand && `Run the tests with \`${survey.testCommand}\`.`
-  const context = [stack, tests].filter(Boolean).join(' ')
-  const manager = /^(?:npm|pnpm|yarn|bun)\b/.exec(survey.testCommand ?? '')?.[0]
-  const verify = `verify: ${quote(survey.testCommand ?? 'make test')}`
-  const gates = [manager && `setup: '${manager} install'`, verify, ids.includes('lead') && "reviewer: 'lead'"]
+  const seats = builtIn ? seatTeam(survey.layout, ids) : []
+  const bestFit = loaded?.bestFit ?? Boolean(builtIn)
+  const isOpen = (key: keyof Loaded['run']): boolean => (loaded ? loaded.run[key] === undefined : Boolean(builtIn))
+  const tests = isOpen('verify') ? survey.checks.flatMap(({ test }) => (test ? [`\`${test}\``] : [])) : []
+  const context = [
+    survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`,
+    tests.length > 0 && tests.length <= 3 && `Run the tests with ${tests.join(' and ')}.`,
+  ].filter(Boolean)
 
-  const lines = [
+  const lines: Line[] = [
     "import { defineSquad } from 'squadkit'",
     builtIn && `import ${variable} from 'squadkit/presets/${survey.preset}'`,
     '',
@@ -31,18 +47,19 @@ export function starterConfig(
     '  team: {',
     `    name: ${quote(clip(survey.name, 100))},`,
     survey.description && `    description: ${quote(survey.description)},`,
-    context
-      ? `    projectContext: ${quote(context)},`
+    context.length > 0
+      ? `    projectContext: ${quote(context.join(' '))},`
       : "    // projectContext: 'What every agent should know: the stack, the commands, the house rules.',",
     '  },',
     '  agents: {',
-    ...unique([...ids, ...names.keys()]).map(id =>
-      override(id, (builtIn && own(survey.owns, id)) ?? [], names.get(id)),
+    ...unique([...seats.map(({ id }) => id), ...(loaded?.names.keys() ?? [])]).map(id =>
+      agentLine(seats.find(seat => seat.id === id) ?? { id, owns: [] }, loaded?.names.get(id)),
     ),
-    ...notes.map(note => `    // ${oneLine(note)}`),
+    ...(loaded?.notes ?? []).map(note => `    // ${oneLine(note)}`),
     '    // Add an agent, change one field of an inherited one, or drop one with `false`:',
     `    // ops: { role: 'DevOps', charter: 'Keep the pipeline fast and green.', owns: ['${MAIN_FORGE.folder}/**'] },`,
     '  },',
+    ...(loaded ? humanLines(survey, loaded.squad) : []),
     '  routing: {',
     '    rules: [',
     "      // { pattern: 'deploy|docker|pipeline', agents: ['ops'] },",
@@ -50,18 +67,66 @@ export function starterConfig(
     bestFit && '    // What no rule matches goes to the member whose description and record fit it best.',
     bestFit && "    fallback: 'best-fit',",
     '  },',
-    '  // What `squad run` and `squad watch` do in a fresh worktree, before they deliver work:',
-    `  // run: { ${gates.filter(Boolean).join(', ')} },`,
+    ...runLines([
+      isOpen('setup') && survey.setup && `setup: ${quote(survey.setup)},`,
+      ...(isOpen('verify') ? verifyLines(survey) : []),
+      ids.includes('lead') && "// reviewer: 'lead',",
+    ]),
     '})',
     '',
   ]
   return lines.filter(line => typeof line === 'string').join('\n')
 }
 
-function override(id: string, owns: string[], name: string | undefined): string | undefined {
+function agentLine({ id, role, description, owns }: Seat, name: string | undefined): Line {
   const fields = [
-    owns.length > 0 && `owns: [${owns.map(quote).join(', ')}]`,
+    role && `role: ${quote(role)}`,
+    description && `description: ${quote(description)}`,
+    owns.length > 0 && `owns: ${list(owns)}`,
     name && `copilotName: ${quote(name)}`,
   ].filter(Boolean)
-  return fields.length > 0 ? `    ${/^[a-z]\w*$/i.test(id) ? id : quote(id)}: { ${fields.join(', ')} },` : undefined
+  return fields.length > 0 && `    ${key(id)}: { ${fields.join(', ')} },`
+}
+
+/** As comments: a plan can give a step to a person on the team, and then waits for them. */
+function humanLines({ codeOwners }: Survey, squad: Squad): string[] {
+  const handles = listMembers(squad).flatMap(({ id, name }) => [id, name])
+  const taken = new Set([...handles, ...PARTICIPANT_GROUPS, 'team', 'ops'].map(memberKey))
+  const known = squad.humans.map(({ github }) => github?.toLowerCase())
+  const entries = codeOwners
+    .filter(({ login }) => !known.includes(login.toLowerCase()))
+    .map(({ login, role }) => {
+      const id = taken.has(memberKey(login)) || idFault(login) ? `gh-${login}` : login
+      return `  ${key(id.toLowerCase())}: { role: ${quote(role)}, github: ${quote(login)} },`
+    })
+  const lead = 'From CODEOWNERS. Work that is addressed or planned for a person waits for them:'
+  return entries.length > 0 ? [lead, 'humans: {', ...entries, '},'].map(line => `  // ${line}`) : []
+}
+
+function verifyLines({ checks, unlisted }: Survey): Line[] {
+  const [first = { run: 'make test', isGuess: true }] = checks
+  if (checks.length <= 1 || checks.every(({ isGuess }) => isGuess))
+    return [`${first.isGuess ? '// ' : ''}verify: ${quote(first.run)},`]
+  const entry = ({ run, paths = [], isGuess }: Check): string =>
+    `  ${isGuess ? '// ' : ''}{ run: ${quote(run)}, paths: ${list(paths)} },`
+  return [
+    'verify: [',
+    ...checks.map(entry),
+    unlisted > 0 && `  // Not listed: ${count(unlisted, 'more package')}.`,
+    '],',
+  ]
+}
+
+function runLines(fields: readonly Line[]): string[] {
+  const inner = fields.flatMap(field => (field ? [`    ${field}`] : []))
+  const lead = '  // What `squad run` and `squad watch` do in a fresh worktree, before they deliver work.'
+  return inner.length > 0 ? [lead, '  run: {', ...inner, '  },'] : []
+}
+
+function key(id: string): string {
+  return /^[a-z]\w*$/i.test(id) ? id : quote(id)
+}
+
+function list(items: readonly string[]): string {
+  return `[${items.map(quote).join(', ')}]`
 }

@@ -19,7 +19,7 @@ describe('init', () => {
       { 'package.json': '{ "exports": "./a.js", "devDependencies": { "react": "1", "typescript": "5" } }' },
     ],
     ['library', 'Stack: Rust. Run the tests with `cargo test`.', { 'Cargo.toml': '', 'src/lib.rs': '' }],
-    ['web-app', 'Stack: Python. Run the tests with `pytest`.', { 'requirements.txt': 'Django==5' }],
+    ['web-app', 'Stack: Python, Django.', { 'requirements.txt': 'Django==5' }],
     ['minimal', undefined, { 'package.json': '{ broken' }],
   ])('proposes %s for %s', async (preset, projectContext, files) => {
     const project = repo(files)
@@ -138,6 +138,46 @@ describe('init', () => {
       team: { name: 'Crew' },
       layers: ['squad.config.ts', 'squadkit/presets/library'],
     })
+  })
+
+  const SHOP = {
+    'package.json': '{ "scripts": { "test": "vitest run" } }',
+    'package-lock.json': '{}',
+    'src/a.js': '',
+  }
+
+  test('says what it found and chose, and switches on no reviewer and no person', async () => {
+    const project = repo({ ...SHOP, CODEOWNERS: '* @ada' })
+    expect((await project.squad('init', '--yes')).stdout).toContain(
+      'Found JavaScript. CODEOWNERS suggests ada as humans, in a comment.\n  Runs start with `npm ci`. Work has to pass `npm test`.',
+    )
+    const { run, humans } = await project.json('inspect')
+    expect([run.setup, run.verify, run.reviewer, humans]).toEqual(['npm ci', 'npm test', undefined, {}])
+  })
+
+  test('the suggested humans build as they are, whatever their logins', async () => {
+    const plain = repo({ 'package.json': '{ "name": "shop" }' })
+    await plain.squad('init', '--yes')
+    const { name } = (await plain.json('inspect')).agents.lead
+    const logins = ['Dev', name, 'all', 'con', '4-a']
+    const project = repo({ 'package.json': '{ "name": "shop" }', CODEOWNERS: `it's/ @${logins.join(' @')}` })
+    await project.squad('init', '--yes')
+    const [comment] = /\/\/ humans: [^]*?\/\/ },/.exec(project.read('squad.config.ts'))
+    project.edit('squad.config.ts', comment, comment.replaceAll('// ', ''))
+    expect(Object.values((await project.json('inspect')).humans)).toMatchObject(
+      logins.map(github => ({ github, role: "Code owner of it's" })),
+    )
+  })
+
+  test.each([
+    ['{}', { setup: 'npm ci', verify: 'npm test' }],
+    ["{ verify: 'org-check' }", { setup: 'npm ci', verify: 'org-check' }],
+    ["{ setup: 'org-setup', verify: [] }", { setup: 'org-setup', verify: [] }],
+  ])("a preset's own run of %s stands", async (run, expected) => {
+    const project = repo({ ...SHOP, 'base.ts': `export default { agents: { solo: { role: 'Dev' } }, run: ${run} }` })
+    await project.squad('init', '--preset', './base.ts')
+    expect((await project.json('inspect')).run).toMatchObject(expected)
+    expect(project.read('squad.config.ts')).not.toMatch(/\b(?:lead|dev|core)\b/)
   })
 
   test('takes a preset by path', async () => {

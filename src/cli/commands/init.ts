@@ -3,8 +3,9 @@ import { init, type InitResult } from '../../app/init'
 import { CONFIG_FILE } from '../../config/load/find'
 import { MAIN_HOST } from '../../hosts/list'
 import { relativePath } from '../../io/files'
+import { verifyCommands } from '../../model'
 import type { Survey } from '../../project/survey'
-import { SquadError } from '../../text'
+import { clip, count, some, SquadError } from '../../text'
 import { buildAsJson } from '../build-report'
 import { printCast } from '../cast-report'
 import { command } from '../command'
@@ -40,6 +41,7 @@ export default command({
       return false
     }
     log.success(`Wrote ${relativePath(cwd, join(build.root, config))}, with the ${preset} preset.`)
+    for (const line of findings(detail)) print(`  ${line}`)
     if (build.root !== cwd)
       print(`  It is at the top of the repository, where every ${MAIN_HOST.name} client looks for agents.`)
     log.success(`Built ${build.squad.team.name} into .squad and ${MAIN_HOST.agentsFolder}.\n`)
@@ -65,6 +67,22 @@ async function ask(survey: Survey, chosen: string | undefined): Promise<{ name: 
     chosen ??
     answered(await consola.prompt('Team', { type: 'select', options, initial: survey.preset, cancel: 'null' }))
   return { name: name.trim() || survey.name, preset }
+}
+
+function findings({ found: { stack, packages, codeOwners }, build }: InitResult['detail']): string[] {
+  const { setup } = build.squad.run
+  const checks = verifyCommands(build.squad).map(check => `\`${check}\``)
+  const found = [
+    stack.length > 0 && `Found ${stack.join(', ')}${packages > 1 ? ` in ${count(packages, 'package')}` : ''}.`,
+    codeOwners.length > 0 && `CODEOWNERS suggests ${some(codeOwners)} as humans, in a comment.`,
+  ]
+  const gates = [
+    setup && `Runs start with \`${clip(setup, 80)}\`.`,
+    checks.length > 0
+      ? `Work has to pass ${some(checks, 2)}.`
+      : 'Nothing checks the work of a run until you set run.verify.',
+  ]
+  return [found, gates].map(sentences => sentences.filter(Boolean).join(' ')).filter(Boolean)
 }
 
 function nextSteps({ inGit, isInstalled, hasPackage }: InitResult['detail']): string {
