@@ -211,6 +211,17 @@ describe('past work', () => {
     expect(hub.agent.calls()).toHaveLength(calls)
   })
 
+  test('a pattern that never ends on one task costs only that task', async () => {
+    const hub = await onGitHub()
+    for (const title of [`${'a'.repeat(60)}!`, 'aa']) await hub.file(title)
+    hub.project.edit('squad.config.ts', '"routing":{', `"routing":{ rules: [{ pattern: /^(a+)+$/, agents: ['qa'] }],`)
+    const { moved } = await hub.project.json('diff')
+    expect(moved.map(({ issue, to }) => [issue, to]).sort()).toEqual([
+      [1, null],
+      [2, 'qa'],
+    ])
+  })
+
   test('the Markdown fits a comment, and what users wrote stays text', async () => {
     const hub = await onGitHub()
     const title = '@everyone `a` | <img src=x> [b](https://example.com) \\| #7 \\'

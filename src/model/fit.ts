@@ -58,23 +58,27 @@ const DISCLAIMER = /\b(?:do(?:es)?n['’]t|not|never|no) /i
 const HEARSAY = /📌|team update/i
 const SENTENCE_END = /(?<=[.!?]) /
 
-const profiles = new WeakMap<object, Profile[]>()
+/** With each team, the points that a term gives its members: watch routes thousands of issues, in the same few words. */
+const profiles = new WeakMap<object, { team: Profile[]; shares: Map<string, number[]> }>()
 
 /** The members who could do a task, best first. Without `records`, by the config alone. */
 export function rankFits(squad: Staff, task: Task, records?: Records): Fit[] {
-  const team = profiles.get(records ?? squad) ?? profileTeam(squad, records)
-  profiles.set(records ?? squad, team)
+  const profiled = profiles.get(records ?? squad) ?? {
+    team: profileTeam(squad, records),
+    shares: new Map<string, number[]>(),
+  }
+  profiles.set(records ?? squad, profiled)
+  const { team, shares } = profiled
   const votes = wordsOf(task).map(({ word, term, weight }) => {
-    const uses = team.map(({ use }) => use(term))
-    const total = uses.reduce((sum, { times }) => sum + times, DOUBT)
-    const points = uses.map(({ times, isTrade }) => weight * ((VOTE * times) / total + (isTrade ? TRADE_WORD : 0)))
+    if (!shares.has(term)) shares.set(term, sharesOf(team, term))
+    const points = (shares.get(term) ?? []).map(share => weight * share)
     return { word, points, average: sumOf(points) / team.length }
   })
   return team
     .map(({ agent, headStart }, index): Fit => {
-      const own = votes.map(({ word, points, average }) => ({ word, points: points[index] ?? 0, average }))
-      const telling = own.filter(({ points, average }) => points > 1.1 * average).sort((a, b) => b.points - a.points)
-      const score = sumOf(own.map(({ points }) => points)) + headStart
+      const own = ({ points }: (typeof votes)[number]): number => points[index] ?? 0
+      const telling = votes.filter(vote => own(vote) > 1.1 * vote.average).sort((a, b) => own(b) - own(a))
+      const score = sumOf(votes.map(own)) + headStart
       const words = telling.slice(0, SHOWN_WORDS).map(({ word }) => word)
       return { agent: agent.id, score: Math.round(score * 100) / 100, words }
     })
@@ -97,6 +101,12 @@ function isHunch(agent: Agent, [word, ...more]: readonly string[]): boolean {
   return has(tradeWords(agent.role)) && !has(`${agent.role} ${describeAgent(agent)}`)
 }
 
+function sharesOf(team: readonly Profile[], term: string): number[] {
+  const uses = team.map(({ use }) => use(term))
+  const total = uses.reduce((sum, { times }) => sum + times, DOUBT)
+  return uses.map(({ times, isTrade }) => (VOTE * times) / total + (isTrade ? TRADE_WORD : 0))
+}
+
 function profileTeam(squad: Staff, records?: Records): Profile[] {
   const team = doers(squad).map(agent => ({ agent, record: prepare((records?.(agent) ?? '').split('\n'), HEARSAY) }))
   const average = sumOf(team.map(({ record }) => record.length)) / team.length
@@ -110,17 +120,10 @@ function profileTeam(squad: Staff, records?: Records): Profile[] {
     const config = claims([role, ...owns, ...routed.flat().flatMap(text => text || []), ...charter.split('\n')])
     // A long record has every word in it, so it is scaled most of the way to the team's average.
     const scale = record ? average / (0.25 * average + 0.75 * record.length) : 0
-    const known = new Map<string, Use>()
-    const count = (term: string): Use => {
+    const use = (term: string): Use => {
       const inTrade = countTerm(trade, term)
       const times = (inTrade + countTerm(config, term)) * CONFIG_USES + countTerm(record, term) * scale
       return { times, isTrade: inTrade > 0 }
-    }
-    // Watch routes thousands of issues, in the same few words.
-    const use = (term: string): Use => {
-      const found = known.get(term) ?? count(term)
-      known.set(term, found)
-      return found
     }
     return { agent, headStart: isDeveloper(role) ? DEVELOPER : 0, use }
   })

@@ -50,6 +50,8 @@ interface Subject {
   paths: string[]
   title: Text
   body: Text
+  /** The words of them all. A pattern that is not in these is in none. */
+  words: Words
 }
 
 interface Text {
@@ -182,14 +184,14 @@ function matchInTime(squad: Routable, task: Task): Matching {
 
   const find = memberFinder(squad)
   let current: Rule | undefined
-  const matches = withinTime(MATCHING_MS, () =>
-    [...squad.routing.rules, ...ownershipRules(squad)].flatMap(rule => {
-      current = rule
-      const agents = rule.agents.filter(id => find(id)?.active)
-      const match = agents.length > 0 && matchRule(rule, subject)
-      return match ? [{ rule, agents, ...match }] : []
-    }),
-  )
+  const matches = withinTime(MATCHING_MS, () => {
+    const found: NonNullable<Matching['best']>[] = []
+    for (current of [...squad.routing.rules, ...ownershipRules(squad)]) {
+      const match = matchRule(current, subject)
+      if (match) found.push({ ...match, rule: current, agents: current.agents.filter(id => find(id)?.active) })
+    }
+    return found.filter(({ agents }) => agents.length > 0)
+  })
   const [best] = matches?.sort(byRank) ?? []
   if (matches) return { best }
 
@@ -216,12 +218,16 @@ function ownershipRules({ agents }: Routable): Rule[] {
 function readSubject({ title, body = '', labels = [] }: Task): Subject {
   const read = (raw: string): Text => ({ raw, words: toWords(raw) })
   const ownLabels = labels.filter(label => !isRouteLabel(label)).map(read)
-  return { labels: ownLabels, paths: pathsIn(`${title}\n${body}`), title: read(title), body: read(body) }
+  const texts = { title: read(title), body: read(body) }
+  const words = [...ownLabels, texts.title, texts.body].map(text => text.words).join('') as Words
+  return { labels: ownLabels, paths: pathsIn(`${title}\n${body}`), ...texts, words }
 }
 
 function matchRule(rule: Rule, subject: Subject): Match | undefined {
+  const mayMatch = typeof rule.pattern !== 'string' || findPhrase(rule.pattern, subject.words) !== undefined
   const label = subject.labels.find(
-    text => rule.labels.some(name => name.toLowerCase() === text.raw.toLowerCase()) || matchPattern(rule, text),
+    text =>
+      rule.labels.some(name => name.toLowerCase() === text.raw.toLowerCase()) || (mayMatch && matchPattern(rule, text)),
   )
   if (label) return { place: 'label', reason: `a rule matches the label "${label.raw}"` }
 
@@ -229,7 +235,7 @@ function matchRule(rule: Rule, subject: Subject): Match | undefined {
   if (path) return { place: 'path', reason: `${path} lies under ${rule.paths.join(', ')}` }
 
   for (const place of ['title', 'body'] as const) {
-    const found = matchPattern(rule, subject[place])
+    const found = mayMatch && matchPattern(rule, subject[place])
     if (found) return { place, reason: `the ${place} matches ${found}` }
   }
   return undefined

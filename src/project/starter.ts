@@ -1,4 +1,5 @@
 import { idFault } from '../config/ids'
+import { overlaps, parseKey } from '../config/keys'
 import type { LayerConfig } from '../config/schema'
 import type { RunConfig } from '../config/sections/run'
 import { MAIN_FORGE } from '../forges/list'
@@ -23,14 +24,16 @@ export interface Loaded {
 
 type Line = string | false | undefined
 
-/** The text of a first `squad.config.ts`. Until it is `loaded`, a preset of the user's own is not overridden. */
+/** The text of a first `squad.config.ts`. Until it is `loaded`, nothing is set over a preset of the user's own. */
 export function starterConfig(survey: Survey, loaded?: Loaded): string {
   const builtIn = own<unknown>(BUILT_IN_PRESETS, survey.preset) as LayerConfig | undefined
   const variable = survey.preset.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
   const ids = Object.keys(builtIn?.agents ?? {})
   const seats = builtIn ? seatTeam(survey.layout, ids) : []
-  const bestFit = loaded?.bestFit ?? Boolean(builtIn)
-  const isOpen = (key: keyof Loaded['run']): boolean => (loaded ? loaded.run[key] === undefined : Boolean(builtIn))
+  const isFree = (name: string): boolean =>
+    loaded ? !loaded.squad.locks?.some(lock => overlaps(parseKey(lock.key), parseKey(name))) : Boolean(builtIn)
+  const bestFit = isFree('routing.fallback') && isFree('routing.defaultAgent') && loaded?.bestFit !== false
+  const isOpen = (name: keyof Loaded['run']): boolean => isFree(`run.${name}`) && loaded?.run[name] === undefined
   const tests = isOpen('verify') ? survey.checks.flatMap(({ test }) => (test ? [`\`${test}\``] : [])) : []
   const context = [
     survey.stack.length > 0 && `Stack: ${survey.stack.join(', ')}.`,
@@ -45,10 +48,10 @@ export function starterConfig(survey: Survey, loaded?: Loaded): string {
     builtIn && `  // Brings ${ids.join(', ')}. \`squad inspect\` shows all that it sets.`,
     `  extends: [${builtIn ? variable : quote(survey.preset)}],`,
     '  team: {',
-    `    name: ${quote(clip(survey.name, 100))},`,
-    survey.description && `    description: ${quote(survey.description)},`,
-    context.length > 0
-      ? `    projectContext: ${quote(context.join(' '))},`
+    isFree('team.name') && `    name: ${quote(clip(survey.name, 100))},`,
+    isFree('team.description') && survey.description && `    description: ${quote(survey.description)},`,
+    context.length > 0 && isFree('team.projectContext')
+      ? `    projectContext: ${builtIn ? quote(context.join(' ')) : `{ append: ${quote(context.join(' '))} }`},`
       : "    // projectContext: 'What every agent should know: the stack, the commands, the house rules.',",
     '  },',
     '  agents: {',

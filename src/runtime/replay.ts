@@ -9,7 +9,7 @@ import {
   type Squad,
   type Task,
 } from '../model'
-import { idsOf, oneLine, redact } from '../text'
+import { idsOf, oneLine, redact, withinTime } from '../text'
 import type { Issue } from './forge'
 import { taskOf } from './issue/labels'
 import type { IssueRecord } from './ledger/issue-record'
@@ -49,6 +49,9 @@ interface Handling {
   model: string | null
 }
 
+const BATCH = 50
+const BATCH_MS = 1000
+
 /** Each piece of work once, with the fullest text that there is of it. The ledger has only titles. */
 export function pastTasks(
   runs: readonly Run[],
@@ -72,7 +75,7 @@ export function pastTasks(
 export function replay(before: Staff, after: Staff, tasks: readonly PastTask[]): Moved[] {
   const renamed = new Map(after.squad.agents.flatMap(({ id, renamedFrom }) => renamedFrom.map(old => [old, id])))
   const today = (id: string): string => renamed.get(id) ?? id
-  return tasks.flatMap(({ task, files, issue, session }): Moved[] => {
+  const compare = ({ task, files, issue, session }: PastTask): Moved[] => {
     // Triage labels an issue with its owner, which would decide it for any team.
     const labels = task.labels?.filter(label => !isRouteLabel(label) || label.toLowerCase() === TEAM_LABEL)
     const [from, to] = [handlingOf(before, { ...task, labels }, files), handlingOf(after, { ...task, labels }, files)]
@@ -89,7 +92,12 @@ export function replay(before: Staff, after: Staff, tasks: readonly PastTask[]):
         session,
       },
     ]
-  })
+  }
+  const batches = Array.from({ length: Math.ceil(tasks.length / BATCH) }, (_, index) =>
+    tasks.slice(index * BATCH, (index + 1) * BATCH),
+  )
+  // Routing has a time limit for each task, which is dear. Only a batch that overruns is done again under those.
+  return batches.flatMap(batch => withinTime(BATCH_MS, () => batch.flatMap(compare)) ?? batch.flatMap(compare))
 }
 
 function handlingOf({ squad, records }: Staff, task: Task, files: readonly string[]): Handling {

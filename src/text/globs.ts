@@ -9,8 +9,8 @@ const matchers = new WeakMap<readonly string[], (path: string) => boolean>()
 
 /** Whether a path from the project root lies under one of `globs`. A folder covers what is in it. */
 export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
-  const matcher = matchers.get(globs) ?? compile(globs)
-  matchers.set(globs, matcher)
+  let matcher = matchers.get(globs)
+  if (!matcher) matchers.set(globs, (matcher = compile(globs)))
   return matcher
 }
 
@@ -41,7 +41,13 @@ export function globSources(globs: readonly string[]): { include: string[]; excl
 function compile(globs: readonly string[]): (path: string) => boolean {
   const { include, exclude } = globSources(globs)
   const [included, excluded] = [include, exclude].map(sources => sources.map(source => new RegExp(source)))
-  return path => Boolean(included?.some(glob => glob.test(path)) && !excluded?.some(glob => glob.test(path)))
+  // Most globs start with a folder, which settles nearly every path far more quickly than its whole expression.
+  const starts = globs
+    .filter(glob => !glob.startsWith('!'))
+    .map(glob => /^[\w/-]+(?=\/[\w./*-]*$)/.exec(glob)?.[0].replace(/^\//, '') ?? '')
+  const start = new RegExp(`^(?:${starts.join('|')})`)
+  return path =>
+    start.test(path) && Boolean(included?.some(glob => glob.test(path)) && !excluded?.some(glob => glob.test(path)))
 }
 
 /**

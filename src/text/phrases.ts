@@ -20,8 +20,17 @@ export type Words = string & { readonly prepared: unique symbol }
 /** The part of a phrase between two wildcards: for each word, the forms that it may take. */
 type Segment = string[][]
 
-/** A rule's pattern meets every task. */
-const patterns = new Map<string, { text: string; segments: Segment[] }[]>()
+interface Phrase {
+  text: string
+  segments: Segment[]
+  /** The forms of its first whole word, if it has one. */
+  anchor?: string[]
+}
+
+// A rule's pattern meets every task, and the few texts of a task meet every rule.
+const patterns = new Map<string, Phrase[]>()
+const vocabularies = new Map<Words, Set<string>>()
+const KEPT_VOCABULARIES = 64
 
 export function toWords(text: string): Words {
   return ` ${tokens(text.replaceAll('*', ' ')).join(' ')} ` as Words
@@ -36,14 +45,16 @@ export function alternatives(pattern: string): string[] {
 
 /** The first of the pattern's `|`-separated alternatives that occurs in `words`. */
 export function findPhrase(pattern: string, words: Words): string | undefined {
-  const phrases = patterns.get(pattern) ?? alternatives(pattern).map(text => ({ text, segments: segmentsOf(text) }))
-  patterns.set(pattern, phrases)
-  return phrases.find(({ segments }) => occurs(segments, words))?.text
+  let phrases = patterns.get(pattern)
+  if (!phrases) patterns.set(pattern, (phrases = alternatives(pattern).map(readPhrase)))
+  const vocabulary = vocabularyOf(words)
+  const mayOccur = ({ anchor }: Phrase): boolean => anchor?.some(form => vocabulary.has(form)) ?? true
+  return phrases.find(phrase => mayOccur(phrase) && occurs(phrase.segments, words))?.text
 }
 
 /** Whether `phrase` occurs as whole words, in the singular or plural. `*` and `.*` stand for any text. */
 export function hasPhrase(phrase: string, words: Words): boolean {
-  return occurs(segmentsOf(phrase), words)
+  return occurs(readPhrase(phrase).segments, words)
 }
 
 /** A phrase with no word and no wildcard matches nothing. */
@@ -51,15 +62,23 @@ export function canMatch(phrase: string): boolean {
   return /[\p{L}\p{N}*]/u.test(phrase)
 }
 
-function segmentsOf(phrase: string): Segment[] {
-  return canMatch(phrase) ? ` ${tokens(phrase.replaceAll('.*', '*')).join(' ')} `.split('*').map(choicesOf) : []
+function readPhrase(text: string): Phrase {
+  const segments = canMatch(text) ? ` ${tokens(text.replaceAll('.*', '*')).join(' ')} `.split('*').map(choicesOf) : []
+  return { text, segments, anchor: segments.flatMap(segment => segment.slice(1, -1))[0] }
+}
+
+function vocabularyOf(words: Words): Set<string> {
+  if (vocabularies.size > KEPT_VOCABULARIES) vocabularies.clear()
+  let vocabulary = vocabularies.get(words)
+  if (!vocabulary) vocabularies.set(words, (vocabulary = new Set(words.split(' '))))
+  return vocabulary
 }
 
 function occurs(segments: readonly Segment[], words: Words): boolean {
   let position = 0
   for (const choices of segments) {
     // Far quicker than compiling an expression, and it settles nearly every phrase.
-    if (!choices.every(choice => choice.some(form => words.includes(form)))) return false
+    if (!choices.every(choice => choice.some(form => !form || words.includes(form)))) return false
     const source = choices.map(choice => `(?:${choice.join('|')})`).join(' ')
     const expression = new RegExp(source.replaceAll('+', '\\+'), 'g')
     expression.lastIndex = position

@@ -201,3 +201,20 @@ test('flags that change nothing locked work, and --agent does not shed a locked 
   ).toMatchObject({ ok: true })
   expect(agent.calls('review').map(call => call.agent)).toEqual(['lead', 'dev'])
 })
+
+test("init keeps a preset's context, and writes nothing that it locks", async () => {
+  const project = repo({
+    'package.json': '{ "name": "shop", "scripts": { "test": "node --test" } }',
+    'index.js': '',
+    'org.ts': `export default {
+      team: { projectContext: 'House rules.' },
+      agents: { dev: { role: 'Developer' } },
+      locked: ['run', 'routing', 'team.name'],
+    }`,
+  })
+  expect(await project.json('init', '--preset', './org.ts')).toMatchObject({ ok: true })
+  expect((await project.json('inspect')).team).toMatchObject({
+    name: 'Squad',
+    projectContext: 'House rules.\n\nStack: JavaScript.',
+  })
+})
