@@ -68,6 +68,9 @@ interface Matching {
 /** Watch asks about an issue that nobody has in every round. Each team spends the time limit on a text only once. */
 const overruns = new WeakMap<Routable, Map<string, Matching>>()
 
+/** `diff` puts each task to two teams in turn. */
+let lastRead: { text: string; subject: Subject } | undefined
+
 /** Without `records`, the config alone decides. */
 export function routeTask(squad: Routable, task: Task, records?: Records): Route {
   const find = memberFinder(squad)
@@ -174,11 +177,10 @@ function fallbackRoute(squad: Routable, task: Task, records?: Records): Omit<Rou
 }
 
 function matchInTime(squad: Routable, task: Task): Matching {
-  const subject = readSubject(task)
-  const key = (): string =>
-    createHash('sha256')
-      .update(JSON.stringify([task.title, task.body, subject.labels]))
-      .digest('hex')
+  const text = JSON.stringify([task.title, task.body, task.labels?.filter(label => !isRouteLabel(label))])
+  if (lastRead?.text !== text) lastRead = { text, subject: readSubject(task) }
+  const { subject } = lastRead
+  const key = (): string => createHash('sha256').update(text).digest('hex')
   const known = overruns.get(squad)?.get(key())
   if (known) return known
 
