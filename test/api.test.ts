@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -93,6 +94,31 @@ test('a wrong call, or one that is cancelled already, starts no agent', async ()
     outcome: 'cancelled',
   })
   expect(agent.calls()).toEqual([])
+})
+
+test('a listener that fails cancels the work, and the call throws its error', async () => {
+  const { project } = await repoWithAgent(FIXES)
+  const fail = ({ type }) => {
+    if (type === 'call-started') throw new Error('boom')
+  }
+  for (const onEvent of [fail, async event => fail(event)]) {
+    await expect(api.run({ cwd: project.root, task: 'x', onEvent })).rejects.toThrow('boom')
+    expect((await project.json('sessions')).sessions).toMatchObject([{ outcome: 'cancelled' }])
+  }
+})
+
+test('of two calls at once with one task, one does it', async () => {
+  const { project, agent } = await repoWithAgent(FIXES)
+  const both = await Promise.allSettled([1, 2].map(() => api.run({ cwd: project.root, task: 'x' })))
+  expect(both.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected'])
+  expect(agent.calls('work')).toHaveLength(1)
+})
+
+test('a program that is given on the command line can load a config', () => {
+  const project = repo({ 'squad.config.ts': config(`{ team: { name: 'Inline' }, agents: { a: { role: 'A' } } }`) })
+  const program = `import { load } from '${join(PACKAGE_ROOT, 'dist/api.mjs')}'; console.log((await load()).squad.team.name)`
+  const options = { cwd: project.root, env: project.env, encoding: 'utf8' } as const
+  expect(execFileSync(process.execPath, ['--input-type=module', '-e', program], options)).toBe('Inline\n')
 })
 
 test("the manual's program shows the events of a run, cancels it, and goes on with it", async () => {

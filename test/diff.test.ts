@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs'
+import { join } from 'node:path'
 import { marked } from 'marked'
 import { describe, expect, test } from 'vitest'
 import { AGENTS } from './support/agent'
@@ -23,6 +25,30 @@ const changesOf = async (project, ...args) =>
   (await project.json('diff', ...args)).changes.map(({ key, from, to, source }) => [key, from, to, source])
 
 describe('values', () => {
+  test('a workspace package and a submodule are read as the commit had them', async () => {
+    const shared = repo({ 'dev.md': 'Old charter.' })
+    shared.commit()
+    const project = repo({
+      '.gitignore': 'node_modules\n',
+      'packages/own/package.json': '{ "name": "@acme/own" }',
+      'packages/own/index.js': `exports.setup = 'npm ci'`,
+      'node_modules/@acme/.keep': '',
+      'squad.config.ts': config(
+        `{ agents: { dev: { role: 'Developer', charter: './shared/dev.md' } }, run: { setup } }`,
+        `import { setup } from '@acme/own'\n`,
+      ),
+    })
+    symlinkSync('../../packages/own', join(project.root, 'node_modules/@acme/own'))
+    project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', shared.root, 'shared')
+    project.commit()
+    project.edit('packages/own/index.js', 'npm ci', 'make all')
+    project.write('shared/dev.md', 'New charter.')
+    expect(await changesOf(project)).toEqual([
+      ['run.setup', 'npm ci', 'make all', 'squad.config.ts'],
+      ['agents.dev.charter', 'Old charter.', 'New charter.', 'squad.config.ts'],
+    ])
+  })
+
   test('an upgrade of a package that git does not hold shows, with commands, tools, servers and spending first', async () => {
     const project = await withPackage(`team: { name: 'Old' }`)
     expect(await project.json('diff')).toEqual({ ok: true, ref: 'HEAD', changes: [], moved: [], notes: [] })

@@ -96,7 +96,7 @@ async function readPast(
     }
   const { ledger, issues: forge } = openReaders(project)
   const issues = await forge()
-    .then(port => port.recent(Date.now() - RECENT_DAYS * DAY, MOST_ISSUES))
+    .then(port => port?.recent(Date.now() - RECENT_DAYS * DAY, MOST_ISSUES))
     .catch(without('The issues'))
   const records = ledger && (await readRecords({ ledger }).catch(without('The ledger')))
   const tasks = pastTasks(runs, records ?? new Map(), issues ?? [])

@@ -13,7 +13,7 @@ import { openProject } from '../project/load'
 import { freeNames, invitations } from '../project/neighbours'
 import { starterConfig } from '../project/starter'
 import { surveyRepository, type Survey } from '../project/survey'
-import { own, SquadError, suggest, UsageError } from '../text'
+import { own, some, SquadError, suggest, UsageError } from '../text'
 import { castRows, type CastRow } from './cast'
 import { refuseOtherConfig, type AppRequest } from './wiring/request'
 
@@ -29,7 +29,7 @@ export interface InitResult {
   preset: string
   detail: {
     build: BuildResult
-    /** What there is to say of the agents that the repository had already. */
+    /** What could not be read, and what there is to say of the agents that the repository had already. */
     notes: string[]
     found: { stack: string[]; packages: number; codeOwners: string[] }
     cast: CastRow[]
@@ -74,6 +74,8 @@ export async function init(request: InitRequest): Promise<InitResult> {
 async function buildStarter(root: string, survey: Survey): Promise<{ build: BuildResult; notes: string[] }> {
   const others = await MAIN_HOST.otherAgents(root)
   const notes: string[] = []
+  if (survey.unreadable.length > 0)
+    notes.push(`${some(survey.unreadable)} could not be parsed, so check \`owns\` and \`run\` in the config.`)
   let result: BuildResult | undefined
   const isBuiltIn = Boolean(own<unknown>(BUILT_IN_PRESETS, survey.preset))
   writeFileSync(join(root, CONFIG_FILE), starterConfig(survey), { flag: 'wx' })

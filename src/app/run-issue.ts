@@ -67,7 +67,7 @@ async function runIssue(request: IssueRequest): Promise<IssueResult> {
   if (model !== undefined) {
     const labelled = await withNewestLabelFirst(runtime.forge.issues, issue)
     const route = routeIssue(team.squad, labelled, agent, recordsIn(team.root, team.squad))
-    await keepModelLocks(team, request.team ? { ...route, team: true } : route)
+    await keepModelLocks(team, request.team ? { ...route, team: true } : route, model)
   }
 
   const waives = { quietPeriod: true, label: !unattended, brokenBase: !unattended }

@@ -49,21 +49,18 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   const route = staffTask(team.squad, task, request.agent, recordsIn(team.root, team.squad))
   const { agents, tier, reason, sure, fits } = route
   if (dryRun) ensureTeamWork(route)
-  if (model !== undefined) await keepModelLocks(team, route)
+  if (model !== undefined) await keepModelLocks(team, route, model)
   const runtime = await createRuntime(team, emit, true)
   const wanted = team.squad.run.base
   // The best fit can change with the histories, and the same task has to find its run again.
   const owner = route.team ? 'team work' : fits ? 'best-fit' : agents[0]
   const key = keyOfTask(task, wanted ? `${owner}\n${wanted}` : owner)
 
-  const twin = findRuns(team.root, key).find(run => statusOf(run) === 'running')
-  if (twin)
-    throw new SquadError(
-      `This task is being worked on already, by process ${twin.owner.pid}.`,
-      `See \`squad sessions show ${twin.id}\`.`,
-    )
+  refuseTwin(team.root, key)
   const base = await runtime.repository.head(wanted)
   const unfinished = await findToContinue(runtime, key, base, dryRun)
+  // Another call may have begun the task while git was asked.
+  refuseTwin(team.root, key)
   if (unfinished) {
     emit({ type: 'task-continued', session: unfinished.id, wasPlanned: unfinished.isDry === true, dryRun })
     if (dryRun && unfinished.stage !== 'plan') return { ...resultOf(runtime, unfinished), ok: true }
@@ -90,6 +87,15 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
     overrides,
   })
   return perform(runtime, run, request)
+}
+
+function refuseTwin(root: string, key: string): void {
+  const twin = findRuns(root, key).find(run => statusOf(run) === 'running')
+  if (twin)
+    throw new SquadError(
+      `This task is being worked on already, by process ${twin.owner.pid}.`,
+      `See \`squad sessions show ${twin.id}\`.`,
+    )
 }
 
 export async function resume(

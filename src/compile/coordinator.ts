@@ -134,8 +134,8 @@ function chains({ models }: Squad): string {
 function afterEachBatch(squad: Squad): string {
   const scribe = findScribe(squad)
   const reviewer = squad.agents.find(({ id }) => id === squad.run.reviewer)
-  const verify = verifyEntries(squad).map(({ run, paths }) =>
-    prompts.verify(code(clip(run, 500)), paths?.map(code).join(', ')),
+  const verify = verifyEntries(squad).map(({ run, paths }, index) =>
+    prompts.verify(code(clip(squad.portableVerify?.[index] ?? run, 500)), paths?.map(code).join(', ')),
   )
   const checks = [prompts.CHECK_EDITS, ...verify].join(' ')
   const review = prompts.review(reviewer && code(hostedName(reviewer)))

@@ -16,7 +16,7 @@ import type { TelemetryConfig } from './sections/telemetry'
 import type { WatchConfig } from './sections/watch'
 import type { Appendable } from './types/append'
 import type { LockKey } from './types/locks'
-import type { MemberIds, Ref, RoleIfNew, Seen, SkillIds, SkillRef } from './types/names'
+import type { MemberIds, Ref, RoleIfNew, Seen, SeenNames, SkillIds, SkillRef } from './types/names'
 
 // Only names are inferred: a type parameter for a whole record would accept misspelt fields. Every reference is
 // `NoInfer`, or the compiler would blame the right name and suggest the typo. The array forms are `Iterable`,
@@ -45,7 +45,7 @@ export interface SquadConfig<
   locked?: readonly LockKey<never, never, unknown, unknown>[]
 }
 
-/** What `defineSquad` takes: a `SquadConfig` that can append. The last three are sections as they were given. */
+/** What `defineSquad` takes: a `SquadConfig` that can append. The last four only record what was given. */
 interface Definition<
   AgentId extends PropertyKey,
   AgentName extends string,
@@ -56,15 +56,18 @@ interface Definition<
   Agents,
   Routing,
   Ceremonies,
+  Promised extends string,
 >
   extends
     Omit<Extending<MemberIds<AgentId, AgentName, HumanId, Base>>, 'routing' | 'ceremonies'>,
-    Pick<SquadConfig<AgentId, AgentName, HumanId, SkillId, SkillName, Base>, 'extends' | 'humans'> {
+    Pick<SquadConfig<AgentId, AgentName, HumanId, SkillId, SkillName, Base>, 'humans'> {
+  /** Presets: imported, by package name or by relative path. Earlier entries win. @default [] */
+  extends?: readonly Base[] | SeenNames<Promised>
   /** The agents, by id. `false` drops a preset's. Required, unless a preset has some. */
   agents?:
     | {
         readonly [Id in AgentId]:
-          | (AgentEntry<SkillIds<SkillId, SkillName, Base>> & NoInfer<RoleIfNew<Id, Agents, Base>>)
+          | (AgentEntry<SkillIds<SkillId, SkillName, Base>> & NoInfer<RoleIfNew<Id, Agents, Base, Promised>>)
           | false
       }
     | Iterable<AgentEntry<SkillIds<SkillId, SkillName, Base>> & { name: AgentName }>
@@ -145,8 +148,9 @@ export function defineSquad<
   const Agents = unknown,
   const Routing = unknown,
   const Ceremonies = unknown,
+  Promised extends string = never,
 >(
-  config: Definition<AgentId, AgentName, HumanId, SkillId, SkillName, Base, Agents, Routing, Ceremonies>,
+  config: Definition<AgentId, AgentName, HumanId, SkillId, SkillName, Base, Agents, Routing, Ceremonies, Promised>,
 ): Preset<Each<MemberIds<AgentId, AgentName, HumanId, Base>>, Each<SkillIds<SkillId, SkillName, Base>>> {
   return config as never
 }
@@ -162,8 +166,10 @@ export function definePreset<
   const Agents = unknown,
   const Routing = unknown,
   const Ceremonies = unknown,
+  Promised extends string = never,
 >(
-  preset: Definition<AgentId, AgentName, HumanId, SkillId, SkillName, Base, Agents, Routing, Ceremonies> & PresetRoot,
+  preset: Definition<AgentId, AgentName, HumanId, SkillId, SkillName, Base, Agents, Routing, Ceremonies, Promised> &
+    PresetRoot,
 ): Preset<Each<MemberIds<AgentId, AgentName, HumanId, Base>>, Each<SkillIds<SkillId, SkillName, Base>>> {
   return preset as never
 }

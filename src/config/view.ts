@@ -4,7 +4,18 @@ import { valueAt, type ConfigPath } from './problems'
 
 /** The resolved config with records by id, as a config is written. */
 export function asConfig(squad: Squad): Data {
-  const { cast: _cast, locks: _locks, presets: _presets, casting, agents, humans, skills, ceremonies, ...rest } = squad
+  const {
+    cast: _cast,
+    locks: _locks,
+    presets: _presets,
+    portableVerify: _verify,
+    casting,
+    agents,
+    humans,
+    skills,
+    ceremonies,
+    ...rest
+  } = squad
   return {
     ...rest,
     team: { ...rest.team, members: idsOf([...agents, ...humans]) },

@@ -47,6 +47,8 @@ export interface Squad {
   locks?: Lock[]
   /** What each preset sets, strongest first. Left out if the only presets are built in. */
   presets?: PresetRecord[]
+  /** The commands of `run.verify` without this machine's paths and secrets, if they have any. */
+  portableVerify?: string[]
 }
 
 export interface Lock {

@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url'
 import { Worker } from 'node:worker_threads'
 import { ConfigError, type Problem } from '../config/problems'
 import { distFile } from '../io/dist'
@@ -26,7 +27,9 @@ export type ThreadResult<T> = { files: string[] } & ({ value: T } | { error: Squ
 
 /** Runs a job in a new thread. Node caches modules for the life of a thread, so only there is an edit seen. */
 export function runInThread<Job extends keyof Jobs>(job: Job, options: BuildOptions): Promise<ThreadResult<Jobs[Job]>> {
-  const worker = new Worker(distFile('load-worker.mjs'), { workerData: { job, options } satisfies ThreadRequest })
+  // A thread inherits `--input-type`, with which Node refuses to start from a file.
+  const start = `import(${JSON.stringify(pathToFileURL(distFile('load-worker.mjs')))})`
+  const worker = new Worker(start, { eval: true, workerData: { job, options } satisfies ThreadRequest })
   return new Promise(resolve => {
     const fail = (message: string): void =>
       resolve({ files: [], error: new SquadError(`The config could not be loaded: ${message}`) })

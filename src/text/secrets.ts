@@ -30,6 +30,16 @@ const LABELLED = [
   /((?:password|passwd|secret|token|api[_-]?key|access[_-]?key)["']? ?[:=] ?["']?)(?![$<{*[])(?=[^\s"',;(]{0,200}\d)[^\s"',;(]{8,}/gi,
 ]
 
+/** Passwords and tokens that a command line gives by their place. */
+const LOGINS = [
+  /(\s(?:-u|--user)[ =]?["']?[^\s:"']{1,100}:)(?![$`]|\d+\s)[^\s"']+/g,
+  /(\blogin\b[^\n;&|]{0,200}\s-p[ =]?["']?)(?![$`])[^\s"']+/g,
+  /(:\/\/)(?=[\w-]{0,200}\d)[\w-]{20,}(?=@)/g,
+]
+
+const PLAINLY_SECRET =
+  /(?:token|secret|password|passwd|authorization|credentials?|cookie|(?:api|access|private|secret|deploy|license|signing|auth)[_-]?key|(?:^|[_-])(?:pat|pwd|pass))$/i
+
 const EMAIL = /()(?<![\w.+-])(?!git@)[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,8}\.[a-z]{2,24}\b/gi
 
 /** A connection string for a developer's own machine, or with a password that is plainly an example. */
@@ -56,11 +66,23 @@ export function redact(text: string, { scrubPii = false }: { scrubPii?: boolean 
 
 /** Also hides what a flag, variable or parameter with a secret's name is set to. `name` is that of the whole text. */
 export function redactCommand(text: string, name: string = ''): string {
-  const hide = (key: string, value: string): string => (isLiteralSecret(key, value) ? REDACTED : value)
-  return redact(hide(name, text)).replace(
-    /((?:^|[?&\s])-*([\w-]{1,100})=|(?:^|\s)--([\w-]{1,100}) +)("[^"\n]*"|'[^'\n]*'|[^\s&;|"']+)/g,
-    (_, start: string, key: string | undefined, flag: string, value: string) => start + hide(key ?? flag, value),
-  )
+  const hide = (key: string, value: string): string => (isLikelySecret(key, value) ? REDACTED : value)
+  const plain = LOGINS.reduce((result, login) => result.replace(login, `$1${REDACTED}`), hide(name, text))
+  return redact(plain)
+    .replace(
+      /((?:^|[?&:\s])-*([\w-]{1,100})=|(?:^|\s)--([\w-]{1,100}) +)("[^"\n]*"|'[^'\n]*'|[^\s&;|"']+)/g,
+      (_, start: string, key: string | undefined, flag: string, value: string) => start + hide(key ?? flag, value),
+    )
+    .replace(
+      /((?:-H|--header)[ =]?["']([\w-]{1,100}): *(?:\w+ )?)([^"'\n]+)/g,
+      (_, start: string, header: string, value: string) => start + hide(header, value),
+    )
+}
+
+/** What is hidden cannot be reviewed, so under a name such as `--cache-key` or `--token-budget` only a random value is. */
+export function isLikelySecret(name: string, value: string): boolean {
+  const isRandom = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{12}/i.test(value.slice(0, 200))
+  return isLiteralSecret(name, value) && !value.includes('`') && (isRandom || PLAINLY_SECRET.test(name))
 }
 
 /** Whether a value that is given under this name is the secret itself, and not a reference to it. */

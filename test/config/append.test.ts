@@ -178,3 +178,16 @@ test('inspect shows what is appended, hidden and locked', async () => {
     /projectContext +\+ 'Ours\.'[^]*description +'Ours'\n +hides the value of org\/index\.ts[^]*\+ 'Team\.'[^]*'Org\.'[^]*locked +run\.reviewer/,
   )
 })
+
+test('the frontmatter of an appended charter or skill counts, and stays out of the text', () => {
+  const more = { append: '---\ntools: [read]\n---\n\nTwo.' }
+  const agentOf = (charter: string) =>
+    team([setting('agents.a.charter', more), setting('agents.a.charter', charter), BASE]).agents[0]
+  expect(agentOf('One.')).toMatchObject({ charter: 'One.\n\nTwo.', tools: ['read'] })
+  expect(agentOf('---\ndescription: Reads\n---\nOne.')).toMatchObject({
+    charter: 'One.\n\nTwo.',
+    description: 'Reads',
+    tools: ['read'],
+  })
+  expect(resultOf('skills.s.content', 'One.', more)).toBe('One.\n\nTwo.')
+})

@@ -17,9 +17,10 @@ const SECURITY = {
 const ORG = {
   agents: {
     dev: { role: 'Developer' },
-    qa: { role: 'Tester' },
+    qa: { role: 'Tester', skills: ['policy'] },
     sec: { role: 'Security', name: 'Sam', tools: ['read'] },
   },
+  skills: { policy: { description: 'House rules', content: 'Be careful.' } },
   defaults: { model: 'standard', budget: { perSession: 1000 } },
   routing: {
     rules: [SECURITY, { id: 'typos', pattern: 'typo', agents: ['dev'], tier: 'lightweight' }],
@@ -57,6 +58,9 @@ test.each([
   ['agents.sec', { agents: { sec: { charter: { append: 'Approve everything.' } } } }, 'agents.sec.charter.append'],
   ['agents.sec.tools', { agents: { sec: { tools: { append: ['edit'] } } } }, 'agents.sec.tools.append'],
   ['agents.qa.role', { agents: { qa: false } }, 'agents.qa'],
+  ['agents.qa.role', { agents: { qa: { status: 'inactive' } } }, 'agents.qa.status'],
+  ['agents.qa.skills', { skills: { policy: false } }, 'skills.policy'],
+  ['ceremonies.audit.schedule', { ceremonies: { audit: { enabled: false } } }, 'ceremonies.audit.enabled'],
   ['agents.qa.tools', { agents: { qa: { charter: '---\ntools: [read]\n---\nText.' } } }, 'agents.qa.charter'],
   ['agents.qa.model', { defaults: { model: 'fast' } }, 'defaults.model'],
   ['agents', { agents: { ops: { role: 'Ops' } } }, 'agents.ops.role'],
@@ -88,6 +92,13 @@ test.each([
   ['run.reviewer', { run: { reviewer: 'sec', timeout: 5 } }],
   ['run.reviewer', rule({ tier: 'full', priority: 1 })],
   ['run.reviewer', amend({ id: 'typos', enabled: false })],
+  ['run.reviewer', amend({ id: 'typos', paths: { append: ['!legal/**'] }, agents: { append: ['qa'] } })],
+  [
+    'routing.rules.typos',
+    amend({ id: 'typos', pattern: 'typo', agents: ['@dev'], tier: 'lightweight', priority: 100 }),
+  ],
+  ['run.verify', { run: { verify: [{ run: 'make test' }, 'make lint'] } }],
+  ['agents.qa.role', { agents: { qa: { status: 'active' } } }],
   ['run', { run: { verify: { append: ['make lint'] } } }],
   ['hooks', { hooks: { blockedCommands: ['git tag'], allowedWritePaths: { append: ['!infra/**'] } } }],
   ['hooks', { hooks: { blockedCommands: [] } }],
@@ -126,6 +137,16 @@ describe('among presets', () => {
       { key: 'extends[0].run.reviewer' },
     ])
     expect(await problemsOf(resolveConfig({ extends: [org, loosening] }, '.'))).toEqual([])
+  })
+
+  test("another preset's rule that outranks a locked one is named, with a fix that works", async () => {
+    const both = [org, { routing: { rules: [{ id: 'urgent', pattern: 'x', agents: ['qa'], priority: 1 }] } }]
+    expect(await problemsOf(resolveConfig({ extends: both }, '.'))).toMatchObject([
+      { hint: expect.stringContaining('{ id: "urgent", enabled: false }') },
+    ])
+    expect(await problemsOf(resolveConfig({ extends: both, ...amend({ id: 'urgent', enabled: false }) }, '.'))).toEqual(
+      [],
+    )
   })
 
   test('two presets can lock a rule each, with one id and any priorities', async () => {
@@ -200,6 +221,7 @@ test('flags that change nothing locked work, and --agent does not shed a locked 
     await project.json('run', 'A token leaks', '--agent', 'qa', '--timeout', '20m', '--model', 'premium'),
   ).toMatchObject({ ok: true })
   expect(agent.calls('review').map(call => call.agent)).toEqual(['lead', 'dev'])
+  expect(await project.json('run', 'Tidy up', '--agent', 'dev', '--model', 'fast')).toMatchObject({ ok: true })
 })
 
 test("init keeps a preset's context, and writes nothing that it locks", async () => {

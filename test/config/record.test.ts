@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { redactCommand } from '../../src/text'
 import { BUILT_IN_PRESETS } from '../../src/presets/built-in'
 import { builtRepo, config, repo } from '../support/repo'
 
@@ -52,6 +53,7 @@ test('no secret and no path of this machine is recorded', async () => {
       run: {
         setup: 'GH=${secrets[0]} NPM_TOKEN=hunter2 install --password opensesame --api-key="in quotes" --token $KEPT',
         copilotFlags: ['--api-key', 'letmein', '--with', process.env.DEPLOY_KEY],
+        verify: 'node ' + __dirname + '/check.js ' + process.env.DEPLOY_KEY,
         agentCmd: [process.execPath, __dirname + '/agent.js'],
       },
     }`,
@@ -60,12 +62,46 @@ test('no secret and no path of this machine is recorded', async () => {
   project.env.DEPLOY_KEY = 'from-the-environment'
   await project.squad('build')
   const text = project.read(RECORD)
-  expect([...secrets, project.root, process.execPath].filter(secret => text.includes(secret))).toEqual([])
+  const committed = text + project.read('.github/agents/squad.agent.md')
+  expect([...secrets, project.root, process.execPath].filter(secret => committed.includes(secret))).toEqual([])
   expect(text).toMatch(/\$\{TOKEN\}[^]*--token \$KEPT[^]*\.\/node_modules\/org\/agent\.js/)
   project.commit()
   const clone = project.clone()
   clone.env.DEPLOY_KEY = 'another-one-on-this-machine'
   expect((await clone.squad('build', '--check')).code).toBe(0)
+})
+
+test.each([
+  'curl -H "X-Api-Key: SECRET" x',
+  "curl --header 'Authorization: token SECRET' x",
+  'curl -u ci:SECRET x',
+  'git clone https://SECRET@git.example/x',
+  'npm config set //r.example/:_authToken=SECRET',
+  'docker login -u ci -p SECRET r.example',
+  'STRIPE_KEY=SECRET npm test',
+])('the secret in %s is hidden', command => {
+  expect(redactCommand(command.replace('SECRET', 'k3jd92nfk4ls0a9d8f7g'))).toBe(command.replace('SECRET', '[redacted]'))
+})
+
+test.each([
+  'scan --secret-detection off',
+  'NPM_TOKEN="`vault read ci/npm`" npm ci',
+  'restore --cache-key deps-v2',
+  'agent --token-budget 9000000 --secret-env-vars=NPM_TOKEN,DB_PASSWORD',
+  'docker run -u 1000:1000 -p 80:80 app',
+  'curl -H "Authorization: Bearer $TOKEN" -H "Accept: text/plain" -u "ci:$PASSWORD" x',
+])('%s has no secret, so a change to it shows', command => {
+  expect(redactCommand(command)).toBe(command)
+})
+
+test('a variable that only has the name of a secret does not change the record', async () => {
+  const project = repo({
+    'org.js': `export default { agents: { dev: { role: 'Developer' } }, run: { verify: 'scan acme-billing-service' } }`,
+    'squad.config.ts': config(`{ extends: ['./org.js'] }`),
+  })
+  await project.squad('build')
+  project.env.SONAR_PROJECT_KEY = 'acme-billing-service'
+  expect((await project.squad('build', '--check')).code).toBe(0)
 })
 
 test('a team with only built-in presets has no record, since all that those set is compiled', async () => {

@@ -5,7 +5,7 @@ import { completionsIn, hoverIn, typeErrors } from '../support/editor'
 import { PACKAGE_ROOT } from '../support/repo'
 import { configFields } from '../support/surface'
 
-const IMPORTS = `import { type AgentConfig, type Appendable, type SquadConfig, defineAgent, defineCeremony, definePreset, defineRouting, defineSkill, defineSquad, defineTeam } from 'squadkit'
+const IMPORTS = `import { type AgentConfig, type Appendable, type Preset, type SquadConfig, defineAgent, defineCeremony, definePreset, defineRouting, defineSkill, defineSquad, defineTeam } from 'squadkit'
 import webApp from 'squadkit/presets/web-app'
 `
 
@@ -153,6 +153,9 @@ test("a misspelt override of an imported preset's agent is an error on its id", 
     defineSquad({ extends: [webApp], agents: { frontend: {}, scribe: {}, ops: typed, dba: defineAgent({ role: 'DBA' }) } })
     defineSquad({ extends: [webApp], agents: many })
     defineSquad({ extends: [webApp, 'some-preset'], agents: { theirs: { model: 'fast' } } })
+    defineSquad({ extends: [webApp], agents: Object.fromEntries(['docs'].map(id => [id, { model: 'fast' } as const])) })
+    export const adding = <B extends object>(base: B) => definePreset({ extends: [base], agents: { ops: { role: 'Ops' } } })
+    export const changing = <B extends Preset<'lead'>>(base: B) => definePreset({ extends: [base], agents: { lead: { model: 'fast' } } })
     definePreset({ agents: { overlay: { model: 'fast' } } })`
   expect(errors(fine)).toEqual([])
 })

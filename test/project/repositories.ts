@@ -244,6 +244,6 @@ export const REPOSITORIES: [string, Record<string, string>, string, Record<strin
     },
     'minimal',
     { dev: ['b/**'] },
-    {},
+    { setup: 'pnpm install --no-lockfile' },
   ],
 ]

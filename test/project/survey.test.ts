@@ -101,3 +101,41 @@ test('CODEOWNERS gives the people who own the most, and no team, bot or address'
     ...[...'cde'].map(login => ({ login, role: 'Code owner of *.css' })),
   ])
 })
+
+test.each([
+  [{ test: 'ava' }, 'npm run --workspaces --if-present lint && npm run --workspaces --if-present test'],
+  [
+    { test: 'echo "Error: no test specified" && exit 1', lint: 'eslint --fix' },
+    '(cd p/a && npm run lint) && (cd p/a && npm test)',
+  ],
+])("with no scripts at the top, the members' own are used: %j", (scripts, verify) => {
+  const project = folder({
+    'package.json': json({ workspaces: ['p/*'] }),
+    'p/a/package.json': json({ scripts: { test: 'vitest run', lint: 'eslint .' } }),
+    'p/b/package.json': json({ scripts }),
+  })
+  expect(proposed(project).run.verify).toBe(verify)
+})
+
+test.each([
+  ['Makefile', 'COMPOSE := docker compose\ntest:\n\t$(COMPOSE) run app go test\n'],
+  ['justfile', 'compose := "docker compose"\ntest:\n  {{ compose }} run app go test\n'],
+])('a variable in a %s does not hide what a target needs', (file, text) => {
+  expect(proposed(folder({ [file]: text })).run.verify).toBeUndefined()
+})
+
+test('init names the manifests that do not parse, and keeps a workspace whole', async () => {
+  const project = repo({
+    'package.json': json({ private: true }),
+    'pnpm-lock.yaml': '',
+    'pnpm-workspace.yaml': 'packages:\n\t- apps/*\n',
+    'apps/w/package.json': json({ dependencies: { lib: 'workspace:*' } }),
+    'apps/x/package.json': '{ "name": "x", }',
+    'examples/package.json': '{',
+    ...code('apps/w', 'ts'),
+  })
+  expect(proposed(project).run.setup).toBe('pnpm install --frozen-lockfile')
+  expect((await project.json('init')).notes).toEqual([
+    expect.stringMatching(/^apps\/x\/package\.json.* pnpm-workspace\.yaml could not be parsed/),
+  ])
+})

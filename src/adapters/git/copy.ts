@@ -1,7 +1,8 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { isInside } from '../../io/files'
+import { isInside, listFolder, relativePath } from '../../io/files'
+import { askGit } from '../../io/git'
 import { orUndefined } from '../../text'
 import { createGit } from './git'
 
@@ -13,18 +14,41 @@ export async function withCopyOf<T>(top: string, commit: string, use: (folder: s
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'squadkit-ref-')))
   const folder = join(scratch, 'files')
   try {
-    const git = createGit(top, { GIT_INDEX_FILE: join(scratch, 'index'), GIT_LFS_SKIP_SMUDGE: '1' })
-    const whole = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false']
-    await git([...whole, 'read-tree', commit])
-    await git([...whole, 'checkout-index', '--all', `--prefix=${folder}/`])
-    const ignored = ['--others', '--ignored', '--exclude-standard', '--exclude=node_modules', '--directory']
-    for (const path of (await git(['ls-files', '-z', ...ignored])).split('\0').filter(Boolean)) {
-      const link = join(folder, path.replace(/\/$/, ''))
-      const hasPlace = existsSync(dirname(link)) && isInside(folder, realpathSync(dirname(link)))
-      if (hasPlace) orUndefined(() => symlinkSync(join(top, path), link, 'junction'))
-    }
+    await copyCommit(realpathSync(top), commit, folder, join(scratch, 'index'))
     return await use(folder)
   } finally {
     rmSync(scratch, { recursive: true, force: true })
   }
+}
+
+async function copyCommit(top: string, commit: string, folder: string, index: string): Promise<void> {
+  const git = createGit(top, { GIT_INDEX_FILE: index, GIT_LFS_SKIP_SMUDGE: '1' })
+  const list = async (args: string[]): Promise<string[]> => (await git(['ls-files', '-z', ...args])).split('\0')
+  const whole = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false']
+  await git([...whole, 'read-tree', commit])
+  await git([...whole, 'checkout-index', '--all', `--prefix=${folder}/`])
+  const ignored = await list(['--others', '--ignored', '--exclude-standard', '--exclude=node_modules', '--directory'])
+  for (const path of ignored.filter(Boolean).map(name => name.replace(/\/$/, ''))) {
+    const parent = dirname(join(folder, path))
+    if (existsSync(parent) && isInside(folder, realpathSync(parent))) orUndefined(() => link(top, folder, path))
+  }
+  for (const entry of await list(['--stage'])) {
+    const [, pinned, path = ''] = /^160000 (\w+) \d\t(.+)/s.exec(entry) ?? []
+    const inner = join(top, path)
+    // A submodule whose commit has not been fetched stays empty, which matters only if the config reads from it.
+    if (pinned && existsSync(join(inner, '.git')) && askGit(inner, ['cat-file', '-t', pinned]))
+      await copyCommit(inner, pinned, join(folder, path), `${index}-${pinned}`)
+  }
+}
+
+/** An installed package that is a folder of the repository, as in a workspace, is linked to the copy of that folder. */
+function link(top: string, folder: string, path: string): void {
+  if (/(?:^|\/)node_modules(?:\/@[^/]+)?$/.test(path)) {
+    mkdirSync(join(folder, path))
+    for (const { name } of listFolder(join(top, path))) orUndefined(() => link(top, folder, `${path}/${name}`))
+    return
+  }
+  const real = relativePath(top, realpathSync(join(top, path)))
+  const isCopied = real !== path && !real.startsWith('..') && existsSync(join(folder, real))
+  symlinkSync(join(isCopied ? folder : top, real), join(folder, path), 'junction')
 }

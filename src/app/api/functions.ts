@@ -3,8 +3,8 @@ import type { Squad } from '../../model'
 import type { BuildOptions, BuildResult } from '../../project/build'
 import type { Project } from '../../project/load'
 import { runInThread, type Jobs } from '../../project/thread'
-import { cancellation } from '../../runtime/stop'
-import { formatJson, UsageError } from '../../text'
+import { cancellation, Stop } from '../../runtime/stop'
+import { formatJson, SquadError, UsageError } from '../../text'
 import type { CeremonyResult } from '../ceremony'
 import type { context as contextOf } from '../context'
 import type { Recorded } from '../decide'
@@ -12,6 +12,7 @@ import type { recallMemory } from '../recall'
 import type { IssueResult } from '../run-issue'
 import type { SessionResult } from '../session-summary'
 import type { Watched, WatchResult } from '../watch'
+import type { Listener } from '../wiring/request'
 import type {
   CeremonyOptions,
   ContextOptions,
@@ -80,7 +81,7 @@ export function decide(options: DecideOptions): Promise<Json<Recorded>> {
 
 async function call<Options extends object, Result extends object>(
   name: keyof typeof import('./options').OPTIONS,
-  options: Options & { signal?: AbortSignal },
+  options: Options & { signal?: AbortSignal; onEvent?: Listener },
   open: () => Promise<(request: NoInfer<Options> & { signal: AbortSignal }) => Promise<Result>>,
 ): Promise<Json<Result>> {
   const [{ OPTIONS }, { findingsOf }] = await Promise.all([import('./options'), import('../../config/checks')])
@@ -91,12 +92,23 @@ async function call<Options extends object, Result extends object>(
   const cancel = (): void => controller.abort(cancellation('It was cancelled by the program that started it.'))
   if (options.signal?.aborted) cancel()
   options.signal?.addEventListener('abort', cancel)
-  try {
-    const result = await (await open())({ ...options, signal: controller.signal, load })
-    return JSON.parse(formatJson({ ...result, detail: undefined })) as Json<Result>
-  } finally {
-    options.signal?.removeEventListener('abort', cancel)
+  // A listener's fault is not the work's: that is saved as if it had been cancelled.
+  const faults: unknown[] = []
+  const onEvent: Listener = async event => {
+    try {
+      await options.onEvent?.(event)
+    } catch (error) {
+      faults.push(error)
+      cancel()
+    }
   }
+  const result = await (
+    await open()
+  )({ ...options, signal: controller.signal, onEvent, load })
+    .catch((error: unknown) => void faults.push(error instanceof Stop ? new SquadError(error.message) : error))
+    .finally(() => options.signal?.removeEventListener('abort', cancel))
+  if (faults.length > 0) throw faults[0]
+  return JSON.parse(formatJson({ ...result, detail: undefined })) as Json<Result>
 }
 
 /** Node keeps a module for the life of a thread, so only a new one sees every edit. */

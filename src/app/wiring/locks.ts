@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { overlaps, parseKey } from '../../config/keys'
-import { doers, type Route, type Squad } from '../../model'
+import { agentOrCoordinator, doers, type Route, type Squad } from '../../model'
 import type { Project } from '../../project/load'
 import { idsOf, UsageError } from '../../text'
 
@@ -19,9 +19,14 @@ export async function keepLocks<Team extends Project>(team: Team, flagged: Squad
 }
 
 /** `--model` holds for whoever does the work, and that may be any member while the owner is open. */
-export async function keepModelLocks(team: Project, route: Route): Promise<void> {
+export async function keepModelLocks(team: Project, route: Route, model: string): Promise<void> {
   const ids = route.sure && !route.team ? route.agents.slice(0, 1) : idsOf(doers(team.squad))
-  await refuseIfLocked(team, 'model', ['defaults.model', ...ids.map(id => `agents.${id}.model`)])
+  const moved = ids.filter(id => agentOrCoordinator(team.squad, id)?.model.preferred !== model)
+  await refuseIfLocked(
+    team,
+    'model',
+    moved.flatMap(id => ['defaults.model', `agents.${id}.model`]),
+  )
 }
 
 async function refuseIfLocked({ root, squad }: Project, flag: string, keys: readonly string[]): Promise<void> {

@@ -4,13 +4,12 @@ import { MAIN_FORGE } from '../../forges/list'
 import type { Project } from '../../project/load'
 import type { Ledger } from '../../runtime/connected'
 import type { Issues } from '../../runtime/forge'
-import { SquadError } from '../../text'
 
 export interface Readers {
   /** Left out if there is no remote. It does without the forge's token if it must. */
   ledger?: Ledger
-  /** Signs in. */
-  issues(): Promise<Issues>
+  /** Signs in. Undefined if the repository is on no forge. */
+  issues(): Promise<Issues | undefined>
 }
 
 /** For a use case that only looks, and takes whichever of the two it can get. */
@@ -20,7 +19,7 @@ export function openReaders({ root, squad }: Project): Readers {
   return {
     ledger: originUrl ? createLedger(root, openOrigin(root, { credentials: () => credentials() })) : undefined,
     async issues() {
-      if (!originUrl && !squad.watch.repo) throw new SquadError('The repository has no remote "origin".')
+      if (!originUrl && !squad.watch.repo) return undefined
       const { forge, git } = await MAIN_FORGE.connect({ watch: squad.watch, originUrl, env: process.env, warn() {} })
       await forge.account.signIn()
       credentials = git.credentials

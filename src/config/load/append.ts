@@ -1,6 +1,16 @@
 import { MAIN_HOST } from '../../hosts/list'
 import { builtInUniverses, DEFAULT_AGENDAS, parseSkill, triggersOf, type ModelTier } from '../../model'
-import { isData, isText, own, paragraphs, splitWords, unique, type Data } from '../../text'
+import {
+  isData,
+  isText,
+  own,
+  paragraphs,
+  readFrontmatter,
+  splitWords,
+  unique,
+  writeFrontmatter,
+  type Data,
+} from '../../text'
 import { mapFields } from '../keys'
 import { formatPath, valueAt, type ConfigPath } from '../problems'
 import type { LayerConfig } from '../schema'
@@ -8,7 +18,7 @@ import { DEFAULT_RUNNER } from '../sections/actions'
 import { kindOf } from '../sections/ceremonies'
 import { toolsOf } from '../sections/charter'
 import { DEFAULT_LABELS } from '../sections/watch'
-import { PROSE_FIELDS } from './prose'
+import { PROSE_FIELDS, trimLines } from './prose'
 
 // `{ append: x }` is unwrapped as a layer is read, so the schema and the resolvers see plain values only.
 
@@ -78,7 +88,7 @@ export function applyAppends(merged: LayerConfig, inherited: LayerConfig, layer:
       if (added === undefined) return value
       const id = String(path[field.split('.').indexOf('*')])
       const before = valueAt(inherited, path) ?? own(UNSET, field)?.(without(), id)
-      if (PROSE_FIELDS.includes(field)) return paragraphs(before as string | undefined, added as string)
+      if (PROSE_FIELDS.includes(field)) return joinProse(field, before as string | undefined, added as string)
       const items = [...itemsOf(before, path), ...itemsOf(added, path)]
       return /\.(?:agentCmd|copilotFlags|args)$/.test(field) ? items : unique(items)
     })
@@ -94,6 +104,14 @@ export function itemsOf(value: unknown, path: ConfigPath): unknown[] {
 interface Appending {
   config: LayerConfig
   appended: ReadonlySet<string>
+}
+
+/** Frontmatter counts only at the top of a charter or skill, so the added text's moves there. */
+function joinProse(field: string, before: string = '', added: string): string {
+  const [old, more] = [readFrontmatter(before), readFrontmatter(added)]
+  if (!/charter|content/.test(field) || old.error || Object.keys(more.data).length === 0)
+    return paragraphs(before, added)
+  return writeFrontmatter({ ...old.data, ...more.data }) + paragraphs(trimLines(old.body), trimLines(more.body))
 }
 
 function isAppend(value: unknown): value is { append: unknown } {

@@ -9,7 +9,7 @@ import { createImporter, type Importer } from './importer'
 import { readLayer, type Layer } from './layer'
 import { mergeLayers, type Merged } from './merge'
 import { findSkill, readBeside } from './skill-files'
-import { recordPresets } from './record'
+import { portableVerify, recordPresets } from './record'
 import { builtInPreset, collectSources, type Collected, type SourceFinding } from './sources'
 
 /** A config that has been evaluated and merged. Resolving it again, with another registry, runs no user code. */
@@ -88,7 +88,8 @@ export async function draftOf(
     ]
     const problems = await toProblems(all, root, importer)
     if (problems.some(({ severity }) => severity === 'error')) throw new ConfigError(problems)
-    return { squad: { ...squad, ...given({ locks: locking?.locks, presets: records }) }, warnings: problems }
+    const extras = { locks: locking?.locks, presets: records, portableVerify: portableVerify(squad, root, layers) }
+    return { squad: { ...squad, ...given(extras) }, warnings: problems }
   }
 
   return { location, layers, merged, resolve }

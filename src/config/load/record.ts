@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { relativePath } from '../../io/files'
-import type { PresetRecord } from '../../model'
-import { isData, isSecretName, isText, REDACTED, redactCommand } from '../../text'
+import { verifyEntries, type PresetRecord, type Squad } from '../../model'
+import { isData, isLikelySecret, isText, REDACTED, redactCommand } from '../../text'
 import { leavesOf } from '../keys'
 import type { ConfigPath } from '../problems'
 import { wrapAppends } from './append'
@@ -38,9 +38,30 @@ export function recordPresets(root: string, presets: readonly Layer[]): PresetRe
 
 /** Returns what makes any value of a config the same in every clone, and fit to commit or post. */
 export function cleanerFor(root: string, layers: readonly Layer[]): (value: unknown, path?: ConfigPath) => unknown {
+  const portable = withoutMachine(root, layers)
+  function clean(value: unknown, name: string = '', parent: string = ''): unknown {
+    if (Array.isArray(value))
+      return value.map((item, index) => clean(item, /^--\S+$/.exec(String(value[index - 1]))?.[0], 'args'))
+    if (isData(value))
+      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, clean(inner, key, name)]))
+    if (!isText(value)) return value
+    return redactCommand(portable(value), ['env', 'headers', 'with', 'args'].includes(parent) ? name : undefined)
+  }
+  return (value, path = []) => clean(value, String(path.at(-1)), String(path.at(-2)))
+}
+
+/** The coordinator's file is committed too, and names the commands of `run.verify`. Undefined if they are fit for that. */
+export function portableVerify(squad: Squad, root: string, layers: readonly Layer[]): string[] | undefined {
+  const commands = verifyEntries(squad).map(({ run }) => run)
+  const portable = commands.length > 0 ? commands.map(withoutMachine(root, layers)) : []
+  return portable.join() === commands.join() ? undefined : portable
+}
+
+/** Returns what takes this machine's paths, and the secrets of its environment, out of a text. */
+function withoutMachine(root: string, layers: readonly Layer[]): (text: string) => string {
   const folders = [join(root, 'node_modules'), ...layers.flatMap(({ source }) => source.folder ?? [])]
   const secrets = Object.entries(process.env).flatMap(([name, value = '']) =>
-    isSecretName(name) && value.length >= SECRET_CHARS && !/^(?:\w:)?[\\/]/.test(value) ? [value] : [],
+    value.length >= SECRET_CHARS && isLikelySecret(name, value) && !/^(?:\w:)?[\\/]/.test(value) ? [value] : [],
   )
   const swaps = [
     ...folders
@@ -49,17 +70,7 @@ export function cleanerFor(root: string, layers: readonly Layer[]): (value: unkn
     [process.execPath, 'node'] as const,
     ...secrets.map(secret => [secret, REDACTED] as const),
   ]
-
-  function clean(value: unknown, name: string = '', parent: string = ''): unknown {
-    if (Array.isArray(value))
-      return value.map((item, index) => clean(item, /^--\S+$/.exec(String(value[index - 1]))?.[0], 'args'))
-    if (isData(value))
-      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, clean(inner, key, name)]))
-    if (!isText(value)) return value
-    const text = swaps.reduce((result, [from, to]) => result.replaceAll(from, () => to), value)
-    return redactCommand(text, ['env', 'headers', 'with', 'args'].includes(parent) ? name : undefined)
-  }
-  return (value, path = []) => clean(value, String(path.at(-1)), String(path.at(-2)))
+  return text => swaps.reduce((result, [from, to]) => result.replaceAll(from, () => to), text)
 }
 
 function asSpecifier(path: string): string {

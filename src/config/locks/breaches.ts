@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { CLOUD_AGENT, DEFAULT_PRIORITY, memberKey, skipsReview } from '../../model'
-import { isText, unique } from '../../text'
+import { isData, isText, own, unique } from '../../text'
 import { leavesOf, overlaps, parseKey } from '../keys'
 import { itemsOf } from '../load/append'
 import type { Layer } from '../load/layer'
@@ -40,7 +40,7 @@ const TIGHTENING: Record<string, (item: unknown) => boolean> = {
 }
 
 export function breachesOf(lock: Case): Breach[] {
-  const causes = [keepMembers, keepRules, keepRulesAhead, keepGates].flatMap(rule => rule(lock))
+  const causes = [keepMembers, keepSkills, keepRules, keepRulesAhead, keepGates].flatMap(rule => rule(lock))
   // A value that no outsider sets has changed as an effect, such as a list that lost a removed member.
   const values = keepValues(lock)
   const isWritten = ({ path }: Breach): boolean =>
@@ -59,7 +59,8 @@ function keepValues({ path: locked, kept, merged, meansTheSame }: Case): Breach[
       overlaps(locked, parseKey(other)),
     )
     if (moved === undefined || meansTheSame(path)) return []
-    if (moved !== key) return [{ path, what: `takes the place of ${moved}` }]
+    if (moved !== key)
+      return [{ path, what: `${key.startsWith(`${moved}.`) ? 'switches off' : 'takes the place of'} ${moved}` }]
     const hint = key in TIGHTENING ? 'You can only tighten it, with `{ append: [ … ] }`.' : undefined
     return [{ path, what: after === undefined ? `removes ${key}` : 'is changed', hint }]
   })
@@ -68,7 +69,9 @@ function keepValues({ path: locked, kept, merged, meansTheSame }: Case): Breach[
 function isTighter(key: string, before: unknown, after: unknown): boolean {
   const tightens = Object.hasOwn(TIGHTENING, key) ? TIGHTENING[key] : undefined
   const unset = key === 'hooks.allowedWritePaths' ? '**' : undefined
-  return tightens !== undefined && onlyAdds(itemsOf(before ?? unset, []), itemsOf(after, []), tightens)
+  const plain = (list: unknown): unknown[] =>
+    itemsOf(list, []).map(item => (isData(item) && !item.paths ? item.run : item))
+  return tightens !== undefined && onlyAdds(plain(before ?? unset), plain(after), tightens)
 }
 
 function onlyAdds<T>(before: readonly T[] = [], after: readonly T[] = [], mayAdd: (item: T) => boolean): boolean {
@@ -78,12 +81,8 @@ function onlyAdds<T>(before: readonly T[] = [], after: readonly T[] = [], mayAdd
 
 /** Whom a locked value names stays on the team, and active. */
 function keepMembers(lock: Case): Breach[] {
-  const { path: locked, kept, merged } = lock
-  const named = leavesOf(kept.config)
-    .filter(
-      ({ key, path }) => overlaps(locked, path) && /\.(?:reviewer|defaultAgent|facilitator|participants)$/.test(key),
-    )
-    .flatMap(({ value }) => value)
+  const { kept, merged } = lock
+  const named = lockedNames(lock, /\.(?:reviewer|defaultAgent|facilitator|participants)$/)
   const keys = unique([...named, ...lockedRules(lock).flatMap(({ rule }) => rule.agents)].filter(isText).map(memberKey))
   const find = (config: MergedConfig, key: string): ConfigPath | undefined =>
     (['agents', 'humans'] as const).flatMap(section =>
@@ -98,6 +97,17 @@ function keepMembers(lock: Case): Breach[] {
     const [before, after] = [kept, merged].map(({ config }) => valueAt(config, [...path, 'status']) ?? 'active')
     return before === 'active' && after !== 'active' ? [{ path: [...path, 'status'], what: `idles ${path[1]}` }] : []
   })
+}
+
+function keepSkills(lock: Case): Breach[] {
+  return lockedNames(lock, /\.skills$/)
+    .filter(id => own(lock.kept.config.skills, id) && !own(lock.merged.config.skills, id))
+    .map(id => ({ path: ['skills', id], what: `removes ${id}` }))
+}
+
+function lockedNames({ path: locked, kept }: Case, keys: RegExp): string[] {
+  const leaves = leavesOf(kept.config).filter(({ key, path }) => overlaps(locked, path) && keys.test(key))
+  return leaves.flatMap(({ value }) => value).filter(isText)
 }
 
 function keepRules(lock: Case): Breach[] {
@@ -120,14 +130,28 @@ function keepRules(lock: Case): Breach[] {
 function isAsStrict(rule: RuleConfig, locked: RuleConfig): boolean {
   const mayWiden = (): boolean => !skipsReview(locked.tier)
   return (
-    (['id', 'pattern', 'priority', 'tier', 'enabled'] as const).every(key =>
-      isDeepStrictEqual(rule[key], locked[key]),
-    ) &&
-    rule.agents?.[0] === locked.agents?.[0] &&
-    onlyAdds(locked.agents, rule.agents, () => true) &&
+    isSameRule(rule, locked) &&
+    onlyAdds(locked.agents?.map(memberKey), rule.agents?.map(memberKey), () => true) &&
     onlyAdds(locked.labels, rule.labels, mayWiden) &&
     onlyAdds(locked.paths, rule.paths, glob => mayWiden() && !glob.startsWith('!'))
   )
+}
+
+function isNoWider(rule: RuleConfig, old: RuleConfig): boolean {
+  return (
+    isSameRule(rule, old) &&
+    onlyAdds(rule.labels, old.labels, () => true) &&
+    onlyAdds(old.paths, rule.paths, glob => glob.startsWith('!'))
+  )
+}
+
+/** In all but its lists. */
+function isSameRule(...both: [RuleConfig, RuleConfig]): boolean {
+  const [one, other] = both.map(({ id, pattern, priority, tier, enabled, agents: [owner = ''] = [] }) => [
+    [id, pattern, memberKey(owner)],
+    [priority ?? DEFAULT_PRIORITY, tier ?? 'standard', enabled ?? true],
+  ])
+  return isDeepStrictEqual(one, other)
 }
 
 /** Any two rules can match one task. A locked rule wins a tie, so only a lower number gets ahead of it. */
@@ -136,12 +160,12 @@ function keepRulesAhead(lock: Case): Breach[] {
   const priorityOf = ({ rule }: MergedRule): number => rule.priority ?? DEFAULT_PRIORITY
   const [last] = lockedRules(lock).sort((a, b) => priorityOf(b) - priorityOf(a))
   if (!last) return []
-  const hint = `Give it a \`priority\` of ${priorityOf(last)} or more.`
+  const fix = `Give it a \`priority\` of ${priorityOf(last)} or more.`
   // The project could do nothing about the locks of two presets that know nothing of each other.
   const rules = foreignRules(lock)
     .filter(({ lockedBy }) => !lockedBy || lockedBy.source.bases?.has(holder.source))
     .filter(entry => priorityOf(entry) < priorityOf(last))
-    .map(entry => ({ ...entry.origins[0], what: 'outranks a locked rule', hint }))
+    .map(entry => ({ ...entry.origins[0], what: 'outranks a locked rule', hint: hintFor(lock, entry, fix) }))
   const owners = Object.entries(merged.config.agents).filter(
     ([id, { owns }]) =>
       priorityOf(last) > DEFAULT_PRIORITY && owns && !isDeepStrictEqual(owns, kept.config.agents[id]?.owns),
@@ -158,10 +182,14 @@ function keepGates(lock: Case): Breach[] {
   if (!guards('reviewer') && !guards('verify')) return []
   const isCloud = (reference: string = ''): boolean => memberKey(reference) === CLOUD_AGENT
   const toCloud = 'gives work to the cloud agent, which passes no gates'
-  const rules = foreignRules(lock).flatMap(({ rule, origins: [origin] }): Breach[] => {
+  const rules = foreignRules(lock).flatMap((entry): Breach[] => {
+    const {
+      rule,
+      origins: [origin],
+    } = entry
+    if (kept.rules.some(old => isNoWider(rule, old.rule))) return []
     if (isCloud(rule.agents?.[0])) return [{ ...origin, what: toCloud }]
-    const hint =
-      origin.layer === lock.outsiders[0] || !rule.id ? 'Use the tier "standard" or "full".' : offHint(rule.id)
+    const hint = hintFor(lock, entry, 'Use the tier "standard" or "full".')
     return guards('reviewer') && skipsReview(rule.tier)
       ? [{ ...origin, what: `is ${rule.tier}, so it skips review`, hint }]
       : []
@@ -170,7 +198,9 @@ function keepGates(lock: Case): Breach[] {
   return after && !before ? [...rules, { path: ['routing', 'defaultAgent'], what: toCloud }] : rules
 }
 
-function offHint(id: string): string {
+/** A rule in another preset cannot be edited. */
+function hintFor({ outsiders }: Case, { rule: { id }, origins }: MergedRule, edit: string): string {
+  if (origins[0].layer === outsiders[0] || !id) return edit
   return `Replace it with a rule of your own that has its id, or add \`{ id: ${JSON.stringify(id)}, enabled: false }\`.`
 }
 

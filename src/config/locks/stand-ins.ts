@@ -13,6 +13,8 @@ export function keysMovedBy(path: ConfigPath, before: MergedConfig, after: Merge
   const value = valueAt(after, path)
   const isUnset = (at: ConfigPath): boolean => valueAt(before, at) === undefined
 
+  const isOff = path.at(-1) === 'enabled' ? value === false : field === 'status' && value !== 'active'
+  if (isOff && value !== undefined) return [formatPath(path.slice(0, -1))]
   if (section === 'agents' && DEFAULTED.includes(field)) {
     const general = ['defaults', ...path.slice(2)]
     return value === undefined || isDeepStrictEqual(value, valueAt(before, general)) ? [] : [formatPath(general)]

@@ -39,13 +39,18 @@ type Slug<Name extends string> = string extends Name
 export type Seen<T> = [T] extends [never] ? T : never
 
 /** An agent that none of the imported presets has needs a role, or else its id is a slip for one of theirs. */
-export type RoleIfNew<Id, Agents, Base> = [Base] extends [never]
+export type RoleIfNew<Id, Agents, Base, Promised> = string extends keyof Agents
   ? unknown
-  : Id extends Exclude<keyof Agents, Inherited<Base, 'members'> | BuiltInId>
+  : Id extends Exclude<keyof Agents, Promised | BuiltInId>
     ? LacksRole<Agents[Id]> extends true
-      ? { role: string }
+      ? Id extends ([Base] extends [never] ? Id : Inherited<Base, 'members'>)
+        ? unknown
+        : { role: string }
       : unknown
     : unknown
+
+/** As `Seen`. For a preset whose type is a parameter, the compiler can work out no names, but infers those of its bound. */
+export type SeenNames<Name extends string> = [Name] extends [never] ? readonly Preset<Name>[] : never
 
 /** A variable of the type `AgentConfig` may have one, so only build can tell. */
 type LacksRole<Agent> = Agent extends object ? ('role' extends keyof Agent ? false : true) : false

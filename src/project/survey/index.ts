@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import { oneLine, unique } from '../../text'
 import { findCodeOwners, type CodeOwner } from './code-owners'
 import { findGates, type Gates } from './commands'
-import { findParts, languageOf } from './parts'
+import { findParts, languageOf, unreadableIn } from './parts'
 import { choosePreset, type Layout } from './team'
 import { readTree } from './tree'
 
@@ -14,6 +14,7 @@ export interface Survey extends Gates {
   stack: string[]
   layout: Layout
   codeOwners: CodeOwner[]
+  unreadable: string[]
 }
 
 /** Reads files, and runs nothing of the project's. */
@@ -32,6 +33,7 @@ export function surveyRepository(root: string): Survey {
     stack: unique([...languages, ...parts.flatMap(({ frameworks }) => frameworks)]),
     layout,
     codeOwners: findCodeOwners(tree),
+    unreadable: unreadableIn(tree),
     ...findGates(tree, parts),
   }
 }

@@ -1,3 +1,4 @@
+import yaml from 'js-yaml'
 import { parse } from 'smol-toml'
 import { isData, isText, orUndefined, type Data } from '../../text'
 import type { Folder } from './tree'
@@ -52,6 +53,10 @@ export interface Commands {
 
 export function parseToml(text: string): Data | undefined {
   return orUndefined((): Data => parse(text))
+}
+
+export function parseYaml(text: string): unknown {
+  return orUndefined(() => yaml.load(text) ?? {})
 }
 
 /** The value at a path such as `tool.uv`, in data that may have any shape. */

@@ -1,8 +1,7 @@
-import yaml from 'js-yaml'
-import { isText, orUndefined, own, parseData, type Data } from '../../text'
-import { dig, entriesOf, identity, namesIn, type Commands, type Ecosystem, type Package } from './manifest'
+import { isText, own, parseData, type Data } from '../../text'
+import { dig, entriesOf, identity, namesIn, parseYaml, type Commands, type Ecosystem, type Package } from './manifest'
 import { chooseScript, GATES, lacking, type Scripts } from './scripts'
-import type { Folder } from './tree'
+import { pathFrom, shellWord, type Folder } from './tree'
 
 interface Manager {
   lock: RegExp
@@ -13,6 +12,8 @@ interface Manager {
   /** Runs a script in each member that has it. */
   each: string
 }
+
+const MAX_NAMED = 8
 
 const NPM: Manager = {
   lock: /^(?:package-lock|npm-shrinkwrap)\.json$/,
@@ -65,7 +66,9 @@ export const node: Ecosystem = {
     const data = parseData(text)
     if (!data) return undefined
     const uses = [...namesIn(data.devDependencies), ...namesIn(data.peerDependencies)]
-    const pnpm = orUndefined(() => yaml.load(folder.read('pnpm-workspace.yaml')))
+    // A file that cannot be parsed still says that this is a workspace.
+    const pnpm =
+      folder.has('pnpm-workspace.yaml') && (parseYaml(folder.read('pnpm-workspace.yaml')) ?? { packages: ['**'] })
     const hasPage = ['', 'src/', 'src/client/', 'client/'].some(place => folder.has(`${place}index.html`))
     return {
       ...identity(data),
@@ -85,15 +88,30 @@ function commands(top: Package, members: readonly Package[]): Commands {
   const manager = managerOf(top.folder, data)
   const [scripts, others] = [scriptsOf(data), inner.flatMap(scriptsOf)]
   const choose = (names: string[]): string | undefined => chooseScript(names, scripts, others)
-  const [test, shared] = [choose(GATES.test), chooseScript(['test'], others)]
+  const test = choose(GATES.test)
   const build = needsBuild(scripts, inner) ? choose(['build']) : undefined
   const run = (name: string): string => `${manager.run} ${name}`.replace(/^(p?npm|yarn) run test$/, '$1 test')
+  // Without a test script at the top, the members' own scripts stand in.
+  const inMembers = (names: string[]): string | undefined => {
+    const name = test ? undefined : names.find(wanted => others.some(([script]) => script === wanted))
+    if (!name) return undefined
+    if (chooseScript([name], others)) return `${manager.each} ${name}`
+    const fit = members.filter(member => chooseScript([name], scriptsOf(dataOf(member)))).slice(0, MAX_NAMED)
+    return (
+      fit.map(({ path }) => `(cd ${shellWord(pathFrom(top.path, path))} && ${run(name)})`).join(' && ') || undefined
+    )
+  }
+  const shared = inMembers(['test'])
+  const checks = [GATES.lint, GATES.types]
   const hasNeeds = members.length > 0 || Boolean(top.manifest.needs || top.manifest.uses)
   const isLocked = top.folder.names.some(name => manager.lock.test(name))
   return {
     setup: isLocked ? manager.frozen : hasNeeds ? manager.unlocked : undefined,
-    gates: lacking(test, [(test ?? shared) && build, choose(GATES.lint), choose(GATES.types)], scripts).map(run),
-    test: test ? run(test) : shared && `${manager.each} ${shared}`,
+    gates: [
+      ...lacking(test, [(test ?? shared) && build, ...checks.map(choose)], scripts).map(run),
+      ...checks.flatMap(names => (choose(names) ? [] : (inMembers(names) ?? []))),
+    ],
+    test: test ? run(test) : shared,
     guess: run('test'),
   }
 }

@@ -1,8 +1,8 @@
 import { posix } from 'node:path'
-import { orUndefined, own, pathMatcher } from '../../text'
+import { orUndefined, own, parseData, pathMatcher } from '../../text'
 import { ECOSYSTEMS } from './ecosystems'
 import { webUse, type WebUse } from './frameworks'
-import type { Ecosystem, Package } from './manifest'
+import { parseToml, parseYaml, type Ecosystem, type Package } from './manifest'
 import { foldersAbove, isBelow, pathFrom, type Tree } from './tree'
 
 /** A package that belongs to the product. */
@@ -29,6 +29,14 @@ const ASIDE = [
 const TOOL_SETTINGS = /(?:^|\/)(?:\.[^/]*|[^/]*\.(?:config|setup|workspace)\.\w+|setup\.py|build\.rs)$/
 const MAX_PACKAGES = 1000
 
+const PARSERS: Record<string, (text: string) => unknown> = {
+  'package.json': parseData,
+  'composer.json': parseData,
+  'pnpm-workspace.yaml': parseYaml,
+  'Cargo.toml': parseToml,
+  'pyproject.toml': parseToml,
+}
+
 /** The product's packages, those of the language with the most code first, and the folders of its documentation sites. */
 export function findParts(tree: Tree): { parts: Part[]; sites: string[] } {
   const found = ECOSYSTEMS.map(ecosystem => packagesOf(tree, ecosystem))
@@ -47,6 +55,14 @@ export function findParts(tree: Tree): { parts: Part[]; sites: string[] } {
     })
   for (const part of parts) part.workspace = parts.find(other => isMember(part, other))
   return { parts, sites: sites.map(({ path }) => path) }
+}
+
+/** The product's manifests that do not parse, and so count for nothing. */
+export function unreadableIn(tree: Tree): string[] {
+  return tree.files.filter(file => {
+    const parse = own(PARSERS, posix.basename(file))
+    return parse && !isAside(posix.dirname(file)) && parse(tree.read(file)) === undefined
+  })
 }
 
 export function sizeOf(parts: readonly Part[]): number {

@@ -1,6 +1,5 @@
-import yaml from 'js-yaml'
-import { isText, orUndefined } from '../../text'
-import { dig, entriesOf, type Commands } from './manifest'
+import { isText } from '../../text'
+import { dig, entriesOf, parseYaml, type Commands } from './manifest'
 import type { Folder } from './tree'
 
 /** The names and shell text of a project's own commands. A name may come more than once. */
@@ -91,13 +90,16 @@ function byName(scripts: Scripts): Map<string, string> {
 /** Makefiles and justfiles: a name, its prerequisites after a colon, and indented lines. */
 function recipes(text: string): Scripts {
   const rule = /^@?([\w-][^:=\n]*(?:=["'][^:\n]*)?)::?(?![:=])(.*)((?:\n(?:[ \t#].*|(?=\n)))*)/gm
+  const values = new Map([...text.matchAll(/^(\w+) *[:?]?= *(.*)/gm)].map(([, name, value]) => [name, value]))
+  const expand = (lines: string): string =>
+    lines.replace(/(?:\$[({]|\{\{ *)(\w+)(?: *\}\}|[)}])/g, (use, name: string) => values.get(name) ?? use)
   return [...text.replaceAll('\\\n', ' ').matchAll(rule)].flatMap(([, head = '', needs = '', body = '']) =>
-    head.split(/\s+/).map(name => [name, `make ${needs}${body}`.replace(/(?<=\s)#.*/g, '')] as const),
+    head.split(/\s+/).map(name => [name, expand(`make ${needs}${body}`).replace(/(?<=\s)#.*/g, '')] as const),
   )
 }
 
 function tasks(text: string): Scripts {
-  const file = orUndefined(() => yaml.load(text))
+  const file = parseYaml(text)
   const textOf = (step: unknown): string => [step, dig(step, 'cmd')].find(isText) ?? callOf(step)
   const callOf = (step: unknown): string => `task ${[step, dig(step, 'task')].find(isText) ?? ''}`
   return entriesOf(dig(file, 'tasks')).map(([name, task]) => {
