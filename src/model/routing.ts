@@ -177,7 +177,7 @@ function fallbackRoute(squad: Routable, task: Task, records?: Records): Omit<Rou
 }
 
 function matchInTime(squad: Routable, task: Task): Matching {
-  const text = JSON.stringify([task.title, task.body, task.labels?.filter(label => !isRouteLabel(label))])
+  const text = JSON.stringify([task.title, task.body, (task.labels ?? []).filter(label => !isRouteLabel(label))])
   if (lastRead?.text !== text) lastRead = { text, subject: readSubject(task) }
   const { subject } = lastRead
   const key = (): string => createHash('sha256').update(text).digest('hex')
