@@ -104,6 +104,14 @@ test('a variable that only has the name of a secret does not change the record',
   expect((await project.squad('build', '--check')).code).toBe(0)
 })
 
+test('a verify command that the config spells out builds the same where the environment has its password', async () => {
+  const verify = 'DB_PASSWORD=testpassword123 npm test'
+  const project = await builtRepo(JSON.stringify({ agents: { dev: { role: 'Developer' } }, run: { verify } }))
+  project.env.DB_PASSWORD = 'testpassword123'
+  expect((await project.squad('build', '--check')).code).toBe(0)
+  expect(project.read('.github/agents/squad.agent.md')).toContain(verify)
+})
+
 test('a team with only built-in presets has no record, since all that those set is compiled', async () => {
   const project = await withPreset('')
   expect(JSON.parse(project.read('.squad/manifest.json')).files[RECORD], '0.1.0 would refuse it there').toBeUndefined()

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { relativePath } from '../../io/files'
+import { readText, relativePath } from '../../io/files'
 import { verifyEntries, type PresetRecord, type Squad } from '../../model'
 import { isData, isLikelySecret, isText, REDACTED, redactCommand } from '../../text'
 import { leavesOf } from '../keys'
@@ -53,12 +53,16 @@ export function cleanerFor(root: string, layers: readonly Layer[]): (value: unkn
 /** The coordinator's file is committed too, and names the commands of `run.verify`. Undefined if they are fit for that. */
 export function portableVerify(squad: Squad, root: string, layers: readonly Layer[]): string[] | undefined {
   const commands = verifyEntries(squad).map(({ run }) => run)
-  const portable = commands.length > 0 ? commands.map(withoutMachine(root, layers)) : []
+  if (commands.length === 0) return undefined
+  const portable = commands.map(withoutMachine(root, layers, readText(join(root, squad.configFile))))
   return portable.join() === commands.join() ? undefined : portable
 }
 
-/** Returns what takes this machine's paths, and the secrets of its environment, out of a text. */
-function withoutMachine(root: string, layers: readonly Layer[]): (text: string) => string {
+/**
+ * Returns what takes this machine's paths, and the secrets of its environment, out of a text. What `committed` spells out
+ * did not come from the machine, and stays.
+ */
+function withoutMachine(root: string, layers: readonly Layer[], committed: string = ''): (text: string) => string {
   const folders = [join(root, 'node_modules'), ...layers.flatMap(({ source }) => source.folder ?? [])]
   const secrets = Object.entries(process.env).flatMap(([name, value = '']) =>
     value.length >= SECRET_CHARS && isLikelySecret(name, value) && !/^(?:\w:)?[\\/]/.test(value) ? [value] : [],
@@ -69,7 +73,7 @@ function withoutMachine(root: string, layers: readonly Layer[]): (text: string) 
       .map(folder => [join(folder, '/'), `${asSpecifier(relativePath(root, folder))}/`] as const),
     [process.execPath, 'node'] as const,
     ...secrets.map(secret => [secret, REDACTED] as const),
-  ]
+  ].filter(([from]) => !committed.includes(from))
   return text => swaps.reduce((result, [from, to]) => result.replaceAll(from, () => to), text)
 }
 
