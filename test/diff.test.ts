@@ -47,6 +47,7 @@ describe('values', () => {
       ['run.setup', 'npm ci', 'make all', 'squad.config.ts'],
       ['agents.dev.charter', 'Old charter.', 'New charter.', 'squad.config.ts'],
     ])
+    expect((await project.json('diff')).notes, 'having no remote is no fault').toEqual([])
   })
 
   test('an upgrade of a package that git does not hold shows, with commands, tools, servers and spending first', async () => {

@@ -56,11 +56,10 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   const owner = route.team ? 'team work' : fits ? 'best-fit' : agents[0]
   const key = keyOfTask(task, wanted ? `${owner}\n${wanted}` : owner)
 
-  refuseTwin(team.root, key)
   const base = await runtime.repository.head(wanted)
-  const unfinished = await findToContinue(runtime, key, base, dryRun)
-  // Another call may have begun the task while git was asked.
+  // Only now, since another call may have begun the task while git was asked.
   refuseTwin(team.root, key)
+  const unfinished = await findToContinue(runtime, key, base, dryRun)
   if (unfinished) {
     emit({ type: 'task-continued', session: unfinished.id, wasPlanned: unfinished.isDry === true, dryRun })
     if (dryRun && unfinished.stage !== 'plan') return { ...resultOf(runtime, unfinished), ok: true }

@@ -1,21 +1,16 @@
-import { createHash } from 'node:crypto'
-import { findPhrase, idsOf, pathMatcher, pathsIn, toWords, unique, withinTime, type Words } from '../text'
+import { idsOf, unique } from '../text'
 import { addressees } from './address'
 import { isClearFit, rankFits, type Fit, type Records } from './fit'
 import { strictest } from './gates'
+import { isRouteLabel, matchRules, ownLabels, ROUTE_LABEL_PREFIX, type Routable } from './matching'
 import { memberFinder, type Member } from './members'
-import type { Rule, Squad, Task } from './squad'
+import type { Squad, Task } from './squad'
 import type { Fallback, RuleTier } from './vocabulary'
 
-export const DEFAULT_PRIORITY = 100
-export const ROUTE_LABEL_PREFIX = 'squad:'
 export const TEAM_LABEL = `${ROUTE_LABEL_PREFIX}team`
 
 /** How a title asks for team work. */
 export const TO_THE_TEAM = /^\s*team\s*[,，、]\s*/i
-
-/** For all the rules together, since anyone can write the text that they meet. */
-const MATCHING_MS = 1000
 
 /** The fallbacks under which the coordinator picks a member. */
 const PICKING = new Set<Fallback>(['coordinator', 'best-fit'])
@@ -35,46 +30,10 @@ export interface Route {
   team?: true
 }
 
-type Routable = Pick<Squad, 'agents' | 'humans' | 'routing'>
-
-/** Where a rule matched, strongest first. */
-const PLACES = ['label', 'path', 'title', 'body'] as const
-
-interface Match {
-  place: (typeof PLACES)[number]
-  reason: string
-}
-
-interface Subject {
-  labels: Text[]
-  paths: string[]
-  title: Text
-  body: Text
-  /** The words of them all. A pattern that is not in these is in none. */
-  words: Words
-}
-
-interface Text {
-  raw: string
-  words: Words
-}
-
-/** The rule that wins, if any does, or else why there is no telling. */
-interface Matching {
-  best?: Match & { rule: Rule; agents: string[] }
-  overrun?: string
-}
-
-/** Watch asks about an issue that nobody has in every round. Each team spends the time limit on a text only once. */
-const overruns = new WeakMap<Routable, Map<string, Matching>>()
-
-/** `diff` puts each task to two teams in turn. */
-let lastRead: { text: string; subject: Subject } | undefined
-
 /** Without `records`, the config alone decides. */
 export function routeTask(squad: Routable, task: Task, records?: Records): Route {
   const find = memberFinder(squad)
-  const { best, overrun } = matchInTime(squad, task)
+  const { best, overrun } = matchRules(squad, task)
   const chosen = (agents: string[], reason: string, by: Route['by']): Route => {
     // Triage labels what it routes, so a choice that agrees with a rule keeps that rule's tier and reviewers.
     const agreed = best?.rule.locked || best?.agents[0] === agents[0] ? best : undefined
@@ -142,15 +101,6 @@ export function labelledOwner(
   return member && { member, label, team: true }
 }
 
-/** What to show in place of a rule's pattern, if that looks behind: neither people nor models read those well. */
-export function standInFor({ pattern, description }: Rule): string | undefined {
-  return pattern instanceof RegExp && /\(\?<[=!]/.test(pattern.source) ? description : undefined
-}
-
-export function isRouteLabel(label: string): boolean {
-  return label.toLowerCase().startsWith(ROUTE_LABEL_PREFIX)
-}
-
 function fallbackRoute(squad: Routable, task: Task, records?: Records): Omit<Route, 'tier' | 'by'> {
   const { fallback, defaultAgent } = squad.routing
   const to = (agents: string[], how: string, sure: boolean, fits?: Fit[]): Omit<Route, 'tier' | 'by'> => ({
@@ -162,8 +112,7 @@ function fallbackRoute(squad: Routable, task: Task, records?: Records): Omit<Rou
   if (fallback === 'ask') return to([], 'and the fallback is to ask a person', false)
   if (fallback === 'default-agent' && defaultAgent) return to([defaultAgent], 'so it goes to the default agent', true)
 
-  const labels = task.labels?.filter(label => !isRouteLabel(label))
-  const fits = fallback === 'best-fit' ? rankFits(squad, { ...task, labels }, records) : []
+  const fits = fallback === 'best-fit' ? rankFits(squad, { ...task, labels: ownLabels(task) }, records) : []
   const [best] = fits
   if (!best) return to(['coordinator'], 'so the coordinator decides', false)
   const sure = isClearFit(squad, fits)
@@ -174,84 +123,4 @@ function fallbackRoute(squad: Routable, task: Task, records?: Records): Omit<Rou
   }
   const words = best.words.length > 0 ? `, by ${best.words.map(word => `"${word}"`).join(', ')}` : ''
   return to([best.agent], `and ${best.agent} fits best${words}`, sure, fits)
-}
-
-function matchInTime(squad: Routable, task: Task): Matching {
-  const text = JSON.stringify([task.title, task.body, (task.labels ?? []).filter(label => !isRouteLabel(label))])
-  if (lastRead?.text !== text) lastRead = { text, subject: readSubject(task) }
-  const { subject } = lastRead
-  const key = (): string => createHash('sha256').update(text).digest('hex')
-  const known = overruns.get(squad)?.get(key())
-  if (known) return known
-
-  const find = memberFinder(squad)
-  let current: Rule | undefined
-  const matches = withinTime(MATCHING_MS, () => {
-    const found: NonNullable<Matching['best']>[] = []
-    for (current of [...squad.routing.rules, ...ownershipRules(squad)]) {
-      const match = matchRule(current, subject)
-      if (match) found.push({ ...match, rule: current, agents: current.agents.filter(id => find(id)?.active) })
-    }
-    return found.filter(({ agents }) => agents.length > 0)
-  })
-  const [best] = matches?.sort(byRank) ?? []
-  if (matches) return { best }
-
-  const slow = [current?.pattern ?? [], current?.paths ?? []].flat().join(', ')
-  const matching = { overrun: `matching ran past its time limit of ${MATCHING_MS / 1000} s, at the rule for ${slow}` }
-  overruns.set(squad, (overruns.get(squad) ?? new Map<string, Matching>()).set(key(), matching))
-  return matching
-}
-
-function byRank(a: Match & { rule: Rule }, b: Match & { rule: Rule }): number {
-  return (
-    a.rule.priority - b.rule.priority ||
-    Number(!a.rule.locked) - Number(!b.rule.locked) ||
-    PLACES.indexOf(a.place) - PLACES.indexOf(b.place)
-  )
-}
-
-function ownershipRules({ agents }: Routable): Rule[] {
-  return agents
-    .filter(agent => agent.owns.length > 0)
-    .map(agent => ({ labels: [], paths: agent.owns, agents: [agent.id], priority: DEFAULT_PRIORITY, tier: 'standard' }))
-}
-
-function readSubject({ title, body = '', labels = [] }: Task): Subject {
-  const read = (raw: string): Text => ({ raw, words: toWords(raw) })
-  const ownLabels = labels.filter(label => !isRouteLabel(label)).map(read)
-  const texts = { title: read(title), body: read(body) }
-  const words = [...ownLabels, texts.title, texts.body].map(text => text.words).join('') as Words
-  return { labels: ownLabels, paths: pathsIn(`${title}\n${body}`), ...texts, words }
-}
-
-function matchRule(rule: Rule, subject: Subject): Match | undefined {
-  const mayMatch = typeof rule.pattern !== 'string' || findPhrase(rule.pattern, subject.words) !== undefined
-  const label = subject.labels.find(
-    text =>
-      rule.labels.some(name => name.toLowerCase() === text.raw.toLowerCase()) || (mayMatch && matchPattern(rule, text)),
-  )
-  if (label) return { place: 'label', reason: `a rule matches the label "${label.raw}"` }
-
-  const path = rule.paths.length > 0 && subject.paths.length > 0 && subject.paths.find(pathMatcher(rule.paths))
-  if (path) return { place: 'path', reason: `${path} lies under ${rule.paths.join(', ')}` }
-
-  for (const place of ['title', 'body'] as const) {
-    const found = mayMatch && matchPattern(rule, subject[place])
-    if (found) return { place, reason: `the ${place} matches ${found}` }
-  }
-  return undefined
-}
-
-/** The part of the rule's pattern that matches, quoted for a message. */
-function matchPattern(rule: Rule, text: Text): string | undefined {
-  const { pattern } = rule
-  if (pattern === undefined || !text.raw) return undefined
-  if (typeof pattern !== 'string') {
-    // Unlike `test`, `search` keeps no position between calls on a /g expression.
-    if (text.raw.search(pattern) < 0) return undefined
-    return standInFor(rule) ? `"${rule.description}"` : String(pattern)
-  }
-  const phrase = findPhrase(pattern, text.words)
-  return phrase && `"${phrase}"`
 }

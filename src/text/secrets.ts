@@ -58,17 +58,17 @@ export function holdsForgeToken(text: string): boolean {
 
 /** Hides secrets, and with `scrubPii` e-mail addresses too. */
 export function redact(text: string, { scrubPii = false }: { scrubPii?: boolean } = {}): string {
-  return [...SHAPES, ...LABELLED, ...(scrubPii ? [EMAIL] : [])].reduce(
-    (result, pattern) => result.replace(pattern, `$1${REDACTED}`),
-    text,
-  )
+  return hideAll(text, [...SHAPES, ...LABELLED, ...(scrubPii ? [EMAIL] : [])])
+}
+
+function hideAll(text: string, patterns: readonly RegExp[]): string {
+  return patterns.reduce((result, pattern) => result.replace(pattern, `$1${REDACTED}`), text)
 }
 
 /** Also hides what a flag, variable or parameter with a secret's name is set to. `name` is that of the whole text. */
 export function redactCommand(text: string, name: string = ''): string {
   const hide = (key: string, value: string): string => (isLikelySecret(key, value) ? REDACTED : value)
-  const plain = LOGINS.reduce((result, login) => result.replace(login, `$1${REDACTED}`), hide(name, text))
-  return redact(plain)
+  return redact(hideAll(hide(name, text), LOGINS))
     .replace(
       /((?:^|[?&:\s])-*([\w-]{1,100})=|(?:^|\s)--([\w-]{1,100}) +)("[^"\n]*"|'[^'\n]*'|[^\s&;|"']+)/g,
       (_, start: string, key: string | undefined, flag: string, value: string) => start + hide(key ?? flag, value),

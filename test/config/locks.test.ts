@@ -125,6 +125,13 @@ test.each([
   ])
 })
 
+test('a lock on one key of telemetry keeps it on', async () => {
+  const org = { ...ORG, telemetry: { endpoint: 'https://example.com' }, locked: ['telemetry.endpoint'] }
+  expect(await problemsOf(resolveConfig({ extends: [org], telemetry: { enabled: false } }, '.'))).toMatchObject([
+    { key: 'telemetry.enabled', message: expect.stringContaining('switches off telemetry') },
+  ])
+})
+
 describe('among presets', () => {
   const org = { ...ORG, locked: ['run.reviewer', 'routing.rules.security'] }
 

@@ -49,6 +49,6 @@ function link(top: string, folder: string, path: string): void {
     return
   }
   const real = relativePath(top, realpathSync(join(top, path)))
-  const isCopied = real !== path && !real.startsWith('..') && existsSync(join(folder, real))
+  const isCopied = real !== path && isInside(top, join(top, real)) && existsSync(join(folder, real))
   symlinkSync(join(isCopied ? folder : top, real), join(folder, path), 'junction')
 }

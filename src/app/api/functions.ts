@@ -88,6 +88,7 @@ async function call<Options extends object, Result extends object>(
   const [fault] = findingsOf(OPTIONS[name], options)
   if (fault) throw new UsageError(`${name}(): ${fault.path.join('.') || 'its argument'} ${fault.message}`, fault.hint)
 
+  const useCase = await open()
   const controller = new AbortController()
   const cancel = (): void => controller.abort(cancellation('It was cancelled by the program that started it.'))
   if (options.signal?.aborted) cancel()
@@ -102,9 +103,7 @@ async function call<Options extends object, Result extends object>(
       cancel()
     }
   }
-  const result = await (
-    await open()
-  )({ ...options, signal: controller.signal, onEvent, load })
+  const result = await useCase({ ...options, signal: controller.signal, onEvent, load })
     .catch((error: unknown) => void faults.push(error instanceof Stop ? new SquadError(error.message) : error))
     .finally(() => options.signal?.removeEventListener('abort', cancel))
   if (faults.length > 0) throw faults[0]

@@ -67,7 +67,7 @@ function keepValues({ path: locked, kept, merged, meansTheSame }: Case): Breach[
 }
 
 function isTighter(key: string, before: unknown, after: unknown): boolean {
-  const tightens = Object.hasOwn(TIGHTENING, key) ? TIGHTENING[key] : undefined
+  const tightens = own(TIGHTENING, key)
   const unset = key === 'hooks.allowedWritePaths' ? '**' : undefined
   const plain = (list: unknown): unknown[] =>
     itemsOf(list, []).map(item => (isData(item) && !item.paths ? item.run : item))

@@ -2,7 +2,7 @@ import { unique } from '../../text'
 import type { Commands } from './manifest'
 import { sourceGlob, type Part } from './parts'
 import { runnerCommands } from './scripts'
-import { globOf, isBelow, outermost, shellWord, type Tree } from './tree'
+import { globOf, isBelow, outermost, within, type Tree } from './tree'
 
 /** One entry of `run.verify`. */
 export interface Check {
@@ -103,8 +103,4 @@ function isUsedBy({ parts }: Unit, { manifest: { name }, ecosystem }: Part): boo
     Boolean(name) &&
     parts.some(part => part.ecosystem === ecosystem && part.manifest.needs.split(/[\s<>=~]/).includes(name ?? ''))
   )
-}
-
-function within(folder: string, command: string): string {
-  return folder === '.' ? command : `cd ${shellWord(folder)} && ${command}`
 }

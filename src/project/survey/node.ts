@@ -1,7 +1,7 @@
 import { isText, own, parseData, type Data } from '../../text'
 import { dig, entriesOf, identity, namesIn, parseYaml, type Commands, type Ecosystem, type Package } from './manifest'
 import { chooseScript, GATES, lacking, type Scripts } from './scripts'
-import { pathFrom, shellWord, type Folder } from './tree'
+import { pathFrom, within, type Folder } from './tree'
 
 interface Manager {
   lock: RegExp
@@ -11,6 +11,12 @@ interface Manager {
   run: string
   /** Runs a script in each member that has it. */
   each: string
+}
+
+interface Member {
+  /** From the top of its workspace. */
+  path: string
+  data: Data
 }
 
 const MAX_NAMED = 8
@@ -84,36 +90,47 @@ export const node: Ecosystem = {
 }
 
 function commands(top: Package, members: readonly Package[]): Commands {
-  const [data, inner] = [dataOf(top), members.map(dataOf)]
+  const data = dataOf(top)
+  const inner = members.map((member): Member => ({ path: pathFrom(top.path, member.path), data: dataOf(member) }))
   const manager = managerOf(top.folder, data)
-  const [scripts, others] = [scriptsOf(data), inner.flatMap(scriptsOf)]
+  const [scripts, others] = [scriptsOf(data), inner.flatMap(member => scriptsOf(member.data))]
   const choose = (names: string[]): string | undefined => chooseScript(names, scripts, others)
   const test = choose(GATES.test)
-  const build = needsBuild(scripts, inner) ? choose(['build']) : undefined
-  const run = (name: string): string => `${manager.run} ${name}`.replace(/^(p?npm|yarn) run test$/, '$1 test')
-  // Without a test script at the top, the members' own scripts stand in.
-  const inMembers = (names: string[]): string | undefined => {
-    const name = test ? undefined : names.find(wanted => others.some(([script]) => script === wanted))
-    if (!name) return undefined
-    if (chooseScript([name], others)) return `${manager.each} ${name}`
-    const fit = members.filter(member => chooseScript([name], scriptsOf(dataOf(member)))).slice(0, MAX_NAMED)
-    return (
-      fit.map(({ path }) => `(cd ${shellWord(pathFrom(top.path, path))} && ${run(name)})`).join(' && ') || undefined
-    )
-  }
-  const shared = inMembers(['test'])
-  const checks = [GATES.lint, GATES.types]
+  const build = needsBuild(
+    scripts,
+    inner.map(member => member.data),
+  )
+    ? choose(['build'])
+    : undefined
+  const run = (name: string): string => runScript(manager, name)
+  const standIn = (names: string[]): string | undefined => (test ? undefined : inMembers(names, manager, inner))
+  const shared = standIn(['test'])
+  const checks = [GATES.lint, GATES.types].map(names => ({ names, chosen: choose(names) }))
   const hasNeeds = members.length > 0 || Boolean(top.manifest.needs || top.manifest.uses)
   const isLocked = top.folder.names.some(name => manager.lock.test(name))
   return {
     setup: isLocked ? manager.frozen : hasNeeds ? manager.unlocked : undefined,
     gates: [
-      ...lacking(test, [(test ?? shared) && build, ...checks.map(choose)], scripts).map(run),
-      ...checks.flatMap(names => (choose(names) ? [] : (inMembers(names) ?? []))),
+      ...lacking(test, [(test ?? shared) && build, ...checks.map(({ chosen }) => chosen)], scripts).map(run),
+      ...checks.flatMap(({ names, chosen }) => (chosen ? [] : (standIn(names) ?? []))),
     ],
     test: test ? run(test) : shared,
     guess: run('test'),
   }
+}
+
+/** The members' own scripts, which stand in where the top has none for the tests. */
+function inMembers(names: readonly string[], manager: Manager, members: readonly Member[]): string | undefined {
+  const all = members.flatMap(({ data }) => scriptsOf(data))
+  const name = names.find(wanted => all.some(([script]) => script === wanted))
+  if (!name) return undefined
+  if (chooseScript([name], all)) return `${manager.each} ${name}`
+  const fit = members.filter(({ data }) => chooseScript([name], scriptsOf(data))).slice(0, MAX_NAMED)
+  return fit.map(({ path }) => `(${within(path, runScript(manager, name))})`).join(' && ') || undefined
+}
+
+function runScript({ run }: Manager, name: string): string {
+  return `${run} ${name}`.replace(/^(p?npm|yarn) run test$/, '$1 test')
 }
 
 function managerOf(folder: Folder, data: Data): Manager {

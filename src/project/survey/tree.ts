@@ -84,6 +84,10 @@ export function shellWord(name: string): string {
   return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", String.raw`'\''`)}'`
 }
 
+export function within(folder: string, command: string): string {
+  return folder === '.' ? command : `cd ${shellWord(folder)} && ${command}`
+}
+
 /** Without git. Level by level, so that what the limit cuts off is the deepest. */
 function walk(root: string): string[] {
   const [folders, files]: [string[], string[]] = [[''], []]
