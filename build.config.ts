@@ -15,6 +15,7 @@ const ON_FIRST_USE = new Map([
   ['js-yaml', ['default']],
   ['picomatch', ['default']],
   ['rc9', ['read', 'readUser']],
+  ['smol-toml', ['parse']],
   ['string-width', ['default']],
   ['sucrase', ['transform']],
   ['undici', ['EnvHttpProxyAgent']],

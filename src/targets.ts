@@ -1,30 +1,57 @@
 import { compileFor } from './compile/compile'
-import type { Target } from './compile/target'
+import type { Guarded, Names, Target } from './compile/target'
+import type { Context } from './config/context'
 import { FORGES, MAIN_FORGE } from './forges/list'
-import { HOST_TARGETS, MAIN_HOST } from './hosts/list'
+import { builtHosts, firstHost, namedHosts } from './hosts/choice'
+import { compileHosts, hostNames } from './hosts/compile'
+import type { Host } from './hosts/host'
+import { HOSTS } from './hosts/list'
+import { modelChooser } from './hosts/models'
+import { checkHosts } from './hosts/rules'
 import { GENERATED_PATHS, hostedName, isMemoryPath, type CompiledFile, type Layout, type Squad } from './model'
 
-/** The hosts that have files of their own, and the forges. */
-export const TARGETS: readonly Target[] = [...HOST_TARGETS, ...FORGES]
+/** Every host and forge that there is. */
+export const TARGETS: readonly Target[] = [...Object.values(HOSTS), ...FORGES]
 
 const GENERATED = [...GENERATED_PATHS, ...TARGETS.flatMap(({ generated }) => generated)]
 
-/** What no agent may change, unless it is memory. The hosts' hooks and the check of a run's diff both go by this. */
-const GUARDED = [
-  /^squad\.config\.\w+$/i,
-  /^\.squad\/manifest\.json$/i,
-  ...GENERATED,
-  ...TARGETS.map(({ guarded }) => guarded),
-]
+const SHARED = ['.gitignore', '.gitattributes', ...TARGETS.flatMap(({ shared = [] }) => shared)]
 
 /** Every file of a team. The same team always gives the same bytes. */
 export function compileSquad(squad: Squad): CompiledFile[] {
-  return compileFor(squad, TARGETS, { host: MAIN_HOST.name, forge: MAIN_FORGE.name }, GUARDED)
+  const hosts = builtHosts(squad)
+  const [names, guarded] = [namesOf(hosts), guardedBy(hosts)]
+  return compileFor(squad, names, () => [
+    ...compileHosts(squad, hosts, names, guarded),
+    ...FORGES.flatMap(forge => forge.compile(squad, names, guarded)),
+  ])
+}
+
+/** The files of the hosts that run the team and that it is not built for. They are only laid over worktrees. */
+export function compileForRuns(squad: Squad): CompiledFile[] {
+  const hosts = namedHosts(squad)
+  const others = hosts.filter(({ id }) => !squad.hosts.includes(id))
+  return compileHosts(squad, others, namesOf(hosts), guardedBy(hosts)).filter(({ kind }) => kind === 'generated')
+}
+
+/** Reports whatever in the config a host or the forge cannot honour. */
+export function checkTargets(context: Context, squad: Squad): void {
+  checkHosts(context, squad)
+  for (const forge of FORGES) forge.checkConfig(context, squad)
 }
 
 /** Whether build could have written this file. It never replaces or removes any other. */
 export function isGeneratedPath(path: string): boolean {
   return GENERATED.some(pattern => pattern.test(path))
+}
+
+/** Whether build could have a part of this file, which is the user's. */
+export function isSharedPath(path: string): boolean {
+  return SHARED.includes(path)
+}
+
+export function takesComments(path: string): boolean {
+  return Object.values(HOSTS).some(({ commented }) => commented?.includes(path))
 }
 
 /** Whether this lies beside a skill's generated `SKILL.md`, where build copies the skill's other files. */
@@ -34,7 +61,29 @@ export function isSkillFilePath(path: string): boolean {
   return isPlain && parts.length > 3 && isGeneratedPath([...parts.slice(0, 3), 'SKILL.md'].join('/'))
 }
 
-export const LAYOUT: Layout = {
-  isGuarded: path => !isMemoryPath(path) && GUARDED.some(pattern => pattern.test(path)),
-  agentFile: agent => MAIN_HOST.agentFile(hostedName(agent)),
+export function layoutOf(squad: Squad): Layout {
+  // A teammate may open the repository in any host, which would run the hooks that an agent had left there.
+  const guarded = [...guardedBy(namedHosts(squad)).paths, ...TARGETS.map(target => target.guarded)]
+  return {
+    isGuarded: path => !isMemoryPath(path) && guarded.some(pattern => pattern.test(path)),
+    agentFile: agent => firstHost(squad).agentFile(hostedName(agent)),
+    chooseModel: modelChooser(squad),
+  }
+}
+
+function namesOf(hosts: readonly Host[]): Names {
+  return { ...hostNames(hosts), forge: MAIN_FORGE.name }
+}
+
+/** What no agent may change, unless it is memory. The hosts' hooks and the check of a run's diff both go by this. */
+function guardedBy(hosts: readonly Host[]): Guarded {
+  const targets = [...hosts, ...FORGES]
+  const paths = [
+    /^squad\.config\.\w+$/i,
+    /^\.squad\/manifest\.json$/i,
+    ...GENERATED_PATHS,
+    ...targets.flatMap(({ generated }) => generated),
+    ...targets.map(({ guarded }) => guarded),
+  ]
+  return { paths, switches: hosts.map(({ switches }) => switches) }
 }

@@ -1,51 +1,36 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
+import { PROTOCOLS } from './protocols.mjs'
 
 /**
- * A scripted stand-in for the model behind Copilot CLI. `script` gets each request, and returns the reply's text,
+ * A scripted stand-in for the model behind a host. `script` gets each request, and returns the reply's text,
  * `{ tool, args }` (or a list of them) to call tools, or `{ status }` to fail. Each request uses 1,100 tokens.
  * `bill` may add what Copilot's own service reports of it: `{ cached, credits }`.
  */
 export async function startModel(script, bill = () => ({})) {
   const requests = []
   const server = createServer(async (incoming, response) => {
+    const api = new URL(incoming.url, 'http://model').pathname.split('/').at(-1)
     const body = await json(incoming).catch(() => undefined)
-    if (!body?.messages) return response.writeHead(404).end()
-    const request = describe(body)
+    if (!body || !Object.hasOwn(PROTOCOLS, api)) return response.writeHead(404).end()
+    const { read, write } = PROTOCOLS[api]
+    const request = { api, ...describe(body, read(body)) }
     requests.push(request)
+    const id = `call_${requests.length}`
     const answer = await script(request)
     if (answer.status) {
       response.writeHead(answer.status, { 'content-type': 'application/json' })
       return response.end(JSON.stringify({ error: { message: answer.message ?? `Scripted status ${answer.status}` } }))
     }
-    const calls =
+    const reply =
       typeof answer === 'string'
-        ? undefined
-        : [answer].flat().map(({ tool, args }, index) => ({
-            index,
-            id: `call_${requests.length}_${index}`,
-            type: 'function',
-            function: { name: tool, arguments: JSON.stringify(args) },
-          }))
-    const chunks = [
-      {
-        choices: [
-          {
-            index: 0,
-            delta: calls ? { role: 'assistant', tool_calls: calls } : { role: 'assistant', content: answer },
-          },
-        ],
-      },
-      { choices: [{ index: 0, delta: {}, finish_reason: calls ? 'tool_calls' : 'stop' }] },
-      { choices: [], ...usageOf(bill(request)) },
-    ]
+        ? { text: answer }
+        : { calls: [answer].flat().map((call, index) => ({ ...call, id: `${id}_${index}` })) }
     response.writeHead(200, { 'content-type': 'text/event-stream' })
-    for (const chunk of chunks)
-      response.write(
-        `data: ${JSON.stringify({ id: 'scripted', object: 'chat.completion.chunk', model: body.model, ...chunk })}\n\n`,
-      )
-    response.end('data: [DONE]\n\n')
+    for (const event of write({ ...reply, id, model: body.model }, bill(request)))
+      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`)
+    response.end(api === 'completions' ? 'data: [DONE]\n\n' : '')
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   return {
@@ -58,35 +43,21 @@ export async function startModel(script, bill = () => ({})) {
   }
 }
 
-function usageOf({ cached = 0, credits }) {
-  return {
-    usage: {
-      prompt_tokens: 1000,
-      prompt_tokens_details: { cached_tokens: cached },
-      completion_tokens: 100,
-      total_tokens: 1100,
-    },
-    ...(credits !== undefined && { copilot_usage: { token_details: [], total_nano_aiu: credits * 1e9 } }),
-  }
-}
-
-function describe(body) {
-  const textOf = ({ content }) =>
-    typeof content === 'string' ? content : (content ?? []).map(part => part.text ?? '').join('')
-  const lastPrompt = body.messages.findLastIndex(({ role }) => role === 'user')
+function describe(body, { turns, tools }) {
+  const lastPrompt = turns.findLastIndex(({ role }) => role === 'user')
   return {
     body,
     model: body.model,
     /** All that was sent, in characters of JSON. */
     size: JSON.stringify(body).length,
-    tools: (body.tools ?? []).map(tool => (tool.function ?? tool.custom)?.name),
+    tools,
     /** The whole conversation. */
-    text: body.messages.map(textOf).join('\n'),
-    prompt: textOf(body.messages[lastPrompt] ?? {}),
+    text: turns.map(({ text }) => text).join('\n'),
+    prompt: turns[lastPrompt]?.text ?? '',
     /** What the tools have answered since that prompt. */
-    results: body.messages
+    results: turns
       .slice(lastPrompt)
       .filter(({ role }) => role === 'tool')
-      .map(textOf),
+      .map(({ text }) => text),
   }
 }

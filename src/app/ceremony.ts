@@ -67,7 +67,7 @@ type Asked = Partial<CeremonyRequest> & LongRequest & { action?: string; dryRun?
 export async function ceremonyAsAsked(request: Asked): Promise<CeremonyResult> {
   const { id, action = id === undefined ? 'list' : 'run', dryRun, unattended } = request
   if (action === 'list') {
-    const stray = id ?? firstFlag(request, ['dryRun', 'unattended', 'agentCmd', 'copilotFlags', 'timeout'])
+    const stray = id ?? firstFlag(request, ['dryRun', 'unattended', 'host', 'agentCmd', 'copilotFlags', 'timeout'])
     if (stray) throw new UsageError(`${stray} is only for \`squad ceremony run\`.`)
     return listCeremonies(request)
   }

@@ -1,6 +1,6 @@
 import { buildBrief, type Brief } from '../memory/brief'
 import { findAgent, memberFinder, readTask } from '../model'
-import { LAYOUT } from '../targets'
+import { layoutOf } from '../targets'
 import { idsOf, SquadError, suggest } from '../text'
 import { useProject, type AppRequest } from './wiring/request'
 
@@ -20,6 +20,13 @@ export async function context(
   // The line break that ends the output counts too.
   const maxChars = squad.memory.contextChars - 1
   const task = readTask(request.task)
-  const { rules, ...brief } = buildBrief({ root, squad, agent, task, maxChars, agentFile: LAYOUT.agentFile(agent) })
+  const { rules, ...brief } = buildBrief({
+    root,
+    squad,
+    agent,
+    task,
+    maxChars,
+    agentFile: layoutOf(squad).agentFile(agent),
+  })
   return { ok: true, agent: agent.id, chars: brief.text.length, ...brief, detail: { rules } }
 }

@@ -6,6 +6,7 @@ import { builtInPreset } from '../config/load/sources'
 import { ConfigError } from '../config/problems'
 import { isFile, relativePath } from '../io/files'
 import { askGit, findGitRoot } from '../io/git'
+import { modelChooser } from '../hosts/models'
 import { recordsIn } from '../memory/records'
 import { PATHS } from '../model'
 import { openEarlier } from '../project/earlier'
@@ -44,7 +45,11 @@ export async function diff(request: AppRequest & { ref?: string }): Promise<Diff
   if (!before || changes.length === 0) return { ok: true, ref, changes, moved: [], notes }
 
   const { tasks, replayed } = await readPast(project, notes)
-  const staffOf = (team: Staff['squad']): Staff => ({ squad: team, records: recordsIn(root, team) })
+  const staffOf = (team: Staff['squad']): Staff => ({
+    squad: team,
+    records: recordsIn(root, team),
+    chooseModel: modelChooser(team),
+  })
   return { ok: true, ref, changes, moved: replay(staffOf(before), staffOf(squad), tasks), replayed, notes }
 }
 

@@ -1,13 +1,18 @@
+import { sandboxProgram } from '../adapters/sandbox/sandbox'
 import type { Diagnosis } from '../compile/target'
 import { describeProblem, formatPlace } from '../config/problems'
+import { FORGES } from '../forges/list'
+import { builtHosts, namedHosts } from '../hosts/choice'
+import { checkProgram } from '../hosts/doctor'
 import type { ClientSupport } from '../hosts/host'
-import { HOST_TARGETS, MAIN_HOST } from '../hosts/list'
+import { DEFAULT_HOST } from '../hosts/list'
+import { asSeenBy } from '../hosts/models'
 import { findGitRoot, gitVersionFault, ignoredAmong } from '../io/git'
 import { findProgram } from '../io/programs'
 import { PATHS, workers } from '../model'
 import { buildProject, nestedWarning, type BuildResult } from '../project/build'
-import { invitations } from '../project/neighbours'
-import { compileSquad, TARGETS } from '../targets'
+import { invitations, otherAgentsIn } from '../project/neighbours'
+import { compileSquad } from '../targets'
 import { count, some, SquadError } from '../text'
 import type { AppRequest } from './wiring/request'
 
@@ -23,17 +28,16 @@ export async function doctor(
   const checks: Diagnosis[] = isBroken
     ? [{ name: 'config', status: 'fault', message: built.message, fix: built.hint }]
     : await checkProject(built)
-  const clients: ClientSupport[] = []
-  for (const host of HOST_TARGETS) {
-    checks.push(await host.examineProgram())
-    if (!isBroken) clients.push(...(await host.clients(built.squad)))
-  }
+  checks.push(...(isBroken ? [DEFAULT_HOST] : namedHosts(built.squad)).map(checkProgram))
+  const ofHosts = isBroken ? [] : builtHosts(built.squad).map(host => host.clients(asSeenBy(host, built.squad)))
+  const clients = (await Promise.all(ofHosts)).flat()
   return { ok: checks.every(({ status }) => status !== 'fault'), checks, clients }
 }
 
 async function checkProject(build: BuildResult): Promise<Diagnosis[]> {
-  const ofTargets = await Promise.all(TARGETS.map(target => target.examine(build.root, build.squad)))
-  const others = await MAIN_HOST.otherAgents(build.root)
+  const hosts = builtHosts(build.squad)
+  const ofTargets = await Promise.all([...hosts, ...FORGES].map(target => target.examine(build.root, build.squad)))
+  const others = await otherAgentsIn(build.root, hosts)
   return [
     ...checkConfig(build),
     checkDrift(build),
@@ -41,6 +45,7 @@ async function checkProject(build: BuildResult): Promise<Diagnosis[]> {
     ...ofTargets.flat(),
     ...invitations(build.squad, others).map((message): Diagnosis => ({ name: 'agents', status: 'ok', message })),
     ...checkAgentCommand(build),
+    ...checkSandbox(build),
   ]
 }
 
@@ -81,7 +86,7 @@ function checkGit({ root, squad }: BuildResult): Diagnosis[] {
       `git ignores ${some(ignored, 3)}`,
       'Teammates will not get these. `git check-ignore -v <path>` names the rule to remove.',
     )
-  const nested = nestedWarning(root)
+  const nested = nestedWarning(root, squad)
   return nested
     ? warn(nested.message, nested.fix)
     : [{ name: 'git', status: 'ok', message: 'git will share the whole team.' }]
@@ -94,4 +99,25 @@ function checkAgentCommand({ root, squad }: BuildResult): Diagnosis[] {
     return [{ name: 'run', status: 'ok', message: `Runs use "${program}", which is there. It was not started.` }]
   const message = `run.agentCmd starts "${program}", which is not there or not executable.`
   return [{ name: 'run', status: 'fault', message, fix: 'Install it, or correct the path.' }]
+}
+
+function checkSandbox({ root, squad: { run, watch } }: BuildResult): Diagnosis[] {
+  const name = 'sandbox'
+  if (!run.sandbox) {
+    const message = 'watch.execute is on, and its agents can read and write all that you can.'
+    const fix =
+      process.platform === 'linux' ? 'Set `run.sandbox: true`.' : 'Give a wrapper in `run.sandbox: { command }`.'
+    return watch.execute ? [{ name, status: 'warning', message, fix }] : []
+  }
+  try {
+    const program = sandboxProgram(root, run.sandbox)
+    const state =
+      'command' in run.sandbox
+        ? 'which is there. What it confines was not checked'
+        : 'which works. The network stays open'
+    return [{ name, status: 'ok', message: `Runs are confined by ${program}, ${state}.` }]
+  } catch (error) {
+    if (!(error instanceof SquadError)) throw error
+    return [{ name, status: 'fault', message: error.message, fix: error.hint }]
+  }
 }

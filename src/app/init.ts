@@ -3,14 +3,14 @@ import { join, resolve } from 'node:path'
 import { refuseMarkdownTeam } from '../config/dialect/detect'
 import { CONFIG_FILE, configIn, findRoot, startFolder } from '../config/load/find'
 import { createImporter } from '../config/load/importer'
-import { MAIN_HOST } from '../hosts/list'
+import { firstHost } from '../hosts/choice'
 import { isPathSpecifier, relativePath } from '../io/files'
 import { findGitRoot } from '../io/git'
 import { COORDINATOR_NAME, PATHS } from '../model'
 import { BUILT_IN_PRESETS } from '../presets/built-in'
 import { buildProject, type BuildResult } from '../project/build'
 import { openProject } from '../project/load'
-import { freeNames, invitations } from '../project/neighbours'
+import { freeNames, invitations, otherAgentsIn, proposeHosts } from '../project/neighbours'
 import { starterConfig } from '../project/starter'
 import { surveyRepository, type Survey } from '../project/survey'
 import { own, some, SquadError, suggest, UsageError } from '../text'
@@ -72,13 +72,15 @@ export async function init(request: InitRequest): Promise<InitResult> {
 
 /** A config that does not build is taken away again, or the next `init` would take it for a team. */
 async function buildStarter(root: string, survey: Survey): Promise<{ build: BuildResult; notes: string[] }> {
-  const others = await MAIN_HOST.otherAgents(root)
+  const proposed = proposeHosts(root)
+  const hosts = proposed.length > 1 ? proposed.map(({ id }) => id) : undefined
+  const others = await otherAgentsIn(root, proposed)
   const notes: string[] = []
   if (survey.unreadable.length > 0)
     notes.push(`${some(survey.unreadable)} could not be parsed, so check \`owns\` and \`run\` in the config.`)
   let result: BuildResult | undefined
   const isBuiltIn = Boolean(own<unknown>(BUILT_IN_PRESETS, survey.preset))
-  writeFileSync(join(root, CONFIG_FILE), starterConfig(survey), { flag: 'wx' })
+  writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, isBuiltIn ? hosts : undefined), { flag: 'wx' })
   try {
     // Only the loaded preset says who is on the team, and what its author has chosen already.
     if (others.length > 0 || survey.codeOwners.length > 0 || !isBuiltIn) {
@@ -88,9 +90,18 @@ async function buildStarter(root: string, survey: Survey): Promise<{ build: Buil
       const names = freeNames(squad, others)
       const hints = invitations(squad, others)
       const run = isBuiltIn ? {} : squad.run
-      writeFileSync(join(root, CONFIG_FILE), starterConfig(survey, { squad, bestFit, run, names, notes: hints }))
+      writeFileSync(
+        join(root, CONFIG_FILE),
+        starterConfig(survey, draft.merged.config.hosts && !isBuiltIn ? undefined : hosts, {
+          squad,
+          bestFit,
+          run,
+          names,
+          notes: hints,
+        }),
+      )
       for (const [id, name] of names)
-        notes.push(`The name ${id} is taken, so ${MAIN_HOST.name} knows that member as ${name}.`)
+        notes.push(`The name ${id} is taken, so ${firstHost(squad).name} knows that member as ${name}.`)
       for (const { path } of others.filter(other => other.names.includes(COORDINATOR_NAME)))
         notes.push(`${path} has the coordinator's name, "${COORDINATOR_NAME}". Rename it, or only one of them loads.`)
       notes.push(...hints)

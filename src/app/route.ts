@@ -1,3 +1,4 @@
+import { modelChooser } from '../hosts/models'
 import { recordsIn } from '../memory/records'
 import { readSkills } from '../memory/skills'
 import { assignTask, memberFinder, readTask, type Fit, type Route } from '../model'
@@ -20,7 +21,7 @@ const SHOWN_FITS = 4
 export async function route(request: AppRequest & { task: string; labels?: string[] }): Promise<Routed> {
   const { root, squad } = await useProject(request)
   const task = { ...readTask(request.task), labels: request.labels }
-  const assigned = assignTask(squad, task, readSkills(root, squad), recordsIn(root, squad))
+  const assigned = assignTask(squad, task, readSkills(root, squad), recordsIn(root, squad), modelChooser(squad))
   const { agents, reason, tier, by, sure, team, skills, model } = assigned
   const fits = assigned.fits?.slice(0, SHOWN_FITS)
   const find = memberFinder(squad)

@@ -13,7 +13,7 @@ import { explain, SquadError, UsageError } from '../text'
 import { ensureFlags, ensureTeamWork, runTask, staffTask, type TaskRequest } from './run'
 import { summarizeSession, type SessionResult, type SessionSummary } from './session-summary'
 import { connect } from './wiring/connect'
-import { keepModelLocks } from './wiring/locks'
+import { ensureModelFlag } from './wiring/locks'
 import { listenerOf } from './wiring/request'
 import { useTeam } from './wiring/runtime'
 
@@ -67,7 +67,7 @@ async function runIssue(request: IssueRequest): Promise<IssueResult> {
   if (model !== undefined) {
     const labelled = await withNewestLabelFirst(runtime.forge.issues, issue)
     const route = routeIssue(team.squad, labelled, agent, recordsIn(team.root, team.squad))
-    await keepModelLocks(team, request.team ? { ...route, team: true } : route, model)
+    await ensureModelFlag(team, request.team ? { ...route, team: true } : route, model)
   }
 
   const waives = { quietPeriod: true, label: !unattended, brokenBase: !unattended }

@@ -1,4 +1,4 @@
-import { MAIN_HOST } from '../hosts/list'
+import { firstHost } from '../hosts/choice'
 import { askGit } from '../io/git'
 import { recordsIn } from '../memory/records'
 import {
@@ -21,7 +21,7 @@ import type { Run } from '../runtime/session/session'
 import { findRuns, statusOf } from '../runtime/session/store'
 import { idsOf, SquadError, suggest, UsageError } from '../text'
 import { summarizeSession, type SessionResult } from './session-summary'
-import { keepModelLocks } from './wiring/locks'
+import { ensureModelFlag } from './wiring/locks'
 import { runOverrides, type RunFlags } from './wiring/overrides'
 import { listenerOf, type LongRequest } from './wiring/request'
 import { createRuntime, useTeam } from './wiring/runtime'
@@ -49,7 +49,7 @@ export async function runTask(request: TaskRequest & { task: string }): Promise<
   const route = staffTask(team.squad, task, request.agent, recordsIn(team.root, team.squad))
   const { agents, tier, reason, sure, fits } = route
   if (dryRun) ensureTeamWork(route)
-  if (model !== undefined) await keepModelLocks(team, route, model)
+  if (model !== undefined) await ensureModelFlag(team, route, model)
   const runtime = await createRuntime(team, emit, true)
   const wanted = team.squad.run.base
   // The best fit can change with the histories, and the same task has to find its run again.
@@ -155,7 +155,7 @@ export function staffTask(
   if (!route.team && !canChangeFiles(agent)) {
     throw new SquadError(
       `${agent.id} has no tool that can change a file, so a run could not succeed.`,
-      `Choose another agent with --agent, or ask this one in ${MAIN_HOST.name}.`,
+      `Choose another agent with --agent, or ask this one in ${firstHost(squad).name}.`,
     )
   }
   return { ...route, agents: [owner, ...others], ...(named && { reason: 'you chose it', sure: true }) }

@@ -1,6 +1,6 @@
 import { costOfStep, type Step } from '../runtime/plan/plan'
 import type { Repository } from '../runtime/ports'
-import { costOf, reportCost, type CostReport } from '../runtime/session/cost'
+import { costOf, costsByHost, reportCost, type CostReport } from '../runtime/session/cost'
 import { isRun, leftOutOf, type Call, type Run, type Session } from '../runtime/session/session'
 import { statusOf } from '../runtime/session/store'
 
@@ -17,6 +17,8 @@ export interface SessionSummary
   /** For team work. A step has a `worktree` while that holds files which no commit does. */
   steps?: (Omit<Step, 'work' | 'spent'> & CostReport & { worktree?: string })[]
   calls: (Omit<Call, 'tokens'> & { tokens: number | null })[]
+  /** By id, what the calls of each host have cost. */
+  hosts: Record<string, CostReport>
   startedAt: string
   endedAt?: string
 }
@@ -48,6 +50,7 @@ export function summarizeSession(session: Session, repository?: Repository): Ses
     }),
     ...reportCost(costOf(calls)),
     calls: calls.map(call => ({ ...call, tokens: call.tokens ?? null })),
+    hosts: costsByHost(calls),
     startedAt: new Date(startedAt).toISOString(),
     endedAt: endedAt === undefined ? undefined : new Date(endedAt).toISOString(),
   }

@@ -3,7 +3,7 @@ import { findConfig } from '../config/load/find'
 import { findGitRoot } from '../io/git'
 import { hasOpenPlan } from '../runtime/run/reopen'
 import { applyRun, diffOf, discardRun, type Saved } from '../runtime/run/steer'
-import { costOf, reportCost, type CostReport } from '../runtime/session/cost'
+import { costOf, costsByHost, reportCost, type CostReport } from '../runtime/session/cost'
 import { isRun, type Run, type Session } from '../runtime/session/session'
 import { readSessions, statusOf } from '../runtime/session/store'
 import { byId, SquadError, unique, UsageError } from '../text'
@@ -18,6 +18,7 @@ export interface SessionList {
   sessions: SessionSummary[]
   /** By id, how an agent's runs have ended and what its calls have cost. */
   agents: Record<string, CostReport & { outcomes: Record<string, number> }>
+  hosts: Record<string, CostReport>
 }
 
 /** `id` is the beginning or the end of a session's. */
@@ -33,7 +34,12 @@ export async function listSessions(request: AppRequest): Promise<SessionList> {
     )
     return { id, outcomes, ...reportCost(costOf(calls.filter(({ agent }) => agent === id))) }
   })
-  return { ok: true, sessions: sessions.map(session => summarizeSession(session)), agents: byId(agents) }
+  return {
+    ok: true,
+    sessions: sessions.map(session => summarizeSession(session)),
+    agents: byId(agents),
+    hosts: costsByHost(calls),
+  }
 }
 
 /** That session, or else the last. */

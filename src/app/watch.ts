@@ -39,6 +39,7 @@ const FOR_WORK = [
   'execute',
   'interval',
   'maxConcurrent',
+  'host',
   'agentCmd',
   'copilotFlags',
   'timeout',

@@ -52,7 +52,7 @@ export async function reportBuild(result: BuildResult, options: ReportOptions): 
   else if (options.dryRun) print(`${total} would change. Nothing was written.`)
   else {
     log.success(`Built ${squad.team.name}: ${count(workers(squad).length, 'agent')}, ${total} changed.`)
-    const warning = nestedWarning(result.root)
+    const warning = nestedWarning(result.root, squad)
     if (warning) log.warn(warning.message)
   }
 }
@@ -75,6 +75,10 @@ function actionOf({ before, after }: Change): keyof typeof CHANGE_MARKS {
 }
 
 function explainRefusal({ path, kind, author, after, keys }: Change, configFile: string): string {
+  if (kind === 'block' && path.endsWith('.json'))
+    return author === 'stranger'
+      ? `${path} has an entry of its own where the team needs one.\n  Rename it, or the one in ${configFile}. Build would make this change:`
+      : `squadkit's entries in ${path} were edited.\n  Undo that, and put what is yours in entries of its own. Build would make this change:`
   if (kind === 'block')
     return `squadkit's block in ${path} was edited.\n  Move your lines out of the block. Build would make this change:`
   if (author === 'stranger') {
@@ -101,7 +105,9 @@ async function diffOf(change: Change, whole?: boolean): Promise<string> {
   ].join('\n')
 }
 
-async function patchOf({ before = '', after = '' }: Change): Promise<string> {
+async function patchOf(change: Change): Promise<string> {
+  const decode = (text = ''): string => (change.kind === 'block' ? Buffer.from(text, 'latin1').toString() : text)
+  const [before, after] = [decode(change.before), decode(change.after)]
   const { structuredPatch } = await import('diff')
   const options = { context: 1, maxEditLength: 2000, stripTrailingCr: true }
   const patch = structuredPatch('', '', before, after, '', '', options)

@@ -1,5 +1,5 @@
 import type { Listener, LongRequest } from '../app/wiring/request'
-import { MAIN_HOST } from '../hosts/list'
+import { RUNNER_IDS, type RunnerId } from '../model'
 import { cancellation } from '../runtime/stop'
 import { showWarnings } from './failure'
 import { createFooter, createStepBoard } from './live'
@@ -10,10 +10,16 @@ import { wrap } from './wrap'
 // What the commands that start agents share.
 
 export const RUN_ARGS = {
+  host: {
+    type: 'enum',
+    options: [...RUNNER_IDS] as RunnerId[],
+    valueHint: 'name',
+    description: 'What runs the agents: copilot, claude or codex',
+  },
   'agent-cmd': {
     type: 'string',
     valueHint: 'command',
-    description: `The agent's program, in place of ${MAIN_HOST.name}`,
+    description: "The agent's program, in place of a host",
   },
   'copilot-flags': { type: 'string', valueHint: 'flags', description: 'More flags for it' },
   timeout: { type: 'string', valueHint: 'minutes', description: 'Give up on a run after this long' },

@@ -21,13 +21,14 @@ export function paintStatus(status: SessionSummary['outcome']): string {
   )
 }
 
-export function printSession(session: Session, { worktree, steps, ignored }: SessionSummary): void {
+export function printSession(session: Session, { worktree, steps, ignored, hosts }: SessionSummary): void {
   const { id, title, summary, ending, calls, startedAt, endedAt } = session
   const run = isRun(session) ? session : undefined
   const status = statusOf(session)
   const byAgent = [...new Set(calls.map(({ agent }) => agent))].map(
     agent => [`  ${agent}`, formatCost(costOf(calls.filter(call => call.agent === agent)))] as const,
   )
+  const byHost = Object.entries(hosts).map(([host, cost]) => [`  on ${host}`, formatCost(cost)] as const)
   const holds =
     status === 'done'
       ? count(run?.changes.length ?? 0, 'file')
@@ -57,6 +58,7 @@ export function printSession(session: Session, { worktree, steps, ignored }: Ses
       (run && status === 'done' && 'none; set run.verify or run.reviewer to have work checked'),
     Cost: formatCost(costOf(calls)),
     ...(byAgent.length > 1 && Object.fromEntries(byAgent)),
+    ...(byHost.length > 1 && Object.fromEntries(byHost)),
     Time: endedAt && formatDuration(endedAt - startedAt),
     Work: worktree,
     Log: `${PATHS.log}/${id}.md`,

@@ -12,10 +12,22 @@ import {
   type CompiledFile,
   type Squad,
 } from '../model'
-import { bullets, code, own, paragraphs, plain, section } from '../text'
+import { bullets, clip, code, own, paragraphs, plain, section } from '../text'
 import { document } from './notice'
 import { ralph, readMemory, REPORT_MEMORY, SCRIBE, writeMemory } from './prompts'
 import type { Names } from './target'
+
+/** Every description goes into the prompt of any agent that can spawn others. The charter keeps the whole text. */
+const MAX_DESCRIPTION_CHARS = 1024
+
+/** What a host's list of agents says of a member. */
+export function memberDescription({ description, name, role }: Agent): string {
+  return clip(description ?? `${name}: ${role}`, MAX_DESCRIPTION_CHARS)
+}
+
+export function coordinatorDescription({ team }: Squad): string {
+  return `Coordinates the team ${team.name}: give it any task, and it hands the work to the right members.`
+}
 
 export function compileCharters(squad: Squad, names: Names): CompiledFile[] {
   return squad.agents.map(agent => ({

@@ -9,10 +9,12 @@ import { compilePresets } from './presets'
 import { compileRouting } from './routing'
 import { compileSeeds } from './seeds'
 import { compileSkills } from './skills'
-import type { Names, Target } from './target'
+import type { Names } from './target'
 import { compileTeam } from './team'
 
-const OUTPUTS: ((squad: Squad, names: Names) => CompiledFile | CompiledFile[])[] = [
+type Output = (squad: Squad, names: Names) => CompiledFile | CompiledFile[]
+
+const OUTPUTS: Output[] = [
   compileTeam,
   compileRouting,
   compileCeremonies,
@@ -25,16 +27,11 @@ const OUTPUTS: ((squad: Squad, names: Names) => CompiledFile | CompiledFile[])[]
   compileGitBlocks,
 ]
 
-/** The files that every host shares, and those of `targets`. */
-export function compileFor(
-  squad: Squad,
-  targets: readonly Target[],
-  names: Names,
-  guarded: readonly RegExp[],
-): CompiledFile[] {
+/** The files that every host shares, and those of the hosts and the forge. */
+export function compileFor(squad: Squad, names: Names, ofTargets: Output): CompiledFile[] {
   // Files are compared as they read back, so they are written that way: UTF-8 has no lone surrogates.
-  return [...OUTPUTS, ...targets.map(({ compile }) => compile)]
-    .flatMap(output => output(squad, names, guarded))
+  return [...OUTPUTS, ofTargets]
+    .flatMap(output => output(squad, names))
     .map(file => ({ ...file, content: cleanText(file.content).replace(/\p{Cs}/gu, '\uFFFD') }))
     .sort((a, b) => compareText(a.path, b.path))
 }

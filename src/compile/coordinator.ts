@@ -1,4 +1,5 @@
 import {
+  activeAgents,
   allowsTool,
   describeProject,
   findScribe,
@@ -42,8 +43,10 @@ const MOVABLE = {
 export interface HostAdvice {
   /** The tools that start a member. */
   spawning: string
-  /** What to do with work for the cloud agent. */
-  cloudAgent: string
+  /** When to start Scribe among the others. */
+  scribe: string
+  /** How a member gets its model. Left out, as the guide for `models.tiers` has it. */
+  models?: string
 }
 
 /** The files that the coordinator opens when it needs them. */
@@ -63,7 +66,7 @@ export function compileGuides(squad: Squad, { host }: Names): CompiledFile[] {
   ]
 }
 
-export function coordinatorPrompt(squad: Squad, { spawning, cloudAgent }: HostAdvice): string {
+export function coordinatorPrompt(squad: Squad, { spawning, scribe, models }: HostAdvice): string {
   const inlineOrGuide = (name: keyof typeof MOVABLE): string =>
     fit(MOVABLE[name].text(squad), ROOM[name], `Read \`${PATHS.guides}/${name}.md\` before your first task.`)
   return paragraphs(
@@ -74,20 +77,21 @@ export function coordinatorPrompt(squad: Squad, { spawning, cloudAgent }: HostAd
     section(
       'Routing',
       prompts.ROUTING_ORDER,
-      fit(
-        routingSummary(squad, cloudAgent),
-        ROOM.routing,
-        `The rules are long: search \`${PATHS.routing}\` for the task's terms.`,
-      ),
+      fit(routingSummary(squad), ROOM.routing, `The rules are long: search \`${PATHS.routing}\` for the task's terms.`),
       fallbackSentence(squad),
     ),
     section('Starting work', prompts.HANDING_OUT, spawning),
-    section('Models', prompts.MODEL_CHOICE, inlineOrGuide('models')),
-    section('After each batch', afterEachBatch(squad)),
+    section('Models', models ?? paragraphs(prompts.MODEL_CHOICE, inlineOrGuide('models'))),
+    section('After each batch', afterEachBatch(squad, scribe)),
     section('Ceremonies', ceremonies(squad)),
     section('Changing the team', prompts.changingTheTeam(squad.configFile)),
     section('Instructions for this team', inlineOrGuide('instructions')),
   )
+}
+
+/** For a host whose coordinator can give each task a model. */
+export function modelForEachTask(squad: Squad): string {
+  return paragraphs(prompts.MODEL_CHOICE, chains(squad))
 }
 
 function fit(text: string, room: number, pointer: string): string {
@@ -110,7 +114,7 @@ function fittingRoster(squad: Squad): string {
 function roster({ agents, humans }: Squad, descriptionChars: number): string {
   const model = ({ model: { preferred, fallback } }: Agent): string =>
     [preferred, ...fallback].map(plain).join(', then ')
-  const active = agents.filter(({ status }) => status === 'active')
+  const active = activeAgents({ agents })
   const people = humans.map(({ id, name, role }) => `${plain(name)} (${code(id)}, ${plain(role)})`)
   const described = <T>(cell: T): T[] => (descriptionChars > 0 ? [cell] : [])
   const rows = active.map(agent => [
@@ -131,7 +135,7 @@ function chains({ models }: Squad): string {
   return bullets(...MODEL_TIERS.map(tier => `${tier}: ${models.tiers[tier].map(plain).join(', ')}`))
 }
 
-function afterEachBatch(squad: Squad): string {
+function afterEachBatch(squad: Squad, startingScribe: string): string {
   const scribe = findScribe(squad)
   const reviewer = squad.agents.find(({ id }) => id === squad.run.reviewer)
   const verify = verifyEntries(squad).map(({ run, paths }, index) =>
@@ -140,7 +144,11 @@ function afterEachBatch(squad: Squad): string {
   const checks = [prompts.CHECK_EDITS, ...verify].join(' ')
   const review = prompts.review(reviewer && code(hostedName(reviewer)))
   const hasReaders = workers(squad).some(({ tools }) => !allowsTool(tools, 'edit'))
-  const filing = scribe ? [prompts.callScribe(!isPlainScribe(scribe))] : hasReaders ? [prompts.WITHOUT_SCRIBE] : []
+  const filing = scribe
+    ? [prompts.callScribe(!isPlainScribe(scribe), startingScribe)]
+    : hasReaders
+      ? [prompts.WITHOUT_SCRIBE]
+      : []
   const steps = [checks, review, ...filing, prompts.REPORT]
   return steps.map((step, index) => `${index + 1}. ${step}`).join('\n')
 }

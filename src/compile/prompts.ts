@@ -55,6 +55,8 @@ export const COORDINATOR_ROLE = `Answer simple questions yourself. Hand all othe
 
 export const ROUTING_ORDER = `A member that the user names, or a \`squad:<id>\` label, decides. Otherwise take the matching rule with the lowest priority number; on a tie, a label beats a path, and a path beats words. The rule's first member does the work. The others only advise: ask one, for an answer and no edits, if the work turns on its area, and pass that on.`
 
+export const CLOUD_AGENT_NOTE = "`copilot` is GitHub's cloud agent: ask the user to assign the issue to Copilot."
+
 export const HANDING_OUT = `Give each member the goal, the files involved and how to tell that it is done: it sees none of this chat. Start independent tasks together, in one turn. Never give two members the same file at once.`
 
 export const MODEL_CHOICE = `Use the first that applies: the model that the user asks for; the member's Model in the roster; for \`auto\`, the tier for the task. Design is premium, docs are fast, and other work is standard if it changes code and fast if not. Code under a \`full\` rule is never fast. A tier means the first model of its chain. If one is unavailable, try the next, three at most, then leave \`model\` out.`
@@ -73,11 +75,11 @@ export function review(reviewer: string | undefined): string {
 const UNFILED = 'a member who cannot edit reported decisions or learnings'
 
 /** A Scribe with a job of the user's own has work after any batch. */
-export function callScribe(hasOwnJob: boolean): string {
+export function callScribe(hasOwnJob: boolean, how: string): string {
   const when = hasOwnJob
     ? 'If anything was changed or decided, start `scribe`'
     : `Start \`scribe\` only if ${UNFILED}, or this batch added to \`${PATHS.inbox}/\``
-  return `${when}. Tell it who did what, and pass on word for word what members who cannot edit decided or learned. With \`task\`, run it in the background; with \`runSubagent\`, make it the last call of the last batch; with neither, do its job yourself.`
+  return `${when}. Tell it who did what, and pass on word for word what members who cannot edit decided or learned. ${how}`
 }
 
 export const WITHOUT_SCRIBE = `If ${UNFILED}, have each recorded: a decision in the inbox, a learning in \`${historyPath('<id>')}\`.`

@@ -12,7 +12,7 @@ import {
 } from '../model'
 import { alternatives, cellCode, code, idsOf, paragraphs, plain, section, table } from '../text'
 import { document } from './notice'
-import { ROUTING_ORDER } from './prompts'
+import { CLOUD_AGENT_NOTE, ROUTING_ORDER } from './prompts'
 
 /** The headings and first three columns are the ones that the original Squad's tools read. */
 export function compileRouting(squad: Squad): CompiledFile {
@@ -45,7 +45,7 @@ export function compileRouting(squad: Squad): CompiledFile {
 }
 
 /** The same rules for the coordinator's prompt, with defaults left unsaid. */
-export function routingSummary(squad: Squad, cloudAgentNote: string): string {
+export function routingSummary(squad: Squad): string {
   const names = new Map(squad.agents.map(member => [member.id, hostedName(member)]))
   const agent = (id: string): string => code(names.get(id) ?? id)
   const rules = liveRules(squad)
@@ -62,7 +62,7 @@ export function routingSummary(squad: Squad, cloudAgentNote: string): string {
   const usesCloudAgent =
     squad.routing.defaultAgent === CLOUD_AGENT || rules.some(({ agents }) => agents.includes(CLOUD_AGENT))
   const listed = rows.length > 0 && table(['Work', 'Members', 'Priority, review'], rows)
-  return paragraphs(listed, usesCloudAgent && cloudAgentNote, squad.routing.notes)
+  return paragraphs(listed, usesCloudAgent && CLOUD_AGENT_NOTE, squad.routing.notes)
 }
 
 export function fallbackSentence({ routing, agents }: Squad): string {

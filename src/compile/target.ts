@@ -9,19 +9,31 @@ export interface Target {
   folder: string
   /** Every path that `compile` can give. Build replaces and removes no other. */
   generated: readonly RegExp[]
+  /** The files that it has a part of, and the user the rest. */
+  shared?: readonly string[]
   /** The paths that steer it, generated or not. An agent's change to one is not delivered. */
   guarded: RegExp
-  /** Pure: the same team always gives the same bytes. `guarded` has the paths of every target, for a host's own guard. */
-  compile(squad: Squad, names: Names, guarded: readonly RegExp[]): CompiledFile[]
+  /** Pure: the same team always gives the same bytes. */
+  compile(squad: Squad, names: Names, guarded: Guarded): CompiledFile[]
   /** Reports whatever in the config it cannot honour. */
   checkConfig(context: Context, squad: Squad): void
   /** Its rows in `squad doctor`. */
   examine(root: string, squad: Squad): Promise<Diagnosis[]>
 }
 
-/** What generated text calls the team's host and forge. */
+/** What a host's guard protects, of all the team's targets. */
+export interface Guarded {
+  /** From the team's agents. */
+  paths: readonly RegExp[]
+  /** From any agent, since it could switch a guard off there. */
+  switches: readonly RegExp[]
+}
+
+/** What generated text calls the team's hosts and forge. */
 export interface Names {
   host: string
+  /** A sentence on how to reach the coordinator. */
+  opening: string
   forge: string
 }
 

@@ -1,18 +1,10 @@
-import {
-  charterPath,
-  COORDINATOR_NAME,
-  describeProject,
-  hostedName,
-  PATHS,
-  type CompiledFile,
-  type Squad,
-} from '../model'
+import { charterPath, describeProject, hostedName, PATHS, type CompiledFile, type Squad } from '../model'
 import { code, plain, section, table, titleCase } from '../text'
 import { document } from './notice'
 import type { Names } from './target'
 
 /** The headings and first four columns are the ones that the original Squad's tools read. */
-export function compileTeam(squad: Squad, { host }: Names): CompiledFile {
+export function compileTeam(squad: Squad, { opening }: Names): CompiledFile {
   const members = squad.agents.map(agent => [
     plain(agent.name),
     plain(agent.role),
@@ -28,10 +20,7 @@ export function compileTeam(squad: Squad, { host }: Names): CompiledFile {
   const content = document(
     squad,
     `# ${plain(squad.team.name)}`,
-    section(
-      'Coordinator',
-      `Choose the agent ${code(COORDINATOR_NAME)} in ${host}. It hands your task to the members below.`,
-    ),
+    section('Coordinator', `${opening} It hands your task to the members below.`),
     section('Members', table(['Name', 'Role', 'Charter', 'Status', 'Agent'], members)),
     humans.length > 0 && section('Human Members', table(['Name', 'Role', 'GitHub'], humans)),
     section('Project Context', describeProject(squad)),

@@ -1,3 +1,4 @@
+import type { HostId } from '../model'
 import type { AgentConfig } from './sections/agents'
 import type { BudgetConfig } from './sections/budget'
 import type { CastingConfig } from './sections/casting'
@@ -95,6 +96,8 @@ type Each<Name extends string> = Name extends unknown ? Name : never
 
 /** The sections that declare no names. */
 export interface Settings<Member extends string = string> {
+  /** The hosts to build for. @default ['copilot'] */
+  hosts?: readonly HostId[]
   /** The team's name and what it should know of the project. @default {} */
   team?: TeamConfig<Member>
   /** Settings for agents that have none of their own. @default {} */

@@ -1,5 +1,5 @@
 import type { Registry, Squad } from '../model'
-import { TARGETS } from '../targets'
+import { checkTargets } from '../targets'
 import { count } from '../text'
 import { createLookup, type Context } from './context'
 import { LIMITS } from './limits'
@@ -10,6 +10,7 @@ import { resolveCeremonies } from './sections/ceremonies'
 import { resolveCoordinator } from './sections/coordinator'
 import { resolveDefaults } from './sections/defaults'
 import { resolveHooks } from './sections/hooks'
+import { resolveHosts } from './sections/hosts'
 import { resolveMemory } from './sections/memory'
 import { resolveModels } from './sections/models'
 import { ensureExamplesHold, resolveRouting } from './sections/routing'
@@ -46,6 +47,7 @@ export function resolveSquad({ configFile, registry, routingIncomplete, ...input
   const lookup = createLookup(context, roster)
   const squad: Squad = {
     configFile,
+    hosts: resolveHosts(context),
     team,
     defaults: resolveDefaults(context),
     ...roster,
@@ -61,7 +63,7 @@ export function resolveSquad({ configFile, registry, routingIncomplete, ...input
     run: resolveRun(context, lookup),
     watch,
   }
-  for (const target of TARGETS) target.checkConfig(context, squad)
+  checkTargets(context, squad)
 
   const rulesHold = ![...findings.values()].some(({ path }) => path[0] === 'routing' && path[1] !== 'examples')
   if (rulesHold && !routingIncomplete) ensureExamplesHold(context, squad)

@@ -7,6 +7,7 @@ import { ceremonySchema, type CeremonyConfig } from './sections/ceremonies'
 import { coordinatorSchema } from './sections/coordinator'
 import { defaultsSchema } from './sections/defaults'
 import { hooksSchema } from './sections/hooks'
+import { hostsSchema } from './sections/hosts'
 import { humanSchema, type HumanConfig } from './sections/humans'
 import { memorySchema } from './sections/memory'
 import { modelsSchema } from './sections/models'
@@ -29,6 +30,7 @@ export interface LayerConfig extends Omit<Settings, 'ceremonies'> {
 
 /** `extends` is checked as the presets are walked. It is here so that a typo of it gets the right suggestion. */
 export const layerSchema = object<LayerConfig & { extends?: string }>({
+  hosts: hostsSchema,
   team: teamSchema,
   defaults: defaultsSchema,
   agents: record(orFalse(agentSchema), LIMITS.entries),

@@ -1,6 +1,19 @@
 import { isTimeZone, scheduleProblem } from '../model'
-import { DAY, LONGEST_WAIT, nearest, parseDuration } from '../text'
-import { anyText, describe, either, instance, line, list, number, refine, satisfying, type Check } from './checks'
+import { DAY, LONGEST_WAIT, nearest, parseDuration, splitWords } from '../text'
+import {
+  anyText,
+  describe,
+  either,
+  filledList,
+  instance,
+  line,
+  list,
+  number,
+  refine,
+  satisfying,
+  text,
+  type Check,
+} from './checks'
 
 // Kinds of value that several sections take.
 
@@ -56,4 +69,16 @@ export const timezone = refine(line, name => {
 /** Each layer's prose is read before the layers are merged, so by now it is text. */
 export function textOf(value: Prose | undefined): string | undefined {
   return (value as string | undefined) || undefined
+}
+
+/** A command as a line or as its words. With `ifEmpty`, which is a hint, it needs a word. */
+export function commandLine(ifEmpty?: string): Check<string | readonly string[]> {
+  const quoted = refine(text, value =>
+    splitWords(value) ? undefined : ['has a quote that is not closed.', 'Close it, or give the words as a list.'],
+  )
+  return either(Array.isArray, ifEmpty ? filledList(anyText, ifEmpty) : list(anyText), quoted)
+}
+
+export function wordsOf(command: string | readonly string[]): string[] {
+  return typeof command === 'string' ? (splitWords(command) ?? []) : [...command]
 }

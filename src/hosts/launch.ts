@@ -1,60 +1,102 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
+import { runProcess, type ProcessRequest, type ProcessResult } from '../adapters/process/process'
+import type { HostHome } from '../adapters/sandbox/homes'
+import type { Sandbox } from '../adapters/sandbox/sandbox'
 import { isFile } from '../io/files'
 import type { Owner } from '../io/owner'
 import { findProgram } from '../io/programs'
-import { PATHS, type Squad } from '../model'
-import type { AgentCall } from '../runtime/ports'
+import { canChangeFiles, PATHS, type CompiledFile, type Squad } from '../model'
+import type { Abilities, AgentAnswer, AgentCall, Runner } from '../runtime/ports'
 import { ignoredFolder } from '../runtime/session/store'
 import { SquadError } from '../text'
-import { INSTALL_HINT } from './copilot/facts'
+import type { Program } from './host'
 
 /** What a runner is made from. */
 export interface Launch {
   root: string
   squad: Squad
+  /** The compiled team. */
+  files: readonly CompiledFile[]
+  /** `run.agentCmd`, if it is this runner's. */
+  command?: readonly string[]
   owner: Owner
+  sandbox?: Sandbox
   /** Asked on each call, since a token can be renewed. */
   extraEnv(): NodeJS.ProcessEnv
 }
 
 /** What one call has to itself. */
-export interface CallSetting {
+export interface Start extends Launch {
+  command: readonly string[]
   env: NodeJS.ProcessEnv
   /** A folder that is gone after the call. */
   scratch: string
+  /** Runs the program in the call's worktree, and in the sandbox if there is one. */
+  run(request: Pick<ProcessRequest, 'argv' | 'env' | 'input' | 'onLine'>): Promise<ProcessResult>
 }
 
-export async function withCallSetting<T>(
-  { root, extraEnv }: Launch,
-  { purpose, agent, issue }: AgentCall,
-  use: (setting: CallSetting) => Promise<T>,
-): Promise<T> {
-  const scratch = mkdtempSync(join(ignoredFolder(root, PATHS.scratch), 'call-'))
-  const env = {
-    ...process.env,
-    ...extraEnv(),
-    SQUAD_TASK: purpose,
-    SQUAD_AGENT: agent.id,
-    // For the memory hook, which must not run the config or the squadkit of a worktree that an agent has edited.
-    SQUAD_ROOT: root,
-    SQUAD_ISSUE: issue?.toString(),
+/** What is particular to a runner. */
+interface Kind {
+  host: string
+  command: readonly string[]
+  home?: HostHome
+  can?: Abilities
+  invoke(start: Start, call: AgentCall): Promise<AgentAnswer>
+}
+
+export const LOST: AgentAnswer = { reply: '', failure: { kind: 'lost', message: 'The conversation is gone.' } }
+
+const EVERYTHING: Abilities = { loadAgent: true, resume: true, beReadOnly: true, pickModels: true, reportUsage: true }
+
+export function createRunner(launch: Launch, { host, command, home, can = EVERYTHING, invoke }: Kind): Runner {
+  const { root, owner, sandbox, extraEnv } = launch
+  return {
+    host,
+    can,
+    async invoke(call) {
+      const { purpose, agent, issue, cwd, signal } = call
+      const readOnly = call.readOnly || !canChangeFiles(agent)
+      // Such a conversation went with an earlier worktree, and not every host says so.
+      if (sandbox?.isBubblewrap && !sandbox.noteConversation(cwd, call.conversation) && call.continues) return LOST
+      const scratch = mkdtempSync(join(sandbox?.stateOf(cwd) ?? ignoredFolder(root, PATHS.scratch), 'call-'))
+      const env = {
+        ...process.env,
+        ...extraEnv(),
+        SQUAD_TASK: purpose,
+        SQUAD_AGENT: agent.id,
+        // For the memory hook, which must not run the config or the squadkit of a worktree that an agent has edited.
+        SQUAD_ROOT: root,
+        SQUAD_ISSUE: issue?.toString(),
+      }
+      const run: Start['run'] = request =>
+        runProcess({
+          owner,
+          cwd,
+          signal,
+          ...request,
+          ...sandbox?.confine({ ...request, cwd, command, home, scratch, readOnly }),
+        })
+      try {
+        return await invoke({ ...launch, command, env, scratch, run }, call)
+      } finally {
+        rmSync(scratch, { recursive: true, force: true })
+      }
+    },
   }
-  try {
-    return await use({ env, scratch })
-  } finally {
-    rmSync(scratch, { recursive: true, force: true })
-  }
+}
+
+/** The user's command for a host, or else its own program. */
+export function locateHost({ root, command }: Launch, program: Program): string[] {
+  const hint = `Install it with \`${program.install}\`, or name another agent with run.host or run.agentCmd.`
+  if (!command && !findProgram(program.command[0])) throw new SquadError(`${program.title} is not installed.`, hint)
+  return locateCommand(root, command ?? [program.command[0]], hint)
 }
 
 /** The agent runs in a worktree, where a script that was never committed is missing, and one that was can be edited. */
-export function locateCommand(root: string, [program = '', ...args]: readonly string[]): string[] {
+export function locateCommand(root: string, [program = '', ...args]: readonly string[], hint: string): string[] {
   const file = findProgram(program, root)
-  if (!file)
-    throw new SquadError(
-      `The agent command "${program}" was not found, or is not executable.`,
-      /copilot/.test(program) ? INSTALL_HINT : 'Check run.agentCmd or --agent-cmd.',
-    )
+  if (!file) throw new SquadError(`The agent command "${program}" was not found, or is not executable.`, hint)
   const rest = args.map(word =>
     /[./\\]/.test(word) && !word.startsWith('-') && word.length < 250 && isFile(resolve(root, word))
       ? resolve(root, word)

@@ -1,22 +1,20 @@
-import type { Squad } from '../model'
-import { commandHost } from './command/host'
+import type { HostId } from '../model'
+import { claudeHost } from './claude/host'
+import { codexHost } from './codex/host'
 import { copilotHost } from './copilot/host'
-import type { Host, HostTarget } from './host'
+import { cursorHost } from './cursor/host'
+import { geminiHost } from './gemini/host'
+import type { Host } from './host'
+import { openCodeHost } from './opencode/host'
 
-const HOSTS: readonly Host[] = [copilotHost]
-
-export const HOST_TARGETS: readonly HostTarget[] = HOSTS.flatMap(({ target }) => target ?? [])
-
-/** The host whose models are the default, and that messages and shared files send people to. */
-export const MAIN_HOST: HostTarget = copilotHost.target
-
-/** The host that runs the team unattended. A program that no other host knows speaks the custom protocol. */
-export function hostOf({ run }: Squad): Host {
-  return HOSTS.find(host => host.isStartedBy(run.agentCmd)) ?? commandHost
+export const HOSTS: Record<HostId, Host> = {
+  copilot: copilotHost,
+  claude: claudeHost,
+  codex: codexHost,
+  opencode: openCodeHost,
+  gemini: geminiHost,
+  cursor: cursorHost,
 }
 
-/** What a job has to provide. A custom command that names a host's program, as `copilot -p {prompt}` does, needs it too. */
-export function needsOnActions(squad: Squad): Host['onActions'] {
-  const isNamed = ({ onActions }: Host): unknown => squad.run.agentCmd?.some(word => onActions?.program.test(word))
-  return hostOf(squad).onActions ?? HOSTS.find(isNamed)?.onActions
-}
+/** The host of a config that names none. `models.tiers` and `run.copilotFlags` are its keys. */
+export const DEFAULT_HOST: Host = copilotHost

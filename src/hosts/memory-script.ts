@@ -1,5 +1,5 @@
 import { script } from '../compile/notice'
-import { PATHS, type Squad } from '../model'
+import { COORDINATOR_NAME, hostedName, PATHS, workers, type CompiledFile, type Squad } from '../model'
 import { formatJson } from '../text'
 
 /**
@@ -7,11 +7,14 @@ import { formatJson } from '../text'
  * is plain JavaScript. It only finds squadkit and passes the event on, so the two can be of different versions.
  *
  * `host` is the source of two functions. `readEvent(input)` turns the host's input into a `ChatEvent`, with the `cwd`
- * of the chat, or into nothing. `answer(text)` gives what the host reads as added context. They can use `team`.
+ * of the chat, or into nothing. `answer(text)` gives what the host reads as added context. They can use `team`, whose
+ * `names` has the id of each agent that gets a brief, by what hosts call it.
  */
-export function memoryScript(squad: Squad, path: string, names: Record<string, string>, host: string): string {
-  const team = { config: squad.configFile, root: path.replace(/[^/]+/g, '..'), names }
-  return script(squad, `const team = ${formatJson(team)}\n${LAUNCHER}\n${host}`)
+export function memoryFile(squad: Squad, path: string, host: string): CompiledFile {
+  const briefed = [[COORDINATOR_NAME, 'coordinator'], ...workers(squad).map(agent => [hostedName(agent), agent.id])]
+  const team = { config: squad.configFile, root: path.replace(/[^/]+/g, '..'), names: Object.fromEntries(briefed) }
+  const content = script(squad, `const team = ${formatJson(team)}\n${LAUNCHER}\n${host}`)
+  return { path, kind: 'generated', keys: 'hooks.memory', content }
 }
 
 const LAUNCHER = String.raw`const fs = require('fs')

@@ -32,6 +32,13 @@ export function listSkillFiles(root: string): string[] {
   return SKILL_FOLDERS.flatMap(folder => visit(folder, 0))
 }
 
+/** What the skills below any folder are called, build's own too. */
+export function skillNamesIn(folder: string, depth: number = 0): string[] {
+  const file = join(folder, 'SKILL.md')
+  if (isFile(file)) return [basename(folder), textField(readFrontmatter(readText(file) ?? '').data.name) ?? '']
+  return depth > MAX_DEPTH ? [] : listFolder(folder).flatMap(({ name }) => skillNamesIn(join(folder, name), depth + 1))
+}
+
 /** The name of the folder that a `SKILL.md` is in. */
 export function skillFolderName(path: string): string {
   return basename(join(path, '..'))

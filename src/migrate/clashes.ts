@@ -4,10 +4,12 @@ import { hasOurManifest, isBuiltBySquadkit, ORIGINAL_NOTICE } from '../config/di
 import { isSameSkill } from '../config/dialect/outputs'
 import type { LayerConfig } from '../config/schema'
 import type { AgentConfig } from '../config/sections/agents'
-import { AGENTS_FOLDER, RESERVED_AGENT_NAMES, SKILLS_FOLDER } from '../hosts/copilot/facts'
+import { RESERVED_AGENT_NAMES } from '../hosts/copilot/facts'
+import { DEFAULT_HOST, HOSTS } from '../hosts/list'
 import { isFile, listFolder, readText } from '../io/files'
-import { isOneOf, PATHS, skillPath } from '../model'
-import { readFrontmatter, textField } from '../text'
+import { isOneOf, PATHS, skillPath, type HostId } from '../model'
+import { readFrontmatter, textField, unique } from '../text'
+import { isManaged } from './legacy/other-hosts'
 import type { Report } from './notes'
 
 /** What the project has already, which a migrated team has to fit around. */
@@ -16,26 +18,29 @@ export interface Surroundings {
   name: string
   /** squadkit built the tree, so its casting policy says nothing that the config does not. */
   isBuilt: boolean
-  /** The Copilot agents that people wrote: each one's file, by its name in lower case. */
+  /** The hosts' agents that people wrote: each one's file, by its name in lower case. */
   agentFiles: Map<string, string>
   /** The file of a skill with this id that no build wrote from `content`. */
   skillFile(id: string, content: string): string | undefined
 }
 
-export function lookAround(root: string, teamFolder: string = PATHS.squad): Surroundings {
+export function lookAround(root: string, teamFolder: string = PATHS.squad, ids: readonly HostId[] = []): Surroundings {
+  const hosts = unique([DEFAULT_HOST, ...ids.map(id => HOSTS[id])])
   const byHand = (path: string): string | undefined => {
     const text = isFile(join(root, path)) ? readText(join(root, path)) : undefined
-    return text === undefined || isBuiltBySquadkit(text) || ORIGINAL_NOTICE.test(text) ? undefined : text
+    return text === undefined || isBuiltBySquadkit(text) || ORIGINAL_NOTICE.test(text) || isManaged(path, text)
+      ? undefined
+      : text
   }
-  const agentFiles = listFolder(join(root, AGENTS_FOLDER))
-    .filter(({ name }) => /\.md$/i.test(name))
-    .flatMap(({ name }) => {
-      const path = `${AGENTS_FOLDER}/${name}`
+  const agentFiles = hosts
+    .flatMap(({ agentsFolder }) => listFolder(join(root, agentsFolder)).map(({ name }) => `${agentsFolder}/${name}`))
+    .filter(path => /\.(?:md|toml)$/i.test(path))
+    .flatMap(path => {
       const text = byHand(path)
       const names =
         text === undefined
           ? []
-          : [name.replace(/(?:\.agent)?\.md$/i, ''), textField(readFrontmatter(text).data.name) ?? '']
+          : [basename(path).replace(/(?:\.agent)?\.\w+$/, ''), textField(readFrontmatter(text).data.name) ?? '']
       return names.map(agent => [agent.toLowerCase(), path] as const)
     })
   return {
@@ -43,10 +48,12 @@ export function lookAround(root: string, teamFolder: string = PATHS.squad): Surr
     isBuilt: hasOurManifest(root),
     agentFiles: new Map(agentFiles),
     skillFile: (id, content) =>
-      [skillPath(id, `${teamFolder}/skills`), skillPath(id, SKILLS_FOLDER)].find(path => {
-        const text = byHand(path)
-        return text !== undefined && (path.startsWith(teamFolder) || !isSameSkill(text, content))
-      }),
+      [`${teamFolder}/skills`, ...hosts.flatMap(({ skillFolders }) => skillFolders)]
+        .map(folder => skillPath(id, folder))
+        .find(path => {
+          const text = byHand(path)
+          return text !== undefined && (path.startsWith(teamFolder) || !isSameSkill(text, content))
+        }),
   }
 }
 
@@ -69,7 +76,7 @@ export function avoidClashes(
     agents[id] = { ...agents[id], copilotName }
     report(
       `agents.${id}`,
-      `${isReserved ? `The name "${wanted}" is taken in Copilot` : `${file} is not squadkit's and stays`}, so Copilot knows this agent as "${copilotName}".`,
+      `${isReserved ? `The name "${wanted}" is taken in Copilot` : `${file} is not squadkit's and stays`}, so hosts know this agent as "${copilotName}".`,
     )
   }
 

@@ -6,7 +6,18 @@ import { cleanText, isData, own, quote, slug } from '../text'
 const WIDTH = 120
 
 /** The order in which a person would read the sections. Any others follow. */
-const ORDER = ['team', 'defaults', 'coordinator', 'agents', 'humans', 'routing', 'skills', 'ceremonies', 'casting']
+const ORDER = [
+  'hosts',
+  'team',
+  'defaults',
+  'coordinator',
+  'agents',
+  'humans',
+  'routing',
+  'skills',
+  'ceremonies',
+  'casting',
+]
 
 const FILE_NAMES: Record<string, string> = { team: 'project', agents: 'charters' }
 

@@ -8,8 +8,9 @@ import { resolveSquad } from '../config/resolve'
 import { layerSchema, type LayerConfig } from '../config/schema'
 import { isFile, readBytes, readText } from '../io/files'
 import { PATHS, type Registry, type Squad } from '../model'
-import { readBlock, writeBlock } from '../output/block'
 import { formatManifest, hashText } from '../output/manifest'
+import { placePart } from '../output/part'
+import { readRecord } from '../output/record'
 import { buildProject } from '../project/build'
 import { compileSquad } from '../targets'
 import { some, SquadError } from '../text'
@@ -65,6 +66,8 @@ export function planTeam(
   const files = compileSquad(squad)
   const owned = files.filter(({ kind }) => kind !== 'seed')
 
+  const manifest = new Map(owned.map(({ path, content }) => [path, hashText(content)]))
+
   const edits: Edits = new Map([...team.edits].filter(([, content]) => content))
   const write = (path: string, text: string, encoding: BufferEncoding = 'utf8'): void =>
     void edits.set(path, { bytes: Buffer.from(text, encoding) })
@@ -74,17 +77,25 @@ export function planTeam(
     else if (kind === 'seed' && !edits.has(path) && (team.edits.has(path) || !existsSync(join(root, path))))
       write(path, content)
     else if (kind === 'block') {
-      const before = readBytes(join(root, path))?.toString('latin1') ?? ''
-      const kept = path === '.gitignore' ? before.replace(IGNORES_MEMORY, '') : before
+      const bytes = team.edits.has(path) ? team.edits.get(path)?.bytes : readBytes(join(root, path))
+      const before = bytes?.toString('latin1')
+      const kept = path === '.gitignore' ? before?.replace(IGNORES_MEMORY, '') : before
       if (kept !== before)
         report(
           path,
           `The original's lines that ignored ${PATHS.inbox} or the logs are gone: squadkit commits its memory. Read what is there before you commit it.`,
         )
-      write(path, readBlock(path, kept) === content ? kept : writeBlock(kept, content), 'latin1')
+      const earlier = path.endsWith('.json')
+        ? readRecord(root).manifests.flatMap(old => old.get(path)?.entries ?? [])
+        : []
+      const { after = '', entries, author } = placePart(path, kept, content, earlier)
+      if (author && author !== 'build')
+        report(path, "An entry of the same name as one of the team's is in the backup now.")
+      manifest.set(path, { ...hashText(content), entries })
+      write(path, after, 'latin1')
     }
   }
-  write(PATHS.manifest, formatManifest(new Map(owned.map(({ path, content }) => [path, hashText(content)]))))
+  write(PATHS.manifest, formatManifest(manifest))
   for (const path of team.edits.keys()) if (!edits.has(path)) edits.set(path, undefined)
   const generated = [...owned.filter(({ kind }) => kind === 'generated').map(({ path }) => path), PATHS.manifest]
   return { squad, edits, generated }

@@ -1,7 +1,7 @@
 import { cleanText } from '../text'
 import type { Records } from './fit'
 import { findAgent } from './members'
-import { chooseModel, type ModelChoice } from './models'
+import { chooseModel, type ModelChoice, type ModelChooser } from './models'
 import { routeTask, type Route } from './routing'
 import { matchSkills, type SkillMatch } from './skills'
 import type { Skill, Squad, Task } from './squad'
@@ -18,10 +18,11 @@ export function assignTask(
   task: Task,
   skills: readonly Skill[] = squad.skills,
   records?: Records,
+  choose: ModelChooser = (...about) => chooseModel(squad, ...about),
 ): Assignment {
   const route = routeTask(squad, task, records)
   const agent = findAgent(squad, route.agents[0] ?? '')
-  const model = agent && chooseModel(squad, agent, task, { tier: route.tier })
+  const model = agent && choose(agent, task, { tier: route.tier })
   return { ...route, skills: matchSkills(skills, agent, task), model }
 }
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { decodeText } from '../text'
+import type { ModelChooser } from './models'
 import type { Agent, SkillFile } from './squad'
 
 /** What the compiler hands to the writer. */
@@ -8,7 +9,7 @@ export interface CompiledFile {
   path: string
   content: string
   /**
-   * `generated` files belong to build. A `block` is build's marked part of a file that belongs to the user.
+   * `generated` files belong to build. A `block` is build's part of a file that belongs to the user: marked lines, or entries of JSON.
    * A `seed` is created once and then belongs to the agents.
    */
   kind: 'generated' | 'block' | 'seed'
@@ -30,9 +31,11 @@ export const PRESETS_VERSION = 1
 export const EMPTY_DECISIONS = '# Decisions\n'
 export const EMPTY_HISTORY = '# History\n'
 
-/** Where the hosts and the forge have their files, for code that knows none of them. */
+/** What the hosts and the forge decide for a team, for code that knows none of them. */
 export interface Layout {
   /** Whether a file there steers the team, a host or the forge. */
   isGuarded(path: string): boolean
+  /** A file that has the agent's prompt. */
   agentFile(agent: Agent): string
+  chooseModel: ModelChooser
 }

@@ -1,6 +1,6 @@
 import { titleCase } from '../text'
 import type { Agent, Squad } from './squad'
-import { allowsTool } from './tools'
+import { onlyReads } from './tools'
 import { BUILT_IN_IDS, CLOUD_AGENT, isOneOf } from './vocabulary'
 
 /** Anyone that work can be routed to. */
@@ -71,9 +71,7 @@ export function hostedName(agent: Agent): string {
 
 /** False for an agent whose tools only read: a run of its own would cost tokens and could not succeed. */
 export function canChangeFiles({ tools }: Agent): boolean {
-  const isMcpTool = (tool: string): boolean => tool.includes('/')
-  const changesFiles = (['edit', 'execute', 'agent'] as const).some(tool => allowsTool(tools, tool))
-  return changesFiles || Boolean(tools?.some(isMcpTool))
+  return !onlyReads(tools) || Boolean(tools?.some(tool => tool.includes('/')))
 }
 
 /** Two ids or names with the same key would be taken for each other. */
@@ -103,6 +101,10 @@ export function findDoer(squad: Roster, reference: string): Agent | undefined {
 /** The active agents that the team declared, without Scribe and Ralph. */
 export function workers({ agents }: Pick<Squad, 'agents'>): Agent[] {
   return agents.filter(isWorker)
+}
+
+export function activeAgents({ agents }: Pick<Squad, 'agents'>): Agent[] {
+  return agents.filter(({ status }) => status === 'active')
 }
 
 export function isWorker({ id, status }: Agent): boolean {

@@ -1,6 +1,6 @@
 import { findPhrase, nearest, toWords, unique, withoutAsides } from '../text'
 import { roleKind } from './roles'
-import type { Agent, Squad, Task } from './squad'
+import type { Agent, Squad, Task, Tiers } from './squad'
 import { isOneOf, MODEL_TIERS, type ModelTier, type RuleTier } from './vocabulary'
 
 const MAX_MODEL_TRIES = 3
@@ -34,6 +34,9 @@ export interface ModelOptions {
   /** That of the rule which routed the task. */
   tier?: RuleTier
 }
+
+/** `chooseModel`, among the models of the host that runs the agent. */
+export type ModelChooser = (agent: Agent, task: Task, options?: ModelOptions) => ModelChoice
 
 export function chooseModel(
   squad: Pick<Squad, 'models'>,
@@ -91,7 +94,7 @@ function wantedModels(agent: Agent, task: Task, options: ModelOptions): { wanted
 }
 
 /** The rest of the cheapest chain that holds `model`, so that a fallback never moves up a tier. */
-function modelsBelow(tiers: Record<ModelTier, string[]>, model: string): string[] {
+function modelsBelow(tiers: Tiers, model: string): string[] {
   const chain = MODEL_TIERS.map(tier => tiers[tier]).findLast(models => models.includes(model))
   return chain?.slice(chain.indexOf(model) + 1) ?? []
 }

@@ -4,6 +4,11 @@ import type { ToolAlias } from './tools'
 /** All that filing takes. Only the shell can delete a file. */
 export const SCRIBE_TOOLS: readonly ToolAlias[] = ['read', 'edit', 'execute']
 
+/** The only tools that an agent gets, if it has a limit. */
+export function toolLimit(agent: Agent): readonly string[] | undefined {
+  return agent.tools ?? (isPlainScribe(agent) ? SCRIBE_TOOLS : undefined)
+}
+
 /** Scribe, unless the team does without it. */
 export function findScribe({ agents }: Pick<Squad, 'agents'>): Agent | undefined {
   return agents.find(({ id, status }) => id === 'scribe' && status === 'active')

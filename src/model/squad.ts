@@ -13,11 +13,13 @@ import type {
   Confidence,
   Effort,
   Fallback,
+  HostId,
   McpType,
   ModelTier,
   OverflowStrategy,
   PublishTarget,
   RuleTier,
+  RunnerId,
   SkillSource,
   Status,
 } from './vocabulary'
@@ -26,6 +28,8 @@ import type {
 export interface Squad {
   /** The config's path from the project root. */
   configFile: string
+  /** Those that it is built for. */
+  hosts: HostId[]
   team: TeamProfile
   defaults: Pick<Agent, 'model' | 'reasoningEffort' | 'budget'>
   /** In roster order, Scribe and Ralph included. */
@@ -37,7 +41,8 @@ export interface Squad {
   cast: Cast
   skills: Skill[]
   ceremonies: Ceremony[]
-  models: { tiers: Record<ModelTier, string[]> }
+  /** `tiers` are those of the default host, and of a custom command. Another host's are here if the config names it. */
+  models: { tiers: Tiers } & Partial<Record<HostId, Tiers>>
   memory: MemorySettings
   hooks: Hooks
   telemetry: Telemetry
@@ -50,6 +55,9 @@ export interface Squad {
   /** The commands of `run.verify` without this machine's paths and secrets, if they have any. */
   portableVerify?: string[]
 }
+
+/** The models behind each tier, best first. */
+export type Tiers = Record<ModelTier, string[]>
 
 export interface Lock {
   key: string
@@ -68,7 +76,7 @@ export interface PresetRecord {
 export interface Agent {
   id: string
   name: string
-  /** What Copilot calls the agent: its id, unless Copilot reserves that. */
+  /** What hosts call the agent: its id, unless that is taken. */
   copilotName: string
   role: string
   description?: string
@@ -84,6 +92,8 @@ export interface Agent {
   /** Left out, the agent has every tool. */
   tools?: string[]
   mcpServers: Record<string, McpServer>
+  /** Left out, it is run as `run` says. */
+  host?: RunnerId
   model: ModelPreference
   reasoningEffort?: Effort
   budget: Budget

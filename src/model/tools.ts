@@ -30,6 +30,16 @@ export function allowsTool(tools: readonly string[] | undefined, alias: ToolAlia
   )
 }
 
+/** The aliases that a list grants. */
+export function aliasesIn(tools: readonly string[] | undefined): ToolAlias[] {
+  return TOOL_ALIASES.filter(alias => allowsTool(tools, alias))
+}
+
+/** Whether a list leaves no built-in tool that can change a file. */
+export function onlyReads(tools: readonly string[] | undefined): boolean {
+  return !(['edit', 'execute', 'agent'] as const).some(alias => allowsTool(tools, alias))
+}
+
 function toolsOf(alias: ToolAlias, names: string): [string, string][] {
   return names.split(' ').map(name => [name, alias])
 }

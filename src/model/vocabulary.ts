@@ -1,5 +1,8 @@
 // Each list is the one source of both a config type and its runtime check.
 
+export const HOST_IDS = ['copilot', 'claude', 'codex', 'opencode', 'gemini', 'cursor'] as const
+/** The hosts that can run an agent unattended. */
+export const RUNNER_IDS = ['copilot', 'claude', 'codex'] as const
 export const STATUSES = ['active', 'inactive', 'retired'] as const
 export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
 export const MODEL_TIERS = ['premium', 'standard', 'fast'] as const
@@ -34,6 +37,8 @@ export const CLOUD_AGENT = 'copilot'
 /** Members of every team. They need no declaration and are never cast. */
 export const BUILT_IN_IDS = ['scribe', 'ralph', 'coordinator', CLOUD_AGENT] as const
 
+export type HostId = (typeof HOST_IDS)[number]
+export type RunnerId = (typeof RUNNER_IDS)[number]
 export type Status = (typeof STATUSES)[number]
 export type Effort = (typeof EFFORTS)[number]
 export type ModelTier = (typeof MODEL_TIERS)[number]

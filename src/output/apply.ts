@@ -39,11 +39,11 @@ export function applyPlan(root: string, { changes, moves, manifest }: Plan): str
   return backup
 }
 
-/** An agent's or a skill's folder, and those inside it. The folders above, such as a host's folder of skills, are not ours. */
+/** An empty folder of a host's would pass for a sign that it is used. The top levels of `.squad` and `.github` stay. */
 function removeEmptyFolders(root: string, path: string): void {
   const folder = join(root, path)
   if (
-    path.split('/').length < 3 ||
+    /^\.(?:(?:squad|github)(?:\/[^/]+)?)?$/.test(path) ||
     !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ||
     listFolder(folder).length > 0
   )

@@ -2,11 +2,11 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { isFile, readBytes, readText } from '../io/files'
 import { comparableText, PATHS, type CompiledFile } from '../model'
-import { isGeneratedPath } from '../targets'
+import { isGeneratedPath, isSharedPath } from '../targets'
 import { compareText, decodeText, unique } from '../text'
-import { isBlockPath, readBlock, writeBlock } from './block'
 import { hasConflict } from './conflicts'
 import { digest, formatManifest, hashText, parseManifest, type Hashes, type Manifest } from './manifest'
+import { placePart } from './part'
 import type { BuildRecord } from './record'
 import { createResolver } from './target'
 import { hasWording, saysTheSame, wordingOf } from './wording'
@@ -49,9 +49,7 @@ export function planWrites(
   const resolveTarget = createResolver(root)
   const owned = files.filter(({ kind }) => kind !== 'seed')
   const manifest: Manifest = new Map(owned.map(({ path, content }) => [path, hashesFor(path, content, record)]))
-  const stale = unique(record.manifests.flatMap(old => [...old.keys()])).filter(
-    path => !manifest.has(path) && !isBlockPath(path),
-  )
+  const stale = unique(record.manifests.flatMap(old => [...old.keys()])).filter(path => !manifest.has(path))
   // Where the disk ignores letter case, removing `Lead/charter.md` also removes `lead/charter.md`.
   const twins = new Map(stale.map(path => [path.toLowerCase(), path]))
 
@@ -65,16 +63,37 @@ export function planWrites(
     return hasConflict(text) || record.wasMerged(path, whole) ? 'merge' : 'edit'
   }
 
+  // Two of the user's files may be one, as when GEMINI.md is a link to AGENTS.md.
+  const isOne =
+    (path: string) =>
+    (other: string): boolean =>
+      isSharedPath(other) && resolveTarget(other) === resolveTarget(path)
+
+  function planPart({ path, content, keys }: Pick<CompiledFile, 'path' | 'keys'> & { content?: string }): Change[] {
+    const target = resolveTarget(path)
+    if (content === undefined && [...manifest.keys()].some(isOne(path))) return []
+    const before = readBytes(target)?.toString('latin1')
+    const earlier = hashesOf(path).flatMap(({ entries }) => entries ?? [])
+    const { after, block = '', entries, author } = placePart(path, before, content, earlier)
+    const hashes = manifest.get(path)
+    if (hashes) manifest.set(path, { ...hashes, entries })
+    if (after === before) return []
+    return [
+      {
+        path,
+        kind: 'block',
+        keys,
+        before,
+        after,
+        author: author ?? authorOf(stale.find(isOne(path)) ?? path, block, readText(target)),
+      },
+    ]
+  }
+
   function planFile(file: CompiledFile): Change[] {
     const { path, content, kind, keys, copy } = file
+    if (kind === 'block') return planPart(file)
     const target = resolveTarget(path)
-    if (kind === 'block') {
-      const before = readBytes(target)?.toString('latin1')
-      const block = readBlock(path, before ?? '')
-      if (block === content) return []
-      const author = authorOf(path, block ?? '', readText(target))
-      return [{ path, kind, before, after: writeBlock(before ?? '', content), author }]
-    }
     if (kind === 'seed')
       return isFile(target) || moves.some(({ to }) => to === path)
         ? []
@@ -91,6 +110,7 @@ export function planWrites(
   }
 
   const removals = stale.flatMap((path): Change[] => {
+    if (isSharedPath(path)) return planPart({ path })
     const bytes = readBytes(resolveTarget(path))
     const before = bytes && textOf(path, bytes)
     return before === undefined ? [] : [{ path, kind: 'generated', before, author: authorOf(path, before) }]
@@ -128,10 +148,10 @@ function isAsBuilt(path: string, old: Hashes, text: string): boolean {
   return old.text === digest(text) || (hasWording(path) && old.wording === hashText(text).wording)
 }
 
-/** Hosts pass over a file in UTF-16, and JSON with a byte order mark, without a word. Only squadkit reads `.squad`. */
+/** Hosts pass over a file in UTF-16, or with a byte order mark. Copilot takes the mark in all but JSON, and only squadkit reads `.squad`. */
 function isUsable({ path, copy }: CompiledFile, target: string, [first]: Buffer): boolean {
   if (copy) return process.platform === 'win32' || copy.isExecutable === ((statSync(target).mode & 0o100) !== 0)
-  const marks = path.endsWith('.json') ? [0xef, 0xfe, 0xff] : [0xfe, 0xff]
+  const marks = /^\.github\/.*(?<!\.json)$/.test(path) ? [0xfe, 0xff] : [0xef, 0xfe, 0xff]
   return path.startsWith(`${PATHS.squad}/`) || !marks.includes(first ?? 0)
 }
 

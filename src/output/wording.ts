@@ -9,7 +9,7 @@ const CODE_TOKENS = /[\p{L}\p{N}]+|[^\s\\'"(){},;]/gu
 
 /** Whether `wordingOf` understands the file. In a script, a space or a quote can be the whole edit. */
 export function hasWording(path: string): boolean {
-  return /\.(?:md|json)$|(?:\/workflows\/[^/]+|^\.squad\/presets)\.yml$/.test(path)
+  return /\.(?:md|json|toml)$|(?:\/workflows\/[^/]+|^\.squad\/presets)\.yml$/.test(path)
 }
 
 /** Whether two texts of a file differ only in what a formatter changes. */

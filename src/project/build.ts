@@ -1,5 +1,6 @@
 import type { FindOptions } from '../config/load/find'
-import { MAIN_HOST } from '../hosts/list'
+import { hostNames } from '../hosts/compile'
+import { builtHosts } from '../hosts/choice'
 import { relativePath } from '../io/files'
 import { findGitRoot } from '../io/git'
 import type { Squad } from '../model'
@@ -57,7 +58,11 @@ export async function buildProject(options: BuildOptions = {}): Promise<BuildRes
 }
 
 /** What is lost because the team is not at the top of its repository, if it is not. */
-export function nestedWarning(root: string): { message: string; fix: string } | undefined {
+export function nestedWarning(root: string, squad: Squad): { message: string; fix: string } | undefined {
   const top = findGitRoot(root)
-  return top && top !== root ? MAIN_HOST.whenNested(relativePath(top, root)) : undefined
+  if (!top || top === root) return undefined
+  return {
+    message: `This team is in ${relativePath(top, root)}, so only ${hostNames(builtHosts(squad)).host} started in that folder finds it.`,
+    fix: 'For editors and GitHub.com, move the config to the top of the repository.',
+  }
 }

@@ -1,6 +1,25 @@
-import type { OtherAgent } from '../hosts/host'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Host, OtherAgent } from '../hosts/host'
+import { DEFAULT_HOST, HOSTS } from '../hosts/list'
+import { findProgram } from '../io/programs'
 import { hostedName, type Squad } from '../model'
-import { idsOf, quote, slug, titleCase } from '../text'
+import { idsOf, quote, slug, titleCase, unique } from '../text'
+
+// What a repository has of hosts and agents before it has a team.
+
+/** The hosts that it shows signs of, and the default one. The first runs the team, so that is one that is installed. */
+export function proposeHosts(root: string): Host[] {
+  const found = Object.values(HOSTS).filter(({ signs }) => signs.some(path => existsSync(join(root, path))))
+  const hosts = unique([DEFAULT_HOST, ...found])
+  const ready = hosts.find(({ unattended, program }) => unattended && findProgram(program.command[0]))
+  return unique([ready ?? DEFAULT_HOST, ...hosts])
+}
+
+export async function otherAgentsIn(root: string, hosts: readonly Host[]): Promise<OtherAgent[]> {
+  const found = await Promise.all(hosts.map(host => host.otherAgents(root)))
+  return [...new Map(found.flat().map(agent => [agent.path, agent])).values()]
+}
 
 /** By id, another name in the host for each member that would hide one of the repository's own agents. */
 export function freeNames({ agents }: Squad, others: readonly OtherAgent[]): Map<string, string> {

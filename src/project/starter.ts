@@ -25,7 +25,7 @@ export interface Loaded {
 type Line = string | false | undefined
 
 /** The text of a first `squad.config.ts`. Until it is `loaded`, nothing is set over a preset of the user's own. */
-export function starterConfig(survey: Survey, loaded?: Loaded): string {
+export function starterConfig(survey: Survey, hosts?: readonly string[], loaded?: Loaded): string {
   const builtIn = own<unknown>(BUILT_IN_PRESETS, survey.preset) as LayerConfig | undefined
   const variable = survey.preset.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())
   const ids = Object.keys(builtIn?.agents ?? {})
@@ -47,6 +47,10 @@ export function starterConfig(survey: Survey, loaded?: Loaded): string {
     'export default defineSquad({',
     builtIn && `  // Brings ${ids.join(', ')}. \`squad inspect\` shows all that it sets.`,
     `  extends: [${builtIn ? variable : quote(survey.preset)}],`,
+    hosts &&
+      isFree('hosts') &&
+      '  // Chosen by the files in this repository. The first is the one that works unattended.',
+    hosts && isFree('hosts') && `  hosts: ${list(hosts)},`,
     '  team: {',
     isFree('team.name') && `    name: ${quote(clip(survey.name, 100))},`,
     isFree('team.description') && survey.description && `    description: ${quote(survey.description)},`,

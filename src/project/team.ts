@@ -4,7 +4,7 @@ import { isFile, isInside, readText, relativePath } from '../io/files'
 import type { CompiledFile } from '../model'
 import { saysTheSame } from '../output/wording'
 import type { Team } from '../runtime/ports'
-import { compileSquad, LAYOUT } from '../targets'
+import { compileSquad, layoutOf } from '../targets'
 import type { SquadError } from '../text'
 import { filesToTrack, trackInputs, type Inputs } from './inputs'
 import type { Project } from './load'
@@ -27,7 +27,7 @@ export async function loadTeam({ cwd, config }: FindOptions, earlier: readonly s
     .map(path => relativePath(root, path))
     .filter(path => !/(?:^|\/)(?:node_modules\/|package\.json$)/.test(path))
   const files = compileSquad(result.value.squad).map(compiled => asFormatted(root, compiled))
-  return { tracked, watch, team: { ...result.value, files, inputs, layout: LAYOUT } }
+  return { tracked, watch, team: { ...result.value, files, inputs, layout: layoutOf(result.value.squad) } }
 }
 
 /** The team is laid over each worktree. In build's own layout, it would fail a `verify` that checks the format. */

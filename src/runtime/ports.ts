@@ -9,7 +9,7 @@ export interface Runtime {
   team: Team
   owner: Owner
   clock: Clock
-  runner: Runner
+  runnerFor(agent: Agent): Runner
   shell: Shell
   repository: Repository
   /** What people call the forge, whether or not it is reached. */
@@ -35,6 +35,8 @@ export type Purpose = 'work' | 'select' | 'plan' | 'review' | 'ceremony'
 
 /** Runs agents on one host. */
 export interface Runner {
+  /** Its id, which costs are shown by. */
+  host: string
   can: Abilities
   /** Resolves when the agent has ended, or soon after `signal` aborts. A failure is an answer, not an exception. */
   invoke(call: AgentCall): Promise<AgentAnswer>
@@ -60,6 +62,10 @@ export interface AgentCall {
   cwd: string
   /** The same id continues a conversation. */
   conversation: string
+  /** What the host calls that conversation, if an earlier answer has said. */
+  thread?: string
+  /** The prompt makes sense only to a conversation that has had the earlier ones. */
+  continues?: boolean
   model?: string
   readOnly?: boolean
   fleet?: boolean
@@ -70,7 +76,7 @@ export interface AgentCall {
   onProgress(line: string): void
 }
 
-export type BillingUnit = 'credits' | 'premiumRequests'
+export type BillingUnit = 'credits' | 'premiumRequests' | 'dollars'
 
 /** What the user is billed, in each unit that a host charges in. With `partial`, the price of some requests is missing. */
 export type Bill = Partial<Record<BillingUnit, number>> & { partial?: boolean }
@@ -87,11 +93,16 @@ export interface Usage {
 /** Its usage is that of the whole conversation so far. */
 export interface AgentAnswer extends Usage {
   reply: string
+  /** For a host that chooses the ids of its conversations. */
+  thread?: string
+  /** Some of what this call used is not in its usage. */
+  costsMore?: boolean
   failure?: AgentFailure
 }
 
 export interface AgentFailure {
-  kind: 'model' | 'sign-in' | 'rate-limit' | 'outage' | 'error'
+  /** `lost`: the host no longer has the conversation, and has called no model. */
+  kind: 'model' | 'sign-in' | 'rate-limit' | 'outage' | 'lost' | 'error'
   /** What the host said. */
   message: string
   /** What that means and what to do, where the host's runner knows better than the kind does. */

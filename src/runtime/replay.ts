@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import {
   agentOrCoordinator,
-  chooseModel,
   isRouteLabel,
   routeTask,
   TEAM_LABEL,
+  type ModelChooser,
   type Records,
   type Squad,
   type Task,
@@ -41,6 +41,7 @@ interface Shift<T> {
 export interface Staff {
   squad: Squad
   records: Records
+  chooseModel: ModelChooser
 }
 
 interface Handling {
@@ -100,12 +101,12 @@ export function replay(before: Staff, after: Staff, tasks: readonly PastTask[]):
   return batches.flatMap(batch => withinTime(BATCH_MS, () => batch.flatMap(compare)) ?? batch.flatMap(compare))
 }
 
-function handlingOf({ squad, records }: Staff, task: Task, files: readonly string[]): Handling {
+function handlingOf({ squad, records, chooseModel }: Staff, task: Task, files: readonly string[]): Handling {
   const { agents, tier } = routeTask(squad, task, records)
   const [owner, ...consulted] = agents
   const agent = agentOrCoordinator(squad, owner ?? '')
   if (!agent) return { owner: owner ?? null, reviewers: [], model: null }
   const run = { agent: agent.id, authors: [agent.id], consulted, tier, calls: [] }
-  const [model = null] = chooseModel(squad, agent, task, { tier }).chain
+  const [model = null] = chooseModel(agent, task, { tier }).chain
   return { owner: agent.id, reviewers: idsOf(reviewersFor(squad, run, files)), model }
 }

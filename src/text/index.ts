@@ -1,5 +1,6 @@
 // Helpers for text, data and errors. They know nothing of teams.
 export * from './asides'
+export * from './block'
 export * from './command-line'
 export * from './data'
 export * from './duration'

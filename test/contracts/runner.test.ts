@@ -1,20 +1,42 @@
 import { randomUUID } from 'node:crypto'
-import { describe, expect, test } from 'vitest'
-import { hostOf } from '../../src/hosts/list'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { openRunners } from '../../src/hosts/runners'
 import { newOwner } from '../../src/io/owner'
+import { compileSquad } from '../../src/targets'
 import { fakeRunner } from '../fakes/agents'
 import { scriptAgent } from '../support/agent'
-import { bash, COPILOT, scriptModel } from '../support/copilot'
+import { COPILOT } from '../support/copilot'
+import { hasHosts, scriptHosts, shell } from '../support/hosts'
 import { repo } from '../support/repo'
-import { compiled, team } from '../support/team'
+import { team } from '../support/team'
 
 const AGENT = { role: 'Developer', charter: 'Small diffs.' }
 
-async function openHost(project, agentCmd: string[]) {
-  const config = { agents: { dev: AGENT }, run: { agentCmd } }
-  for (const [path, content] of Object.entries(compiled(config))) project.write(path, content)
-  const squad = team(config)
-  return hostOf(squad).openRunner({ root: project.root, squad, owner: newOwner(), extraEnv: () => project.env })
+async function openHost(project, settings) {
+  const squad = team({ agents: { dev: AGENT }, ...settings })
+  const files = compileSquad(squad)
+  for (const { path, content } of files) project.write(path, content)
+  vi.stubEnv('PATH', project.env.PATH ?? process.env.PATH)
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const runnerFor = await openRunners({
+    root: project.root,
+    squad,
+    files,
+    owner: newOwner(),
+    extraEnv: () => project.env,
+  })
+  return runnerFor(squad.agents[0])
+}
+
+const withModel = settings => async project => {
+  const { requests } = await scriptHosts(project, request => {
+    const { prompt, results, model } = request
+    if (model.startsWith('gone')) return { status: 404 }
+    if (prompt.includes('WRITE') && results.length === 0) return shell(request, 'printf a > a.txt')
+    if (prompt.includes('HANG')) return new Promise(() => {})
+    return prompt.includes('FAIL') ? { status: 400, message: 'Out of cheese' } : 'Done.'
+  })
+  return { runner: await openHost(project, settings), heard: () => requests.map(({ text }) => text) }
 }
 
 /**
@@ -39,21 +61,21 @@ const RUNNERS = {
       if (brief === 'HANG') await hang()
       if (brief === 'FAIL') throw new Error('Out of cheese')
       console.log('Done.')`)
-    return { runner: await openHost(project, agent.command), heard: () => agent.calls().map(({ brief }) => brief) }
+    return {
+      runner: await openHost(project, { run: { agentCmd: agent.command } }),
+      heard: () => agent.calls().map(({ brief }) => brief),
+    }
   },
 
-  async Copilot(project) {
-    const { requests } = await scriptModel(project, ({ prompt, results, model }) => {
-      if (model.startsWith('gone')) return { status: 404 }
-      if (prompt.includes('WRITE') && results.length === 0) return bash('printf a > a.txt')
-      if (prompt.includes('HANG')) return new Promise(() => {})
-      return prompt.includes('FAIL') ? { status: 400, message: 'Out of cheese' } : 'Done.'
-    })
-    return { runner: await openHost(project, [COPILOT]), heard: () => requests.map(({ text }) => text) }
-  },
+  Copilot: withModel({ run: { agentCmd: [COPILOT] } }),
+  'Claude Code': withModel({ hosts: ['claude'] }),
+  Codex: withModel({ hosts: ['codex'] }),
 }
 
-describe.each(Object.entries(RUNNERS))('%s', (_, open) => {
+for (const [name, open] of Object.entries(RUNNERS))
+  describe.skipIf(hasHosts !== /Claude|Codex/.test(name))(name, () => keepsTheContract(open))
+
+function keepsTheContract(open) {
   async function started() {
     const project = repo()
     const { runner, heard } = await open(project)
@@ -66,7 +88,8 @@ describe.each(Object.entries(RUNNERS))('%s', (_, open) => {
 
   test('an agent works in its folder and replies; what it is told and what it costs are as the runner declares', async () => {
     const { project, can, heard, ask } = await started()
-    const [first, second] = [await ask('WRITE'), await ask('Go on')]
+    const first = await ask('WRITE')
+    const second = await ask('Go on', { thread: first.thread, continues: can.resume })
     expect([first.reply.trim(), first.failure, project.read('a.txt')]).toEqual(['Done.', undefined, 'a'])
     expect(heard()[0].includes(AGENT.charter)).toBe(can.loadAgent)
     expect(heard().at(-1).includes('WRITE')).toBe(can.resume)
@@ -100,4 +123,4 @@ describe.each(Object.entries(RUNNERS))('%s', (_, open) => {
     controller.abort()
     expect((await answer).failure).toBeDefined()
   })
-})
+}

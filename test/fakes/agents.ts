@@ -12,6 +12,7 @@ export interface Turn extends AgentCall {
 export function fakeRunner(play: (turn: Turn) => Promise<string | AgentFailure>): Runner {
   const conversations = new Map<string, string[]>()
   return {
+    host: 'fake',
     can: { loadAgent: true, resume: true, beReadOnly: true, pickModels: true, reportUsage: true },
     async invoke(call) {
       if (call.model?.startsWith('gone')) return { reply: '', failure: { kind: 'model', message: 'No such model.' } }
@@ -23,6 +24,11 @@ export function fakeRunner(play: (turn: Turn) => Promise<string | AgentFailure>)
       return typeof said === 'string' ? { reply: said, tokens: 100 * prompts.length } : { reply: '', failure: said }
     },
   }
+}
+
+export const onOneHost = (play: Parameters<typeof fakeRunner>[0]) => {
+  const runner = fakeRunner(play)
+  return () => runner
 }
 
 /** A shell with no process. `passes` plays the command. */

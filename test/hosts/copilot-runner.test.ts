@@ -9,7 +9,13 @@ import { team } from '../support/team'
 async function invoke(script: string, agent = {}, env = {}) {
   const home = program('copilot', `#!/bin/sh\n${script}`)
   const squad = team({ agents: { dev: { role: 'Dev', ...agent } }, run: { agentCmd: './copilot' } })
-  const runner = await copilotHost.openRunner({ root: home.root, squad, owner: newOwner(), extraEnv: () => env })
+  const runner = await copilotHost.unattended.openRunner({
+    root: home.root,
+    squad,
+    command: squad.run.agentCmd,
+    owner: newOwner(),
+    extraEnv: () => env,
+  })
   return runner.invoke({
     purpose: 'work',
     agent: squad.agents[0],
@@ -31,7 +37,7 @@ test.each([
   [false, 'node copilot agent.js'],
   [false, 'copilot -p {prompt}'],
 ])('is Copilot: %s for "%s"', (expected, command) => {
-  expect(copilotHost.isStartedBy(command.split(' '))).toBe(expected)
+  expect(copilotHost.unattended.isStartedBy(command.split(' '))).toBe(expected)
 })
 
 // The real Copilot takes a minute to give up on a rate limit, so these replay the events that it prints.

@@ -94,7 +94,8 @@ describe('what reaches the model', () => {
     })
     const model = await scriptModel(project, () => 'dev')
     const squad = team(JSON.parse(teamFor({ command: [COPILOT] }, settings)))
-    const runner = await copilotHost.openRunner({
+    const runner = await copilotHost.unattended.openRunner({
+      command: [COPILOT],
       root: project.root,
       squad,
       owner: newOwner(),

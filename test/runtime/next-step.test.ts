@@ -4,9 +4,9 @@ import { routeIssue } from '../../src/runtime/issue/labels'
 import { nextStep } from '../../src/runtime/issue/next-step'
 import { workIssues } from '../../src/runtime/issue/work'
 import { claimIssue, textKey } from '../../src/runtime/ledger/issue-record'
-import { LAYOUT } from '../../src/targets'
+import { layoutOf } from '../../src/targets'
 import { MINUTE } from '../../src/text/duration'
-import { fakeRunner } from '../fakes/agents'
+import { onOneHost } from '../fakes/agents'
 import { manualClock } from '../fakes/clock'
 import { fakeForge } from '../fakes/forge'
 import { createGit, createMachine, gitPorts } from '../fakes/git'
@@ -120,13 +120,13 @@ test('where issues and pull requests are numbered apart, a revision is announced
       squad: team({ agents: { dev: { role: 'Developer' } }, watch: { quietPeriod: 0, maxAttempts: 1 } }),
       files: [],
       inputs: [],
-      layout: LAYOUT,
+      layout: layoutOf(squad),
     },
     owner: newOwner(),
     clock: manualClock(),
     emit() {},
     forge: forge.connect(),
-    runner: fakeRunner(async ({ write, heard }) => (write('a.txt', heard), 'Done.')),
+    runnerFor: onOneHost(async ({ write, heard }) => (write('a.txt', heard), 'Done.')),
     ...gitPorts(git, machine, { onPush: forge.onPush }),
   }
   const work = async () =>

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { MINUTE } from '../../src/text/duration'
-import { fakeRunner, fakeShell, type Turn } from '../fakes/agents'
+import { onOneHost, fakeShell, type Turn } from '../fakes/agents'
 
 /** An issue's title says how its agent will fare. */
 export const TITLES = [
@@ -92,7 +92,7 @@ export function agentPorts({ dice, scheduler, faults, git, forge, learned, note,
   }
 
   return {
-    runner: fakeRunner(async turn => {
+    runnerFor: onOneHost(async turn => {
       checkIsDue(turn)
       const hangs = faults.strikes('hung agent')
       if (hangs) note('hung agent')

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { wordEvent } from '../../src/cli/sentences'
 import { watch } from '../../src/runtime/watch/loop'
-import { LAYOUT } from '../../src/targets'
+import { layoutOf } from '../../src/targets'
 import { MINUTE } from '../../src/text/duration'
 import { fakeForge } from '../fakes/forge'
 import { createGit, createMachine, gitPorts } from '../fakes/git'
@@ -92,7 +92,7 @@ export function createWorld(seed: number, folder: string) {
     const runtime = {
       owner,
       root: machine.root,
-      team: { squad, files: [], inputs: [], layout: LAYOUT },
+      team: { squad, files: [], inputs: [], layout: layoutOf(squad) },
       clock: { now: scheduler.now, sleep: () => scheduler.sleep(GRAIN + dice.below(GRAIN)) },
       emit(event) {
         const [level = 'detail', message] = wordEvent(event) ?? []

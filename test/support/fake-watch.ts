@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { newOwner } from '../../src/io/owner'
-import { LAYOUT } from '../../src/targets'
-import { fakeRunner, fakeShell, type Turn } from '../fakes/agents'
+import { layoutOf } from '../../src/targets'
+import { onOneHost, fakeShell, type Turn } from '../fakes/agents'
 import { manualClock } from '../fakes/clock'
 import { fakeForge } from '../fakes/forge'
 import { createGit, createMachine, gitPorts } from '../fakes/git'
@@ -34,7 +34,7 @@ export function onFakes(
   const turns: Turn[] = []
   const calls: string[] = []
   const noted = carrier(async (name, effect) => (calls.push(name), structuredClone(effect())))
-  const runner = fakeRunner(async turn => {
+  const runnerFor = onOneHost(async turn => {
     turns.push(turn)
     const said = await play(turn)
     return 'kind' in said ? said : `\`\`\`json\n${JSON.stringify(said)}\n\`\`\``
@@ -47,13 +47,13 @@ export function onFakes(
     const log: string[] = []
     const runtime = {
       root: machine.root,
-      team: { squad, files: [], inputs: [], layout: LAYOUT },
+      team: { squad, files: [], inputs: [], layout: layoutOf(squad) },
       owner: newOwner(),
       clock: ownClock,
       emit: logTo(log),
       forgeName: 'The forge',
       forge: forge.connect(noted),
-      runner,
+      runnerFor,
       shell: fakeShell(async (command, cwd) => passes(command, cwd)),
       ...gitPorts(git, machine, { origin: noted, onPush: forge.onPush }),
     }

@@ -7,10 +7,19 @@ const MEMORY = '/dev/shm'
 
 /** One scratch folder for the whole run. Thousands of small repositories are made and deleted faster in memory. */
 export default function setup({ provide }) {
-  const scratch = realpathSync(mkdtempSync(join(isUsable(MEMORY) ? MEMORY : tmpdir(), 'squadkit-test-')))
+  // Codex's sandbox has a /dev of its own.
+  const scratch = realpathSync(
+    mkdtempSync(join(isUsable(MEMORY) && !process.env.REAL_HOSTS ? MEMORY : tmpdir(), 'squadkit-test-')),
+  )
   provide('scratch', scratch)
   // Node's own `rm` takes several times as long over this many files.
-  return () => void spawnSync('rm', ['-rf', scratch])
+  return () => {
+    spawnSync('rm', ['-rf', scratch])
+    if (process.env.npm_lifecycle_event === 'test')
+      console.log(
+        'Skipped: the tests that start Claude Code, Codex and OpenCode. `npm run test:hosts` installs and runs them.',
+      )
+  }
 }
 
 /** A container's is often small, or cannot run the stand-in programs. */

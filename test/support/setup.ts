@@ -6,7 +6,7 @@ import { inject, vi } from 'vitest'
 // No test, and no process that one starts, sees the user's home, credentials, proxies or git settings.
 for (const name of Object.keys(process.env)) {
   if (
-    /^(?:GH_|GITHUB_|COPILOT_|GIT_|XDG_|OTEL_|SQUAD_|SSH_)|_proxy$|^NODE_EXTRA_CA_CERTS$|^(?:FORCE|NO)_COLOR$/i.test(
+    /^(?:GH_|GITHUB_|COPILOT_|CLAUDE|ANTHROPIC_|CODEX_|OPENAI_|OPENCODE_|GIT_|XDG_|OTEL_|SQUAD_|SSH_)|_proxy$|^NODE_EXTRA_CA_CERTS$|^(?:FORCE|NO)_COLOR$/i.test(
       name,
     )
   )
@@ -32,6 +32,8 @@ Object.assign(process.env, {
   COPILOT_PROVIDER_BASE_URL: 'http://127.0.0.1:9/v1',
   COPILOT_MODEL: 'session-model',
   COPILOT_HOME: join(home, '.copilot'),
+  ANTHROPIC_BASE_URL: 'http://127.0.0.1:9',
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   XDG_CACHE_HOME: join(import.meta.dirname, '../../node_modules/.cache'),
 })
 

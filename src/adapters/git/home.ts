@@ -9,6 +9,11 @@ export function stateHome(root: string): string {
   return join(allProjects(), `${slug(basename(root)).slice(0, 30)}-${hash}`)
 }
 
+/** The state of the programs that were confined to a worktree. */
+export function sandboxFolder(worktree: string): string {
+  return `${worktree}.sandbox`
+}
+
 /** In a worktree that has lost its `.git`, git would otherwise find a repository around it, such as a home with dotfiles. */
 export function gitCeiling(): NodeJS.ProcessEnv {
   return {

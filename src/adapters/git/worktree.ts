@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { existsSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
@@ -7,6 +8,7 @@ import { orUndefined, SquadError } from '../../text'
 import { findFooting } from './footing'
 import { createGit, fields, type Git } from './git'
 import { KNOWN_TIPS } from './history'
+import { sandboxFolder } from './home'
 import { mark, putBack, unmark } from './mark'
 import { mergeOnto } from './merge'
 import { withSnapshot, type Checkout } from './snapshot'
@@ -33,6 +35,10 @@ export function openWorktree(home: Home, folder: string): Worktree {
   async function remove(): Promise<void> {
     const clear = (): Promise<void> => rm(trash, { recursive: true, force: true, maxRetries: 3 })
     await clear()
+    const state = sandboxFolder(folder)
+    // A cache may have made its folders read-only, as Go's does.
+    if (existsSync(state)) spawnSync('chmod', ['-R', 'u+rwX', state])
+    await rm(state, { recursive: true, force: true })
     if (!existsSync(folder)) return
     // In one step, since half a worktree would read as work that deletes files.
     renameSync(folder, trash)

@@ -6,13 +6,17 @@ import spawn from 'cross-spawn'
 import { distFile } from '../../io/dist'
 import type { Owner } from '../../io/owner'
 import type { Shell } from '../../runtime/ports'
-import { messageOf } from '../../text'
+import { messageOf, paragraphs } from '../../text'
 import { gitCeiling } from '../git/home'
+import type { Sandbox } from '../sandbox/sandbox'
 import { endProcesses, TAG } from './process-tree'
 import { withoutTokens } from './tokens'
 
 /** Of each stream, only the end is kept. */
 const MAX_OUTPUT_CHARS = 1_000_000
+
+const MAY_BE_CONFINED = /read-only file system|EROFS|: not found|no such file|could not find/i
+const CONFINED = 'This ran in the sandbox, which hides the home folder. `run.sandbox: { read, write }` lets folders in.'
 
 export interface ProcessRequest {
   owner: Owner
@@ -90,17 +94,24 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   }
 }
 
-export function createShell(owner: Owner): Shell {
+export function createShell(owner: Owner, sandbox?: Sandbox): Shell {
   return {
     async run(command, cwd, signal) {
       // With CI set, test runners neither watch nor ask.
       const env = { CI: 'true', ...withoutTokens(process.env) }
-      const { code, output } = await runProcess({ owner, argv: [command], shell: true, cwd, signal, env })
+      const shell = process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c'] : ['/bin/sh', '-c']
+      const job = sandbox?.confine({ argv: [...shell, command], cwd, env }) ?? { argv: [command], shell: true, env }
+      const { code, output } = await runProcess({ owner, cwd, signal, ...job })
       const [program] = /^[\w.-]+(?=\s|$)/.exec(command.trim()) ?? []
       const isMissing =
         code === 127 && ['not found', 'command not found'].some(end => output.includes(`: ${program}: ${end}`))
       const silence = `It printed nothing, and ended with ${code === null ? 'a signal' : `exit code ${code}`}.`
-      return { ok: code === 0, missing: isMissing ? program : undefined, output: output.trim() || silence }
+      const hint = code !== 0 && sandbox?.isBubblewrap && MAY_BE_CONFINED.test(output) && CONFINED
+      return {
+        ok: code === 0,
+        missing: isMissing ? program : undefined,
+        output: paragraphs(output.trim() || silence, hint),
+      }
     },
     endOrphans: dead => endProcesses(`${dead.id}/`),
   }

@@ -1,6 +1,6 @@
 import { anyText, choice, either, flag, instance, number, object, satisfying } from '../../config/checks'
 import type { Decision } from '../../memory/format'
-import { DISPATCH_MODES, STATE_BACKENDS } from '../../model'
+import { DISPATCH_MODES, RUNNER_IDS, STATE_BACKENDS } from '../../model'
 import { isText } from '../../text'
 import type { TaskRequest } from '../run'
 import type { RunFlags, WatchFlags } from '../wiring/overrides'
@@ -71,6 +71,7 @@ const common = {
 const long = {
   ...common,
   signal: instance(AbortSignal, 'an AbortSignal'),
+  host: choice(RUNNER_IDS),
   agentCmd: anyText,
   copilotFlags: anyText,
   timeout: amount,

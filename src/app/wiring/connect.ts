@@ -2,12 +2,11 @@ import { createLedger } from '../../adapters/git/ledger'
 import { openOrigin, originUrlOf } from '../../adapters/git/origin'
 import { createRemote } from '../../adapters/git/remote'
 import { MAIN_FORGE } from '../../forges/list'
-import { hostOf } from '../../hosts/list'
 import type { LoadedTeam } from '../../project/team'
 import type { ConnectedRuntime } from '../../runtime/connected'
 import { SquadError } from '../../text'
 import type { Listener } from './request'
-import { createRuntime } from './runtime'
+import { createRuntime, portsFor } from './runtime'
 
 export interface Connected {
   runtime: ConnectedRuntime
@@ -34,10 +33,10 @@ export async function connect(
   })
   const origin = openOrigin(root, { ...git, stop })
   const ports = { ...local, forge, remote: createRemote(root, origin), ledger: createLedger(root, origin) }
-  const withTeam: Connected['withTeam'] = async (next, needed) => {
-    const launch = { root, squad: next.squad, owner: local.owner, extraEnv: agentEnv }
-    return { ...ports, team: next, runner: needed ? await hostOf(next.squad).openRunner(launch) : local.runner }
-  }
+  const withTeam: Connected['withTeam'] = async (next, needed) => ({
+    ...ports,
+    ...(await portsFor(next, local.owner, needed, agentEnv)),
+  })
 
   const runtime = await withTeam(team, needsAgent)
   await forge.account.signIn()

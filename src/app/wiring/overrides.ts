@@ -2,7 +2,9 @@ import { resolve } from 'node:path'
 import type { FindOptions } from '../../config/load/find'
 import type { RunSettings } from '../../config/sections/run'
 import type { WatchConfig } from '../../config/sections/watch'
-import { isBranchName, isSameTime, isTimeOfDay } from '../../model'
+import { runningHost } from '../../hosts/choice'
+import { commandMismatch, takesFlags } from '../../hosts/rules'
+import { isBranchName, isSameTime, isTimeOfDay, type RunnerId, type Squad } from '../../model'
 import type { LoadedTeam } from '../../project/team'
 import { given, LONGEST_WAIT, parseDuration, splitWords, UsageError } from '../../text'
 import { keepLocks } from './locks'
@@ -10,6 +12,7 @@ import { keepLocks } from './locks'
 // Flags that beat the config's keys. They are read before anything else is done, so that a wrong call changes nothing.
 
 export interface RunFlags {
+  host?: RunnerId
   agentCmd?: string
   copilotFlags?: string
   timeout?: string | number
@@ -25,17 +28,35 @@ export interface WatchFlags extends RunFlags, Pick<WatchConfig, SameAsConfig> {
   overnightEnd?: string
 }
 
-export function runOverrides({ agentCmd, copilotFlags, timeout, base }: RunFlags): Partial<RunSettings> {
+export function runOverrides({ host, agentCmd, copilotFlags, timeout, base }: RunFlags): Partial<RunSettings> {
   const command = wordsFlag('agent-cmd', agentCmd)
   if (command?.length === 0) throw new UsageError('--agent-cmd is empty.')
   if (base !== undefined && !isBranchName(base))
     throw new UsageError(`--base cannot be "${base}".`, 'Give the name of a branch.')
   return given({
     base,
+    host,
     agentCmd: command,
     copilotFlags: wordsFlag('copilot-flags', copilotFlags),
     timeoutMs: durationFlag('timeout', timeout),
   })
+}
+
+/** Each set of flags is laid over the one before. Of `--host` and `--agent-cmd`, one alone replaces both keys. */
+export async function withRunFlags(team: LoadedTeam, ...sets: Partial<RunSettings>[]): Promise<LoadedTeam> {
+  const lay = (squad: Squad, { host, agentCmd, ...others }: Partial<RunSettings>): Squad => {
+    const isOther = agentCmd || (host && host !== runningHost(squad)?.id)
+    return { ...squad, run: { ...squad.run, ...others, ...(isOther && { host, agentCmd }) } }
+  }
+  const squad = sets.reduce(lay, team.squad)
+  const mismatch = commandMismatch(squad)
+  if (mismatch) throw new UsageError(`--agent-cmd ${mismatch}`, 'Leave out --host to have it run as a custom command.')
+  if (sets.at(-1)?.copilotFlags?.length && !takesFlags(squad))
+    throw new UsageError(
+      `--copilot-flags is not passed to ${runningHost(squad)?.name}.`,
+      'Give --host, and its flags in --agent-cmd.',
+    )
+  return keepLocks(team, squad, sets.some(({ agentCmd }) => agentCmd) ? 'agent-cmd' : 'host')
 }
 
 /** Returns what lays the flags over a config. It is applied again on each reload. */
@@ -68,7 +89,7 @@ export function watchOverrides(flags: WatchFlags & FindOptions): (team: LoadedTe
       throw new UsageError('The overnight pause starts and ends at the same time.')
     const overnight = from && to ? { start: from, end: to } : undefined
     const watch = { ...squad.watch, ...(overrides.intervalMs && { schedule: undefined }), ...overrides, overnight }
-    return keepLocks(team, { ...squad, watch, run: { ...squad.run, ...run } })
+    return withRunFlags(await keepLocks(team, { ...squad, watch }), run)
   }
 }
 

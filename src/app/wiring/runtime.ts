@@ -3,19 +3,21 @@ import { openRepository } from '../../adapters/git/repository'
 import { createShell } from '../../adapters/process/process'
 import type { RunSettings } from '../../config/sections/run'
 import { MAIN_FORGE } from '../../forges/list'
-import { hostOf } from '../../hosts/list'
-import { newOwner } from '../../io/owner'
+import { openSandbox } from '../../adapters/sandbox/sandbox'
+import { HOSTS } from '../../hosts/list'
+import { noRunner, openRunners } from '../../hosts/runners'
+import { newOwner, type Owner } from '../../io/owner'
 import { loadTeam, type LoadedTeam, type TeamResult } from '../../project/team'
-import type { Runner, Runtime } from '../../runtime/ports'
-import { keepLocks } from './locks'
-import { runOverrides, type RunFlags } from './overrides'
+import type { Runtime } from '../../runtime/ports'
+import { compileForRuns, layoutOf } from '../../targets'
+import { runOverrides, withRunFlags, type RunFlags } from './overrides'
 import type { AppRequest, Listener } from './request'
 
 /** The team as its config has it right now, under the flags of this call and those of an `earlier` one. */
 export async function useTeam(request: AppRequest & RunFlags, earlier: Partial<RunSettings> = {}): Promise<LoadedTeam> {
-  const overrides = { ...earlier, ...runOverrides(request) }
+  const overrides = runOverrides(request)
   const { team } = await loadValidTeam(request)
-  return keepLocks(team, { ...team.squad, run: { ...team.squad.run, ...overrides } })
+  return withRunFlags(team, earlier, overrides)
 }
 
 /** Throws if the config is broken, and passes on its warnings. */
@@ -28,22 +30,36 @@ export async function loadValidTeam(request: AppRequest): Promise<TeamResult & {
 
 /** The real ports. What starts no agent needs none installed. */
 export async function createRuntime(team: LoadedTeam, emit: Listener, needsAgent: boolean): Promise<Runtime> {
-  const { root, squad } = team
+  const { root } = team
   const owner = newOwner()
   return {
     root,
-    team,
     owner,
     emit,
     forgeName: MAIN_FORGE.name,
     clock: systemClock,
     repository: await openRepository(root),
-    shell: createShell(owner),
-    runner: needsAgent ? await hostOf(squad).openRunner({ root, squad, owner, extraEnv: () => ({}) }) : NO_RUNNER,
+    ...(await portsFor(team, owner, needsAgent)),
   }
 }
 
-const NO_RUNNER: Runner = {
-  can: { loadAgent: false, resume: false, beReadOnly: false, pickModels: false, reportUsage: false },
-  invoke: () => Promise.reject(new Error('No agent is started without --execute.')),
+/** The ports that follow the config. `extraEnv` is for the agents. */
+export async function portsFor(
+  loaded: LoadedTeam,
+  owner: Owner,
+  needsAgent: boolean,
+  extraEnv: () => NodeJS.ProcessEnv = () => ({}),
+): Promise<Pick<Runtime, 'team' | 'shell' | 'runnerFor'>> {
+  const { root, squad } = loaded
+  const lacking = compileForRuns(squad).filter(({ path }) => !loaded.files.some(file => file.path === path))
+  const team = { ...loaded, files: [...loaded.files, ...lacking], layout: layoutOf(squad) }
+  if (!needsAgent) {
+    const idle = new Error('Nothing is started without --execute.')
+    const shell = { ...createShell(owner), run: () => Promise.reject(idle) }
+    return { team, shell, runnerFor: () => noRunner(idle) }
+  }
+  const homes = Object.values(HOSTS).flatMap(({ unattended }) => unattended?.home ?? [])
+  const sandbox = squad.run.sandbox && openSandbox(root, squad.run.sandbox, homes)
+  const runnerFor = await openRunners({ root, squad, files: team.files, owner, sandbox, extraEnv })
+  return { team, shell: createShell(owner, sandbox), runnerFor }
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { init, type InitResult } from '../../app/init'
 import { CONFIG_FILE } from '../../config/load/find'
-import { MAIN_HOST } from '../../hosts/list'
+import { builtHosts } from '../../hosts/choice'
 import { relativePath } from '../../io/files'
 import { verifyCommands } from '../../model'
 import type { Survey } from '../../project/survey'
@@ -42,9 +42,12 @@ export default command({
     }
     log.success(`Wrote ${relativePath(cwd, join(build.root, config))}, with the ${preset} preset.`)
     for (const line of findings(detail)) print(`  ${line}`)
-    if (build.root !== cwd)
-      print(`  It is at the top of the repository, where every ${MAIN_HOST.name} client looks for agents.`)
-    log.success(`Built ${build.squad.team.name} into .squad and ${MAIN_HOST.agentsFolder}.\n`)
+    if (build.root !== cwd) print(`  It is at the top of the repository, where hosts look for agents.`)
+    log.success(
+      `Built ${build.squad.team.name} into .squad and ${builtHosts(build.squad)
+        .map(host => host.agentsFolder)
+        .join(', ')}.\n`,
+    )
     printCast(detail.cast)
     for (const note of detail.notes) print(`\n${note}`)
     print(`\n${nextSteps(detail)}`)
@@ -85,15 +88,17 @@ function findings({ found: { stack, packages, codeOwners }, build }: InitResult[
   return [found, gates].map(sentences => sentences.filter(Boolean).join(' ')).filter(Boolean)
 }
 
-function nextSteps({ inGit, isInstalled, hasPackage }: InitResult['detail']): string {
+function nextSteps({ build, inGit, isInstalled, hasPackage }: InitResult['detail']): string {
+  const hosts = builtHosts(build.squad)
+  const chats = hosts.map(({ chatCommand }) => paint('cyan', chatCommand)).join(`\n${' '.repeat(19)}`)
   const autocomplete = hasPackage
     ? 'For autocomplete in the config, add squadkit as a dev dependency.'
     : 'For autocomplete in the config, run `npm install --no-save <squadkit tarball>`\nhere and have git ignore node_modules. Building does not need it.'
   return [
-    `Talk to the team:  ${paint('cyan', MAIN_HOST.chatCommand)}, or choose "squad" in your editor`,
+    `Talk to the team:  ${chats}, or choose "squad" in your editor`,
     `Change it:         edit ${CONFIG_FILE}, then ${paint('cyan', 'squad build')}`,
     inGit
-      ? `Share it:          commit the config, .squad and ${MAIN_HOST.folder}`
+      ? `Share it:          commit the config, .squad and ${hosts.length > 1 ? 'what else git shows as changed' : hosts[0]?.folder}`
       : 'This folder is not a git repository. The team works, but nothing keeps its history.',
     ...(isInstalled ? [] : ['', paint('dim', autocomplete)]),
   ].join('\n')

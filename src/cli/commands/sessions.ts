@@ -84,7 +84,7 @@ function showDiscarded(result: Awaited<ReturnType<typeof discardSession>>, json:
   return true
 }
 
-function printList({ sessions, agents }: SessionList, verbose: boolean | undefined): void {
+function printList({ sessions, agents, hosts }: SessionList, verbose: boolean | undefined): void {
   const shown = verbose ? sessions : sessions.slice(-MAX_LISTED)
   printTable(
     ['Id', 'Outcome', 'Agent', 'Cost', 'Task'],
@@ -103,4 +103,8 @@ function printList({ sessions, agents }: SessionList, verbose: boolean | undefin
     return [id, formatCost(agent), runs.join(', ')]
   })
   printTable(['Agent', 'Cost', 'Runs'], rows)
+  const byHost = Object.entries(hosts).map(([id, cost]) => [id, formatCost(cost)])
+  if (byHost.length < 2) return
+  print()
+  printTable(['Host', 'Cost'], byHost)
 }

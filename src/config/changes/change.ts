@@ -5,7 +5,8 @@ import { valueAt, type ConfigPath } from '../problems'
 
 /** In the order in which they are shown: first what runs, what it can reach and what it costs. */
 export const KINDS = {
-  commands: /^run\.(?:setup|verify|agentCmd|copilotFlags|copy)$|^watch\.actions\b|^hooks\.blockedCommands$/,
+  commands:
+    /^run\.(?:setup|verify|agentCmd|copilotFlags|copy|host)$|^run\.sandbox\b|^hosts$|^agents\.[^.]+\.host$|^watch\.actions\b|^hooks\.blockedCommands$/,
   tools: /^agents\.[^.]+\.tools$|^hooks\.allowedWritePaths$|^coordinator\.delegateOnly$/,
   servers: /^agents\.[^.]+\.mcpServers\b|^telemetry\b|^watch\.(?:apiUrl|repo|authUser)$/,
   spending:

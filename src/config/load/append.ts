@@ -1,4 +1,4 @@
-import { MAIN_HOST } from '../../hosts/list'
+import { DEFAULT_HOST, HOSTS } from '../../hosts/list'
 import { builtInUniverses, DEFAULT_AGENDAS, parseSkill, triggersOf, type ModelTier } from '../../model'
 import {
   isData,
@@ -24,8 +24,12 @@ import { PROSE_FIELDS, trimLines } from './prose'
 
 export const RULE_LISTS = ['labels', 'paths', 'agents'] as const
 
+/** By its key in `models`, each host's own tiers. */
+const TIERS = Object.values(HOSTS).map(host => [host === DEFAULT_HOST ? 'tiers' : host.id, host.models.tiers] as const)
+
 /** In the order in which they are unwrapped. They are named, since "append" can also be an id. */
 export const LIST_FIELDS = Object.entries({
+  '': 'hosts',
   team: 'members',
   defaults: 'model.fallback',
   'agents.*': 'expertise capabilities owns skills tools renamedFrom model.fallback',
@@ -35,11 +39,11 @@ export const LIST_FIELDS = Object.entries({
   casting: 'allowlistUniverses universes.*',
   'skills.*': 'triggers roles tools',
   'ceremonies.*': 'participants',
-  models: 'tiers.*',
+  models: TIERS.map(([key]) => `${key}.*`).join(' '),
   hooks: 'allowedWritePaths blockedCommands',
-  run: 'agentCmd copilotFlags copy verify',
+  run: 'agentCmd copilotFlags copy verify sandbox.read sandbox.write sandbox.command',
   watch: 'labels skipLabels actions.runsOn actions.steps',
-}).flatMap(([section, keys]) => keys.split(' ').map(key => `${section}.${key}`))
+}).flatMap(([section, keys]) => keys.split(' ').map(key => (section ? `${section}.${key}` : key)))
 
 /** What a key holds when no layer sets it, so that appending takes nothing away. */
 const UNSET: Record<string, (config: LayerConfig, id: string) => unknown> = {
@@ -53,7 +57,8 @@ const UNSET: Record<string, (config: LayerConfig, id: string) => unknown> = {
   'skills.*.roles': (config, id) => skillIn(config, id).roles,
   'ceremonies.*.participants': () => 'all',
   'ceremonies.*.agenda': ({ ceremonies }, id) => DEFAULT_AGENDAS[kindOf(id, own(ceremonies, id) || {})],
-  'models.tiers.*': (_, tier) => MAIN_HOST.tiers[tier as ModelTier],
+  ...Object.fromEntries(TIERS.map(([key, tiers]) => [`models.${key}.*`, (_, tier) => tiers[tier as ModelTier]])),
+  hosts: () => [DEFAULT_HOST.id],
   'hooks.allowedWritePaths': () => ['**'],
   'watch.labels': () => DEFAULT_LABELS,
   'watch.actions.runsOn': () => DEFAULT_RUNNER,
@@ -90,14 +95,15 @@ export function applyAppends(merged: LayerConfig, inherited: LayerConfig, layer:
       const before = valueAt(inherited, path) ?? own(UNSET, field)?.(without(), id)
       if (PROSE_FIELDS.includes(field)) return joinProse(field, before as string | undefined, added as string)
       const items = [...itemsOf(before, path), ...itemsOf(added, path)]
-      return /\.(?:agentCmd|copilotFlags|args)$/.test(field) ? items : unique(items)
+      return /\.(?:agentCmd|copilotFlags|command|args)$/.test(field) ? items : unique(items)
     })
   }, merged)
 }
 
 /** A list, also where the config gives one item by itself, or a command line as text. */
 export function itemsOf(value: unknown, path: ConfigPath): unknown[] {
-  if (isText(value) && /^run\.(?:agentCmd|copilotFlags)$/.test(formatPath(path))) return splitWords(value) ?? []
+  if (isText(value) && /^run\.(?:agentCmd|copilotFlags|sandbox\.command)$/.test(formatPath(path)))
+    return splitWords(value) ?? []
   return value === undefined ? [] : [value].flat()
 }
 

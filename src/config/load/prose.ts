@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { isFile, listFolder, readText, relativePath } from '../../io/files'
-import { cleanText, nearest, SquadError } from '../../text'
+import { cleanText, nearest, SquadError, withoutBlock } from '../../text'
 import { mapFields } from '../keys'
 import { LIMITS } from '../limits'
 import { formatPath, type Finding } from '../problems'
@@ -89,7 +89,8 @@ function readFile(file: string, root: string): string {
     throw new SquadError(`${shown} is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB.`, 'Shorten it.')
   const text = readText(file) ?? ''
   if (text.includes('\0')) throw new SquadError(`${shown} is not a text file.`, 'Save it as UTF-8.')
-  return trimLines(text)
+  // A file such as AGENTS.md can be both read and written by a build.
+  return trimLines(withoutBlock(text) ?? '')
 }
 
 /** An indented template literal would otherwise be a code block in Markdown. */

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { isOneOf, RUNNER_IDS } from '../../model'
 import { own } from '../../text'
 import type { MergedConfig } from '../load/merge'
 import { formatPath, valueAt, type ConfigPath } from '../problems'
@@ -36,6 +37,7 @@ export function keysMovedBy(path: ConfigPath, before: MergedConfig, after: Merge
   const key = formatPath(path)
   const startsWorkflows = section === 'watch' && id === 'actions' && !before.watch?.actions && after.watch?.actions
   return [
+    ...(changesProgram(path, before, after) ? ['run.host', 'run.agentCmd'] : []),
     key === 'watch.interval' && 'watch.schedule',
     key === 'watch.schedule' && 'watch.interval',
     key === 'watch.actions.maxParallel' && 'watch.maxConcurrent',
@@ -44,4 +46,17 @@ export function keysMovedBy(path: ConfigPath, before: MergedConfig, after: Merge
     key === 'routing.defaultAgent' && isUnset(['routing', 'fallback']) && 'routing.fallback',
     key === 'telemetry.endpoint' && isUnset(['telemetry', 'enabled']) && 'telemetry.enabled',
   ].filter(moved => typeof moved === 'string')
+}
+
+/** Whether the key at `path` has some agent run by another program. */
+function changesProgram(path: ConfigPath, before: MergedConfig, after: MergedConfig): boolean {
+  const programOf = ({ run, hosts = RUNNER_IDS }: MergedConfig): unknown =>
+    run?.host ?? run?.agentCmd ?? hosts.find(id => isOneOf(RUNNER_IDS, id))
+  const key = formatPath(path)
+  if (path[0] === 'agents' && path[2] === 'host')
+    return (valueAt(after, path) ?? programOf(after)) !== programOf(before)
+  return (
+    key === 'run.agentCmd' ||
+    ((key === 'hosts' || key === 'run.host') && !isDeepStrictEqual(programOf(before), programOf(after)))
+  )
 }

@@ -7,6 +7,7 @@ import {
   type Agent,
   type CapabilityLevel,
   type Effort,
+  type RunnerId,
   type Status,
   type ToolAlias,
 } from '../../model'
@@ -16,6 +17,7 @@ import { reportClashes, type Context } from '../context'
 import { lines, prose, type AnyText, type Prose } from '../values'
 import { budgetSchema, resolveBudget, type BudgetConfig } from './budget'
 import { resolveCharter } from './charter'
+import { runnerSchema } from './hosts'
 import { mcpServerSchema, resolveMcpServers, type McpServerConfig } from './mcp'
 import { modelSchema, resolveModel, type ModelConfig, type ModelName } from './models'
 
@@ -24,7 +26,7 @@ export interface AgentConfig<SkillId extends string = string> {
   role?: string
   /** What people call the agent. In array form its slug is also the id. @default a character from `casting` */
   name?: string
-  /** When to use this agent. Copilot shows it in its agent list. @default the name and role */
+  /** When to use this agent. A host shows it in its agent list. @default the name and role */
   description?: string
   /** The agent's standing instructions. Frontmatter in it supplies a missing `description` or `tools`. @default none */
   charter?: Prose
@@ -44,6 +46,8 @@ export interface AgentConfig<SkillId extends string = string> {
   tools?: readonly (ToolAlias | AnyText)[]
   /** MCP servers for this agent, by name. `false` drops a preset's. @default {} */
   mcpServers?: Readonly<Record<string, McpServerConfig | false>>
+  /** The host that runs this agent unattended. @default `run.host` */
+  host?: RunnerId
   /** A model id, a tier, `auto`, or a preference with fallbacks. @default `defaults.model` */
   model?: ModelName | ModelConfig
   /** How hard the model thinks. @default `defaults.reasoningEffort` */
@@ -54,7 +58,7 @@ export interface AgentConfig<SkillId extends string = string> {
   status?: Status
   /** The id or ids that this agent had. Its name and history come along. @default none */
   renamedFrom?: string | readonly string[]
-  /** The agent's name in Copilot, for an id that Copilot reserves, such as `research`. @default the id */
+  /** The agent's name in every host, for an id that is taken, such as `research`. @default the id */
   copilotName?: string
 }
 
@@ -80,6 +84,7 @@ export const agentSchema = object<AgentConfig>({
   skills: lines,
   tools: filledList(line, 'An agent with no tools can do nothing. Leave `tools` out to allow every tool.'),
   mcpServers: record(orFalse(mcpServerSchema)),
+  host: runnerSchema,
   model: modelSchema,
   reasoningEffort: choice(EFFORTS),
   budget: budgetSchema,
@@ -152,6 +157,7 @@ function resolveAgent(context: Context, id: string, agent: AgentConfig): Uncast 
     ...resolveOwnSkills(context, id, agent.skills ?? []),
     tools,
     mcpServers: resolveMcpServers(context, [...path, 'mcpServers'], agent.mcpServers ?? {}),
+    host: agent.host,
     model: resolveModel(agent.model ?? config.defaults?.model),
     reasoningEffort: agent.reasoningEffort ?? config.defaults?.reasoningEffort,
     budget: resolveBudget(agent.budget, config.defaults?.budget),

@@ -1,5 +1,5 @@
 import type { KnownModel } from '../../hosts/copilot/facts'
-import { MAIN_HOST } from '../../hosts/list'
+import { DEFAULT_HOST, HOSTS } from '../../hosts/list'
 import { misspeltTier, type ModelPreference, type ModelTier, type Squad } from '../../model'
 import { isData } from '../../text'
 import { describe, either, filledList, line, object, oneOrMany, refine, text } from '../checks'
@@ -21,8 +21,18 @@ export interface ModelConfig {
 }
 
 export interface ModelsConfig {
-  /** The fallback chain of each tier, best first. @default current Claude and GPT models */
+  /** The fallback chain of each tier in Copilot, best first. @default current Claude and GPT models */
   tiers?: TiersConfig
+  /** The same in Claude Code. @default opus, sonnet and haiku */
+  claude?: TiersConfig
+  /** The same in Codex. @default current GPT models */
+  codex?: TiersConfig
+  /** The same in OpenCode, as `provider/model`. @default the session's model */
+  opencode?: TiersConfig
+  /** The same in Gemini CLI. @default pro and flash */
+  gemini?: TiersConfig
+  /** The same in Cursor. @default the session's model, and `fast` */
+  cursor?: TiersConfig
 }
 
 interface TiersConfig {
@@ -37,7 +47,7 @@ interface TiersConfig {
 const modelId = refine(line, id =>
   /^[\w@][^\n\r]*$/.test(id)
     ? undefined
-    : [`${describe(id)} is not a model id.`, 'Run `copilot help config` for the ids.'],
+    : [`${describe(id)} is not a model id.`, 'Give an id that your host lists, or a tier.'],
 )
 
 const modelName = refine(modelId, name => {
@@ -57,12 +67,23 @@ export const modelSchema = either(
 
 const chain = filledList(modelId, 'Leave it out for the default chain.')
 
+const tiers = object<TiersConfig>({ premium: chain, standard: chain, fast: chain })
+
 export const modelsSchema = object<ModelsConfig>({
-  tiers: object<TiersConfig>({ premium: chain, standard: chain, fast: chain }),
+  tiers,
+  claude: tiers,
+  codex: tiers,
+  opencode: tiers,
+  gemini: tiers,
+  cursor: tiers,
 })
 
-export function resolveModels({ config }: Context): Squad['models'] {
-  return { tiers: fill(config.models?.tiers, MAIN_HOST.tiers) }
+export function resolveModels({ config: { models = {}, hosts, run, agents } }: Context): Squad['models'] {
+  const named = [...(hosts ?? []), run?.host, ...Object.values(agents).map(({ host }) => host)]
+  const others = Object.values(HOSTS).flatMap(({ id, models: { tiers: defaults } }) =>
+    id !== 'copilot' && (named.includes(id) || models[id]) ? [[id, fill(models[id], defaults)]] : [],
+  )
+  return { tiers: fill(models.tiers, DEFAULT_HOST.models.tiers), ...Object.fromEntries(others) }
 }
 
 export function resolveModel(model: ModelName | ModelConfig = 'auto'): ModelPreference {

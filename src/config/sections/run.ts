@@ -1,8 +1,10 @@
-import { COMMIT_STYLES, isBranchName, type CommitStyle } from '../../model'
-import { isText, parseDuration, splitWords } from '../../text'
-import { anyText, choice, either, filledList, line, list, object, refine, text } from '../checks'
+import { COMMIT_STYLES, isBranchName, type CommitStyle, type RunnerId } from '../../model'
+import { isText, parseDuration } from '../../text'
+import { choice, either, filledList, line, list, object, refine, text } from '../checks'
 import { fill, type Context, type Filled, type Lookup } from '../context'
-import { duration, type Duration } from '../values'
+import { commandLine, duration, wordsOf, type Duration } from '../values'
+import { runnerSchema } from './hosts'
+import { resolveSandbox, sandboxSchema, type SandboxConfig, type SandboxSettings } from './sandbox'
 
 export interface VerifyConfig {
   /** A shell command. Required. */
@@ -12,9 +14,11 @@ export interface VerifyConfig {
 }
 
 export interface RunConfig<Ref extends string = string> {
-  /** The program that is the agent. It is run without a shell. @default 'copilot', or else 'gh copilot' */
+  /** The host that runs agents unattended. @default the first of `hosts` that can */
+  host?: RunnerId
+  /** The program that is the agent, or that starts `host`. It is run without a shell. @default the host's own */
   agentCmd?: string | readonly string[]
-  /** More flags for it. @default [] */
+  /** More flags for Copilot, or for a custom command. @default [] */
   copilotFlags?: string | readonly string[]
   /** The longest that one run may take, gates included. @default 30 */
   timeout?: Duration
@@ -30,20 +34,19 @@ export interface RunConfig<Ref extends string = string> {
   reviewer?: Ref
   /** How commits and pull requests are titled: `conventional` gives `fix: …`. @default 'plain' */
   commitStyle?: CommitStyle
+  /** Confines the agent, `setup` and `verify` to the worktree, with bubblewrap or a wrapper of your own. @default false */
+  sandbox?: boolean | SandboxConfig
 }
 
 const DEFAULTS = { copilotFlags: [], timeout: 30, commitStyle: 'plain' } satisfies RunConfig
 
 /** Commands are split into words, and the reviewer is an id. */
-export interface RunSettings extends Omit<Filled<RunConfig, typeof DEFAULTS>, 'timeout'> {
+export interface RunSettings extends Omit<Filled<RunConfig, typeof DEFAULTS>, 'timeout' | 'sandbox'> {
   agentCmd?: string[]
   copilotFlags: string[]
   timeoutMs: number
+  sandbox?: SandboxSettings
 }
-
-const command = refine(text, value =>
-  splitWords(value) ? undefined : ['has a quote that is not closed.', 'Close it, or give the words as a list.'],
-)
 
 const branch = refine(line, value =>
   isBranchName(value) ? undefined : ['is not the name of a branch.', 'Give a name such as "develop".'],
@@ -52,8 +55,9 @@ const branch = refine(line, value =>
 const verifyEntry = object<VerifyConfig>({ run: text, paths: filledList(line, 'Leave it out to run always.') }, 'run')
 
 export const runSchema = object<RunConfig>({
-  agentCmd: either(Array.isArray, filledList(anyText, 'Leave it out for Copilot.'), command),
-  copilotFlags: either(Array.isArray, list(anyText), command),
+  host: runnerSchema,
+  agentCmd: commandLine("Leave it out for the host's own."),
+  copilotFlags: commandLine(),
   timeout: duration(1),
   base: branch,
   setup: text,
@@ -61,10 +65,11 @@ export const runSchema = object<RunConfig>({
   verify: either(Array.isArray, list(either(isText, text, verifyEntry)), text),
   reviewer: line,
   commitStyle: choice(COMMIT_STYLES),
+  sandbox: sandboxSchema,
 })
 
 export function resolveRun({ config, report }: Context, lookup: Lookup): RunSettings {
-  const { agentCmd, copilotFlags, timeout, reviewer: reference, ...others } = fill(config.run, DEFAULTS)
+  const { agentCmd, copilotFlags, timeout, sandbox, reviewer: reference, ...others } = fill(config.run, DEFAULTS)
   const reviewer = reference === undefined ? undefined : lookup(reference, ['run', 'reviewer'])
   if (reviewer && (reviewer.kind !== 'agent' || !reviewer.active)) {
     const hint = 'Choose an active agent.'
@@ -76,9 +81,6 @@ export function resolveRun({ config, report }: Context, lookup: Lookup): RunSett
     timeoutMs: parseDuration(timeout) ?? 0,
     ...others,
     reviewer: reviewer?.id,
+    sandbox: resolveSandbox(sandbox),
   }
-}
-
-function wordsOf(given: string | readonly string[]): string[] {
-  return typeof given === 'string' ? (splitWords(given) ?? []) : [...given]
 }

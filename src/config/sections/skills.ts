@@ -1,4 +1,3 @@
-import { MAIN_HOST } from '../../hosts/list'
 import { CONFIDENCES, SKILL_SOURCES, type Confidence, type Skill, type SkillSource } from '../../model'
 import { isData, listField, readFrontmatter, slug, textField } from '../../text'
 import { choice, either, line, list, object, text } from '../checks'
@@ -84,11 +83,7 @@ function resolveSkill({ report, disk }: Context, id: string, skill: SkillConfig)
       'Give the skill as text, or a path such as "./squad/skills/name.md".',
     )
   if (!description && !error)
-    report(
-      [...path, 'description'],
-      'is missing.',
-      `Say when the skill is of use: ${MAIN_HOST.name} picks skills by it.`,
-    )
+    report([...path, 'description'], 'is missing.', 'Say when the skill is of use: hosts pick skills by it.')
 
   const { files = [], fault } = disk?.besideSkill(id) ?? {}
   if (fault) report([...path, 'content'], fault, 'Give the skill a folder with only its own files.', { warning: true })

@@ -1,12 +1,17 @@
 import { join } from 'node:path'
 import type { Diagnosis } from '../../compile/target'
 import { DEFAULT_INSTALL } from '../../config/sections/actions'
+import { hostsOnActions } from '../../hosts/choice'
 import { isFile, readText } from '../../io/files'
 import { findGitRoot } from '../../io/git'
 import { CLOUD_AGENT, type Squad } from '../../model'
 
 /** What the generated workflows need. Settings and secrets cannot be seen from here, so they are listed, not checked. */
-export function checkActions(root: string, { watch: { actions }, routing }: Squad): Diagnosis[] {
+export function checkActions(root: string, squad: Squad): Diagnosis[] {
+  const {
+    watch: { actions },
+    routing,
+  } = squad
   if (!actions) return []
   const fault = (message: string, fix: string): Diagnosis => ({ name: 'actions', status: 'fault', message, fix })
   const isInstalled =
@@ -21,7 +26,7 @@ export function checkActions(root: string, { watch: { actions }, routing }: Squa
       'Pull requests opened with GITHUB_TOKEN get no CI until a person starts it. To have it at once, name another token in watch.actions.tokenSecret.',
     usesCloudAgent &&
       "Only a user's token, in watch.actions.tokenSecret, can assign issues to the cloud agent. It also needs to write Actions.",
-    "Copilot for workflows (copilot-requests; an organisation's policy has to allow Copilot CLI to bill it), or else the secret COPILOT_GITHUB_TOKEN: a fine-grained token with Copilot Requests.",
+    ...hostsOnActions(squad).map(({ unattended }) => unattended?.onActions.needs),
     'The workflows have to be on the default branch.',
   ]
   return [

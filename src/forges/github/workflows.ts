@@ -1,7 +1,7 @@
 import yaml from 'js-yaml'
 import { notice } from '../../compile/notice'
 import type { ActionsSettings } from '../../config/sections/actions'
-import { needsOnActions } from '../../hosts/list'
+import { hostsOnActions } from '../../hosts/choice'
 import {
   ISSUE_BRANCH_PREFIX,
   scheduledCeremonies,
@@ -34,6 +34,15 @@ const GIT_SIGN_IN = {
   GIT_CONFIG_COUNT: '1',
   GIT_CONFIG_KEY_0: `credential.${expression('github.server_url')}.helper`,
   GIT_CONFIG_VALUE_0: String.raw`!f() { test -z "$GH_TOKEN" || printf 'username=x-access-token\npassword=%s\n' "$GH_TOKEN"; }; f`,
+}
+
+const INSTALL_BUBBLEWRAP = 'command -v bwrap || (sudo apt-get update && sudo apt-get install --yes bubblewrap)'
+
+/** Ubuntu forbids them. A runner of the user's own outlives the job, so that is left as it is. */
+const ALLOW_NAMESPACES = {
+  name: 'Allow sandboxes',
+  if: "runner.environment == 'github-hosted' && runner.os == 'Linux'",
+  run: 'sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0',
 }
 
 const READS_CHECKS = { checks: 'read', statuses: 'read' }
@@ -120,7 +129,7 @@ function issuesWorkflow(squad: Squad, actions: ActionsSettings): Data {
           'pull-requests': 'write',
           ...READS_CHECKS,
           actions: 'read',
-          ...needsOnActions(squad)?.permissions,
+          ...ofHosts(squad, 'permissions'),
         },
         steps: [
           ...setupSteps(actions, squad),
@@ -150,7 +159,7 @@ function ceremoniesWorkflow(squad: Squad, actions: ActionsSettings, ceremonies: 
       contents: 'write',
       issues: publish ? 'write' : 'read',
       'pull-requests': 'write',
-      ...needsOnActions(squad)?.permissions,
+      ...ofHosts(squad, 'permissions'),
     },
     steps: [
       ...setupSteps(actions, squad),
@@ -185,7 +194,6 @@ function worthPlanning(labels: readonly string[]): string {
 
 /** Always the default branch, whatever the event: the config is code, and runs with the token. Agents get the history and LFS files too. */
 function setupSteps({ install, steps = [] }: ActionsSettings, agentsOf?: Squad): Data[] {
-  const installHost = agentsOf && needsOnActions(agentsOf)?.install
   return [
     {
       uses: pinned('actions/checkout'),
@@ -199,14 +207,32 @@ function setupSteps({ install, steps = [] }: ActionsSettings, agentsOf?: Squad):
     { uses: pinned('actions/setup-node'), with: { 'node-version': 22, 'package-manager-cache': false } },
     ...steps.map(step => ({ ...step })),
     { name: 'Install squadkit', run: `${install}\necho "$PWD/node_modules/.bin" >> "$GITHUB_PATH"\n` },
-    ...(installHost ? [installHost] : []),
+    ...(agentsOf ? hostSteps(agentsOf) : []),
   ]
+}
+
+function hostSteps(squad: Squad): Data[] {
+  const hosts = hostsOnActions(squad)
+  const usesBubblewrap = squad.run.sandbox && !('command' in squad.run.sandbox)
+  const confines = usesBubblewrap || hosts.some(({ unattended }) => unattended?.onActions.confinesItself)
+  return [
+    ...hosts.map(({ program: { title, command, install } }) => ({
+      name: `Install ${title}`,
+      run: `command -v ${command[0]} || ${install}`,
+    })),
+    ...(usesBubblewrap ? [{ name: 'Install bubblewrap', run: INSTALL_BUBBLEWRAP }] : []),
+    ...(confines ? [ALLOW_NAMESPACES] : []),
+  ]
+}
+
+function ofHosts(squad: Squad, need: 'secrets' | 'permissions'): Record<string, string> {
+  return Object.assign({}, ...hostsOnActions(squad).map(({ unattended }) => unattended?.onActions[need]))
 }
 
 function tokens(squad: Squad, { tokenSecret }: ActionsSettings): Data {
   const secrets = {
     GH_TOKEN: tokenSecret ? `secrets.${tokenSecret}` : 'github.token',
-    ...needsOnActions(squad)?.secrets,
+    ...ofHosts(squad, 'secrets'),
   }
   const variables = Object.entries(secrets).map(([name, value]) => [name, expression(value)])
   return { ...Object.fromEntries(variables), ...GIT_SIGN_IN }

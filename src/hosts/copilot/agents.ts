@@ -1,36 +1,31 @@
-import { memberPrompt } from '../../compile/agents'
+import { coordinatorDescription, memberDescription, memberPrompt } from '../../compile/agents'
 import { coordinatorPrompt } from '../../compile/coordinator'
 import { notice } from '../../compile/notice'
 import type { Names } from '../../compile/target'
 import {
+  activeAgents,
   COORDINATOR_NAME,
-  isPlainScribe,
   isWorker,
   pinnedModel,
-  SCRIBE_TOOLS,
   TOOL_ALIASES,
+  toolLimit,
   type Agent,
   type CompiledFile,
   type Squad,
 } from '../../model'
-import { cleanText, clip, count, SquadError, unique, writeFrontmatter } from '../../text'
+import { cleanText, count, SquadError, unique, writeFrontmatter } from '../../text'
 import { agentFilePath, MAX_AGENT_FILE_CHARS } from './facts'
 import { agentHooks } from './memory-hook'
-import { CLOUD_AGENT_NOTE, SPAWNING } from './prompts'
-
-/** Every description goes into the prompt of any agent that can spawn others. The charter keeps the whole text. */
-const MAX_DESCRIPTION_CHARS = 1024
+import { SPAWNING, STARTING_SCRIBE } from './prompts'
 
 /** An agent file for the coordinator, and for each member that is active. */
 export function compileAgentFiles(squad: Squad, names: Names): CompiledFile[] {
-  const members = squad.agents
-    .filter(({ status }) => status === 'active')
-    .map(agent => {
-      const frontmatter = memberFrontmatter(squad, agent)
-      const room = MAX_AGENT_FILE_CHARS - frontmatter.length - '\n\n'.length
-      return agentFile(agent.copilotName, `agents.${agent.id}`, frontmatter, memberPrompt(squad, agent, names, room))
-    })
-  const prompt = coordinatorPrompt(squad, { spawning: SPAWNING, cloudAgent: CLOUD_AGENT_NOTE })
+  const members = activeAgents(squad).map(agent => {
+    const frontmatter = memberFrontmatter(squad, agent)
+    const room = MAX_AGENT_FILE_CHARS - frontmatter.length - '\n\n'.length
+    return agentFile(agent.copilotName, `agents.${agent.id}`, frontmatter, memberPrompt(squad, agent, names, room))
+  })
+  const prompt = coordinatorPrompt(squad, { spawning: SPAWNING, scribe: STARTING_SCRIBE })
   return [...members, agentFile(COORDINATOR_NAME, 'coordinator.instructions', coordinatorFrontmatter(squad), prompt)]
 }
 
@@ -49,7 +44,7 @@ function coordinatorFrontmatter(squad: Squad): string {
   return writeFrontmatter(
     {
       name: COORDINATOR_NAME,
-      description: `Coordinates the team ${squad.team.name}: give it any task, and it hands the work to the right members.`,
+      description: coordinatorDescription(squad),
       tools: squad.coordinator.delegateOnly ? ['read', 'search', 'agent'] : undefined,
       // A member that spawned the coordinator would start the whole team again.
       'disable-model-invocation': true,
@@ -63,7 +58,7 @@ function memberFrontmatter(squad: Squad, agent: Agent): string {
   const servers = Object.keys(agent.mcpServers)
   // In VS Code a member with no list gets the coordinator's. It knows no `*`, which keeps every tool in Copilot CLI.
   const everything = squad.coordinator.delegateOnly ? ['*', ...TOOL_ALIASES] : undefined
-  const listed = agent.tools ?? (isPlainScribe(agent) ? SCRIBE_TOOLS : everything)
+  const listed = toolLimit(agent) ?? everything
   // A `tools` list would otherwise hide the servers that were declared for this very agent.
   const serverTools = servers
     .filter(server => !listed?.some(tool => tool.startsWith(`${server}/`)))
@@ -71,7 +66,7 @@ function memberFrontmatter(squad: Squad, agent: Agent): string {
   return writeFrontmatter(
     {
       name: agent.copilotName,
-      description: clip(agent.description ?? `${agent.name}: ${agent.role}`, MAX_DESCRIPTION_CHARS),
+      description: memberDescription(agent),
       tools: listed && unique([...listed, ...serverTools]),
       model: pinnedModel(agent),
       'reasoning-effort': agent.reasoningEffort,

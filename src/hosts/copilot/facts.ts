@@ -1,4 +1,6 @@
-import { COORDINATOR_NAME, type ModelTier, type ToolAlias } from '../../model'
+import type { HostHome } from '../../adapters/sandbox/homes'
+import { COORDINATOR_NAME, type Tiers, type ToolAlias } from '../../model'
+import type { Program } from '../host'
 
 // Facts about GitHub Copilot, as of its CLI 1.0.102.
 
@@ -56,7 +58,7 @@ export const MAX_SKILL_DESCRIPTION_CHARS = 1024
 
 export type KnownModel = (typeof MODEL_IDS)[number]
 
-export const DEFAULT_TIERS: Record<ModelTier, string[]> = {
+export const DEFAULT_TIERS: Tiers = {
   premium: ['claude-opus-5.5', 'claude-opus-4.8', 'claude-sonnet-5.5'],
   standard: ['claude-sonnet-5.5', 'claude-sonnet-4.6', 'gpt-5.4'],
   fast: ['claude-haiku-5.5', 'claude-haiku-4.5', 'gpt-5-mini'],
@@ -99,15 +101,21 @@ export const HOOK_SWITCHES =
 /** The folders that agents are loaded from, and VS Code's settings, which say where it looks for hooks. */
 export const STEERING = /^(?:\.(?:github|claude)\/agents(?:\/.*)?|\.vscode(?:\/settings\.json)?)$/i
 
-export const INSTALL_COMMAND = 'npm install -g @github/copilot'
+export const PROGRAM: Program = {
+  title: 'Copilot CLI',
+  command: ['copilot', '--no-auto-update', '--version'],
+  install: 'npm install --global @github/copilot',
+  hasEditors: true,
+}
 
-/** Whether a word of a command names the program. */
-export function isCopilot(word: string): boolean {
-  return /copilot(?:@[\w.^~-]+|\.(?:exe|cmd|bat))?$/i.test(word)
+export const HOME: HostHome = {
+  variable: 'COPILOT_HOME',
+  folder: '.copilot',
+  // Without a keychain, its token is in the first.
+  settings: ['config.json', 'settings.json'],
+  cache: 'copilot/pkg',
 }
 
 export function agentFilePath(name: string): string {
   return `${AGENTS_FOLDER}/${name}.agent.md`
 }
-
-export const INSTALL_HINT = `Install it with \`${INSTALL_COMMAND}\`, or name another agent with run.agentCmd.`

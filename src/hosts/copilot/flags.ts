@@ -1,5 +1,5 @@
 import type { AgentCall } from '../../runtime/ports'
-import { isCopilot } from './facts'
+import { namesProgram, readFlags, type Flag } from '../words'
 import { toolsAllowed, toolsDenied } from './tools'
 
 /** The flags that give a call more tools, paths, addresses or servers, or have it write a file. */
@@ -7,13 +7,6 @@ const WIDENS =
   /^--(?:allow-[\w-]+|yolo|add-dir|add-github-mcp-[\w-]+|enable-[\w-]*mcp[\w-]*|additional-mcp-config|mcp-github-auth|plugin-dir|enable-memory|share(?:-gist)?)$/
 
 const BRINGS_SKILLS = /^--(?:add|plugin|config)-dir$/
-
-interface Flag {
-  name: string
-  values: string[]
-  /** As it was written. */
-  words: string[]
-}
 
 /** Copilot's command line for a call: the user's command, our flags, then the user's flags. `asked` is from `toolsAskedFor`. */
 export function commandLine(
@@ -24,7 +17,7 @@ export function commandLine(
   asked: readonly string[] = [],
 ): string[] {
   // The flags before Copilot's name are a wrapper's.
-  const start = user.command.findIndex(isCopilot) + 1
+  const start = user.command.findIndex(word => namesProgram(word, 'copilot')) + 1
   const written = [user.command.slice(start), user.flags].map(readFlags)
   const [command = [], flags = []] = written.map(list =>
     list.filter(({ name }) => !call.readOnly || !(WIDENS.test(name) || /^--(?:available|excluded)-tools$/.test(name))),
@@ -90,20 +83,4 @@ function readingTools(call: AgentCall, asked: readonly string[], flags: readonly
     tool => (available.length === 0 || names(available, tool)) && !names(excluded, tool),
   )
   return [`--available-tools=${tools.join(',') || 'none'}`]
-}
-
-/** Each flag with its values: what follows its `=`, and the words up to the next flag. */
-function readFlags(words: readonly string[]): Flag[] {
-  const flags: Flag[] = []
-  for (const word of words) {
-    const last = flags.at(-1)
-    if (last && !word.startsWith('-')) {
-      last.values.push(word)
-      last.words.push(word)
-    } else {
-      const [name = '', value] = word.split(/=(.*)/s)
-      flags.push({ name, values: value === undefined ? [] : [value], words: [word] })
-    }
-  }
-  return flags
 }

@@ -1,31 +1,26 @@
-import { script } from '../../compile/notice'
-import { grantingGlobs, MEMORY_PATHS, PATHS, type CompiledFile, type Squad } from '../../model'
-import { formatJson, globSources } from '../../text'
-import { HOOK_SWITCHES } from './facts'
-import { GUARD_SCRIPT } from './guard-script'
+import type { Guarded } from '../../compile/target'
+import type { CompiledFile, Squad } from '../../model'
+import { formatJson } from '../../text'
+import { guardFile, hasGuard } from '../guard'
+import type { GuardDialect } from '../guard-script'
 
 const SCRIPT = '.github/hooks/squad-guard.cjs'
 
-export function hasGuard({ hooks }: Squad): boolean {
-  return Boolean(hooks.allowedWritePaths) || hooks.blockedCommands.length > 0 || hooks.maxAskUser !== undefined
+const DIALECT: GuardDialect = {
+  tools: `// The tools of Copilot CLI and of VS Code.
+const RUNS = /^(bash|powershell|(local_)?shell|write_(bash|powershell)|run_in_terminal|send_to_terminal|create_and_run_task)$/i
+const WRITES = /^(create(_file|_directory)?|write|edit(_?files|_notebook_file)?|apply_patch|str_replace.*|(multi_)?replace_string_in_file|insert_edit_into_file)$/i
+const ASKS = /^ask_user$|ask_?questions$/i`,
+  denial: `  // Copilot CLI looks at the top, and VS Code only inside.
+  const denial = { permissionDecision: 'deny', permissionDecisionReason: reason }
+  console.log(JSON.stringify({ ...denial, hookSpecificOutput: { hookEventName: 'PreToolUse', ...denial } }))`,
+  args: 'parsed(input.toolArgs || input.tool_input || {})',
+  agent: 'input.agentType',
 }
 
 /** A Copilot hook, if the config has anything to guard. */
-export function compileGuard(squad: Squad, guarded: readonly RegExp[]): CompiledFile[] {
-  const { allowedWritePaths, blockedCommands, maxAskUser } = squad.hooks
+export function compileGuard(squad: Squad, guarded: Guarded): CompiledFile[] {
   if (!hasGuard(squad)) return []
-  const globs = allowedWritePaths && globSources(allowedWritePaths)
-  const policy = {
-    blockedCommands,
-    maxAskUser,
-    agents: squad.agents.map(({ copilotName }) => copilotName),
-    allowed: globs?.include,
-    excluded: globs?.exclude,
-    memory: [...MEMORY_PATHS.map(({ source }) => source), ...globSources([PATHS.log]).include],
-    guarded: [...guarded.map(({ source }) => source), `^${squad.configFile.replace(/[^\w/-]/g, '\\$&')}$`],
-    switches: HOOK_SWITCHES.source,
-    granted: globSources(grantingGlobs(allowedWritePaths)).include,
-  }
   // A hook that fails blocks every tool, so with no Node, or no script, this one does nothing and succeeds.
   // A script that is there and breaks ends with 2, which is the one failure that VS Code too takes for a denial.
   const hook = {
@@ -41,11 +36,6 @@ export function compileGuard(squad: Squad, guarded: readonly RegExp[]): Compiled
       keys: 'hooks',
       content: formatJson({ version: 1, hooks: { preToolUse: [hook] } }),
     },
-    {
-      path: SCRIPT,
-      kind: 'generated',
-      keys: 'hooks',
-      content: script(squad, `const policy = ${formatJson(policy)}\n${GUARD_SCRIPT}`),
-    },
+    guardFile(squad, SCRIPT, guarded, DIALECT),
   ]
 }

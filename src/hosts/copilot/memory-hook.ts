@@ -1,6 +1,6 @@
-import { COORDINATOR_NAME, workers, type CompiledFile, type Squad } from '../../model'
+import type { CompiledFile, Squad } from '../../model'
 import { formatJson, type Data } from '../../text'
-import { memoryScript } from '../memory-script'
+import { memoryFile } from '../memory-script'
 
 // The repository's hook is told which sub-agent is at work, but not which agent the user has chosen. So each agent's file
 // has a hook too, which runs only while that agent is active, but only in a folder that the user has trusted for good.
@@ -35,11 +35,15 @@ function answer(additionalContext) {
 
 export function compileMemoryHook(squad: Squad): CompiledFile[] {
   if (!squad.hooks.memory) return []
-  const common = { kind: 'generated', keys: 'hooks.memory' } as const
   const hooks = hooksFor(['userPromptSubmitted', 'subagentStop', 'agentStop', 'preCompact'])
   return [
-    { path: '.github/hooks/squad-memory.json', ...common, content: formatJson({ version: 1, hooks }) },
-    { path: SCRIPT, ...common, content: memoryScript(squad, SCRIPT, briefed(squad), COPILOT_PART) },
+    {
+      path: '.github/hooks/squad-memory.json',
+      kind: 'generated',
+      keys: 'hooks.memory',
+      content: formatJson({ version: 1, hooks }),
+    },
+    memoryFile(squad, SCRIPT, COPILOT_PART),
   ]
 }
 
@@ -47,14 +51,6 @@ export function compileMemoryHook(squad: Squad): CompiledFile[] {
 export function agentHooks(squad: Squad, id: string): Data | undefined {
   if (!squad.hooks.memory) return undefined
   return hooksFor(['userPromptSubmitted', 'preCompact', ...(id === 'coordinator' ? ['agentStop' as const] : [])], id)
-}
-
-/** By Copilot's name, the id of each agent that gets a brief. */
-function briefed(squad: Squad): Record<string, string> {
-  return Object.fromEntries([
-    [COORDINATOR_NAME, 'coordinator'],
-    ...workers(squad).map(({ copilotName, id }) => [copilotName, id]),
-  ])
 }
 
 /** With no Node, no script or a broken one, these succeed and say nothing. */

@@ -1,13 +1,13 @@
 import { join } from 'node:path'
 import spawn from 'cross-spawn'
-import { runProcess, type ProcessResult } from '../../adapters/process/process'
+import type { ProcessResult } from '../../adapters/process/process'
 import { tokenVariables } from '../../adapters/process/tokens'
 import type { Telemetry } from '../../config/sections/telemetry'
 import { findProgram } from '../../io/programs'
 import type { AgentAnswer, AgentCall, AgentFailure, Runner } from '../../runtime/ports'
-import { isData, oneLine, parseData, SquadError, textField, type Data } from '../../text'
-import { locateCommand, withCallSetting, type CallSetting, type Launch } from '../launch'
-import { INSTALL_HINT } from './facts'
+import { isData, oneLine, parseData, textField, type Data } from '../../text'
+import { createRunner, locateHost, type Launch, type Start } from '../launch'
+import { HOME, PROGRAM } from './facts'
 import { commandLine } from './flags'
 import { toolsAskedFor } from './tools'
 import { readUsage } from './usage'
@@ -36,21 +36,14 @@ interface Transcript {
   aborted: boolean
 }
 
-type Start = Launch & CallSetting & { command: readonly string[] }
-
 export function createCopilotRunner(launch: Launch): Runner {
-  const command = locateCommand(launch.root, launch.squad.run.agentCmd ?? defaultCommand())
-  return {
-    can: { loadAgent: true, resume: true, beReadOnly: true, pickModels: true, reportUsage: true },
-    invoke: call => withCallSetting(launch, call, setting => invoke({ ...launch, ...setting, command }, call)),
-  }
+  const command = locateHost({ ...launch, command: launch.command ?? throughGh() }, PROGRAM)
+  return createRunner(launch, { host: 'copilot', command, home: HOME, invoke })
 }
 
-function defaultCommand(): string[] {
-  if (findProgram('copilot')) return ['copilot']
-  const gh = findProgram('gh')
-  if (gh && spawn.sync(gh, ['copilot', '--help'], { timeout: 30_000 }).status === 0) return ['gh', 'copilot']
-  throw new SquadError('Copilot CLI is not installed.', INSTALL_HINT)
+function throughGh(): string[] | undefined {
+  const gh = !findProgram('copilot') && findProgram('gh')
+  return gh && spawn.sync(gh, ['copilot', '--help'], { timeout: 30_000 }).status === 0 ? ['gh', 'copilot'] : undefined
 }
 
 async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
@@ -62,7 +55,7 @@ async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
 }
 
 async function invokeOnce(
-  { owner, command, squad, env: inherited, scratch }: Start,
+  { command, squad, env: inherited, scratch, run }: Start,
   call: AgentCall,
 ): Promise<AgentAnswer> {
   const usageFile = join(scratch, 'usage.json')
@@ -70,11 +63,8 @@ async function invokeOnce(
   const env = { ...inherited, ...telemetryEnv(squad.telemetry), GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: 'true' }
   const user = { command, flags: squad.run.copilotFlags }
   const transcript: Transcript = { reply: '', finished: false, aborted: false }
-  const result = await runProcess({
-    owner,
+  const result = await run({
     env,
-    cwd: call.cwd,
-    signal: call.signal,
     argv: commandLine(call, user, usageFile, tokenVariables(env), toolsAskedFor(squad, call, env)),
     // `-p` takes text and not a path, and an argument cannot pass 128 KiB.
     input: call.prompt,

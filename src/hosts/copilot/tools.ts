@@ -1,10 +1,11 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { homeOf } from '../../adapters/sandbox/homes'
 import { ancestors, listFolder, readText } from '../../io/files'
 import { allowsTool, type Squad } from '../../model'
 import type { AgentCall } from '../../runtime/ports'
 import { orUndefined } from '../../text'
-import { FLEET_TOOLS, PROJECT_SKILL_FOLDERS, READ_TOOLS, SETTINGS_FILES, SPARE_TOOLS, SPAWN_TOOLS } from './facts'
+import { FLEET_TOOLS, HOME, PROJECT_SKILL_FOLDERS, READ_TOOLS, SETTINGS_FILES, SPARE_TOOLS, SPAWN_TOOLS } from './facts'
 
 // Which tools a call gets. Each one's definition is sent, and paid for, with every request.
 
@@ -41,7 +42,7 @@ export function toolsAllowed(call: AgentCall, asked: readonly string[]): string[
 /** Whether Copilot could find a skill besides its built-in ones, which are about GitHub's own services. */
 function hasSkills(cwd: string, env: NodeJS.ProcessEnv): boolean {
   const user = env.HOME ?? homedir()
-  const home = env.COPILOT_HOME || join(user, '.copilot')
+  const home = homeOf(HOME, env)
   const projects = ancestors(cwd)
   const folders = [
     ...projects.flatMap(project => PROJECT_SKILL_FOLDERS.map(folder => join(project, folder))),

@@ -4,7 +4,7 @@ import { isData, some } from '../../text'
 import type { Report } from '../notes'
 
 /** Keys, at any depth, whose value is run as a program, or is an address that gets a token or the team's prompts. */
-const RUNS = /^(?:setup|verify|agentCmd|copilotFlags|command|actions)$/
+const RUNS = /^(?:setup|verify|agentCmd|copilotFlags|command|sandbox|actions)$/
 const CONNECTS = /^(?:endpoint|apiUrl|url)$/
 
 /** An archive can come from anyone. Importing runs nothing, but using the team would, so each such value is shown whole. */
@@ -15,7 +15,7 @@ export function reportCommands(config: LayerConfig, files: Iterable<string>, rep
     const isName = path.length === 2 && ['agents', 'humans', 'skills', 'ceremonies'].includes(String(path[0]))
     const shown = (): string => JSON.stringify(value)
     if (path.at(-2) === 'mcpServers' && isData(value))
-      report(formatPath(path), `Copilot will start or contact this MCP server: ${shown()}`)
+      report(formatPath(path), `The host will start or contact this MCP server: ${shown()}`)
     else if (!isName && RUNS.test(key))
       report(formatPath(path), `This decides what runs on your machine when the team works: ${shown()}`)
     else if (!isName && CONNECTS.test(key)) report(formatPath(path), `Data will be sent to this address: ${shown()}`)

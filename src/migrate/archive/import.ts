@@ -4,7 +4,7 @@ import { hasOurManifest, markdownTeamIn, OLD_FOLDER } from '../../config/dialect
 import { configIn, configsIn, findRoot, startFolder } from '../../config/load/find'
 import { isFile, listFiles, readText, relativePath } from '../../io/files'
 import { isMemoryPath, PATHS } from '../../model'
-import { isBlockPath } from '../../output/block'
+import { isSharedPath } from '../../targets'
 import { readRecord } from '../../output/record'
 import { isData, messageOf, some, SquadError } from '../../text'
 import { lookAround } from '../clashes'
@@ -45,7 +45,7 @@ export async function importProject(options: ImportOptions): Promise<Outcome> {
   if (doubled) throw damaged(basename(file), `it holds ${doubled}, which its config generates`)
 
   const steps = planSteps(root, installation.edits)
-  const inTheWay = steps.filter(({ path, before }) => before && !isBlockPath(path)).map(({ path }) => path)
+  const inTheWay = steps.filter(({ path, before }) => before && !isSharedPath(path)).map(({ path }) => path)
   // The manifest is written last. Without it, files that are as the archive has them are from an import that was killed.
   const isTeam = old.length > 0 && (hasOurManifest(root) || inTheWay.some(path => old.includes(path)))
   if (isTeam && !options.force) {
@@ -106,6 +106,6 @@ function teamFiles(root: string): string[] {
     .filter(path => !isRuntime(path))
   const generated = readRecord(root)
     .manifests.flatMap(manifest => [...manifest.keys()])
-    .filter(path => !isBlockPath(path) && isFile(join(root, path)))
+    .filter(path => !isSharedPath(path) && isFile(join(root, path)))
   return [...new Set([...(config ? [relativePath(root, config)] : []), ...configsIn(root), ...kept, ...generated])]
 }

@@ -5,6 +5,7 @@ import type { LayerConfig } from '../../config/schema'
 import type { CeremonyConfig } from '../../config/sections/ceremonies'
 import type { RoutingConfig, RuleConfig } from '../../config/sections/routing'
 import { MODEL_IDS } from '../../hosts/copilot/facts'
+import { HOSTS } from '../../hosts/list'
 import { isBuiltIn, isModelId, isOneOf, memberKey, PATHS, type Registry } from '../../model'
 import { paragraphs, some, SquadError, unique, type Data } from '../../text'
 import { avoidClashes, type Surroundings } from '../clashes'
@@ -17,7 +18,7 @@ import { assignPaths, longerPhrasesFirst } from './precedence'
 import { createFinder, type Finder } from './references'
 import { readRoster, type Roster } from './roster'
 import { readRoutes, tableOf } from './routing'
-import { applySettings } from './settings'
+import { applySettings, hostsOf } from './settings'
 import { foldersIn, openFile, openJson, type Tree } from './tree'
 
 export interface Conversion {
@@ -61,6 +62,7 @@ export function convertTeam(tree: Tree, old: LayerConfig, surroundings: Surround
 
   const draft = {
     ...old,
+    hosts: hostsOf(tree),
     team: {
       name,
       description: old.team?.description ?? (roster.description === name ? undefined : roster.description),
@@ -203,13 +205,14 @@ function reportOldTools({ agents = {} }: LayerConfig, report: Report): void {
     )
 }
 
-function reportStaleModels({ agents = {}, defaults }: LayerConfig, report: Report): void {
+function reportStaleModels({ agents = {}, defaults, hosts = [] }: LayerConfig, report: Report): void {
   const pins = [
     ...Object.entries(agents).map(([id, agent]) => [id, agent ? agent.model : undefined] as const),
     ['defaults', defaults?.model] as const,
   ]
   for (const model of unique(pins.flatMap(([, pin]) => preferredOf(pin) ?? []))) {
     if (!isModelId(model) || isOneOf(MODEL_IDS, model)) continue
+    if (hosts.some(id => id !== 'copilot' && HOSTS[id].models.has(model))) continue
     const users = pins.filter(([, pin]) => preferredOf(pin) === model).map(([id]) => id)
     report(
       'model',

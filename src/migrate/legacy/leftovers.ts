@@ -87,7 +87,7 @@ export function reportLeftovers(root: string, tree: Tree, edits: Edits, report: 
       `git ignores this folder. To keep the old session logs in the repository, run \`git add --force ${PATHS.log}\`.`,
     )
   }
-  reportHostFiles(root, report)
+  reportHostFiles(root, edits, report)
   reportUnread(tree, report)
   reportIgnored(root, tree, edits, report)
 }

@@ -32,6 +32,8 @@ import { finishMigration, formatJournal, readJournal } from './journal'
 import { reportLeftovers } from './leftovers'
 import { placeFiles } from './memory'
 import { readOldConfig } from './old-config'
+import { retireHostFiles } from './other-hosts'
+import { hostsOf } from './settings'
 import { withState } from './state'
 import { foldersIn, type Tree } from './tree'
 
@@ -77,15 +79,16 @@ export async function migrateProject(options: MigrateOptions): Promise<Outcome> 
       : (notes.find(({ about }) => about.endsWith('/config.json'))?.message ?? 'Run `squad init` for a new team.')
     throw new SquadError(`There is no team of the original Squad in ${root}.`, hint)
   }
-  const { config, registry, folders } = convertTeam(tree, old, lookAround(root, tree.folder), report)
+  const { config, registry, folders } = convertTeam(tree, old, lookAround(root, tree.folder, hostsOf(tree)), report)
   const edits = moveFiles(root, tree, onDisk, folders, report)
+  retireHostFiles(root, config.hosts ?? [], edits, report)
   // A config under another name, given with --config, is not in the new one's way.
   const oldConfigs = [...configsIn(root), ...(file === join(root, INDEX_CONFIG) ? [INDEX_CONFIG] : [])]
   for (const path of oldConfigs) edits.set(path, undefined)
   const installation = planTeam(root, { config, registry, edits }, { report })
   const steps = planSteps(root, new Map([...setAside(root, tree, installation, edits, report), ...installation.edits]))
   reportLeftovers(root, tree, installation.edits, report)
-  const nested = nestedWarning(root)
+  const nested = nestedWarning(root, installation.squad)
   if (nested) report(AGENTS_FOLDER, nested.message)
   const backup = options.dryRun
     ? undefined

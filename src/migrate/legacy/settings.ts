@@ -1,6 +1,7 @@
 import type { AgentConfig } from '../../config/sections/agents'
 import type { DefaultsConfig } from '../../config/sections/defaults'
-import { isData, own, textField, type Data } from '../../text'
+import { HOST_IDS, isOneOf, type HostId } from '../../model'
+import { isData, listField, unique, own, textField, type Data } from '../../text'
 import type { Report } from '../notes'
 import type { Finder } from './references'
 import { openJson, type Tree } from './tree'
@@ -12,12 +13,10 @@ const CARRIED = [
 ] as const
 
 const STATE = `squadkit keeps memory in the checkout`
-const HOSTS = 'squadkit builds for Copilot alone'
 const REASONS: Record<string, string> = {
   version: "the number of the original's format",
-  clients: HOSTS,
-  claudePlugin: HOSTS,
-  claudeHooks: HOSTS,
+  claudePlugin: 'squadkit writes plain files for Claude Code',
+  claudeHooks: 'the hooks follow `hooks` in the config',
   stateBackend: STATE,
   stateLocation: STATE,
   projectKey: STATE,
@@ -30,6 +29,12 @@ export function readSettings(tree: Tree): Data {
   return isData(settings) ? settings : {}
 }
 
+/** Those of its `clients` that squadkit builds for. Undefined if that is the default. */
+export function hostsOf(tree: Tree): HostId[] | undefined {
+  const hosts = unique(listField(readSettings(tree).clients)).filter(id => isOneOf(HOST_IDS, id))
+  return hosts.some(id => id !== 'copilot') ? hosts : undefined
+}
+
 /** Gives the agents their values from `config.json`, which the original put before a charter's. Returns the team's. */
 export function applySettings(
   tree: Tree,
@@ -40,11 +45,10 @@ export function applySettings(
   const settings = readSettings(tree)
   const defaults: Data = {}
   const left = Object.entries(settings)
-    .filter(([key]) => !CARRIED.some(([, ...keys]) => keys.some(other => other === key)))
-    .map(([key, value]) => {
-      const shown = key === 'clients' ? `${key} ${JSON.stringify(value)}` : key
-      return `${shown} (${own(REASONS, key) ?? 'squadkit has no such setting'})`
-    })
+    .filter(([key]) => key !== 'clients' && !CARRIED.some(([, ...keys]) => keys.some(other => other === key)))
+    .map(([key]) => `${key} (${own(REASONS, key) ?? 'squadkit has no such setting'})`)
+  for (const client of listField(settings.clients).filter(id => !isOneOf(HOST_IDS, id)))
+    left.push(`the client ${client} (squadkit does not build for it)`)
   for (const [key, forTeam, forAgents] of CARRIED) {
     // An effort of "auto" is the model's own, which is what no effort means here.
     const valueOf = (value: unknown): string | undefined =>

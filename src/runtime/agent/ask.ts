@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { chooseModel, type Agent, type RuleTier, type Task } from '../../model'
+import type { Agent, RuleTier, Task } from '../../model'
 import { clip, oneLine, redact } from '../../text'
 import type { AgentAnswer, AgentCall, Runtime } from '../ports'
 import { costOf, usageSince } from '../session/cost'
-import type { Call, Session } from '../session/session'
+import type { Call, Conversation, Session } from '../session/session'
 import { logSession, saveSession } from '../session/store'
 import { Stop } from '../stop'
-import { readUnavailable, rememberUnavailable } from './refused-models'
+import { rememberUnavailable, unavailableOn } from './refused-models'
 import { readReply, type Reply } from './reply'
 
 export interface Question extends Pick<
@@ -32,6 +32,7 @@ const FAILURE_ADVICE = {
   'rate-limit': 'The agent is rate-limited or out of quota. Try again later.',
   outage: 'The agent could not be reached.',
   model: 'No model is available.',
+  lost: 'The agent could not begin a conversation.',
   error: 'The agent failed.',
 }
 
@@ -40,17 +41,19 @@ export async function ask(runtime: Runtime, session: Session, question: Question
   const { root, team, clock, emit } = runtime
   const { agent, task, modelOverride, tier } = question
   ensureWithinBudget(runtime, session, agent)
-  const { chain } = chooseModel(team.squad, agent, task, {
+  const { host } = runtime.runnerFor(agent)
+  const { chain } = team.layout.chooseModel(agent, task, {
     override: modelOverride,
     tier,
-    unavailable: Object.keys(readUnavailable(root, clock.now())),
+    unavailable: unavailableOn(root, host, clock.now()),
   })
 
   let answer: AgentAnswer = { reply: '' }
   for (const model of [...chain, undefined]) {
     answer = await invoke(runtime, session, question, model)
+    if (answer.failure?.kind === 'lost') answer = await invoke(runtime, session, question, model)
     if (answer.failure?.kind !== 'model' || model === undefined) break
-    rememberUnavailable(root, model, clock.now())
+    rememberUnavailable(root, host, model, clock.now())
     emit({ type: 'model-refused', model })
   }
   if (answer.failure) {
@@ -74,20 +77,20 @@ async function invoke(
   model: string | undefined,
 ): Promise<AgentAnswer> {
   const { purpose, agent, cwd, readOnly, fleet, delegates, signal, followUp, step } = question
-  const { runner, team, emit } = runtime
+  const { team, emit } = runtime
+  const runner = runtime.runnerFor(agent)
+  const { host } = runner
   signal.throwIfAborted()
   const seat = step === undefined ? (question.seat ?? purpose) : `step ${step}`
-  const conversation = (session.conversations[`${seat}:${agent.id}`] ??= {
-    id: randomUUID(),
-    tokens: 0,
-  })
-  const prompt =
-    runner.can.resume && conversation.answered && followUp
-      ? followUp
-      : [question.prompt(), followUp].filter(Boolean).join('\n\n')
+  const key = `${seat}:${agent.id}`
+  const begin = (): Conversation => (session.conversations[key] = { id: randomUUID(), tokens: 0, host })
+  const earlier = session.conversations[key]
+  const conversation = earlier && (earlier.host ?? host) === host ? earlier : begin()
+  const continues = Boolean(runner.can.resume && conversation.answered && followUp)
+  const prompt = [!continues && question.prompt(), followUp].filter(Boolean).join('\n\n')
 
   // Saved first, so that a call which is killed shows as one of unknown cost.
-  const call: Call = { agent: agent.id, purpose, model, step }
+  const call: Call = { agent: agent.id, purpose, host, model, step }
   session.calls.push(call)
   saveSession(runtime, session)
   emit({ type: 'call-started', agent: agent.name, purpose, model: runner.can.pickModels ? model : undefined })
@@ -105,20 +108,24 @@ async function invoke(
     signal,
     onProgress,
     conversation: conversation.id,
+    thread: conversation.thread,
+    continues,
     issue: session.issue,
   })
 
-  const { tokens, cachedTokens, bill } = answer
+  const { tokens, cachedTokens, bill, costsMore, thread = conversation.thread, failure } = answer
+  conversation.thread = thread
   if (tokens !== undefined) {
-    Object.assign(call, usageSince(conversation, answer))
+    Object.assign(call, usageSince(conversation, answer), { costsMore })
     Object.assign(conversation, { tokens, cachedTokens, bill })
   }
-  if (!answer.failure && !signal.aborted) conversation.answered = true
+  if (!failure && !signal.aborted) conversation.answered = true
   // Otherwise the next model would get the prompt twice.
-  else if (answer.failure?.kind === 'model' && !conversation.answered && conversation.tokens === 0)
-    conversation.id = randomUUID()
+  const isSpoiled = failure?.kind === 'model' && !conversation.answered && conversation.tokens === 0
+  if (isSpoiled || failure?.kind === 'lost') begin()
+  if (failure?.kind === 'lost') session.calls.splice(session.calls.indexOf(call), 1)
+  else warnOfBudget(runtime, session, agent, call)
   saveSession(runtime, session)
-  warnOfBudget(runtime, session, agent, call)
   signal.throwIfAborted()
   return answer
 }

@@ -7,12 +7,12 @@ import type { Runtime } from '../ports'
  * a quarter of it besides the standing rules. A host that loads the agent's file has the charter already.
  */
 export function withBrief(
-  { team: { squad, layout }, runner }: Runtime,
+  { team: { squad, layout }, runnerFor }: Runtime,
   about: Pick<BriefOptions, 'root' | 'agent' | 'task' | 'skillsFor'>,
   text: string,
 ): string {
   const { contextChars } = squad.memory
   const size = { maxChars: contextChars - text.length - 2, leastChars: Math.floor(contextChars / 4) }
-  const identity = { identity: !runner.can.loadAgent, agentFile: layout.agentFile(about.agent) }
+  const identity = { identity: !runnerFor(about.agent).can.loadAgent, agentFile: layout.agentFile(about.agent) }
   return paragraphs(buildBrief({ ...about, ...identity, ...size, squad }).text, text)
 }

@@ -17,9 +17,16 @@ export function readUnavailable(root: string, now: number): Record<string, numbe
   )
 }
 
-export function rememberUnavailable(root: string, model: string, now: number): void {
+/** Two hosts can have a model of one name, on different plans. An entry with no host is from a release that had one. */
+export function unavailableOn(root: string, host: string, now: number): string[] {
+  return Object.keys(readUnavailable(root, now)).map(key =>
+    key.endsWith(` on ${host}`) ? key.slice(0, -` on ${host}`.length) : key,
+  )
+}
+
+export function rememberUnavailable(root: string, host: string, model: string, now: number): void {
   writeAtomic(
     join(ignoredFolder(root, PATHS.state), FILE),
-    formatJson({ version: VERSION, unavailable: { ...readUnavailable(root, now), [model]: now } }),
+    formatJson({ version: VERSION, unavailable: { ...readUnavailable(root, now), [`${model} on ${host}`]: now } }),
   )
 }

@@ -22,7 +22,10 @@ interface Occasion {
 /** A chat sends all of it again on every turn, so the dose is small. */
 const DOSE = { entries: 3, chars: 1800 }
 
-const OPENING = "# The team's memory\n\nsquadkit has searched it for you, so skip that step."
+const OPENINGS = {
+  searched: "# The team's memory\n\nsquadkit has searched it for you, so skip that step.",
+  blind: "# The team's memory\n\nsquadkit has not seen your task, so still search the memory for its terms.",
+}
 const FILING = `It also files \`${PATHS.inbox}/\` and logs this chat. Start \`scribe\` only for a rule, decision or learning whose author cannot edit, and tell it to record just that.`
 
 const RULES_MARK = /(?<=^rules )\w+$/gm
@@ -34,6 +37,7 @@ const RULES_MARK = /(?<=^rules )\w+$/gm
 export function briefing(occasion: Occasion): { context: string; known: string } {
   const { root, squad, agent, task, told, isFiling } = occasion
   const isCoordinator = agent.id === 'coordinator'
+  const opening = task.title ? OPENINGS.searched : OPENINGS.blind
   const decided = readDecisions(root)
   const rules = writeRules(decided, rulesShare(squad), squad.hooks).text
   const mark = fingerprint(Buffer.from(rules))
@@ -42,9 +46,9 @@ export function briefing(occasion: Occasion): { context: string; known: string }
     : 'No standing rule holds any more.'
   const context =
     !told && !isCoordinator
-      ? paragraphs(OPENING, buildBrief({ root, squad, agent, task, decided, identity: false }).text)
+      ? paragraphs(opening, buildBrief({ root, squad, agent, task, decided, identity: false }).text)
       : paragraphs(
-          !told && (isFiling ? `${OPENING} ${FILING}` : OPENING),
+          !told && (isFiling ? `${opening} ${FILING}` : opening),
           told ? told.match(RULES_MARK)?.at(-1) !== mark && changed : rules,
           section('Decisions that may bear on this', news(decided, occasion)),
           !isCoordinator && section('From your history', news(readHistory(root, squad, agent), occasion)),

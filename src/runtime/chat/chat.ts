@@ -25,6 +25,8 @@ export interface ChatEvent {
   text?: string
   /** In an unattended run, where the memory is. Nothing is written there. */
   worktree?: string
+  /** The host has no hook for a member, so Scribe has to do the filing. */
+  seesNoMembers?: boolean
 }
 
 const LOGGED_CHARS = 2000
@@ -33,13 +35,13 @@ const LOGGED_CHARS = 2000
 export async function serveChat(
   root: string,
   squad: Squad,
-  { type, agent: id, session, chat, text = '', worktree }: ChatEvent,
+  { type, agent: id, session, chat, text = '', worktree, seesNoMembers }: ChatEvent,
   notes: string | false,
 ): Promise<string | undefined> {
   const agent = agentOrCoordinator(squad, id)
   if (!agent) return undefined
   const scribe = findScribe(squad)
-  const isFiling = !worktree && scribe !== undefined && isPlainScribe(scribe)
+  const isFiling = !worktree && !seesNoMembers && scribe !== undefined && isPlainScribe(scribe)
   const logName = `chat-${slug(chat).slice(0, 18)}.md`
   const log = (what: string): void => {
     const heading = `## ${new Date().toISOString().slice(0, 19)}Z ${oneLine(agent.name)} ${what}`

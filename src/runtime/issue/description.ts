@@ -6,7 +6,7 @@ import { costOfStep, costOfWhole } from '../plan/plan'
 import { memoryFiles } from '../run/finish'
 import { filesOf } from '../run/running'
 import { titleFor } from '../run/titles'
-import { formatCost } from '../session/cost'
+import { costsByHost, formatCost } from '../session/cost'
 import { describeGate, isCleanMerge, leftOutOf, remarksOn, type Run } from '../session/session'
 import { ownerOf } from './labels'
 import { postable } from './posts'
@@ -37,6 +37,7 @@ function describe(runtime: ConnectedRuntime, run: Done): string {
   const note = run.gates.findLast(({ gate }) => gate === 'verify')?.detail
   const revisions = run.revisions - (run.revisedFrom ?? 0)
   const ignored = leftOutOf(run)
+  const hosts = Object.entries(costsByHost(run.calls))
   const authors = run.authors.map(id => nameOf(runtime, id)).join(run.plan ? ', ' : ', then ')
   return paragraphs(
     // First, so that nothing in the agent's text, such as an open code fence, can hide it.
@@ -45,6 +46,7 @@ function describe(runtime: ConnectedRuntime, run: Done): string {
       !isCleanMerge(run) && `**By:** ${authors}`,
       `**Gates:** ${gates.join('; ') || 'none; nothing has checked this change'}${revisions > 0 ? ` (revisions: ${revisions})` : ''}`,
       `**Cost:** ${formatCost(costOfWhole(run))}`,
+      hosts.length > 1 && `**By host:** ${hosts.map(([host, cost]) => `${host} ${formatCost(cost)}`).join('; ')}`,
     ),
     note && `A note on \`verify\`:\n\n${fenced(postable(runtime, note))}`,
     ignored.length > 0 &&

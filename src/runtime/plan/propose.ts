@@ -16,7 +16,7 @@ export async function proposePlan(running: Running): Promise<void> {
   const agent = agentOrCoordinator(squad, 'coordinator')
   if (!agent || doers(squad).length === 0)
     throw new Stop({ outcome: 'blocked', reason: 'The team has no active agent who can edit files.' })
-  const notes = runtime.runner.can.loadAgent ? undefined : squad.routing.notes
+  const notes = runtime.runnerFor(agent).can.loadAgent ? undefined : squad.routing.notes
   await withScratchWorktree(runtime, scratchName(run), run.base, async worktree => {
     layTeam(runtime, worktree)
     const steps = await askForSteps(running, {
@@ -49,6 +49,6 @@ async function askForSteps(running: Running, question: Question): Promise<Step[]
       reason: `The coordinator's second plan cannot be used either, so no work was begun.\n\n${bullets(...faults)}`,
     })
   runtime.emit({ type: 'steps-refused', faults })
-  const followUp = prompts.refused(faults, !runtime.runner.can.resume && JSON.stringify(block))
+  const followUp = prompts.refused(faults, !runtime.runnerFor(question.agent).can.resume && JSON.stringify(block))
   return askForSteps(running, { ...question, followUp })
 }

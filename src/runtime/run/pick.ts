@@ -28,7 +28,7 @@ export async function pickOwner(running: Running): Promise<void> {
   if (choices.length === 0) return
 
   await refreshTeam(running)
-  const notes = runtime.runner.can.loadAgent ? undefined : squad.routing.notes
+  const notes = runtime.runnerFor(coordinator).can.loadAgent ? undefined : squad.routing.notes
   const rules = standingRules(runtime.root, squad, RULES_CHARS)
   const reply = await asGate(run, worktree, () =>
     ask(runtime, run, {

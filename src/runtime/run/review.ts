@@ -67,6 +67,6 @@ async function verdictOf(running: Running, agent: Agent): Promise<Reply> {
   if (reply.outcome === 'approved' || reply.outcome === 'rejected') return reply
   return ask(runtime, run, {
     ...question,
-    followUp: paragraphs(!runtime.runner.can.resume && change, prompts.NO_VERDICT),
+    followUp: paragraphs(!runtime.runnerFor(agent).can.resume && change, prompts.NO_VERDICT),
   })
 }

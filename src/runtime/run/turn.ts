@@ -34,7 +34,7 @@ export async function turn(running: Running): Promise<Stage> {
   const instructions = paragraphs(
     work.instructions,
     !step && run.plan && paragraphs(run.plan.agreed, stepsDone(run.plan.steps)),
-    consulted.length > 0 && runtime.runner.can.loadAgent && prompts.consult(consulted),
+    consulted.length > 0 && runtime.runnerFor(agent).can.loadAgent && prompts.consult(consulted),
   )
   const before = work.changes
   // A turn that was killed has not been noted yet.

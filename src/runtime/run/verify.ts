@@ -95,7 +95,8 @@ function runOnce({ runtime, work, worktree, signal }: Running, command: string):
     const { ok, output, missing } = await runtime.shell.run(command, worktree.root, signal)
     signal.throwIfAborted()
     if (missing) {
-      const reason = `run.verify starts "${missing}", which is not installed. Install it or correct the command, then resume.`
+      const hidden = runtime.team.squad.run.sandbox ? ', or which run.sandbox hides' : ''
+      const reason = `run.verify starts "${missing}", which is not installed${hidden}. Install it or correct the command, then resume.`
       throw new Stop({ outcome: 'failed', reason, outage: true })
     }
     const { undone, rewritten, others } = compare(work, await worktree.changes(startOf(work)), before.blobs)

@@ -1,9 +1,13 @@
 import * as v from 'valibot'
-import { count } from '../../text'
+import { count, unique } from '../../text'
 import type { Bill, BillingUnit, Usage } from '../ports'
 import { storedNumber } from '../stored'
 
-const UNIT_NAMES: Record<BillingUnit, string> = { credits: 'AI credit', premiumRequests: 'premium request' }
+const UNIT_NAMES: Record<BillingUnit, string> = {
+  credits: 'AI credit',
+  premiumRequests: 'premium request',
+  dollars: 'US dollar',
+}
 const UNITS = Object.keys(UNIT_NAMES) as BillingUnit[]
 
 /** The keys of a `Usage`, for the schema of whatever stores one. */
@@ -37,6 +41,12 @@ export function costOf(parts: readonly Spent[]): Cost {
     bill: billOf(unit => sum(parts.map(({ bill }) => bill?.[unit])), hasGap),
     unknownCalls: parts.filter(({ tokens, costsMore }) => tokens === undefined || costsMore).length,
   }
+}
+
+/** Calls that an earlier release made name no host, and are left out. */
+export function costsByHost(calls: readonly (Spent & { host?: string })[]): Record<string, CostReport> {
+  const hosts = unique(calls.flatMap(({ host }) => host ?? []))
+  return Object.fromEntries(hosts.map(id => [id, reportCost(costOf(calls.filter(({ host }) => host === id)))]))
 }
 
 /** What one call has added to its conversation's totals. */

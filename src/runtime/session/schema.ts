@@ -15,8 +15,11 @@ const storedSession = v.looseObject({
   endedAt: v.optional(storedTime),
   summary: maybeText,
   ending: v.optional(v.object({ outcome: v.string(), reason: maybeText })),
-  calls: v.array(v.object({ agent: v.string(), ...storedUsage })),
-  conversations: v.record(v.string(), v.object({ id: v.string(), ...storedUsage, tokens: storedNumber })),
+  calls: v.array(v.object({ agent: v.string(), host: maybeText, ...storedUsage })),
+  conversations: v.record(
+    v.string(),
+    v.object({ id: v.string(), thread: maybeText, ...storedUsage, tokens: storedNumber }),
+  ),
 })
 
 const storedWork = v.object({

@@ -46,14 +46,26 @@ export interface Session {
   summary?: string
   calls: Call[]
   /** By purpose and agent. Their usage is the host's running total. */
-  conversations: Record<string, Usage & { id: string; tokens: number; answered?: boolean }>
+  conversations: Record<string, Conversation>
+}
+
+export interface Conversation extends Usage {
+  id: string
+  tokens: number
+  answered?: boolean
+  /** The host that has it, and what that calls it. */
+  host?: string
+  thread?: string
 }
 
 /** It has no usage if the host did not say, or was killed. */
 export interface Call extends Usage {
   agent: string
   purpose: Purpose
+  host?: string
   model?: string
+  /** It started agents whose usage the host left out. */
+  costsMore?: boolean
   /** The id of the step that it was for. */
   step?: string
 }

@@ -209,11 +209,11 @@ describe('failures', () => {
     world.forge.file('Hopeless')
     const machines = [world.start(), world.start()]
     for (const { runtime } of machines) {
-      const { runner } = runtime
-      runtime.runner = {
+      const runner = runtime.runnerFor()
+      runtime.runnerFor = () => ({
         ...runner,
         invoke: async call => ({ ...(await runner.invoke(call)), tokens: 110, bill: { credits: 0.5 } }),
-      }
+      })
     }
     for (let times = 0; times < 2; times++) {
       for (const { round } of machines) await round()

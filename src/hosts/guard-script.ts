@@ -1,16 +1,33 @@
+/** How a host speaks to its guard. Each is source text, and the last three are expressions of the hook's `input`. */
+export interface GuardDialect {
+  /** Defines RUNS, WRITES and ASKS, which match the names of its tools. */
+  tools: string
+  /** Prints the denial for `reason`. */
+  denial: string
+  /** The arguments of the call to `tool`. */
+  args: string
+  /** The name of the agent that makes it. */
+  agent: string
+  /** Whether another hook answers this call. */
+  isOthers?: string
+}
+
 /**
- * The body of `.github/hooks/squad-guard.cjs`, which follows a `policy` constant. It has to run in a repository
- * without squadkit, on whatever Node a teammate has, so it is plain JavaScript with no dependencies.
+ * The body of a host's `squad-guard.cjs`, two folders below the root, which follows a `policy` constant. It has to run in
+ * a repository without squadkit, on whatever Node a teammate has, so it is plain JavaScript with no dependencies.
  */
-export const GUARD_SCRIPT = String.raw`const fs = require('fs')
+export const guardScript = ({
+  tools,
+  denial,
+  args,
+  agent,
+  isOthers,
+}: GuardDialect): string => String.raw`const fs = require('fs')
 const os = require('os')
 const path = require('path')
 const url = require('url')
 
-// The tools of Copilot CLI and of VS Code.
-const RUNS = /^(bash|powershell|(local_)?shell|write_(bash|powershell)|run_in_terminal|send_to_terminal|create_and_run_task)$/i
-const WRITES = /^(create(_file|_directory)?|write|edit(_?files|_notebook_file)?|apply_patch|str_replace.*|(multi_)?replace_string_in_file|insert_edit_into_file)$/i
-const ASKS = /^ask_user$|ask_?questions$/i
+${tools}
 
 const root = fs.realpathSync(path.join(__dirname, '..', '..'))
 let reason
@@ -21,24 +38,22 @@ try {
   reason = "The team's guard cannot read this call, so it is denied: " + error.message
 }
 if (reason) {
-  // Copilot CLI looks at the top, and VS Code only inside.
-  const denial = { permissionDecision: 'deny', permissionDecisionReason: reason }
-  console.log(JSON.stringify({ ...denial, hookSpecificOutput: { hookEventName: 'PreToolUse', ...denial } }))
+${denial}
 }
 
 function readCall() {
   const bytes = fs.readFileSync(0)
-  const input = JSON.parse(bytes.toString(bytes[0] === 0xff ? 'utf16le' : 'utf8').trim())
+  const input = JSON.parse(bytes.toString(bytes[0] === 0xff ? 'utf16le' : 'utf8').trim())${isOthers ? `\n  if (${isOthers}) process.exit(0)` : ''}
   const tool = input.toolName || input.tool_name
   if (typeof tool !== 'string') throw new Error('it names no tool.')
-  const args = parsed(input.toolArgs || input.tool_input || {})
+  const args = ${args}
   return {
     line: RUNS.test(tool) ? commandIn(args.task || args, tool) : '',
     files: WRITES.test(tool) && args.command !== 'view' ? filesIn(args) : [],
     asks: ASKS.test(tool),
     cwd: input.cwd || root,
     session: input.parentAgentId || input.sessionId || input.session_id,
-    isMember: process.env.SQUAD_AGENT || policy.agents.includes(input.agentType),
+    isMember: process.env.SQUAD_AGENT || policy.agents.includes(${agent}),
   }
 }
 

@@ -1,0 +1,69 @@
+import { realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { findGitRoot } from '../../io/git'
+import { allowsTool, canChangeFiles } from '../../model'
+import type { AgentCall } from '../../runtime/ports'
+import type { Data } from '../../text'
+import { effortOf } from '../dialect'
+import { hasGuard } from '../guard'
+import { GIVEN, hookGroups } from '../hook-groups'
+import type { Start } from '../launch'
+import { serverTools } from '../servers'
+import { withoutFlags } from '../words'
+import { FOLDER } from './facts'
+import { serversOf } from './files'
+import { HOOKS } from './hooks'
+import { inline } from './toml'
+
+/** The flags that let a call write more. */
+const WIDENS = /^(?:-s|--(?:sandbox|add-dir|yolo|full-auto|approve-for-me|dangerously-bypass-approvals-and-sandbox))$/
+
+export function commandLine({ command, squad, sandbox }: Start, call: AgentCall): string[] {
+  const { agent, cwd, thread, model, delegates, fleet } = call
+  const readOnly = call.readOnly || !canChangeFiles(agent)
+  const startsOthers = Boolean(delegates || fleet || (agent.tools && allowsTool(agent.tools, 'agent')))
+  const hasHooks = !call.readOnly && (hasGuard(squad) || (startsOthers && squad.hooks.memory))
+  // In a worktree it takes the hooks of the user's checkout, which may have none of ours.
+  const hooks = hookGroups(
+    squad,
+    HOOKS,
+    script => `'${join(cwd, FOLDER, script).replaceAll("'", `'"'"'`)}' ${GIVEN.word}`,
+  )
+  const served = (startsOthers ? [agent, ...squad.agents] : [agent]).flatMap(serverTools).map(([name]) => name)
+  const servers = serversOf(squad).map(([name, entry]) => [
+    `mcp_servers.${name}`,
+    { ...entry, enabled: !call.readOnly && served.includes(name), default_tools_approval_mode: 'approve' },
+  ])
+  const settings: Data = {
+    // For this call only: `--trust` would write to the user's config.
+    projects:
+      call.readOnly && !fleet ? undefined : { [realpathSync(findGitRoot(cwd) ?? cwd)]: { trust_level: 'trusted' } },
+    approval_policy: 'never',
+    model_reasoning_effort: effortOf(agent),
+    web_search: call.readOnly || !allowsTool(agent.tools, 'web') ? 'disabled' : undefined,
+    'agents.enabled': startsOthers,
+    // Or it would try for ever to reach a service that is down.
+    'features.unbounded_connection_retries': false,
+    ...Object.fromEntries([
+      ...servers,
+      ...(hasHooks ? Object.entries(hooks) : []).map(([event, groups]) => [`hooks.${event}`, groups]),
+    ]),
+  }
+  // Its own sandbox does not start inside another. bubblewrap keeps a read-only call so.
+  const isConfined = sandbox && (!readOnly || sandbox.isBubblewrap)
+  return [
+    ...(readOnly ? withoutFlags(command, 'codex', WIDENS) : command),
+    'exec',
+    '--json',
+    '--sandbox',
+    isConfined ? 'danger-full-access' : readOnly ? 'read-only' : 'workspace-write',
+    ...(model ? ['--model', model] : []),
+    // It skips in silence a hook that no person has reviewed.
+    ...(hasHooks ? ['--dangerously-bypass-hook-trust'] : []),
+    ...Object.entries(settings).flatMap(([key, value]) =>
+      value === undefined ? [] : ['-c', `${key}=${inline(value)}`],
+    ),
+    ...(thread ? ['resume', thread] : []),
+    '-',
+  ]
+}
