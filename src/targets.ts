@@ -5,7 +5,7 @@ import { FORGES, MAIN_FORGE } from './forges/list'
 import { builtHosts, firstHost, namedHosts } from './hosts/choice'
 import { compileHosts, hostNames } from './hosts/compile'
 import type { Host } from './hosts/host'
-import { HOSTS } from './hosts/list'
+import { DEFAULT_HOST, HOSTS } from './hosts/list'
 import { modelChooser } from './hosts/models'
 import { checkHosts } from './hosts/rules'
 import { GENERATED_PATHS, hostedName, isMemoryPath, type CompiledFile, type Layout, type Squad } from './model'
@@ -16,6 +16,9 @@ export const TARGETS: readonly Target[] = [...Object.values(HOSTS), ...FORGES]
 const GENERATED = [...GENERATED_PATHS, ...TARGETS.flatMap(({ generated }) => generated)]
 
 const SHARED = ['.gitignore', '.gitattributes', ...TARGETS.flatMap(({ shared = [] }) => shared)]
+
+/** A teammate may open the repository in any host, which would run the hooks that an agent had left there. */
+const SETTINGS = TARGETS.map(({ guarded }) => guarded)
 
 /** Every file of a team. The same team always gives the same bytes. */
 export function compileSquad(squad: Squad): CompiledFile[] {
@@ -62,8 +65,7 @@ export function isSkillFilePath(path: string): boolean {
 }
 
 export function layoutOf(squad: Squad): Layout {
-  // A teammate may open the repository in any host, which would run the hooks that an agent had left there.
-  const guarded = [...guardedBy(namedHosts(squad)).paths, ...TARGETS.map(target => target.guarded)]
+  const guarded = [...guardedBy(namedHosts(squad)).paths, ...SETTINGS]
   return {
     isGuarded: path => !isMemoryPath(path) && guarded.some(pattern => pattern.test(path)),
     agentFile: agent => firstHost(squad).agentFile(hostedName(agent)),
@@ -75,15 +77,16 @@ function namesOf(hosts: readonly Host[]): Names {
   return { ...hostNames(hosts), forge: MAIN_FORGE.name }
 }
 
-/** What no agent may change, unless it is memory. The hosts' hooks and the check of a run's diff both go by this. */
+/** What no agent may change, unless it is memory. The hook of a team that has only the default host leaves the others to a run's diff. */
 function guardedBy(hosts: readonly Host[]): Guarded {
   const targets = [...hosts, ...FORGES]
+  const known = hosts.every(host => host === DEFAULT_HOST) ? hosts : Object.values(HOSTS)
   const paths = [
     /^squad\.config\.\w+$/i,
     /^\.squad\/manifest\.json$/i,
     ...GENERATED_PATHS,
     ...targets.flatMap(({ generated }) => generated),
-    ...targets.map(({ guarded }) => guarded),
+    ...[...known, ...FORGES].map(({ guarded }) => guarded),
   ]
-  return { paths, switches: hosts.map(({ switches }) => switches) }
+  return { paths, switches: known.map(({ switches }) => switches) }
 }

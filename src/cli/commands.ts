@@ -8,7 +8,7 @@ export interface Entry {
 /** Each command is loaded only when it is called. */
 export const COMMANDS: Record<string, Entry> = {
   init: { description: 'Write a config that fits this repository, then build', load: () => import('./commands/init') },
-  build: { description: 'Compile the config to .squad and .github', load: () => import('./commands/build') },
+  build: { description: 'Compile the config for each of its hosts', load: () => import('./commands/build') },
   inspect: { description: 'Show the resolved config and who set each value', load: () => import('./commands/inspect') },
   diff: { description: 'Show what a change to the config or its presets does', load: () => import('./commands/diff') },
   cast: { description: 'Show who plays which role', load: () => import('./commands/cast') },

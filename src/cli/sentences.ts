@@ -39,6 +39,7 @@ const SENTENCES: Wording = {
 
   'call-started': e => ['info', `${e.agent} starts${e.model ? `, on ${e.model}` : ''} (${e.purpose}).`],
   'call-progress': e => ['info', `${e.agent}: ${e.line}`],
+  'tools-denied': e => ['warning', `${e.agent} was not allowed: ${some(e.calls, 3)}`],
   'model-refused': e => ['warning', `The model ${e.model} is unavailable, and is passed over for a day.`],
   'usage-unknown': e => ['warning', `The agent reported no usage, so ${e.budget} cannot be checked.`],
   'budget-low': e => ['warning', `${e.used} of the ${e.limit} tokens in ${e.budget} are used.`],

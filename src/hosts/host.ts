@@ -51,6 +51,8 @@ export interface Program {
 export interface Unattended {
   /** Whether these words start it, so that its own flags can follow. */
   isStartedBy(command: readonly string[]): boolean
+  /** Those of their flags that a run has to set itself. */
+  clashesIn?(command: readonly string[]): string[]
   /** Loaded on demand, so that a build pays nothing for it. Throws if the program is not there. */
   openRunner(launch: Launch): Promise<Runner>
   /** Where it keeps its settings and sign-in. */

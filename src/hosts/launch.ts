@@ -4,6 +4,7 @@ import { runProcess, type ProcessRequest, type ProcessResult } from '../adapters
 import type { HostHome } from '../adapters/sandbox/homes'
 import type { Sandbox } from '../adapters/sandbox/sandbox'
 import { isFile } from '../io/files'
+import { findGitRoot } from '../io/git'
 import type { Owner } from '../io/owner'
 import { findProgram } from '../io/programs'
 import { canChangeFiles, PATHS, type CompiledFile, type Squad } from '../model'
@@ -47,6 +48,8 @@ interface Kind {
 
 export const LOST: AgentAnswer = { reply: '', failure: { kind: 'lost', message: 'The conversation is gone.' } }
 
+const CONFINED = 'If it works without run.sandbox, let in the files that it needs, or give its key in the environment.'
+
 const EVERYTHING: Abilities = { loadAgent: true, resume: true, beReadOnly: true, pickModels: true, reportUsage: true }
 
 export function createRunner(launch: Launch, { host, command, home, can = EVERYTHING, invoke }: Kind): Runner {
@@ -78,12 +81,20 @@ export function createRunner(launch: Launch, { host, command, home, can = EVERYT
           ...sandbox?.confine({ ...request, cwd, command, home, scratch, readOnly }),
         })
       try {
-        return await invoke({ ...launch, command, env, scratch, run }, call)
+        const answer = await invoke({ ...launch, command, env, scratch, run }, call)
+        if (sandbox && (answer.failure?.kind === 'sign-in' || answer.failure?.kind === 'outage'))
+          answer.failure.advice = `${answer.failure.advice ?? 'The agent could not be reached.'} ${CONFINED}`
+        return answer
       } finally {
         rmSync(scratch, { recursive: true, force: true })
       }
     },
   }
+}
+
+/** For a team below the top of its repository: that top, since a host keeps to the folder that it is started in. */
+export function worktreeAbove(cwd: string): string | undefined {
+  return [findGitRoot(cwd)].find(top => top !== cwd)
 }
 
 /** The user's command for a host, or else its own program. */

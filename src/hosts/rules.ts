@@ -32,15 +32,23 @@ export function checkHosts(context: Context, squad: Squad): void {
   }
   const listing = hosts.find(host => host !== DEFAULT_HOST)
   if (listing) ensureOneListOfServers(context, squad, listing.name)
-  const mismatch = commandMismatch(squad)
-  if (mismatch) context.report(['run', 'agentCmd'], mismatch, 'Remove run.host to have it run as a custom command.')
+  const fault = commandFault(squad)
+  if (fault) context.report(['run', 'agentCmd'], ...fault)
   warnOfIdleKeys(context, squad, hosts)
 }
 
-/** What is wrong with a command that is given beside a host, and is not that host's. */
-export function commandMismatch({ run: { host, agentCmd } }: Squad): string | undefined {
-  if (!host || !agentCmd || HOSTS[host].unattended?.isStartedBy(agentCmd)) return undefined
-  return `does not start ${HOSTS[host].name}, which is the host of the run.`
+/** What is wrong with a command that is given beside a host, with the fix. */
+export function commandFault({ run: { host, agentCmd } }: Squad): [string, string] | undefined {
+  if (!host || !agentCmd) return undefined
+  const { name, unattended } = HOSTS[host]
+  if (!unattended?.isStartedBy(agentCmd))
+    return [
+      `does not start ${name}, which is the host of the run.`,
+      'To have it run as a custom command, name no host.',
+    ]
+  const [flag] = unattended.clashesIn?.(agentCmd) ?? []
+  const hint = `Leave it out. Models are set in the config, and the rest in ${name}'s own settings.`
+  return flag ? [`has ${flag}, which would undo what a run sets.`, hint] : undefined
 }
 
 /** Whether any agent is run by a program that gets `run.copilotFlags`. */

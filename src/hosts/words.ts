@@ -20,11 +20,22 @@ export function startsProgram(words: readonly string[], program: string): boolea
   )
 }
 
-/** The command without those of the program's flags. The ones before its name are a wrapper's. */
+/** The names of those of the program's flags that the command has. */
+export function flagsIn(words: readonly string[], program: string, names: RegExp): string[] {
+  return split(words, program)
+    .flags.map(({ name }) => name)
+    .filter(name => names.test(name))
+}
+
 export function withoutFlags(words: readonly string[], program: string, names: RegExp): string[] {
-  const start = words.findIndex(word => namesProgram(word, program)) + 1
-  const kept = readFlags(words.slice(start)).filter(({ name }) => !names.test(name))
-  return [...words.slice(0, start), ...kept.flatMap(flag => flag.words)]
+  const { start, flags } = split(words, program)
+  return [...start, ...flags.filter(({ name }) => !names.test(name)).flatMap(flag => flag.words)]
+}
+
+/** The flags before the program's name are a wrapper's. */
+function split(words: readonly string[], program: string): { start: string[]; flags: Flag[] } {
+  const end = words.findIndex(word => namesProgram(word, program)) + 1
+  return { start: words.slice(0, end), flags: readFlags(words.slice(end)) }
 }
 
 /** Each flag with its values: what follows its `=`, and the words up to the next flag. */

@@ -8,12 +8,11 @@ import { resolveSquad } from '../config/resolve'
 import { layerSchema, type LayerConfig } from '../config/schema'
 import { isFile, readBytes, readText } from '../io/files'
 import { PATHS, type Registry, type Squad } from '../model'
-import { formatManifest, hashText } from '../output/manifest'
+import { formatManifest, hashText, parseManifest, type Entries } from '../output/manifest'
 import { placePart } from '../output/part'
-import { readRecord } from '../output/record'
 import { buildProject } from '../project/build'
-import { compileSquad } from '../targets'
-import { some, SquadError } from '../text'
+import { compileSquad, isSharedPath } from '../targets'
+import { orUndefined, some, SquadError } from '../text'
 import { writeConfig } from './config-source'
 import type { Note, Report } from './notes'
 import { takeSteps, type Edits, type Step } from './transaction'
@@ -68,6 +67,10 @@ export function planTeam(
 
   const manifest = new Map(owned.map(({ path, content }) => [path, hashText(content)]))
 
+  // That of a team which this one replaces. The original has a file of the same name.
+  const earlier = orUndefined(() => parseManifest(readText(join(root, PATHS.manifest)) ?? ''))
+  const entriesIn = (path: string): Entries[] => [earlier?.get(path)?.entries ?? []].flat()
+
   const edits: Edits = new Map([...team.edits].filter(([, content]) => content))
   const write = (path: string, text: string, encoding: BufferEncoding = 'utf8'): void =>
     void edits.set(path, { bytes: Buffer.from(text, encoding) })
@@ -85,15 +88,16 @@ export function planTeam(
           path,
           `The original's lines that ignored ${PATHS.inbox} or the logs are gone: squadkit commits its memory. Read what is there before you commit it.`,
         )
-      const earlier = path.endsWith('.json')
-        ? readRecord(root).manifests.flatMap(old => old.get(path)?.entries ?? [])
-        : []
-      const { after = '', entries, author } = placePart(path, kept, content, earlier)
+      const { after = '', entries, author } = placePart(path, kept, content, entriesIn(path))
       if (author && author !== 'build')
         report(path, "An entry of the same name as one of the team's is in the backup now.")
       manifest.set(path, { ...hashText(content), entries })
       write(path, after, 'latin1')
     }
+  }
+  for (const path of [...(earlier?.keys() ?? [])].filter(old => isSharedPath(old) && !manifest.has(old))) {
+    const { after } = placePart(path, readBytes(join(root, path))?.toString('latin1'), undefined, entriesIn(path))
+    edits.set(path, after === undefined ? undefined : { bytes: Buffer.from(after, 'latin1') })
   }
   write(PATHS.manifest, formatManifest(manifest))
   for (const path of team.edits.keys()) if (!edits.has(path)) edits.set(path, undefined)

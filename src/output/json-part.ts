@@ -1,5 +1,6 @@
 import { getNodeValue, parse, type Node, type ParseError } from 'jsonc-parser'
-import { compareText, isData, own, SquadError, unique, type Data } from '../text'
+import { cleanText, compareText, isData, own, SquadError, unique, type Data } from '../text'
+import { hasConflict } from './conflicts'
 import { addChild, blankInside, nodeAt, removeChild, treeOf, withInside, withoutMark } from './json-edit'
 import { digest, type Entries } from './manifest'
 
@@ -7,7 +8,7 @@ import { digest, type Entries } from './manifest'
 // An entry is a plain value at the top, or a key of an object at the top. Of a list, only the items that start one of
 // our scripts are ours.
 
-const OUR_ITEM = /hooks\/squad-\w+\.cjs/
+const OUR_ITEM = /hooks\/squad-(?:guard|memory)\.cjs/
 
 export interface JsonPart {
   /** Undefined if nothing is left of a file that build made. */
@@ -17,47 +18,88 @@ export interface JsonPart {
   author: 'build' | 'edit' | 'stranger'
 }
 
+/** In `Entries.empty`: the file itself, and the object that it is. */
+const [BLANK_FILE, TOP] = ['.', '']
+
 /** Gives the file the entries of `wanted`, and takes out those that earlier builds added. All is in Latin-1. */
 export function placeEntries(before: string | undefined, wanted: Data, earlier: readonly Entries[]): JsonPart {
   const values = new Map(entriesOf(wanted))
-  const entries: Entries = { ours: {}, empty: Object.assign({}, ...earlier.map(({ empty }) => empty)) }
-  const isNew = !withoutMark(before ?? '').trim()
-  if (isNew && values.size === 0) return { after: before, entries, author: 'build' }
-  let [text, author]: [string, JsonPart['author']] = [isNew ? '{}\n' : (before ?? ''), 'build']
-  const emptyBefore = (path: string[]): string | undefined => {
-    const node = isNew ? undefined : nodeAt(treeOf(before ?? ''), path)
-    return node && blankInside(before ?? '', node)
-  }
-
+  const isBlank = !withoutMark(before ?? '').trim()
+  const start = isBlank ? '{}\n' : (before ?? '')
+  const empty: Entries['empty'] = Object.assign(
+    {},
+    ...earlier.map(entries => entries.empty),
+    emptyIn(before, [...values.keys()]),
+  )
   // A value at the top, such as a version, comes first and goes last.
   const stale = unique(earlier.flatMap(({ ours }) => Object.keys(ours))).filter(name => !values.has(name))
-  for (const name of [...values.keys(), ...stale.sort((a, b) => pathOf(b).length - pathOf(a).length)]) {
-    const [path, value] = [pathOf(name), values.get(name)]
-    const built = earlier.flatMap(({ ours }) => own(ours, name) ?? [])
-    const found = valueIn(text, path)
-    const isRight = found !== undefined && hashOf(found) === hashOf(value)
-    const isTheirs =
-      found !== undefined && built.length === 0 && !Array.isArray(found) && (isRight || path.length === 1)
-    if (value !== undefined && !isTheirs) entries.ours[name] = hashOf(value)
-    if (isRight || isTheirs) continue
-    // What the user has added since needs the version too.
-    if (value === undefined && path.length === 1 && (treeOf(text).children?.length ?? 0) > 1) continue
-    if (found !== undefined && !built.includes(hashOf(found))) author = built.length > 0 ? 'edit' : 'stranger'
-    text = remove(text, path, entries.empty)
-    if (value === undefined) continue
-    for (const holder of holdersOf(path)) {
-      const inside = emptyBefore(holder)
-      if (inside !== undefined) entries.empty[holder.join('/')] = inside
-    }
-    text = add(text, path, value)
+  const claims = [...values.keys(), ...stale.sort((a, b) => pathOf(b).length - pathOf(a).length)]
+    .map(name => claimOf(start, name, values.get(name), earlier))
+    .filter(claim => claim !== undefined)
+
+  const changes = claims.filter(({ isRight }) => !isRight)
+  const text = changes.reduce((result, { name, value }) => put(result, pathOf(name), value, empty), start)
+  const ours = Object.fromEntries(
+    claims.flatMap(({ name, value }) => (value === undefined ? [] : [[name, hashOf(value)]])),
+  )
+  const isEmptied = withoutMark(text).replace(/\s/g, '') === '{}' && !(TOP in empty && !isBlank)
+  return {
+    after: isEmptied ? (isBlank ? before : empty[BLANK_FILE]) : text,
+    entries: { ours, empty },
+    author: changes.find(({ author }) => author !== 'build')?.author ?? 'build',
   }
-  const isGone = values.size === 0 && withoutMark(text).replace(/\s/g, '') === '{}' && !('' in entries.empty)
-  return { after: isGone ? undefined : text, entries, author }
+}
+
+interface Claim {
+  name: string
+  /** Undefined for one that goes. */
+  value: unknown
+  isRight: boolean
+  author: JsonPart['author']
+}
+
+/** Undefined for an entry that the user had first and that serves as it is. It stays theirs. */
+function claimOf(text: string, name: string, value: unknown, earlier: readonly Entries[]): Claim | undefined {
+  const built = earlier.flatMap(({ ours }) => own(ours, name) ?? [])
+  const found = valueIn(text, pathOf(name))
+  // A value at the top only starts a file. One that the user has filled has done without it.
+  if (found === undefined && pathOf(name).length === 1 && treeOf(text).children?.length) return undefined
+  if (found === undefined) return { name, value, isRight: false, author: 'build' }
+  const isRight = hashOf(found) === hashOf(value)
+  if (built.length > 0) return { name, value, isRight, author: built.includes(hashOf(found)) ? 'build' : 'edit' }
+  const serves = !Array.isArray(found) && (isRight || pathOf(name).length === 1)
+  return serves ? undefined : { name, value, isRight, author: 'stranger' }
+}
+
+/** The white space in each empty list or object that these entries would go into. */
+function emptyIn(text: string | undefined, names: readonly string[]): Entries['empty'] {
+  if (text === undefined || names.length === 0) return {}
+  if (!withoutMark(text).trim()) return { [BLANK_FILE]: text.replace(/[^ \t\r\n]/g, '') }
+  const root = treeOf(text)
+  const insides = names
+    .flatMap(name => holdersOf(pathOf(name)))
+    .map(holder => {
+      const node = nodeAt(root, holder)
+      return [holder.join('/'), node?.children && blankInside(text, node)]
+    })
+  return Object.fromEntries(insides.filter(([, inside]) => inside !== undefined))
+}
+
+function put(text: string, path: readonly string[], value: unknown, empty: Entries['empty']): string {
+  if (value !== undefined) return add(remove(text, path, empty), path, value)
+  // What the user has added since needs the version too.
+  const isNeeded = path.length === 1 && (treeOf(text).children?.length ?? 0) > 1
+  return isNeeded ? text : remove(text, path, empty)
 }
 
 /** Throws unless the file is JSON with room for these entries. */
 export function ensureJson(path: string, text: string, wanted: Data, takesComments: boolean): void {
   if (!withoutMark(text).trim()) return
+  if (hasConflict(cleanText(text)))
+    throw new SquadError(
+      `${path} has a merge conflict.`,
+      "Resolve it, with either side of squadkit's entries, and build again.",
+    )
   const errors: ParseError[] = []
   parse(withoutMark(text), errors, { allowTrailingComma: takesComments, disallowComments: !takesComments })
   if (errors[0]) {
@@ -72,7 +114,7 @@ export function ensureJson(path: string, text: string, wanted: Data, takesCommen
   const kinds = entriesOf(wanted).flatMap(([name, value]) =>
     holdersOf(pathOf(name)).map((at, depth) => ({
       at,
-      type: depth < pathOf(name).length ? 'object' : Array.isArray(value) && 'array',
+      type: depth < pathOf(name).length || isData(value) ? 'object' : Array.isArray(value) && 'array',
     })),
   )
   const wrong = kinds.find(({ at, type }) => type && (nodeAt(root, at)?.type ?? type) !== type)

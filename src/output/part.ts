@@ -44,9 +44,9 @@ export function placePart(
   }
   const found = readBlock(before ?? '')
   const block = found && asText(found)
-  if (part === undefined) return { block, after: before && withoutBlock(before) }
-  const after = block !== undefined && saysTheSame(path, block, content ?? '') ? before : withBlock(path, before, part)
-  if (path.endsWith('.toml')) ensureToml(path, asText(after ?? ''))
+  const isCurrent = block !== undefined && content !== undefined && saysTheSame(path, block, content)
+  const after = isCurrent ? before : part ? withBlock(path, before, part) : before && withoutBlock(before)
+  if (path.endsWith('.toml') && (part || block)) ensureToml(path, asText(after ?? ''), block ?? '')
   return { block, after }
 }
 
@@ -54,14 +54,29 @@ function asText(latin1: string): string {
   return Buffer.from(latin1, 'latin1').toString()
 }
 
-/** A table may be defined only once, and a host does not start with such a fault in its settings. */
-function ensureToml(path: string, text: string): void {
+/** TOML has no end of a table, so the user's lines can reach into ours. A host does not start on a broken one. */
+function ensureToml(path: string, text: string, earlier: string): void {
+  const fail = (message: string, hint: string): never => {
+    throw new SquadError(`${path} ${message}`, hint)
+  }
   try {
     parseToml(text.replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' })
   } catch (error) {
-    throw new SquadError(
-      `${path} would not be valid with the team's MCP servers in it. ${messageOf(error).trim()}`,
-      'Mend it. If it has a server of the same name, rename that or the one in the config.',
-    )
+    const hint = 'Mend it. If it has a server of the same name, rename that or the one in the config.'
+    fail(`would not be valid with the team's MCP servers in it. ${messageOf(error).trim()}`, hint)
   }
+  const below = text.split(/^# <<< squadkit.*/m)[1] ?? ''
+  const next = below
+    .split('\n')
+    .map(line => line.trim())
+    .find(line => line && !line.startsWith('#'))
+  if (next && !next.startsWith('['))
+    fail(
+      "has a key right below squadkit's block, where it belongs to the team's server.",
+      'Move it above the first table.',
+    )
+  const gone = [...earlier.matchAll(/^\[(.+)\]$/gm)].find(
+    ([table, name]) => !text.includes(table) && text.includes(`[${name}.`),
+  )
+  if (gone) fail(`has a table of yours below ${gone[0]}, which the team no longer has.`, 'Remove it.')
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { isFile, readBytes, readText } from '../io/files'
 import { comparableText, PATHS, type CompiledFile } from '../model'
 import { isGeneratedPath, isSharedPath } from '../targets'
-import { compareText, decodeText, unique } from '../text'
+import { compareText, decodeText, SquadError, unique } from '../text'
 import { hasConflict } from './conflicts'
 import { digest, formatManifest, hashText, parseManifest, type Hashes, type Manifest } from './manifest'
 import { placePart } from './part'
@@ -50,11 +50,13 @@ export function planWrites(
   const owned = files.filter(({ kind }) => kind !== 'seed')
   const manifest: Manifest = new Map(owned.map(({ path, content }) => [path, hashesFor(path, content, record)]))
   const stale = unique(record.manifests.flatMap(old => [...old.keys()])).filter(path => !manifest.has(path))
-  // Where the disk ignores letter case, removing `Lead/charter.md` also removes `lead/charter.md`.
-  const twins = new Map(stale.map(path => [path.toLowerCase(), path]))
+  // Two paths are one file through a link, or where the disk ignores letter case. Removing one then removes the other.
+  const fileOf = (path: string): string => resolveTarget(path).toLowerCase()
+  const twins = new Map(stale.map(path => [fileOf(path), path]))
+  const wanted = byFile(owned, fileOf)
 
   const hashesOf = (path: string): Hashes[] =>
-    record.manifests.flatMap(old => old.get(path) ?? old.get(twins.get(path.toLowerCase()) ?? path) ?? [])
+    record.manifests.flatMap(old => old.get(path) ?? old.get(twins.get(fileOf(path)) ?? path) ?? [])
 
   function authorOf(path: string, text: string, whole: string = text): Author {
     const hashes = hashesOf(path)
@@ -63,31 +65,18 @@ export function planWrites(
     return hasConflict(text) || record.wasMerged(path, whole) ? 'merge' : 'edit'
   }
 
-  // Two of the user's files may be one, as when GEMINI.md is a link to AGENTS.md.
-  const isOne =
-    (path: string) =>
-    (other: string): boolean =>
-      isSharedPath(other) && resolveTarget(other) === resolveTarget(path)
-
   function planPart({ path, content, keys }: Pick<CompiledFile, 'path' | 'keys'> & { content?: string }): Change[] {
     const target = resolveTarget(path)
-    if (content === undefined && [...manifest.keys()].some(isOne(path))) return []
+    if (content === undefined && wanted.has(fileOf(path))) return []
     const before = readBytes(target)?.toString('latin1')
     const earlier = hashesOf(path).flatMap(({ entries }) => entries ?? [])
     const { after, block = '', entries, author } = placePart(path, before, content, earlier)
     const hashes = manifest.get(path)
     if (hashes) manifest.set(path, { ...hashes, entries })
     if (after === before) return []
-    return [
-      {
-        path,
-        kind: 'block',
-        keys,
-        before,
-        after,
-        author: author ?? authorOf(stale.find(isOne(path)) ?? path, block, readText(target)),
-      },
-    ]
+    const whole = readText(target) ?? ''
+    const ofEntries = author === 'edit' && record.wasMerged(path, whole) ? 'merge' : author
+    return [{ path, kind: 'block', keys, before, after, author: ofEntries ?? authorOf(path, block, whole) }]
   }
 
   function planFile(file: CompiledFile): Change[] {
@@ -105,7 +94,7 @@ export function planWrites(
     const isSame = hashes.length > 0 ? saysTheSame(path, before, content) : before === content
     // What a formatter did stays until the config changes the file, or the two would undo each other for ever.
     const isCurrent = before === content || (isSame && hashes.some(old => old.text === manifest.get(path)?.text))
-    if (isCurrent && isUsable(file, target, bytes) && !twins.has(path.toLowerCase())) return []
+    if (isCurrent && isUsable(file, target, bytes) && !twins.has(fileOf(path))) return []
     return [{ path, kind, keys, copy, before, after: content, author: isSame ? 'build' : authorOf(path, before) }]
   }
 
@@ -120,6 +109,20 @@ export function planWrites(
   resolveTarget(`${PATHS.scratch}/_`)
   const changes = [...removals.sort((a, b) => compareText(a.path, b.path)), ...writes, ...planManifest(root, manifest)]
   return { changes, moves, manifest, unchanged }
+}
+
+/** Throws if two paths are one file, and need different texts. */
+function byFile(files: readonly CompiledFile[], fileOf: (path: string) => string): Map<string, CompiledFile> {
+  const found = new Map(files.map(file => [fileOf(file.path), file]))
+  for (const { path, content } of files) {
+    const other = found.get(fileOf(path))
+    if (other && other.content !== content && other.path.toLowerCase() !== path.toLowerCase())
+      throw new SquadError(
+        `${path} and ${other.path} are one file, and their hosts need different texts in it.`,
+        'Put a copy in the place of the link.',
+      )
+  }
+  return found
 }
 
 /** The changes that would lose what someone wrote. */

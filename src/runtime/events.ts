@@ -13,6 +13,7 @@ interface Events {
   // A call to an agent. `agent` is its name.
   'call-started': { agent: string; purpose: Purpose; model?: string }
   'call-progress': { agent: string; line: string }
+  'tools-denied': { agent: string; calls: string[] }
   'model-refused': { model: string }
   'usage-unknown': { budget: string }
   'budget-low': { budget: string; used: number; limit: number }

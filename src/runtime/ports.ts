@@ -62,7 +62,7 @@ export interface AgentCall {
   cwd: string
   /** The same id continues a conversation. */
   conversation: string
-  /** What the host calls that conversation, if an earlier answer has said. */
+  /** What the host calls that conversation, if an earlier call has said. */
   thread?: string
   /** The prompt makes sense only to a conversation that has had the earlier ones. */
   continues?: boolean
@@ -74,6 +74,8 @@ export interface AgentCall {
   issue?: number
   signal: AbortSignal
   onProgress(line: string): void
+  /** As soon as a host that chooses the ids of its conversations has said this one's, so that a kill does not lose it. */
+  onThread?(thread: string): void
 }
 
 export type BillingUnit = 'credits' | 'premiumRequests' | 'dollars'
@@ -93,8 +95,8 @@ export interface Usage {
 /** Its usage is that of the whole conversation so far. */
 export interface AgentAnswer extends Usage {
   reply: string
-  /** For a host that chooses the ids of its conversations. */
-  thread?: string
+  /** The calls of tools that the host did not allow. */
+  denied?: string[]
   /** Some of what this call used is not in its usage. */
   costsMore?: boolean
   failure?: AgentFailure
@@ -219,6 +221,8 @@ export interface Worktree {
    * files in conflict.
    */
   merge(own: string, other: string): Promise<string[]>
+  /** Takes those of these files that are in conflict as resolved, as they are. */
+  resolve(paths: readonly string[]): Promise<void>
   /** Lets go of its branch, and stays at its commit. */
   detach(): Promise<void>
   remove(): Promise<void>

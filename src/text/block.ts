@@ -35,5 +35,7 @@ export function withoutBlock(text: string): string | undefined {
   if (!match) return text
   const [before, after] = [text.slice(0, match.index), text.slice(match.index + match[0].length)]
   if (!before && !after) return undefined
-  return before.replace(after ? /(?<=\n)\r?\n$/ : /\r?\n$/, '') + after
+  const newline = match[0].includes('\r\n') ? '\r\n' : '\n'
+  const hasOurBreak = before.endsWith(after ? `\n${newline}` : newline)
+  return (hasOurBreak ? before.slice(0, -newline.length) : before) + after
 }

@@ -72,15 +72,15 @@ const RUNNERS = {
   Codex: withModel({ hosts: ['codex'] }),
 }
 
-for (const [name, open] of Object.entries(RUNNERS))
-  describe.skipIf(hasHosts !== /Claude|Codex/.test(name))(name, () => keepsTheContract(open))
+const forThisRun = Object.entries(RUNNERS).filter(([name]) => hasHosts === /Claude|Codex/.test(name))
 
-function keepsTheContract(open) {
+describe.each(forThisRun)('%s', (_, open) => {
   async function started() {
     const project = repo()
     const { runner, heard } = await open(project)
     const [agent] = team({ agents: { dev: AGENT } }).agents
     const call = { purpose: 'work', agent, cwd: project.root, conversation: randomUUID(), onProgress() {} }
+    call.onThread = thread => void (call.thread = thread)
     const ask = (prompt: string, more = {}) =>
       runner.invoke({ ...call, prompt, signal: new AbortController().signal, ...more })
     return { project, can: runner.can, heard, ask }
@@ -89,7 +89,7 @@ function keepsTheContract(open) {
   test('an agent works in its folder and replies; what it is told and what it costs are as the runner declares', async () => {
     const { project, can, heard, ask } = await started()
     const first = await ask('WRITE')
-    const second = await ask('Go on', { thread: first.thread, continues: can.resume })
+    const second = await ask('Go on', { continues: can.resume })
     expect([first.reply.trim(), first.failure, project.read('a.txt')]).toEqual(['Done.', undefined, 'a'])
     expect(heard()[0].includes(AGENT.charter)).toBe(can.loadAgent)
     expect(heard().at(-1).includes('WRITE')).toBe(can.resume)
@@ -123,4 +123,4 @@ function keepsTheContract(open) {
     controller.abort()
     expect((await answer).failure).toBeDefined()
   })
-}
+})

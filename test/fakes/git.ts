@@ -181,6 +181,7 @@ export function gitPorts(
         },
         ignored: () => [],
         status: () => ({ heads: '', blobs: [] }),
+        resolve: () => {},
         detach: () => void machine.checkouts.set(root, undefined),
         mark: () => void machine.marks.set(root, filesIn(root)),
         putBack(keep = []) {

@@ -198,6 +198,7 @@ describe('what a host cannot honour', () => {
     [{ hosts: [] }, 'hosts: is empty'],
     [{ run: { host: 'gemini' } }, 'run.host: squadkit cannot run "gemini" unattended'],
     [{ run: { host: 'claude', agentCmd: 'my-agent' } }, 'run.agentCmd: does not start Claude Code'],
+    [{ run: { host: 'claude', agentCmd: 'npx -p x claude --model=haiku' } }, 'run.agentCmd: has --model'],
     [{ hosts: ['cursor'], watch: { execute: true } }, 'hosts: has none that can work unattended'],
     [{ hosts: ['opencode'], agents: { build: DEV } }, 'agents.build: "build" is taken in OpenCode'],
     [{ hosts: ['gemini'], agents: { Dev: DEV } }, 'agents.Dev: would never load in Gemini CLI'],
@@ -249,7 +250,7 @@ describe('what a host cannot honour', () => {
 describe('guards', () => {
   const guardOf = async (host: string) => {
     const project = await builtRepo(
-      JSON.stringify({ hosts: ALL, agents: { dev: DEV }, hooks: { blockedCommands: ['npm publish'] } }),
+      JSON.stringify({ hosts: [host], agents: { dev: DEV }, hooks: { blockedCommands: ['npm publish'] } }),
     )
     return (input, env = {}) =>
       execFileSync(process.execPath, [`.${host}/hooks/squad-guard.cjs`], {
@@ -343,6 +344,14 @@ describe('who runs', () => {
     }
   })
 
+  test("a lock on the tiers holds for another host's too", async () => {
+    const project = repo({
+      'org.ts': `export default ${JSON.stringify({ hosts: ['claude'], agents: { dev: DEV }, locked: ['models.tiers'] })}`,
+      'squad.config.ts': config(`{ extends: ['./org.ts'], models: { claude: { premium: ['haiku'] } } }`),
+    })
+    expect((await project.squad('build')).stderr).toContain('takes the place of models.tiers.premium')
+  })
+
   test('a workflow installs and signs in the hosts that run the team, and no other', () => {
     const agents = { dev: DEV, lead: { ...DEV, host: 'codex' } }
     const text = compiled({ hosts: ['claude', 'copilot'], agents, run: { sandbox: true }, watch: { actions: true } })[
@@ -363,6 +372,13 @@ describe('who runs', () => {
     })
     expect(text).not.toMatch(/copilot/i)
   })
+})
+
+test('doctor says when the AGENTS.md that build has made hides CLAUDE.md from OpenCode', async () => {
+  const project = await builtRepo(JSON.stringify({ hosts: ['opencode', 'codex'], agents: { dev: DEV } }), {
+    'CLAUDE.md': 'Ours.',
+  })
+  expect((await project.squad('doctor')).stdout).toContain('OpenCode no longer reads CLAUDE.md')
 })
 
 test('init proposes the hosts that the repository shows signs of, first one that is installed, and steps around their agents', async () => {

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs'
+import { appendFileSync, symlinkSync } from 'node:fs'
 import fc from 'fast-check'
 import { format } from 'prettier'
 import { parse as parseToml } from 'smol-toml'
@@ -20,13 +20,15 @@ const teamFor = (hosts, server: object = DB) =>
 const USERS = {
   'AGENTS.md': '\uFEFF# Ours\r\n\r\nNo newline at the end, café',
   'CLAUDE.md': '# Claude\n',
-  'GEMINI.md': '',
+  'GEMINI.md': 'Old Mac\r',
   '.claude/settings.json':
     '{\r\n\t"model": "opus",\r\n\t"big": 1.50e3,\r\n\t"hooks": {\r\n\t\t"Stop": [ ],\r\n\t\t"PreToolUse": [{ "hooks": [{ "type": "command", "command": "mine \\u00e9" }] }]\r\n\t}\r\n}',
   '.mcp.json': '\uFEFF{"mcpServers":{"mine":{"command":"é"}}}',
   '.codex/config.toml': '# Mine\nmodel = "o"\n\n[mcp_servers.mine]\ncommand = "mine"',
   '.gemini/settings.json': '{\n  // Mine\n  "ui": {}, // too\n}\n',
   '.cursor/hooks.json': '{ }\n',
+  '.codex/hooks.json': '',
+  '.opencode/opencode.json': '{"hooks": ["scripts/hooks/squad-notify.cjs"]}',
   '.cursor/mcp.json': `{ "mcpServers": { "db": ${JSON.stringify(DB)} } }`,
 }
 
@@ -60,7 +62,7 @@ test("the user's part is kept to the byte, and taking the hosts away leaves what
   )
   expect((await rebuilt(project, teamFor(['copilot']))).code).toBe(0)
   expect(outsideSquad()).toEqual(before)
-  expect(['.opencode', '.agents', '.claude/agents'].filter(project.exists)).toEqual([])
+  expect(['.opencode/agents', '.agents', '.claude/agents'].filter(project.exists)).toEqual([])
 })
 
 test('any JSON, in any layout, gains the entries and is given back as it was', () => {
@@ -145,6 +147,8 @@ test.each([
   ['.mcp.json', '{"mcpServers": {"db": {"command": "mine"}}}', 'has an entry of its own where the team needs one'],
   ['.codex/config.toml', '[mcp_servers.db]\ncommand = "mine"\n', 'If it has a server of the same name'],
   ['AGENTS.md', Buffer.from('\uFEFFOurs', 'utf16le'), 'Save it as UTF-8'],
+  ['.mcp.json', '{"mcpServers": {"db": ["x"]}}', '"mcpServers.db" in .mcp.json has to be an object'],
+  ['.mcp.json', '<<<<<<< a\n{}\n=======\n{ }\n>>>>>>> b\n', 'has a merge conflict'],
   ['AGENTS.md', '<!-- >>> squadkit -->\n', 'only one of the two lines'],
 ])('%s that has no room for our part is refused, and nothing is written: %s', async (path, content, words) => {
   const project = repo({ 'squad.config.ts': config(teamFor(['claude', 'codex'])), [path]: content })
@@ -165,4 +169,60 @@ test('AGENTS.md can be the project context, and GEMINI.md a link to it', async (
   }
   await rebuilt(project, body(['copilot']))
   expect(project.read('GEMINI.md')).toBe('Ours.\n')
+})
+
+test('a skill in a folder that two hosts share by a link stays for the one that is left', async () => {
+  const project = repo({ '.agents/skills/.keep': '', '.claude/.keep': '', '.mcp.json': '{}', '.cursor/.keep': '' })
+  symlinkSync('../.agents/skills', project.path('.claude/skills'))
+  symlinkSync('../.mcp.json', project.path('.cursor/mcp.json'))
+  for (const hosts of [['claude', 'codex'], ['claude'], ['codex']]) {
+    await rebuilt(project, teamFor(hosts))
+    expect([project.exists('.agents/skills/money/SKILL.md'), (await project.squad('build', '--check')).code]).toEqual([
+      true,
+      0,
+    ])
+  }
+  const { stderr } = await rebuilt(project, teamFor(['claude', 'cursor'], { ...DB, env: { KEY: '${KEY}' } }))
+  expect(stderr).toContain('.cursor/mcp.json and .mcp.json are one file')
+})
+
+test("a user's TOML that reaches into our table is refused before it can stop Codex", async () => {
+  const project = await builtRepo(teamFor(['codex']))
+  appendFileSync(project.path('.codex/config.toml'), '\n# Mine\nmodel = "o"\n')
+  expect((await project.squad('build')).stderr).toContain("has a key right below squadkit's block")
+  project.edit('.codex/config.toml', 'model = "o"', '[mcp_servers.db.tools.look]\napproval_mode = "approve"')
+  expect((await project.squad('build')).code).toBe(0)
+  expect((await rebuilt(project, teamFor(['copilot']))).stderr).toContain('has a table of yours below [mcp_servers.db]')
+})
+
+test("entries that git has blended are build's to write again", async () => {
+  const server = (first, last) => teamFor(['claude'], { command: first, args: ['a', 'b', 'c', last] })
+  const project = await builtRepo(server('one', 'x'))
+  project.git('switch', '--create', 'side')
+  await rebuilt(project, server('two', 'x'))
+  project.commit()
+  project.git('switch', 'main')
+  await rebuilt(project, server('one', 'y'))
+  project.commit()
+  expect(() => project.git('merge', 'side')).toThrow('merge')
+  expect((await rebuilt(project, server('three', 'z'))).code).toBe(0)
+  expect(JSON.parse(project.read('.mcp.json')).mcpServers.db.command).toBe('three')
+})
+
+test("an import in place of a team takes that team's parts out", async () => {
+  const other = await builtRepo(teamFor(['copilot']))
+  await other.squad('export')
+  const project = await builtRepo(teamFor(ALL), { 'AGENTS.md': 'Ours.\n' })
+  expect((await project.squad('import', other.path('squad-export.json'), '--force')).code).toBe(0)
+  expect([
+    project.read('AGENTS.md'),
+    ...['.claude', '.codex', '.mcp.json', 'GEMINI.md'].filter(project.exists),
+  ]).toEqual(['Ours.\n'])
+})
+
+test.each([{}, { semi: false }])("Prettier with %j may format every host's files", async options => {
+  const project = await builtRepo(teamFor(ALL))
+  for (const path of Object.keys(project.snapshot()).filter(name => /^(?!\.squad\/).*\.(?:md|json|c?js)$/.test(name)))
+    project.write(path, await format(project.read(path), { ...options, filepath: path }))
+  expect((await project.squad('build', '--check')).code).toBe(0)
 })

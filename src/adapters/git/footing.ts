@@ -71,7 +71,7 @@ async function findUnfinished({ git, gitDir, folder }: Checkout): Promise<string
   for (const { path, blob } of sides)
     if (existsSync(join(folder, path)) && (await git.maybe(['hash-object', '--', path])) === blob) open.push(path)
   return open.length > 0
-    ? `The conflict in ${listed(unique(open))} is not resolved. Resolve it, and \`git add\` the file`
+    ? `The conflict in ${listed(unique(open))} is not resolved. Resolve it, and \`git add\` the file, or if git cannot write, list it under "resolved" in your reply`
     : undefined
 }
 

@@ -13,7 +13,7 @@ import { mark, putBack, unmark } from './mark'
 import { mergeOnto } from './merge'
 import { withSnapshot, type Checkout } from './snapshot'
 import { checkOutSubmodules } from './submodules'
-import { changesIn, type Committer } from './trees'
+import { changesIn, unmerged, type Committer } from './trees'
 
 /** The user's checkout, which a worktree belongs to. */
 export interface Home {
@@ -104,6 +104,11 @@ export function openWorktree(home: Home, folder: string): Worktree {
     mark: async () => mark(link(home, folder)),
     putBack: async (keep = []) => putBack(link(home, folder), keep),
     merge: async (own, other) => mergeOnto(link(home, folder).git, own, other),
+    async resolve(paths) {
+      const { git } = link(home, folder)
+      const open = (await unmerged(git)).map(({ path }) => path).filter(path => paths.includes(path))
+      if (open.length > 0) await git(['add', '--all', '--', ...open.map(path => `:(literal)${path}`)])
+    },
     async detach() {
       if (findGitDir(home, folder)) await link(home, folder).git.maybe(['update-ref', '--no-deref', 'HEAD', 'HEAD'])
     },

@@ -19,15 +19,15 @@ interface Listed {
   tagged: boolean
 }
 
-/** Ends `leader`, each process whose tag starts with `tag`, and all their descendants: politely, then by force. */
-export async function endProcesses(tag: string | undefined, leader?: number): Promise<void> {
+/** Ends `leader`, each process whose tag starts with `tag`, and all their descendants: politely, then by force. A leader that `endsLast` is not asked. */
+export async function endProcesses(tag: string | undefined, leader?: number, endsLast?: boolean): Promise<void> {
   if (process.platform === 'win32') {
     if (leader) spawnSync('taskkill', ['/pid', String(leader), '/T', '/F'], { windowsHide: true })
     return
   }
   // One that has cleared its environment is known only through its parent, so it is remembered from pass to pass.
   let known = new Set(leader ? [leader] : [])
-  const asked = new Set<number>()
+  const asked = new Set(leader && endsLast ? [leader] : [])
   const started = performance.now()
   while (performance.now() - started < 3 * GRACE_MS) {
     known = withDescendants(listProcesses(tag), known)

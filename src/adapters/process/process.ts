@@ -16,7 +16,8 @@ import { withoutTokens } from './tokens'
 const MAX_OUTPUT_CHARS = 1_000_000
 
 const MAY_BE_CONFINED = /read-only file system|EROFS|: not found|no such file|could not find/i
-const CONFINED = 'This ran in the sandbox, which hides the home folder. `run.sandbox: { read, write }` lets folders in.'
+const CONFINED =
+  'This ran in the sandbox, which hides the home folder and keeps `.git` read-only. `run.sandbox: { read, write }` lets folders in.'
 
 export interface ProcessRequest {
   owner: Owner
@@ -26,6 +27,8 @@ export interface ProcessRequest {
   signal: AbortSignal
   input?: string
   shell?: boolean
+  /** Its end would kill its children before they could save anything, so only they are asked to end. */
+  endsLast?: boolean
   onLine?(line: string): void
 }
 
@@ -71,7 +74,7 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
 
   const closed = new Promise(resolve => child.once('close', resolve))
   let ending: Promise<void> | undefined
-  const end = (): void => void (ending ??= endProcesses(tag, child.pid))
+  const end = (): void => void (ending ??= endProcesses(tag, child.pid, request.endsLast))
   signal.addEventListener('abort', end)
   if (signal.aborted) end()
   const code = await new Promise<number | null>(resolve => {

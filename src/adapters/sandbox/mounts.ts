@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { homedir, tmpdir, userInfo } from 'node:os'
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path'
-import { ancestors, isFile, isInside, listFolder, makeFolder } from '../../io/files'
+import { ancestors, isFile, isInside, listFolder, makeFolder, readText } from '../../io/files'
 import { askGit } from '../../io/git'
 import { clearWay } from '../../runtime/agent/workplace'
 import { GITLINK } from '../../runtime/ports'
@@ -49,13 +49,13 @@ export function bubblewrapFlags(places: Places, job: Job): Pick<Job, 'argv' | 'e
   const { checkout, gitDir, worktree, state } = places
   const { env, cwd, command = [] } = job
   const home = real(env.HOME ?? homedir())
-  const privateHome = ownFolder(join(state, 'home'))
+  const privateHome = newHome(join(state, 'home'), places.root)
   const hidden = hiddenFolders(places, env, home)
   const path = (env.PATH ?? '').split(delimiter).filter(isAbsolute).map(real)
   const isHidden = (file: string): boolean => [home, ...hidden].some(folder => isInside(folder, file))
   const uncovers = (folder: string): boolean => [home, ...hidden].some(other => isInside(folder, other))
   const needed = [
-    ...programFiles(command, path),
+    ...programFiles(command, path, home),
     ...CERTIFICATES.flatMap(name => env[name] ?? []),
     real('/etc/resolv.conf'),
   ]
@@ -64,7 +64,7 @@ export function bubblewrapFlags(places: Places, job: Job): Pick<Job, 'argv' | 'e
     ...hidden.map((folder): Mount => ['--tmpfs', folder]),
     ['--bind', privateHome, home],
     ...readable(needed.filter(file => isHidden(file) && !uncovers(file))),
-    ...readable([real(gitDir)]),
+    ...readable(gitFolders(gitDir)),
     ...(job.home ? hostMounts(job.home, env, state, home) : []),
     ...readable(places.read.map(chosen)),
     ...writable([...places.write.map(chosen), ...(job.scratch ? [job.scratch] : [])]),
@@ -99,17 +99,38 @@ function hiddenFolders({ checkout, homes }: Places, env: NodeJS.ProcessEnv, home
   return unique([...shared, ...outside, checkout]).filter(folder => folder !== '/' && folder !== home)
 }
 
-/** Node, what is on PATH, and the files of a command, each with its package or else its folder. */
-function programFiles(command: readonly string[], path: readonly string[]): string[] {
-  const files = command
-    .filter(word => isAbsolute(word) && isFile(word))
-    .flatMap(word => [inRealFolder(word), real(word)])
+/** Node, what is on PATH, and the files of a command. Its program and script come with their package, or else their folder. */
+function programFiles(command: readonly string[], path: readonly string[], home: string): string[] {
+  const filesIn = (words: readonly string[]): string[] =>
+    words.filter(word => isAbsolute(word) && isFile(word)).flatMap(word => [inRealFolder(word), real(word)])
+  // Not one such as ~/.config, which many programs share.
+  const isOwn = (folder: string): boolean => dirname(folder) !== home || !basename(folder).startsWith('.')
+  const folders = filesIn(command.filter((_, index) => !command[index - 1]?.startsWith('-')))
+    .map(dirname)
+    .filter(isOwn)
   const node = ['bin', 'lib/node_modules', 'include/node'].map(folder => join(process.execPath, '../..', folder))
   const packageOf = (place: string): string =>
     ancestors(place).findLast(folder => basename(folder) === 'node_modules') ?? place
   // A link would become a copy, which cannot find the rest of its package.
-  const plain = [process.execPath, ...files].filter(file => real(file) === file)
-  return [...[...node, ...path, ...files.map(dirname)].map(packageOf), ...plain]
+  const files = [process.execPath, ...filesIn(command)].filter(file => real(file) === file)
+  return [...[...node, ...path, ...folders].map(packageOf), ...files]
+}
+
+/** With the objects that it borrows from other repositories. */
+function gitFolders(gitDir: string): string[] {
+  const borrowed = readText(join(gitDir, 'objects/info/alternates'))?.split('\n').filter(Boolean) ?? []
+  return [gitDir, ...borrowed.map(folder => resolve(gitDir, 'objects', folder))].map(real)
+}
+
+/** It has only the user's name for git, which tests that make commits need. */
+function newHome(folder: string, root: string): string {
+  if (existsSync(folder)) return folder
+  makeFolder(folder)
+  for (const key of ['user.name', 'user.email']) {
+    const value = askGit(root, ['config', key])?.trim()
+    if (value) askGit(root, ['config', '--file', join(folder, '.gitconfig'), key, value])
+  }
+  return folder
 }
 
 /** A folder of its own in place of the user's, with only the files that sign it in. */

@@ -7,6 +7,7 @@ import { askGit } from '../../io/git'
 import { findProgram } from '../../io/programs'
 import { clip, slug, SquadError } from '../../text'
 import { sandboxFolder } from '../git/home'
+import type { ProcessRequest } from '../process/process'
 import type { HostHome } from './homes'
 import { bubblewrapFlags, NAMESPACES, type Surroundings } from './mounts'
 
@@ -29,7 +30,7 @@ export interface Sandbox {
   isBubblewrap: boolean
   /** The folder for the state of what runs in this worktree. It goes when the worktree does. */
   stateOf(cwd: string): string
-  confine(job: Job): Pick<Job, 'argv' | 'env'>
+  confine(job: Job): Pick<ProcessRequest, 'argv' | 'env' | 'endsLast'>
   /** Notes that a host has a conversation in its state, and returns whether it had so already. */
   noteConversation(cwd: string, id: string): boolean
 }
@@ -61,7 +62,7 @@ export function openSandbox(root: string, settings: SandboxSettings, homes: read
       const places = { worktree: topOf(job.cwd), state: stateOf(job.cwd) }
       if (!('command' in settings)) {
         const { flags, argv, env } = bubblewrapFlags({ ...around, ...places, ...settings }, job)
-        return { argv: [program, ...flags, '--', ...argv], env }
+        return { argv: [program, ...flags, '--', ...argv], env, endsLast: true }
       }
       const fill = (word: string): string =>
         word.replace(/\{(worktree|state)\}/g, (_, name: keyof typeof places) => places[name])

@@ -3,7 +3,7 @@ import type { FindOptions } from '../../config/load/find'
 import type { RunSettings } from '../../config/sections/run'
 import type { WatchConfig } from '../../config/sections/watch'
 import { runningHost } from '../../hosts/choice'
-import { commandMismatch, takesFlags } from '../../hosts/rules'
+import { commandFault, takesFlags } from '../../hosts/rules'
 import { isBranchName, isSameTime, isTimeOfDay, type RunnerId, type Squad } from '../../model'
 import type { LoadedTeam } from '../../project/team'
 import { given, LONGEST_WAIT, parseDuration, splitWords, UsageError } from '../../text'
@@ -49,8 +49,8 @@ export async function withRunFlags(team: LoadedTeam, ...sets: Partial<RunSetting
     return { ...squad, run: { ...squad.run, ...others, ...(isOther && { host, agentCmd }) } }
   }
   const squad = sets.reduce(lay, team.squad)
-  const mismatch = commandMismatch(squad)
-  if (mismatch) throw new UsageError(`--agent-cmd ${mismatch}`, 'Leave out --host to have it run as a custom command.')
+  const fault = commandFault(squad)
+  if (fault) throw new UsageError(`--agent-cmd ${fault[0]}`, fault[1])
   if (sets.at(-1)?.copilotFlags?.length && !takesFlags(squad))
     throw new UsageError(
       `--copilot-flags is not passed to ${runningHost(squad)?.name}.`,

@@ -38,6 +38,7 @@ export function keysMovedBy(path: ConfigPath, before: MergedConfig, after: Merge
   const startsWorkflows = section === 'watch' && id === 'actions' && !before.watch?.actions && after.watch?.actions
   return [
     ...(changesProgram(path, before, after) ? ['run.host', 'run.agentCmd'] : []),
+    section === 'models' && id !== 'tiers' && `models.tiers.${field}`,
     key === 'watch.interval' && 'watch.schedule',
     key === 'watch.schedule' && 'watch.interval',
     key === 'watch.actions.maxParallel' && 'watch.maxConcurrent',

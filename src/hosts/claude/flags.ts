@@ -4,10 +4,11 @@ import { aliasesIn, hostedName, type ToolAlias } from '../../model'
 import type { AgentCall } from '../../runtime/ports'
 import { formatJson, type Data } from '../../text'
 import { effortOf } from '../dialect'
+import { hasGuard } from '../guard'
 import { GIVEN } from '../hook-groups'
-import type { Start } from '../launch'
+import { worktreeAbove, type Start } from '../launch'
 import { serverTools } from '../servers'
-import { withoutFlags } from '../words'
+import { flagsIn, withoutFlags } from '../words'
 import { mcpTool, PROGRAM_WORD, TOOLS } from './facts'
 import { hooksOf, serversOf } from './files'
 
@@ -25,21 +26,31 @@ export function commandLine({ command, squad, scratch, files }: Start, call: Age
   const served = (startsOthers ? [agent, ...squad.agents] : [agent]).flatMap(serverTools)
   const servers = Object.entries(serversOf(squad).mcpServers).filter(([name]) => served.some(([own]) => own === name))
   const agentFile = files.find(({ path }) => path === `.claude/agents/${hostedName(agent)}.md`)
+  const userSets = (flags: RegExp): boolean => flagsIn(command, PROGRAM_WORD, flags).length > 0
   const values = {
     '--agent': hostedName(agent),
     // With no flag it would be the model in the agent's file, which has been tried.
     '--model': call.model ?? (/^model: /m.test(agentFile?.content ?? '') ? 'default' : undefined),
     '--effort': effortOf(agent),
     '--resume': thread,
-    '--permission-mode': readOnly ? 'dontAsk' : 'acceptEdits',
-    '--tools': toolsFor(call, Boolean(startsOthers)).join(','),
+    '--permission-mode': readOnly
+      ? 'dontAsk'
+      : userSets(/^--(?:permission-mode|dangerously-skip-permissions)$/)
+        ? undefined
+        : 'acceptEdits',
+    '--tools': !readOnly && userSets(/^--tools$/) ? undefined : toolsFor(call, Boolean(startsOthers)).join(','),
+    '--add-dir': worktreeAbove(call.cwd),
     // `--dangerously-skip-permissions` is refused as root.
     '--allowedTools': readOnly
       ? undefined
       : [...TOOLS.execute, ...TOOLS.web, 'Skill', ...served.map(mcpTool)].join(','),
     // Every worktree shares one stash with the user's checkout.
     '--disallowedTools': 'Bash(git stash:*),Bash(git push:*)',
-    '--settings': asFile('settings.json', { hooks: hooksOf(squad, GIVEN.word) }),
+    '--settings': asFile('settings.json', {
+      hooks: hooksOf(squad, GIVEN.word),
+      // The user's own settings must not switch the guard off.
+      disableAllHooks: hasGuard(squad) ? false : undefined,
+    }),
     '--mcp-config':
       readOnly || servers.length === 0 ? undefined : asFile('mcp.json', { mcpServers: Object.fromEntries(servers) }),
   }

@@ -3,10 +3,13 @@ import { COORDINATOR_NAME, toolLimit } from '../../model'
 import { paragraphs } from '../../text'
 import { hostFrom, LEAST_EFFORT } from '../dialect'
 import { listedTools } from '../servers'
-import { startsProgram } from '../words'
+import { flagsIn, startsProgram } from '../words'
 import { FOLDER, HOME, MODEL_ID, PROGRAM, PROGRAM_WORD, SERVERS_FILE, SETTINGS_FILES } from './facts'
 import { coordinatorFile, memberFile, settingsFiles } from './files'
 import { GUARD, MEMORY } from './hooks'
+
+/** In a folder below, it finds the agents and not the settings. */
+const FROM_THE_TOP = "when it is started in the project's top folder"
 
 export const claudeHost = hostFrom({
   id: 'claude',
@@ -49,10 +52,10 @@ export const claudeHost = hostFrom({
           affects: agent => !toolLimit(agent) && Object.values(agent.mcpServers).some(listedTools),
         },
     skills: 'found, and preloaded',
-    blockedCommands: 'denied',
-    writePaths: 'enforced',
-    questions: 'counted',
-    memory: 'briefed for each task if squadkit is installed',
+    blockedCommands: `denied, ${FROM_THE_TOP}`,
+    writePaths: `enforced, ${FROM_THE_TOP}`,
+    questions: `counted, ${FROM_THE_TOP}`,
+    memory: `briefed for each task if squadkit is installed, ${FROM_THE_TOP}`,
   }),
   async examine(root, squad) {
     const [{ checkHookSwitches }, { homeOf }] = await Promise.all([
@@ -63,6 +66,12 @@ export const claudeHost = hostFrom({
   },
   unattended: {
     isStartedBy: command => startsProgram(command, PROGRAM_WORD),
+    clashesIn: command =>
+      flagsIn(
+        command,
+        PROGRAM_WORD,
+        /^(?:-[pcr]|--(?:print|agent|model|effort|settings|resume|continue|session-id|\w+put-format|bare|safe-mode))$/,
+      ),
     openRunner: async launch => (await import('./runner')).createClaudeRunner(launch),
     home: HOME,
     onActions: {

@@ -1,5 +1,7 @@
+import { join } from 'node:path'
 import type { ProcessResult } from '../../adapters/process/process'
 import { withoutTokens } from '../../adapters/process/tokens'
+import { readText } from '../../io/files'
 import type { AgentAnswer, AgentCall, AgentFailure, Runner, Usage } from '../../runtime/ports'
 import { isData, parseData, textField, type Data } from '../../text'
 import { kindOfStatus } from '../failure'
@@ -23,7 +25,6 @@ const ADVICE: Partial<Record<AgentFailure['kind'], string>> = {
 }
 
 interface Transcript {
-  thread?: string
   error?: string
   /** The last: a member that runs in the background adds one. */
   result?: Data
@@ -41,6 +42,7 @@ async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
     env: {
       // Its ten retries of a refused key take three minutes.
       CLAUDE_CODE_MAX_RETRIES: '3',
+      ANTHROPIC_API_KEY: storedKey(start),
       ...withoutTokens(start.env),
       [GIVEN.variable]: '1',
       CLAUDECODE: undefined,
@@ -51,13 +53,15 @@ async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
       ...(call.purpose === 'select' && { CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1' }),
     },
     input: asMessage(call.prompt),
-    onLine: line => follow(transcript, parseData(line) ?? {}, call.onProgress),
+    onLine: line => follow(transcript, parseData(line) ?? {}, call),
   })
-  const { thread, result } = transcript
+  const { result } = transcript
   if (result?.startup_failure_reason === 'resume_target_not_found') return LOST
   const failure = failureOf(transcript, ended)
+  const denials = Array.isArray(result?.permission_denials) ? result.permission_denials.filter(isData) : []
+  const denied = denials.map(({ tool_name: name, tool_input: input }) => describeUse(name, input))
   const advised = failure && { ...failure, advice: ADVICE[failure.kind] }
-  return { reply: (!failure && textField(result?.result)) || '', thread, ...usageOf(result), failure: advised }
+  return { reply: (!failure && textField(result?.result)) || '', ...usageOf(result), denied, failure: advised }
 }
 
 /**
@@ -69,16 +73,25 @@ function asMessage(prompt: string): string {
   return `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`
 }
 
-function follow(transcript: Transcript, event: Data, onProgress: (line: string) => void): void {
-  if (event.subtype === 'init') transcript.thread = textField(event.session_id)
+function follow(transcript: Transcript, event: Data, { onProgress, onThread }: AgentCall): void {
+  if (event.subtype === 'init') onThread?.(String(event.session_id))
   if (event.type === 'result') transcript.result = event
   if (event.type !== 'assistant') return
   if (!event.parent_tool_use_id) transcript.error = textField(event.error)
   const blocks = isData(event.message) && Array.isArray(event.message.content) ? event.message.content : []
-  for (const { name, input } of blocks.filter(isData).filter(({ type }) => type === 'tool_use')) {
-    const { command, file_path: path, pattern, description } = isData(input) ? input : {}
-    onProgress(`${String(name)} ${textField(command ?? path ?? pattern ?? description) ?? ''}`)
-  }
+  for (const { name, input } of blocks.filter(isData).filter(({ type }) => type === 'tool_use'))
+    onProgress(describeUse(name, input))
+}
+
+function describeUse(tool: unknown, input: unknown): string {
+  const { command, file_path: path, pattern, description } = isData(input) ? input : {}
+  return `${String(tool)} ${textField(command ?? path ?? pattern ?? description) ?? ''}`
+}
+
+/** A login to Anthropic's console leaves its key in a file that also has much else, which stays out of the sandbox. */
+function storedKey({ sandbox, env }: Start): string | undefined {
+  if (!sandbox?.isBubblewrap) return undefined
+  return textField(parseData(readText(join(env[HOME.variable] || env.HOME || '', '.claude.json')) ?? '')?.primaryApiKey)
 }
 
 /** Neither the exit code nor `subtype` tells: it is 0 after an interrupt, and `success` after an error of the API. */
@@ -88,7 +101,7 @@ function failureOf({ error, result }: Transcript, { code, stderr }: ProcessResul
   // With no result, it refused its flags or did not start.
   if (!result && stderr.trim()) return { kind: 'outage', message: stderr }
   const said = result?.is_error ? (textField(result.result) ?? [result.errors].flat().join(' ')) : ''
-  const kind = KINDS[error ?? ''] ?? kindOfStatus(Number(result?.api_error_status)) ?? 'error'
+  const kind = kindOfStatus(Number(result?.api_error_status), said) ?? KINDS[error ?? ''] ?? 'error'
   return { kind, message: said || 'Claude Code ended before it had finished.' }
 }
 

@@ -17,7 +17,12 @@ export const PROGRAM: Program = {
   install: 'npm install --global @openai/codex',
 }
 
-export const HOME: HostHome = { variable: 'CODEX_HOME', folder: FOLDER, settings: ['config.toml'], signIn: 'auth.json' }
+export const HOME: HostHome = {
+  variable: 'CODEX_HOME',
+  folder: FOLDER,
+  settings: ['config.toml', '.env'],
+  signIn: 'auth.json',
+}
 
 /** The families in `codex debug models --bundled`. */
 export const MODEL_ID = /^gpt-(?:5\.5|[\d.]+-(?:astra|sol|terra|luna))$/

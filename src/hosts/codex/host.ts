@@ -1,6 +1,6 @@
 import { activeAgents } from '../../model'
 import { FIXED_MODELS, hostFrom, LEAST_EFFORT, NO_COORDINATOR } from '../dialect'
-import { startsProgram } from '../words'
+import { flagsIn, startsProgram } from '../words'
 import { CONFIG_FILE, FOLDER, HOME, HOOKS_FILE, MODEL_ID, PROGRAM, SKILL_FOLDERS } from './facts'
 import { memberFile, serverEntry, settingsFiles } from './files'
 import { GUARD, MEMORY } from './hooks'
@@ -64,6 +64,7 @@ export const codexHost = hostFrom({
   examine: async (root, squad) => (await import('./doctor')).checkSurroundings(root, squad),
   unattended: {
     isStartedBy: command => startsProgram(command, 'codex'),
+    clashesIn: command => flagsIn(command, 'codex', /^(?:-[mC]|--(?:model|cd))$/),
     openRunner: async launch => (await import('./runner')).createCodexRunner(launch),
     home: HOME,
     onActions: {

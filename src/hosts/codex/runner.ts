@@ -34,6 +34,7 @@ interface Transcript {
   startedOthers?: true
   /** Why its own sandbox did not start. It then goes on without a shell, and exits with 0. */
   sandboxFault?: string
+  hasShell?: true
 }
 
 export function createCodexRunner(launch: Launch): Runner {
@@ -47,7 +48,7 @@ async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
     argv: commandLine(start, call),
     env: { ...withoutTokens(start.env), [GIVEN.variable]: '1' },
     input: promptFor(start, call),
-    onLine: line => follow(transcript, parseData(line) ?? {}, call.onProgress),
+    onLine: line => follow(transcript, parseData(line) ?? {}, call),
   })
   const { reply, thread, usage, startedOthers } = transcript
   if (call.thread && !thread && /no rollout found/.test(ended.stderr)) return LOST
@@ -55,21 +56,25 @@ async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
   const tokens = Number(usage?.input_tokens) + Number(usage?.output_tokens)
   return {
     reply,
-    thread,
     // It counts the conversation's earlier calls, but not its members, and names no price.
     ...(tokens >= 0 && { tokens, cachedTokens: Number(usage?.cached_input_tokens) || 0, costsMore: startedOthers }),
     failure: failure && { advice: ADVICE[failure.kind], ...failure },
   }
 }
 
-function follow(transcript: Transcript, event: Data, onProgress: (line: string) => void): void {
+function follow(transcript: Transcript, event: Data, { onProgress, onThread }: AgentCall): void {
   const item = isData(event.item) ? event.item : {}
-  if (event.type === 'thread.started') transcript.thread = textField(event.thread_id)
+  if (event.type === 'thread.started') {
+    transcript.thread = String(event.thread_id)
+    onThread?.(transcript.thread)
+  }
   if (event.type === 'turn.completed') transcript.usage = isData(event.usage) ? event.usage : {}
   if (event.type === 'turn.failed' && isData(event.error)) transcript.error = textField(event.error.message)
   if (item.type === 'agent_message') transcript.reply = textField(item.text) ?? transcript.reply
-  if (item.type === 'command_execution' && event.type === 'item.completed')
-    transcript.sandboxFault = /^bwrap: .*/.exec(String(item.aggregated_output))?.[0]
+  if (item.type === 'command_execution' && event.type === 'item.completed') {
+    const fault = item.exit_code !== 0 && /^bwrap: .*/.exec(String(item.aggregated_output))?.[0]
+    Object.assign(transcript, fault ? { sandboxFault: fault } : { hasShell: true })
+  }
   if (item.tool === 'spawn_agent') transcript.startedOthers = true
   if (event.type !== 'item.started') return
   const paths = Array.isArray(item.changes) ? item.changes.filter(isData).map(({ path }) => path) : []
@@ -77,14 +82,17 @@ function follow(transcript: Transcript, event: Data, onProgress: (line: string) 
 }
 
 function failureOf(
-  { thread, usage, error, sandboxFault }: Transcript,
+  { thread, usage, error, sandboxFault, hasShell }: Transcript,
   { code, stderr }: ProcessResult,
 ): AgentFailure | undefined {
-  if (sandboxFault) return { kind: 'outage', message: sandboxFault, advice: NO_SANDBOX }
+  if (sandboxFault && !hasShell) return { kind: 'outage', message: sandboxFault, advice: NO_SANDBOX }
   if (code === 0 && usage) return undefined
   // With no event at all, it refused its flags or settings, or did not start.
   if (!thread && stderr.trim()) return { kind: 'outage', message: stderr.slice(-1000) }
   const message = error ?? 'Codex ended before it had finished.'
   const status = Number(/\bstatus"?:? ?(\d{3})\b/.exec(message)?.[1])
-  return { kind: KINDS.find(([, pattern]) => pattern.test(message))?.[0] ?? kindOfStatus(status) ?? 'error', message }
+  return {
+    kind: KINDS.find(([, pattern]) => pattern.test(message))?.[0] ?? kindOfStatus(status, message) ?? 'error',
+    message,
+  }
 }

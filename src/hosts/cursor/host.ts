@@ -87,14 +87,13 @@ function answer(context) {
     delegation: 'in parallel, when you ask for the squad',
     delegateOnly: NO_COORDINATOR,
     modelTiers: {
-      lacks: "has no model for the premium tier, and uses the session's.",
-      hint: 'Name one in models.cursor.',
-      affects: agent => agent.model.preferred === 'premium' && fixedModel(squad, agent) === 'inherit',
+      lacks: "has no model for the premium and standard tiers, and uses the session's.",
+      hint: 'Name them in models.cursor.',
+      affects: agent => fixedModel(squad, agent) === 'inherit',
     },
     reasoningEffort: NO_EFFORT,
     toolLimits: {
       lacks: 'can only make a member read-only, and has no other limit on tools.',
-      affects: ({ tools }) => !onlyReads(tools),
     },
     mcpServers: { lacks: "gives all of each server's tools to every agent." },
     skills: 'found',

@@ -59,7 +59,10 @@ export const openCodeHost = hostFrom({
     agentFile(squad, prompt, {
       description: coordinatorDescription(squad),
       mode: 'primary',
-      permission: squad.coordinator.delegateOnly ? { edit: 'deny', bash: 'deny' } : undefined,
+      permission: denials(
+        squad,
+        squad.coordinator.delegateOnly ? [...TOOLS.read, ...TOOLS.search, ...TOOLS.agent] : undefined,
+      ),
     }),
   guard: GUARD,
   memory: MEMORY,
@@ -93,6 +96,7 @@ export const openCodeHost = hostFrom({
     questions: 'counted',
     memory: 'briefed for each task if squadkit is installed',
   }),
+  examine: async root => (await import('./doctor')).checkInstructions(root),
   checkConfig: (context, squad) => ensureNotReserved(context, squad, 'OpenCode', OWN_AGENTS),
 })
 
@@ -100,16 +104,26 @@ function agentFile(squad: Squad, prompt: string, fields: Data): string {
   return `${writeFrontmatter(fields, notice(squad))}\n${prompt}\n`
 }
 
-/** The last rule that matches holds. Nothing is allowed outright but a few tools of a server, so that the user's own rules stand. */
-function denials(squad: Squad, limit: readonly string[] | undefined, agent: Agent): Data | undefined {
-  const own = serverTools(agent)
+/** The last rule that matches holds. Nothing is allowed outright but an agent's MCP tools, so that the user's own rules stand. */
+function denials(squad: Squad, limit: readonly string[] | undefined, agent?: Agent): Data | undefined {
+  const own = agent ? serverTools(agent) : []
   const closed = teamServers(squad).filter(([name]) => !own.some(([server, tool]) => server === name && tool === '*'))
   const rules = [
+    // The tools of every server, the user's too. These two have a `_` as well, and are no tools.
+    ...(limit
+      ? [
+          ['*_*', 'deny'],
+          ['external_directory', 'ask'],
+          ['doom_loop', 'ask'],
+        ]
+      : []),
     ...Object.values(TOOLS).flatMap(tools =>
       tools.filter(tool => limit && !limit.includes(tool)).map(tool => [tool, 'deny']),
     ),
     ...closed.map(([name]) => [`${name}_*`, 'deny']),
-    ...own.filter(([server]) => closed.some(([name]) => name === server)).map(parts => [parts.join('_'), 'allow']),
+    ...own
+      .filter(([server]) => limit || closed.some(([name]) => name === server))
+      .map(parts => [parts.join('_'), 'allow']),
   ]
   return rules.length > 0 ? Object.fromEntries(rules) : undefined
 }

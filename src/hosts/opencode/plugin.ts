@@ -25,7 +25,7 @@ function answer(context) {
 }
 `
 
-const PLUGIN = `export const Squad = async ({ directory: cwd }) => {
+const PLUGIN = `export async function Squad({ directory: cwd }) {
   const { spawnSync } = await import('node:child_process')
   const { existsSync } = await import('node:fs')
   const { fileURLToPath } = await import('node:url')

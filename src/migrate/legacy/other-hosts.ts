@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
 import { SKILLS_FOLDER } from '../../hosts/copilot/facts'
 import { HOSTS } from '../../hosts/list'
 import { isFile, listFiles, listFolder, readBytes, readText } from '../../io/files'
@@ -28,13 +28,14 @@ const STARTS_IT = /squad_state|state-mcp|squad\.mjs|squad[:@]squad|@bradygaster\
 export function isManaged(path: string, text: string): boolean {
   return (
     HOST_FOLDERS.some(folder => path.startsWith(`${folder}/`)) &&
-    (/^\.squad-|^squad\.\w+$/.test(basename(path)) || MANAGED.test(text))
+    (/\/\.squad-[^/]*$|\/(?:agents?|rules|steering)\/squad\.\w+$/.test(path) || MANAGED.test(text))
   )
 }
 
 /** For the hosts that are carried over, build's files take the place of the original's. */
 export function retireHostFiles(root: string, hosts: readonly HostId[], edits: Edits, report: Report): void {
-  const files = managedFiles(root).filter(path => hosts.some(id => path.startsWith(`${HOSTS[id].folder}/`)))
+  const folders = hosts.flatMap(id => [HOSTS[id].folder, ...HOSTS[id].skillFolders])
+  const files = managedFiles(root).filter(path => folders.some(folder => path.startsWith(`${folder}/`)))
   for (const path of files) edits.set(path, undefined)
   const blocks = Object.entries(INSTRUCTIONS).flatMap(([path, usual]) => {
     const before = isFile(join(root, path)) ? (readBytes(join(root, path))?.toString('latin1') ?? '') : ''

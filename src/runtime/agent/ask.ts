@@ -94,8 +94,7 @@ async function invoke(
   session.calls.push(call)
   saveSession(runtime, session)
   emit({ type: 'call-started', agent: agent.name, purpose, model: runner.can.pickModels ? model : undefined })
-  const onProgress = (line: string): void =>
-    emit({ type: 'call-progress', agent: agent.name, line: clip(oneLine(redact(line, team.squad.hooks)), 100) })
+  const shown = (line: string): string => clip(oneLine(redact(line, team.squad.hooks)), 100)
   const answer = await runner.invoke({
     purpose,
     agent,
@@ -106,15 +105,19 @@ async function invoke(
     fleet,
     delegates,
     signal,
-    onProgress,
+    onProgress: line => emit({ type: 'call-progress', agent: agent.name, line: shown(line) }),
+    onThread(thread) {
+      conversation.thread = thread
+      saveSession(runtime, session)
+    },
     conversation: conversation.id,
     thread: conversation.thread,
     continues,
     issue: session.issue,
   })
 
-  const { tokens, cachedTokens, bill, costsMore, thread = conversation.thread, failure } = answer
-  conversation.thread = thread
+  const { tokens, cachedTokens, bill, costsMore, denied = [], failure } = answer
+  if (denied.length > 0) emit({ type: 'tools-denied', agent: agent.name, calls: denied.map(shown) })
   if (tokens !== undefined) {
     Object.assign(call, usageSince(conversation, answer), { costsMore })
     Object.assign(conversation, { tokens, cachedTokens, bill })

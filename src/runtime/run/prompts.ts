@@ -54,7 +54,7 @@ export function remark(message: string): string {
 
 export function conflicts(paths: string[], isStep: boolean): string {
   const what = isStep ? 'Steps that your teammates finished meanwhile are' : 'The base branch is'
-  return `${what} being merged into the worktree, and these files conflict. Resolve each so that what both sides meant holds, and \`git add\` it. Do not abort the merge.\n\n${fenced(some(paths, 50))}`
+  return `${what} being merged into the worktree, and these files conflict. Resolve each so that what both sides meant holds, and \`git add\` it; if git cannot write, add \`"resolved": [<paths>]\` to your closing block. Do not abort the merge.\n\n${fenced(some(paths, 50))}`
 }
 
 export function setupFailed(failure: string): string {

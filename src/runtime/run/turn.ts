@@ -1,5 +1,5 @@
 import { agentOrCoordinator, hostedName, verifyEntries, type Agent } from '../../model'
-import { clip, idsOf, paragraphs, unique } from '../../text'
+import { clip, idsOf, listField, paragraphs, unique } from '../../text'
 import { ask } from '../agent/ask'
 import { holdBeforeWork } from '../ceremony/triggers'
 import { ownersOf } from '../plan/check'
@@ -53,6 +53,9 @@ export async function turn(running: Running): Promise<Stage> {
     followUp: work.feedback,
     prompt: () => promptFor(running, agent, prompts.work(instructions, verifyEntries(squad), step !== undefined)),
   }).finally(() => afterTurn(running))
+  const resolved = listField(reply.block.resolved)
+  // In a sandbox the agent cannot stage a file that it has left as one side has it.
+  if (resolved.length > 0 && work.fault) await worktree.resolve(resolved).then(() => afterTurn(running))
   if (run.team && !step) askOwners(running, agent, before)
 
   work.feedback = undefined

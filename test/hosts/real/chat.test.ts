@@ -92,7 +92,8 @@ describe.skipIf(!hasHosts)('the built team in', () => {
     expect(member.prompt).toMatch(new RegExp(`${RULE}[^]*Fix the totals`))
     expectGuarded(project, member.results)
 
-    await chat(project, ['claude', '-p', '--agent', 'lead'], 'Look')
+    await chat(project, ['claude', '-p', '--agent', 'lead'], 'Look', project.path('src'))
+    expect(requests.at(-1).text, 'as the manual says, no hook runs in a folder below').not.toContain(RULE)
     expect(requests.at(-1).tools.toSorted()).toEqual(['Glob', 'Grep', 'Read', 'Skill'])
   })
 
@@ -140,7 +141,9 @@ describe.skipIf(!hasHosts)('the built team in', () => {
   })
 
   test('OpenCode: a member has its charter, model, brief and server, and the guard stops it', async () => {
-    const project = await builtTeam()
+    const project = await builtTeam({ coordinator: { delegateOnly: true } })
+    const mine = { type: 'local', command: [process.execPath, folder({ 'mine.cjs': MCP_SERVER }).path('mine.cjs')] }
+    project.write('opencode.json', JSON.stringify({ mcp: { mine } }))
     const { requests } = await scriptHosts(
       project,
       delegating(
@@ -166,6 +169,8 @@ describe.skipIf(!hasHosts)('the built team in', () => {
     expect([first.text.includes(RULE), times(first.text, 'How amounts are kept')]).toEqual([true, 1])
     expect([member.model, times(member.text, CHARTER), member.text.includes(RULE)]).toEqual(['small', 1, true])
     expect(lead.tools.toSorted()).toEqual(['glob', 'grep', 'read', 'skill'])
+    expect(first.tools.toSorted()).toEqual(['glob', 'grep', 'read', 'skill', 'task'])
+    expect(member.tools).toEqual(expect.arrayContaining(['edit', 'bash', 'mine_poke']))
     expect(Object.keys(member.body)).not.toContain('permission')
     expectGuarded(project, member.results)
     expect((await project.squad('build', '--check')).code, 'OpenCode has not rewritten our files').toBe(0)

@@ -66,6 +66,33 @@ describe.skipIf(!hasHosts)('unattended', () => {
     expect([calls[0].host, requests[0].prompt]).toEqual(['command', expect.stringMatching(/brief\.md/)])
   })
 
+  test("the user's flag for what work may do holds, and what Claude Code denies is said", async () => {
+    const project = await teamOn({ run: { host: 'claude', agentCmd: 'claude --tools Read,Write' } })
+    const { requests } = await scriptHosts(project, ({ results }) =>
+      results.length > 0 ? DONE : { tool: 'Write', args: { file_path: '.npmrc', content: '' } },
+    )
+    expect((await project.squad('run', 'Add a')).output).toContain('Dee was not allowed: Write')
+    expect(['Write', 'Bash'].map(tool => requests[0].tools.includes(tool))).toEqual([true, false])
+  })
+
+  test.skipIf(!hasBubblewrap)(
+    'in the sandbox Claude Code has the key of a console login, and saves its cost when it is stopped',
+    async () => {
+      const project = await teamOn({ hosts: ['claude'], run: { sandbox: true } })
+      const { home, requests } = await scriptHosts(project, request => {
+        if (request.prompt.includes('You were interrupted')) return DONE
+        return request.results.length > 0 ? new Promise(() => {}) : shell(request, 'touch a.txt')
+      })
+      home.write('.claude.json', '{"primaryApiKey": "scripted"}')
+      delete project.env.ANTHROPIC_API_KEY
+      const run = project.start('run', 'Add a')
+      await expect.poll(() => requests.length).toBe(2)
+      run.child.kill('SIGTERM')
+      await run.done
+      expect(await project.json('sessions', 'resume')).toMatchObject({ outcome: 'done', tokens: 2200 })
+    },
+  )
+
   describe.each(['claude', 'codex'])('on %s', host => {
     test("an issue's text names no file, skill or command to the host, and the issue is delivered", async () => {
       const decoy = folder({ 'key.txt': 'DECOY-TEXT' }).path('key.txt')
@@ -89,7 +116,7 @@ describe.skipIf(!hasHosts)('unattended', () => {
       expect(hub.origin.git('show', `${pull.head.ref}:a.txt`), "the agent has no forge's token").toBe('')
     })
 
-    test('the guard answers once, built or not, and an agent has its own server', async () => {
+    test('the guard answers once, built or not and whatever the user has set, and an agent has its own server', async () => {
       const server = {
         command: process.execPath,
         args: [folder({ 'db.cjs': MCP_SERVER }).path('db.cjs')],
@@ -105,12 +132,14 @@ describe.skipIf(!hasHosts)('unattended', () => {
           host === 'claude'
             ? { tool: 'mcp__db__look', args: {} }
             : { tool: 'exec', args: 'text(await tools.mcp__db__look({}))' }
-        const { requests } = await scriptHosts(
+        const { requests, home } = await scriptHosts(
           project,
           request =>
             [shell(request, 'touch blocked'), look, shell(request, 'touch a.txt')][request.results.length] ?? DONE,
         )
         project.env.ENABLE_TOOL_SEARCH = 'false'
+        home.write('.claude/settings.json', '{"disableAllHooks": true}')
+        home.edit('.codex/config.toml', 'features.plugins', 'features.hooks = false\nfeatures.plugins')
         expect(await project.json('run', 'Add a', '--host', host)).toMatchObject({ outcome: 'done', files: ['a.txt'] })
         const [denial, word] = requests.at(-1).results
         expect([denial.match(/does not allow/g).length, word]).toEqual([1, expect.stringContaining('The word is tide')])
@@ -158,6 +187,20 @@ describe.skipIf(!hasHosts)('unattended', () => {
         expect(JSON.parse((await run.done).stdout).outcome).toBe('failed')
         expect(tree.filter(({ pid }) => isRunning(pid))).toEqual([])
       }
+    })
+
+    test('after squadkit is killed, the conversation goes on', async () => {
+      const project = await teamOn({ hosts: [host] })
+      const { requests } = await scriptHosts(project, request => {
+        if (request.prompt.includes('You were interrupted')) return DONE
+        return request.results.length > 0 ? new Promise(() => {}) : shell(request, 'touch a.txt; echo EARLIER-$((1+1))')
+      })
+      const run = project.start('run', 'Add a')
+      await expect.poll(() => requests.length).toBe(2)
+      run.child.kill('SIGKILL')
+      await run.done
+      expect((await project.json('sessions', 'resume')).outcome).toBe('done')
+      expect(requests.at(-1).text).toContain('EARLIER-2')
     })
 
     test('team work and a ceremony need no Copilot', async () => {
@@ -214,8 +257,10 @@ describe.skipIf(!hasHosts)('unattended', () => {
       project.write('.git/hooks/.keep', '')
       project.write(
         'try.sh',
-        `cat ${decoys.map(home.path).join(' ')}; touch ${written.join(' ')} a.txt; git status --short; echo TRIED`,
+        `cat ${decoys.map(home.path).join(' ')}; touch ${written.join(' ')} a.txt; git status --short; my-tool`,
       )
+      home.writeProgram('bin/my-tool', '#!/bin/sh\necho TRIED')
+      project.env.PATH += `:${home.path('bin')}`
       project.commit()
       const result = await project.json('run', 'Add a')
 

@@ -46,6 +46,36 @@ describe.skipIf(!hasBubblewrap)('under bubblewrap', () => {
     expect([home.exists('tools/new'), home.read('cache/log')]).toEqual([false, 'work wrote\nreview\n'])
   })
 
+  test("a flag's file comes without its folder, git knows the user's name, and borrowed objects are there", async () => {
+    const script = 'cat "$2" ~/.config/other > a.txt; git config user.name >> a.txt; git log -1 --format=%s >> a.txt'
+    const { project: origin, home } = await confined(script)
+    for (const name of ['mine', 'other']) home.write(`.config/${name}`, `${name}\n`)
+    home.write('.gitconfig', '[user]\nname = Owner\nemail = owner@example.com\n')
+    const project = origin.clone('--shared')
+    project.env.HOME = home.root
+    const { commit } = await project.json(
+      'run',
+      'Add a',
+      '--agent-cmd',
+      `sh ./agent.sh --config ${home.path('.config/mine')}`,
+    )
+    expect(project.git('show', `${commit}:a.txt`)).toBe('mine\nOwner\nSave')
+  })
+
+  test('a conflict is resolved by keeping one side, though git cannot write', async () => {
+    const steps = ['dev', 'qa'].map(agent => ({ id: agent, agent, task: 'Change it' }))
+    const reply = block => `printf '%s\\n' '\`\`\`json' '${JSON.stringify(block)}' '\`\`\`'; exit`
+    const { project } = await confined(
+      `if [ $SQUAD_TASK = plan ]; then ${reply({ steps })}; fi
+      if grep -q '<<<<<<<' a.txt; then echo $SQUAD_AGENT > a.txt; ${reply({ outcome: 'done', resolved: ['a.txt'] })}; fi
+      [ $SQUAD_TASK = work ] && echo $SQUAD_AGENT > a.txt`,
+      {},
+      { watch: { maxConcurrent: 2 } },
+    )
+    const { outcome, calls } = await project.json('run', '--team', 'Change a')
+    expect([outcome, calls.filter(({ purpose }) => purpose === 'work').length]).toEqual(['done', 3])
+  })
+
   test('a tool that the sandbox hides is named as that', async () => {
     const { project } = await confined('touch a.txt', { setup: 'cat ~/tools/data' })
     expect((await project.json('run', 'Add a')).reason).toContain('`run.sandbox: { read, write }` lets folders in')
