@@ -43,8 +43,14 @@ const FULL = {
 }
 
 test("GitHub's own parser accepts the workflows, and would refuse a broken one", async () => {
-  const files = [...workflowsOf({ watch: { actions: true } }), ...workflowsOf(FULL)]
-  expect(files).toHaveLength(3)
+  const mixed = {
+    hosts: ['claude'],
+    agents: { ...agents, lead: { role: 'Lead', host: 'codex' } },
+    run: { sandbox: true },
+    watch: { actions: true },
+  }
+  const files = [...workflowsOf({ watch: { actions: true } }), ...workflowsOf(FULL), ...workflowsOf(mixed)]
+  expect(files).toHaveLength(4)
   for (const [, content] of files) expect(await parserErrors(content)).toEqual([])
   expect(await parserErrors(files[0][1].replace('fromJSON', 'fromYAML'))).not.toEqual([])
 })
