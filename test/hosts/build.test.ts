@@ -183,6 +183,7 @@ describe('what a host cannot honour', () => {
       { hosts: ['gemini'], hooks: { allowedWritePaths: ['src/**'] } },
       'hooks.allowedWritePaths: Gemini CLI does not tell a hook which agent writes',
     ],
+    [{ hosts: ['cursor'], defaults: { model: 'standard' } }, 'defaults.model: Cursor has no model for'],
     [{ hosts: ['cursor'], hooks: { maxAskUser: 1 } }, 'hooks.maxAskUser: Cursor has no hook for questions'],
     [{ hosts: ['cursor'], coordinator: { delegateOnly: true } }, 'coordinator.delegateOnly: Cursor cannot take tools'],
   ])('%j is a warning', async (settings, words) => {

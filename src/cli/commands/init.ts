@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { init, type InitResult } from '../../app/init'
 import { CONFIG_FILE } from '../../config/load/find'
 import { builtHosts } from '../../hosts/choice'
+import { DEFAULT_HOST } from '../../hosts/list'
 import { relativePath } from '../../io/files'
 import { verifyCommands } from '../../model'
 import type { Survey } from '../../project/survey'
@@ -9,6 +10,7 @@ import { clip, count, some, SquadError } from '../../text'
 import { buildAsJson } from '../build-report'
 import { printCast } from '../cast-report'
 import { command } from '../command'
+import { reportProblems } from '../failure'
 import { log, paint, print, printJson } from '../print'
 
 const PRESET_HINTS = {
@@ -48,6 +50,7 @@ export default command({
         .map(host => host.agentsFolder)
         .join(', ')}.\n`,
     )
+    reportProblems(build.warnings)
     printCast(detail.cast)
     for (const note of detail.notes) print(`\n${note}`)
     print(`\n${nextSteps(detail)}`)
@@ -90,12 +93,14 @@ function findings({ found: { stack, packages, codeOwners }, build }: InitResult[
 
 function nextSteps({ build, inGit, isInstalled, hasPackage }: InitResult['detail']): string {
   const hosts = builtHosts(build.squad)
-  const chats = hosts.map(({ chatCommand }) => paint('cyan', chatCommand)).join(`\n${' '.repeat(19)}`)
+  const chats = hosts
+    .map(host => paint('cyan', host.chatCommand) + (host === DEFAULT_HOST ? ', or choose "squad" in your editor' : ''))
+    .join(`\n${' '.repeat(19)}`)
   const autocomplete = hasPackage
     ? 'For autocomplete in the config, add squadkit as a dev dependency.'
     : 'For autocomplete in the config, run `npm install --no-save <squadkit tarball>`\nhere and have git ignore node_modules. Building does not need it.'
   return [
-    `Talk to the team:  ${chats}, or choose "squad" in your editor`,
+    `Talk to the team:  ${chats}`,
     `Change it:         edit ${CONFIG_FILE}, then ${paint('cyan', 'squad build')}`,
     inGit
       ? `Share it:          commit the config, .squad and ${hosts.length > 1 ? 'what else git shows as changed' : hosts[0]?.folder}`

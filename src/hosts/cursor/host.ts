@@ -33,7 +33,7 @@ export const cursorHost = hostFrom({
   instructionsFile: 'AGENTS.md',
   skillFolders: ['.agents/skills', '.claude/skills', '.cursor/skills'],
   models: {
-    tiers: { premium: ['inherit'], standard: ['inherit'], fast: ['fast'] },
+    tiers: { premium: [], standard: [], fast: ['fast'] },
     has: id => id.startsWith('composer-'),
   },
   chatCommand: 'cursor-agent "Ask the squad to ..."',
@@ -89,7 +89,7 @@ function answer(context) {
     modelTiers: {
       lacks: "has no model for the premium and standard tiers, and uses the session's.",
       hint: 'Name them in models.cursor.',
-      affects: agent => fixedModel(squad, agent) === 'inherit',
+      affects: agent => !fixedModel(squad, agent),
     },
     reasoningEffort: NO_EFFORT,
     toolLimits: {
