@@ -6,7 +6,7 @@ import { join } from 'node:path'
 const MEMORY = '/dev/shm'
 
 /** One scratch folder for the whole run. Thousands of small repositories are made and deleted faster in memory. */
-export default function setup({ provide }) {
+export default function setup({ provide, name }) {
   // Codex's sandbox has a /dev of its own.
   const scratch = realpathSync(
     mkdtempSync(join(isUsable(MEMORY) && !process.env.REAL_HOSTS ? MEMORY : tmpdir(), 'squadkit-test-')),
@@ -15,7 +15,7 @@ export default function setup({ provide }) {
   // Node's own `rm` takes several times as long over this many files.
   return () => {
     spawnSync('rm', ['-rf', scratch])
-    if (process.env.npm_lifecycle_event === 'test')
+    if (name === 'main' && process.env.npm_lifecycle_event === 'test')
       console.log(
         'Skipped: the tests that start Claude Code, Codex and OpenCode. `npm run test:hosts` installs and runs them.',
       )

@@ -53,7 +53,9 @@ export function bubblewrapFlags(places: Places, job: Job): Pick<Job, 'argv' | 'e
   const hidden = hiddenFolders(places, env, home)
   const path = (env.PATH ?? '').split(delimiter).filter(isAbsolute).map(real)
   const isHidden = (file: string): boolean => [home, ...hidden].some(folder => isInside(folder, file))
-  const uncovers = (folder: string): boolean => [home, ...hidden].some(other => isInside(folder, other))
+  // What is hidden below a mount stays so, but its neighbours would show. In node_modules those are only packages.
+  const uncovers = (folder: string): boolean =>
+    basename(folder) !== 'node_modules' && [home, ...hidden].some(other => isInside(folder, other))
   const needed = [
     ...programFiles(command, path, home),
     ...CERTIFICATES.flatMap(name => env[name] ?? []),

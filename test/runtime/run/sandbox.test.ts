@@ -62,6 +62,19 @@ describe.skipIf(!hasBubblewrap)('under bubblewrap', () => {
     expect(project.git('show', `${commit}:a.txt`)).toBe('mine\nOwner\nSave')
   })
 
+  test('a program has its node_modules, though a folder in that is hidden', async () => {
+    const { project, fileOf } = await confined('')
+    const tools = folder({ 'node_modules/lib/data': 'LIB', 'node_modules/.cache/mine': 'DECOY' })
+    tools.writeProgram(
+      'node_modules/.bin/agent',
+      '#!/bin/sh\ncat "${0%/*}/../lib/data" "$XDG_CACHE_HOME/mine" > a.txt; exit 0',
+    )
+    project.env.XDG_CACHE_HOME = tools.path('node_modules/.cache')
+    expect(
+      fileOf(await project.json('run', 'Add a', '--agent-cmd', tools.path('node_modules/.bin/agent')), 'a.txt'),
+    ).toBe('LIB')
+  })
+
   test('a conflict is resolved by keeping one side, though git cannot write', async () => {
     const steps = ['dev', 'qa'].map(agent => ({ id: agent, agent, task: 'Change it' }))
     const reply = block => `printf '%s\\n' '\`\`\`json' '${JSON.stringify(block)}' '\`\`\`'; exit`
