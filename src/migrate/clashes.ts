@@ -40,7 +40,7 @@ export function lookAround(root: string, teamFolder: string = PATHS.squad, ids: 
       const names =
         text === undefined
           ? []
-          : [basename(path).replace(/(?:\.agent)?\.\w+$/, ''), textField(readFrontmatter(text).data.name) ?? '']
+          : [basename(path).replace(/(?:\.agent)?\.\w+$/i, ''), textField(readFrontmatter(text).data.name) ?? '']
       return names.map(agent => [agent.toLowerCase(), path] as const)
     })
   return {

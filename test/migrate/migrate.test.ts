@@ -237,6 +237,14 @@ describe('squad migrate', () => {
     expect([project.read('squad.config.ts').includes('bradygaster'), squad.routing.notes]).toEqual([false, undefined])
   })
 
+  test("an agent's file of the user's keeps its name, whatever the case of its ending", async () => {
+    const { agents } = await migrated({
+      ...markdownTeam('.squad'),
+      '.github/agents/mal.AGENT.md': '---\ndescription: Mine\n---\nMine.',
+    })
+    expect(agents.mal.copilotName).toBe('squad-mal')
+  })
+
   test('replaces no file that it did not convert, and the real Copilot loads every agent', async () => {
     const mine = {
       '.github/agents/mal.agent.md': '---\ndescription: Mine\n---\nMine.',
