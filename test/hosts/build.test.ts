@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { mkdirSync, symlinkSync } from 'node:fs'
 import yaml from 'js-yaml'
 import { parse as parseToml } from 'smol-toml'
 import { describe, expect, test } from 'vitest'
@@ -6,6 +7,7 @@ import { readFrontmatter } from '../../src/text'
 import { repoWithAgent } from '../support/agent'
 import { builtRepo, config, program, putOnPath, repo } from '../support/repo'
 import { compiled, resolve } from '../support/team'
+import { onGitHub } from '../support/watch'
 
 const ALL = ['copilot', 'claude', 'codex', 'opencode', 'gemini', 'cursor']
 const DEV = { role: 'Developer' }
@@ -122,6 +124,12 @@ describe('models', () => {
     [{ preferred: 'gpt-5.4', fallback: ['haiku', 'acme/big'] }, ['gpt-5.4', 'haiku', 'gpt-6.2-sol', 'acme/big', 'pro']],
   ])('%j goes only to a host that has it, and the others get its tier', (model, expected) => {
     expect(modelsOf(model)).toEqual(expected)
+  })
+
+  test.each(['opencode', 'gemini', 'cursor'])("the tiers of %s give a member's file its model", host => {
+    const models = { [host]: { premium: ['acme/big'] } }
+    const files = compiled({ hosts: [host], models, agents: { dev: { ...DEV, model: 'premium' } } })
+    expect(fieldsOf(files, `.${host}/agents/dev.md`).model).toBe('acme/big')
   })
 
   test("no file of another host has one of Copilot's ids, and each host's tiers can be replaced or added to", () => {
@@ -248,6 +256,23 @@ describe('what a host cannot honour', () => {
   })
 })
 
+test.each([
+  ['gemini', { hook_event_name: 'BeforeAgent', session_id: 's', prompt: 'Fix it' }, 'so skip that step'],
+  ['cursor', { conversation_id: 's' }, 'so still search the memory'],
+])("%s's memory hook briefs the chat, and leaves the filing to Scribe", async (host, event, words) => {
+  const project = await builtRepo(JSON.stringify({ hosts: [host], agents: { dev: DEV } }))
+  mkdirSync(project.path('node_modules'), { recursive: true })
+  symlinkSync(process.cwd(), project.path('node_modules/squadkit'))
+  const answer = execFileSync(process.execPath, [`.${host}/hooks/squad-memory.cjs`], {
+    cwd: project.root,
+    input: JSON.stringify(event),
+    encoding: 'utf8',
+    env: project.env,
+  })
+  expect(answer).toContain(words)
+  expect(answer).not.toContain('It also files')
+})
+
 describe('guards', () => {
   const guardOf = async (host: string) => {
     const project = await builtRepo(
@@ -311,6 +336,16 @@ describe('who runs', () => {
     expect([agent.calls(), project.list('.squad/sessions')]).toEqual([[], []])
     const other = await builtRepo(JSON.stringify({ hosts: ['gemini'], agents: { dev: DEV } }))
     expect((await other.squad('run', 'Fix it')).stderr).toContain("None of this team's hosts can work unattended")
+  })
+
+  test('--host chooses who runs for watch, a ceremony and a resumed session too', async () => {
+    const ceremonies = { retro: { participants: ['dev'], facilitator: 'lead' } }
+    const { project } = await onGitHub("reply({ outcome: 'blocked', summary: 'Which one?' })", { ceremonies })
+    await project.squad('run', 'Fix it')
+    for (const command of ['watch --once', 'ceremony run retro', 'sessions resume --message This'])
+      expect((await project.squad(...command.split(' '), '--host', 'codex')).stderr, command).toContain(
+        'Codex is not installed',
+      )
   })
 
   test.each([

@@ -59,6 +59,21 @@ describe.skipIf(!hasHosts)('unattended', () => {
     expect([settings(), project.git('status', '--porcelain')]).toEqual([before, ''])
   })
 
+  test("a pull request and the list of sessions show each host's cost", async () => {
+    const agents = { dev: AGENTS.dev, lead: { ...AGENTS.lead, host: 'codex' } }
+    const hub = await onGitHub({}, { hosts: ['claude'], agents, run: { reviewer: 'lead' } })
+    await scriptHosts(hub.project, request =>
+      isReview(request) ? report({ outcome: 'approved', summary: 'Fine.' }) : running('touch a.txt')(request),
+    )
+    await hub.file('Add a')
+    await hub.project.squad('watch', '--once')
+    const [pull] = await hub.pulls()
+    expect(pull.body).toMatch(/\*\*By host:\*\* claude 0\.\d+ US dollars, 2,200 tokens; codex 1,100 tokens/)
+    expect((await hub.project.squad('sessions')).stdout).toMatch(
+      /Host +Cost\s+claude .*2,200 tokens\s+codex +1,100 tokens/,
+    )
+  })
+
   test('`--agent-cmd claude` is still a custom command, which is given the path of its brief', async () => {
     const project = await teamOn({ hosts: ['claude'], run: { host: 'claude' } })
     const { requests } = await scriptHosts(project, () => 'Nothing.')

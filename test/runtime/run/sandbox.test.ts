@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { describe, expect, test } from 'vitest'
-import { teamFor } from '../../support/agent'
+import { AGENTS, teamFor } from '../../support/agent'
 import { hasBubblewrap } from '../../support/hosts'
 import { builtRepo, folder, putOnPath } from '../../support/repo'
+import { team } from '../../support/team'
 
 /** A team whose agent is a shell script in the checkout, and a home with a decoy. */
 async function confined(script: string, run = {}, settings = {}) {
@@ -121,6 +122,25 @@ test("the user's own wrapper gets the agent, setup and verify, and is taken from
   project.writeProgram('jail.sh', '#!/bin/sh\n[ "$1" = "$PWD" ] && echo "$2" >> ~/log; shift; exec "$@"')
   expect((await project.json('run', 'Add a')).outcome).toBe('done')
   expect(home.read('log')).toMatch(/^(?:\S*\/sh\n){3}$/)
+})
+
+test("`{state}` is the folder that has the agent's brief", async () => {
+  const { project, home } = await confined('touch a.txt', { sandbox: { command: './jail.sh {state}' } })
+  project.writeProgram('jail.sh', '#!/bin/sh\nls "$1"/*/brief.md > ~/log; shift; exec "$@"')
+  expect((await project.json('run', 'Add a')).outcome).toBe('done')
+  expect(home.read('log')).toMatch(/brief\.md\n$/)
+})
+
+test.each([
+  [
+    { read: ['a'], write: ['b'] },
+    { read: { append: ['c'] }, write: { append: ['d'] } },
+    { read: ['a', 'c'], write: ['b', 'd'] },
+  ],
+  [{ command: 'jail -a' }, { command: { append: '-b' } }, { command: ['jail', '-a', '-b'] }],
+])("a preset's sandbox of %j can be added to", (inherited, own, expected) => {
+  const layers = [{ run: { sandbox: own } }, { agents: AGENTS, run: { sandbox: inherited } }]
+  expect(team(layers).run.sandbox).toEqual(expected)
 })
 
 test.each([
