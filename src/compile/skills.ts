@@ -1,6 +1,5 @@
 import { comparableText, skillPath, type CompiledFile, type Squad } from '../model'
-import { writeFrontmatter } from '../text'
-import { notice } from './notice'
+import { definition } from './notice'
 
 /** The config's skills, in a folder: beside the learned ones, or where a host looks. */
 export function compileSkills(squad: Squad, folder: string): CompiledFile[] {
@@ -9,7 +8,7 @@ export function compileSkills(squad: Squad, folder: string): CompiledFile[] {
     ({ id, description, domain, confidence, source, triggers, roles, tools, content, files = [] }) => {
       const lists = { triggers: listed(triggers), roles: listed(roles), tools: listed(tools) }
       const fields = { name: id, description, domain, confidence, source, ...lists }
-      const text = `${writeFrontmatter(fields, notice(squad))}\n${content}\n`
+      const text = definition(squad, fields, content)
       const common = { kind: 'generated', keys: `skills.${id}` } as const
       return [
         { path: skillPath(id, folder), ...common, content: text },

@@ -95,12 +95,9 @@ export function hostFrom(dialect: Dialect): Host {
     },
     otherAgents,
     async examine(root, squad) {
-      const { checkTwins, twinOf } = await import('./doctor')
-      // A file in the very place of one of ours is drift, and is reported as that.
-      const others = (await otherAgents(root)).filter(agent => agent.path !== agentFile(twinOf(squad, agent) ?? ''))
-      const say = (path: string, twin: string): string =>
-        `${path} has the same name as the team's "${twin}", so ${name} loads only one.`
-      return [...checkTwins(squad, others, say), ...((await dialect.examine?.(root, squad)) ?? [])]
+      const { checkDoubles } = await import('./doctor')
+      const doubles = checkDoubles(squad, await otherAgents(root), { name, agentFile })
+      return [...doubles, ...((await dialect.examine?.(root, squad)) ?? [])]
     },
     clients: async squad => [
       { client: name, tested: dialect.isTested, features: supportRows(squad, dialect.support(squad)) },

@@ -44,6 +44,20 @@ export function checkTwins(
   })
 }
 
+/** The agents in the repository that a host could load in place of the team's. */
+export function checkDoubles(
+  squad: Squad,
+  others: readonly OtherAgent[],
+  { name, agentFile }: Pick<Host, 'name' | 'agentFile'>,
+): Diagnosis[] {
+  return checkTwins(
+    squad,
+    // A file in the very place of one of ours is drift, and is reported as that.
+    others.filter(agent => agent.path !== agentFile(twinOf(squad, agent) ?? '')),
+    (path, twin) => `${path} has the same name as the team's "${twin}", so ${name} loads only one.`,
+  )
+}
+
 /** Undefined if the team is at the top of its repository. */
 export function checkNestedHooks(root: string, squad: Squad, host: string): Diagnosis[] | undefined {
   if ((findGitRoot(root) ?? root) === root) return undefined

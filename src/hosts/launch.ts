@@ -1,17 +1,17 @@
 import { mkdtempSync, rmSync } from 'node:fs'
-import { basename, join, resolve } from 'node:path'
+import { basename, join } from 'node:path'
 import { runProcess, type ProcessRequest, type ProcessResult } from '../adapters/process/process'
 import type { HostHome } from '../adapters/sandbox/homes'
 import type { Sandbox } from '../adapters/sandbox/sandbox'
-import { isFile } from '../io/files'
 import { findGitRoot } from '../io/git'
 import type { Owner } from '../io/owner'
-import { findProgram } from '../io/programs'
-import { canChangeFiles, PATHS, type CompiledFile, type Squad } from '../model'
-import type { Abilities, AgentAnswer, AgentCall, Runner } from '../runtime/ports'
+import { fileNamedBy, findProgram } from '../io/programs'
+import { allowsTool, canChangeFiles, PATHS, type CompiledFile, type Squad } from '../model'
+import type { Abilities, AgentAnswer, AgentCall, AgentFailure, Runner } from '../runtime/ports'
 import { ignoredFolder } from '../runtime/session/store'
 import { SquadError } from '../text'
 import type { Program } from './host'
+import { serverTools } from './servers'
 
 /** What a runner is made from. */
 export interface Launch {
@@ -37,12 +37,16 @@ export interface Start extends Launch {
   run(request: Pick<ProcessRequest, 'argv' | 'env' | 'input' | 'onLine'>): Promise<ProcessResult>
 }
 
+/** What to do about a failure that has no advice of its own. */
+export type Advice = Partial<Record<AgentFailure['kind'], string>>
+
 /** What is particular to a runner. */
 interface Kind {
   host: string
   command: readonly string[]
   home?: HostHome
   can?: Abilities
+  advice?: Advice
   invoke(start: Start, call: AgentCall): Promise<AgentAnswer>
 }
 
@@ -52,7 +56,7 @@ const CONFINED = 'If it works without run.sandbox, let in the files that it need
 
 const EVERYTHING: Abilities = { loadAgent: true, resume: true, beReadOnly: true, pickModels: true, reportUsage: true }
 
-export function createRunner(launch: Launch, { host, command, home, can = EVERYTHING, invoke }: Kind): Runner {
+export function createRunner(launch: Launch, { host, command, home, can = EVERYTHING, advice, invoke }: Kind): Runner {
   const { root, owner, sandbox, extraEnv } = launch
   return {
     host,
@@ -82,14 +86,25 @@ export function createRunner(launch: Launch, { host, command, home, can = EVERYT
         })
       try {
         const answer = await invoke({ ...launch, command, env, scratch, run }, call)
-        if (sandbox && (answer.failure?.kind === 'sign-in' || answer.failure?.kind === 'outage'))
-          answer.failure.advice = `${answer.failure.advice ?? 'The agent could not be reached.'} ${CONFINED}`
-        return answer
+        const failure = answer.failure && { advice: advice?.[answer.failure.kind], ...answer.failure }
+        if (sandbox && (failure?.kind === 'sign-in' || failure?.kind === 'outage'))
+          failure.advice = `${failure.advice ?? 'The agent could not be reached.'} ${CONFINED}`
+        return failure ? { ...answer, failure } : answer
       } finally {
         rmSync(scratch, { recursive: true, force: true })
       }
     },
   }
+}
+
+/** Whether the agent may start other agents in this call. */
+export function startsOthers({ agent, delegates, fleet }: AgentCall): boolean {
+  return Boolean(delegates || fleet || (agent.tools && allowsTool(agent.tools, 'agent')))
+}
+
+/** The MCP tools of a call: its agent's, and those of whoever that may start. */
+export function servedTools(squad: Squad, call: AgentCall): [string, string][] {
+  return (startsOthers(call) ? [call.agent, ...squad.agents] : [call.agent]).flatMap(serverTools)
 }
 
 /** For a team below the top of its repository: that top, since a host keeps to the folder that it is started in. */
@@ -108,11 +123,7 @@ export function locateHost({ root, command }: Launch, program: Program): string[
 export function locateCommand(root: string, [program = '', ...args]: readonly string[], hint: string): string[] {
   const file = findProgram(program, root)
   if (!file) throw new SquadError(`The agent command "${program}" was not found, or is not executable.`, hint)
-  const rest = args.map(word =>
-    /[./\\]/.test(word) && !word.startsWith('-') && word.length < 250 && isFile(resolve(root, word))
-      ? resolve(root, word)
-      : word,
-  )
+  const rest = args.map(word => fileNamedBy(word, root) ?? word)
   // gh takes flags that come before `--` for its own.
   const needsDashes = /^gh(?:\.exe)?$/i.test(basename(file)) && rest[0] === 'copilot' && !rest.includes('--')
   return [file, ...(needsDashes ? rest.toSpliced(1, 0, '--') : rest)]

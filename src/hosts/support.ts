@@ -1,5 +1,5 @@
 import type { Context } from '../config/context'
-import type { ConfigPath } from '../config/problems'
+import { valueAt } from '../config/problems'
 import { activeAgents, isModelId, type Agent, type Squad } from '../model'
 import { idsOf, some } from '../text'
 
@@ -56,10 +56,10 @@ export function warnOfShortfalls({ config, report }: Context, squad: Squad, host
             ['agents', id, key],
             ['defaults', key],
           ]
-      const isWritten = (path: ConfigPath): boolean =>
-        path.reduce<unknown>((value, step) => Reflect.get(Object(value), step), config) !== undefined
       // Tools may come from a charter's frontmatter.
-      const path = paths.find(isWritten) ?? (key === 'tools' ? ['agents', id, 'charter'] : undefined)
+      const path =
+        paths.find(one => valueAt(config, one) !== undefined) ??
+        (key === 'tools' ? ['agents', id, 'charter'] : undefined)
       return path ? [{ id, path }] : []
     })
     const who = key.includes('.') ? '' : ` This concerns ${some(idsOf(asking), 4)}.`

@@ -13,6 +13,12 @@ export function findProgram(
   return folders.flatMap(folder => endings.map(ending => resolve(folder, name + ending))).find(canRun)
 }
 
+/** The file that a word of a command names, if it names one. A worktree lacks it, or has a copy that an agent could edit. */
+export function fileNamedBy(word: string, cwd: string): string | undefined {
+  const isPath = /[./\\]/.test(word) && !word.startsWith('-') && word.length < 250
+  return isPath && isFile(resolve(cwd, word)) ? resolve(cwd, word) : undefined
+}
+
 function canRun(file: string): boolean {
   try {
     accessSync(file, constants.X_OK)

@@ -46,7 +46,15 @@ export function planWrites(
   record: BuildRecord,
   moves: Move[] = [],
 ): Plan {
-  const resolveTarget = createResolver(root)
+  const resolve = createResolver(root)
+  // Nothing changes while this plans, so the disk is asked about a path once.
+  const targets = new Map<string, string>()
+  function resolveTarget(path: string): string {
+    const target = targets.get(path) ?? resolve(path)
+    targets.set(path, target)
+    return target
+  }
+
   const owned = files.filter(({ kind }) => kind !== 'seed')
   const manifest: Manifest = new Map(owned.map(({ path, content }) => [path, hashesFor(path, content, record)]))
   const stale = unique(record.manifests.flatMap(old => [...old.keys()])).filter(path => !manifest.has(path))

@@ -6,6 +6,7 @@ import { askGit } from '../../io/git'
 import { clearWay } from '../../runtime/agent/workplace'
 import { GITLINK } from '../../runtime/ports'
 import { orUndefined, unique } from '../../text'
+import { fields } from '../git/git'
 import { homeOf, type HostHome } from './homes'
 import type { Job } from './sandbox'
 
@@ -159,8 +160,7 @@ function hostMounts(host: HostHome, env: NodeJS.ProcessEnv, state: string, home:
  */
 function pinGit(folder: string): Mount[] {
   if (!existsSync(join(folder, '.git'))) return readable([folder])
-  const submodules = (askGit(folder, ['ls-files', '--stage', '-z']) ?? '')
-    .split('\0')
+  const submodules = fields(askGit(folder, ['ls-files', '--stage', '-z']))
     .filter(entry => entry.startsWith(GITLINK))
     .map(entry => join(folder, entry.slice(entry.indexOf('\t') + 1)))
     .filter(path => real(path) === path)

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path'
 import type { SandboxSettings } from '../../config/sections/sandbox'
 import { isFile, makeFolder } from '../../io/files'
 import { askGit } from '../../io/git'
-import { findProgram } from '../../io/programs'
+import { fileNamedBy, findProgram } from '../../io/programs'
 import { clip, slug, SquadError } from '../../text'
 import { sandboxFolder } from '../git/home'
 import type { ProcessRequest } from '../process/process'
@@ -45,8 +45,9 @@ export function openSandbox(root: string, settings: SandboxSettings, homes: read
   // Not by asking git or following links there, since an agent has had the worktree.
   const topOf = (folder: string): string => realpathSync(resolve(folder, '../'.repeat(prefix.split('/').length - 1)))
   const stateOf = (cwd: string): string => {
-    makeFolder(sandboxFolder(topOf(cwd)))
-    return sandboxFolder(topOf(cwd))
+    const folder = sandboxFolder(topOf(cwd))
+    makeFolder(folder)
+    return folder
   }
   const around: Surroundings = { root, checkout: topOf(root), gitDir: resolve(root, commonDir), homes }
   return {
@@ -66,7 +67,7 @@ export function openSandbox(root: string, settings: SandboxSettings, homes: read
       }
       const fill = (word: string): string =>
         word.replace(/\{(worktree|state)\}/g, (_, name: keyof typeof places) => places[name])
-      const words = settings.command.slice(1).map(word => (isOwnFile(root, word) ? resolve(root, word) : fill(word)))
+      const words = settings.command.slice(1).map(word => fileNamedBy(word, root) ?? fill(word))
       return { argv: [program, ...words, ...job.argv], env: job.env }
     },
   }
@@ -100,9 +101,4 @@ export function sandboxProgram(root: string, settings: SandboxSettings): string 
     `run.sandbox needs bubblewrap, which does not work here: ${clip(stderr?.trim() || 'it gave no reason.', 300)}`,
     `It needs user namespaces. On Ubuntu, allow them with an AppArmor profile for bwrap, or \`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\`. ${ELSEWHERE}`,
   )
-}
-
-/** The worktree has a copy of such a file, which an agent could edit. */
-function isOwnFile(root: string, word: string): boolean {
-  return word.length < 250 && !word.startsWith('-') && /[./]/.test(word) && isFile(resolve(root, word))
 }

@@ -1,7 +1,7 @@
 import { coordinatorDescription, memberDescription } from '../../compile/agents'
-import { notice } from '../../compile/notice'
+import { definition } from '../../compile/notice'
 import { COORDINATOR_NAME, hostedName, type Agent, type CompiledFile, type Squad } from '../../model'
-import { writeFrontmatter, type Data } from '../../text'
+import type { Data } from '../../text'
 import { effortOf, fixedModel, jsonPart } from '../dialect'
 import { hookGroups } from '../hook-groups'
 import { builtInTools, othersServers, serverEntries, serverTools } from '../servers'
@@ -50,7 +50,7 @@ export function serversOf(squad: Squad): { mcpServers: Data } {
 function agentFile(squad: Squad, prompt: string, fields: Data): string {
   // VS Code lists this folder beside Copilot's own, and only it reads these two keys.
   const hidden = squad.hosts.includes('copilot') && { 'user-invocable': false, 'disable-model-invocation': true }
-  return `${writeFrontmatter({ ...fields, ...hidden }, notice(squad))}\n${prompt}\n`
+  return definition(squad, { ...fields, ...hidden }, prompt)
 }
 
 function denied(servers: readonly string[]): string[] | undefined {

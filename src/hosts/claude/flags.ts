@@ -1,13 +1,12 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { aliasesIn, hostedName, type ToolAlias } from '../../model'
+import { hostedName, type ToolAlias } from '../../model'
 import type { AgentCall } from '../../runtime/ports'
 import { formatJson, type Data } from '../../text'
 import { effortOf } from '../dialect'
 import { hasGuard } from '../guard'
 import { GIVEN } from '../hook-groups'
-import { worktreeAbove, type Start } from '../launch'
-import { serverTools } from '../servers'
+import { servedTools, startsOthers, worktreeAbove, type Start } from '../launch'
 import { flagsIn, withoutFlags } from '../words'
 import { mcpTool, PROGRAM_WORD, TOOLS } from './facts'
 import { hooksOf, serversOf } from './files'
@@ -22,8 +21,7 @@ export function commandLine({ command, squad, scratch, files }: Start, call: Age
     writeFileSync(join(scratch, name), formatJson(data))
     return join(scratch, name)
   }
-  const startsOthers = call.delegates || call.fleet || (agent.tools && aliasesIn(agent.tools).includes('agent'))
-  const served = (startsOthers ? [agent, ...squad.agents] : [agent]).flatMap(serverTools)
+  const served = servedTools(squad, call)
   const servers = Object.entries(serversOf(squad).mcpServers).filter(([name]) => served.some(([own]) => own === name))
   const agentFile = files.find(({ path }) => path === `.claude/agents/${hostedName(agent)}.md`)
   const userSets = (flags: RegExp): boolean => flagsIn(command, PROGRAM_WORD, flags).length > 0
@@ -38,7 +36,7 @@ export function commandLine({ command, squad, scratch, files }: Start, call: Age
       : userSets(/^--(?:permission-mode|dangerously-skip-permissions)$/)
         ? undefined
         : 'acceptEdits',
-    '--tools': !readOnly && userSets(/^--tools$/) ? undefined : toolsFor(call, Boolean(startsOthers)).join(','),
+    '--tools': !readOnly && userSets(/^--tools$/) ? undefined : toolsFor(call).join(','),
     '--add-dir': worktreeAbove(call.cwd),
     // `--dangerously-skip-permissions` is refused as root.
     '--allowedTools': readOnly
@@ -63,13 +61,14 @@ export function commandLine({ command, squad, scratch, files }: Start, call: Age
 }
 
 /** Its other tools, such as those for schedules and worktrees, have no place in a run, and are paid for with each request. */
-function toolsFor({ purpose, readOnly, fleet }: AgentCall, startsOthers: boolean): string[] {
+function toolsFor(call: AgentCall): string[] {
+  const { purpose, readOnly, fleet } = call
   // A selection chooses among what its prompt lists.
   if (purpose === 'select') return []
   const aliases: ToolAlias[] = readOnly ? ['read', 'search'] : ['read', 'search', 'edit', 'execute', 'web']
   return [
     ...aliases.flatMap(alias => TOOLS[alias]),
-    ...((readOnly ? fleet : startsOthers) ? TOOLS.agent : []),
+    ...((readOnly ? fleet : startsOthers(call)) ? TOOLS.agent : []),
     // With it, the definitions of rare tools and of MCP tools are sent only when they are looked for.
     ...(readOnly ? [] : ['ToolSearch']),
   ]

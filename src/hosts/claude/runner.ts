@@ -6,7 +6,7 @@ import type { AgentAnswer, AgentCall, AgentFailure, Runner, Usage } from '../../
 import { isData, parseData, textField, type Data } from '../../text'
 import { kindOfStatus } from '../failure'
 import { GIVEN } from '../hook-groups'
-import { createRunner, locateHost, LOST, type Launch, type Start } from '../launch'
+import { createRunner, locateHost, LOST, type Advice, type Launch, type Start } from '../launch'
 import { HOME, PROGRAM } from './facts'
 import { commandLine } from './flags'
 
@@ -19,7 +19,7 @@ const KINDS: Record<string, AgentFailure['kind']> = {
   server_error: 'outage',
 }
 
-const ADVICE: Partial<Record<AgentFailure['kind'], string>> = {
+const ADVICE: Advice = {
   'sign-in': 'Claude Code is not signed in. Run `claude auth login`, or set ANTHROPIC_API_KEY.',
   'rate-limit': 'Claude Code is rate-limited or out of quota. Try again later.',
 }
@@ -31,7 +31,13 @@ interface Transcript {
 }
 
 export function createClaudeRunner(launch: Launch): Runner {
-  return createRunner(launch, { host: 'claude', command: locateHost(launch, PROGRAM), home: HOME, invoke })
+  return createRunner(launch, {
+    host: 'claude',
+    command: locateHost(launch, PROGRAM),
+    home: HOME,
+    advice: ADVICE,
+    invoke,
+  })
 }
 
 async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
@@ -60,8 +66,7 @@ async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
   const failure = failureOf(transcript, ended)
   const denials = Array.isArray(result?.permission_denials) ? result.permission_denials.filter(isData) : []
   const denied = denials.map(({ tool_name: name, tool_input: input }) => describeUse(name, input))
-  const advised = failure && { ...failure, advice: ADVICE[failure.kind] }
-  return { reply: (!failure && textField(result?.result)) || '', ...usageOf(result), denied, failure: advised }
+  return { reply: (!failure && textField(result?.result)) || '', ...usageOf(result), denied, failure }
 }
 
 /**

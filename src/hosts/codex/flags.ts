@@ -6,8 +6,7 @@ import type { Data } from '../../text'
 import { effortOf } from '../dialect'
 import { hasGuard } from '../guard'
 import { GIVEN, hookGroups } from '../hook-groups'
-import { worktreeAbove, type Start } from '../launch'
-import { serverTools } from '../servers'
+import { servedTools, startsOthers, worktreeAbove, type Start } from '../launch'
 import { flagsIn, withoutFlags } from '../words'
 import { FOLDER } from './facts'
 import { serversOf } from './files'
@@ -20,17 +19,16 @@ const SETS_SANDBOX = /^(?:-s|--(?:sandbox|yolo|full-auto|approve-for-me|dangerou
 const WIDENS = new RegExp(`${SETS_SANDBOX.source}|^--add-dir$`)
 
 export function commandLine({ command, squad, sandbox }: Start, call: AgentCall): string[] {
-  const { agent, cwd, thread, model, delegates, fleet } = call
+  const { agent, cwd, thread, model, fleet } = call
   const readOnly = call.readOnly || !canChangeFiles(agent)
-  const startsOthers = Boolean(delegates || fleet || (agent.tools && allowsTool(agent.tools, 'agent')))
-  const hasHooks = !call.readOnly && (hasGuard(squad) || (startsOthers && squad.hooks.memory))
+  const hasHooks = !call.readOnly && (hasGuard(squad) || (startsOthers(call) && squad.hooks.memory))
   // In a worktree it takes the hooks of the user's checkout, which may have none of ours.
   const hooks = hookGroups(
     squad,
     HOOKS,
     script => `'${join(cwd, FOLDER, script).replaceAll("'", `'"'"'`)}' ${GIVEN.word}`,
   )
-  const served = (startsOthers ? [agent, ...squad.agents] : [agent]).flatMap(serverTools).map(([name]) => name)
+  const served = servedTools(squad, call).map(([name]) => name)
   const servers = serversOf(squad).map(([name, entry]) => [
     `mcp_servers.${name}`,
     { ...entry, enabled: !call.readOnly && served.includes(name), default_tools_approval_mode: 'approve' },
@@ -42,7 +40,7 @@ export function commandLine({ command, squad, sandbox }: Start, call: AgentCall)
     approval_policy: 'never',
     model_reasoning_effort: effortOf(agent),
     web_search: call.readOnly || !allowsTool(agent.tools, 'web') ? 'disabled' : undefined,
-    'agents.enabled': startsOthers,
+    'agents.enabled': startsOthers(call),
     // The user's own settings must not switch the guard off.
     'features.hooks': (hasHooks && hasGuard(squad)) || undefined,
     // A login shell would lose the user's PATH, with no profile to set it again.

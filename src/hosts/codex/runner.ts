@@ -4,7 +4,7 @@ import type { AgentAnswer, AgentCall, AgentFailure, Runner } from '../../runtime
 import { isData, parseData, textField, type Data } from '../../text'
 import { kindOfStatus } from '../failure'
 import { GIVEN } from '../hook-groups'
-import { createRunner, locateHost, LOST, type Launch, type Start } from '../launch'
+import { createRunner, locateHost, LOST, type Advice, type Launch, type Start } from '../launch'
 import { HOME, PROGRAM } from './facts'
 import { commandLine } from './flags'
 import { promptFor } from './prompt'
@@ -17,7 +17,7 @@ const KINDS: [AgentFailure['kind'], RegExp][] = [
   ['outage', /high demand|at capacity|stream disconnected|connection failed|error sending request/i],
 ]
 
-const ADVICE: Partial<Record<AgentFailure['kind'], string>> = {
+const ADVICE: Advice = {
   'sign-in': 'Codex is not signed in. Run `codex login`, or set CODEX_API_KEY.',
   'rate-limit': 'Codex is rate-limited or out of quota. Try again later.',
 }
@@ -38,7 +38,13 @@ interface Transcript {
 }
 
 export function createCodexRunner(launch: Launch): Runner {
-  return createRunner(launch, { host: 'codex', command: locateHost(launch, PROGRAM), home: HOME, invoke })
+  return createRunner(launch, {
+    host: 'codex',
+    command: locateHost(launch, PROGRAM),
+    home: HOME,
+    advice: ADVICE,
+    invoke,
+  })
 }
 
 async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
@@ -58,7 +64,7 @@ async function invoke(start: Start, call: AgentCall): Promise<AgentAnswer> {
     reply,
     // It counts the conversation's earlier calls, but not its members, and names no price.
     ...(tokens >= 0 && { tokens, cachedTokens: Number(usage?.cached_input_tokens) || 0, costsMore: startedOthers }),
-    failure: failure && { advice: ADVICE[failure.kind], ...failure },
+    failure,
   }
 }
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import { homeOf } from '../../adapters/sandbox/homes'
 import type { Diagnosis } from '../../compile/target'
-import { COORDINATOR_NAME, type Squad } from '../../model'
-import { checkHookSwitches, checkNestedHooks, checkTwins, twinOf } from '../doctor'
+import type { Squad } from '../../model'
+import { checkDoubles, checkHookSwitches, checkNestedHooks, checkTwins, twinOf } from '../doctor'
 import type { OtherAgent } from '../host'
 import { agentsIn } from '../other-agents'
 import { agentFilePath, AGENTS_FOLDER, HOME, SETTINGS_FILES } from './facts'
@@ -28,12 +28,7 @@ function checkAgents(root: string, home: string, squad: Squad): Diagnosis[] {
   const broken = others.filter(agent => !agent.loads && agent.path.startsWith(AGENTS_FOLDER) && !twinOf(squad, agent))
   const personal = agentsIn(home, 'agents').filter(({ loads }) => loads)
   return [
-    ...checkTwins(
-      squad,
-      // A file in the very place of one of ours is drift, and is reported as that.
-      others.filter(agent => agent.path !== agentFilePath(twinOf(squad, agent) ?? COORDINATOR_NAME)),
-      (path, twin) => `${path} has the same name as the team's "${twin}", so Copilot loads only one.`,
-    ),
+    ...checkDoubles(squad, others, { name: 'Copilot', agentFile: agentFilePath }),
     ...broken.map(({ path }): Diagnosis => ({
       name: 'agents',
       status: 'warning',

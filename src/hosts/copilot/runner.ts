@@ -6,7 +6,7 @@ import type { Telemetry } from '../../config/sections/telemetry'
 import { findProgram } from '../../io/programs'
 import type { AgentAnswer, AgentCall, AgentFailure, Runner } from '../../runtime/ports'
 import { isData, oneLine, parseData, textField, type Data } from '../../text'
-import { createRunner, locateHost, type Launch, type Start } from '../launch'
+import { createRunner, locateHost, type Advice, type Launch, type Start } from '../launch'
 import { HOME, PROGRAM } from './facts'
 import { commandLine } from './flags'
 import { toolsAskedFor } from './tools'
@@ -23,7 +23,7 @@ const MODEL_REFUSED = [
   /\b(?:model_not_(?:supported|found|available)|no_available_model|unsupported_api_for_model)/,
 ]
 
-const ADVICE: Partial<Record<AgentFailure['kind'], string>> = {
+const ADVICE: Advice = {
   'sign-in': 'Copilot is not signed in. Run `copilot login`, or set COPILOT_GITHUB_TOKEN.',
   'rate-limit': 'Copilot is rate-limited or out of quota. Try again later.',
 }
@@ -38,7 +38,7 @@ interface Transcript {
 
 export function createCopilotRunner(launch: Launch): Runner {
   const command = locateHost({ ...launch, command: launch.command ?? throughGh() }, PROGRAM)
-  return createRunner(launch, { host: 'copilot', command, home: HOME, invoke })
+  return createRunner(launch, { host: 'copilot', command, home: HOME, advice: ADVICE, invoke })
 }
 
 function throughGh(): string[] | undefined {
@@ -72,8 +72,7 @@ async function invokeOnce(
   })
   const failure = failureOf(transcript, result)
   if (failure?.kind === 'sign-in') failure.message = `${explainToken(env)}${failure.message}`
-  const advised = failure && { ...failure, advice: ADVICE[failure.kind] }
-  return { reply: transcript.reply, ...readUsage(usageFile), failure: advised }
+  return { reply: transcript.reply, ...readUsage(usageFile), failure }
 }
 
 /** `copilot login` cannot help while one of these is set. */

@@ -1,7 +1,6 @@
 import { memberDescription } from '../../compile/agents'
-import { notice } from '../../compile/notice'
+import { definition } from '../../compile/notice'
 import { hostedName, onlyReads } from '../../model'
-import { writeFrontmatter } from '../../text'
 import {
   FIXED_MODELS,
   fixedModel,
@@ -49,7 +48,7 @@ export const cursorHost = hostFrom({
       model: fixedModel(squad, agent) ?? 'inherit',
       readonly: onlyReads(agent.tools) || undefined,
     }
-    return `${writeFrontmatter(fields, notice(squad))}\n${prompt}\n`
+    return definition(squad, fields, prompt)
   },
   guard: {
     tools: toolPatterns('Shell', 'Write|Delete', 'AskQuestion'),

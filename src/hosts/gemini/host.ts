@@ -1,7 +1,6 @@
 import { memberDescription } from '../../compile/agents'
-import { notice } from '../../compile/notice'
+import { definition } from '../../compile/notice'
 import { activeAgents, allowsTool, hostedName, type ToolAlias } from '../../model'
-import { writeFrontmatter } from '../../text'
 import { FIXED_MODELS, fixedModel, hostFrom, jsonPart, NO_AGENT_IN_HOOKS, NO_COORDINATOR, NO_EFFORT } from '../dialect'
 import { toolPatterns } from '../guard'
 import { hookGroups, type HookPlan } from '../hook-groups'
@@ -68,7 +67,7 @@ export const geminiHost = hostFrom({
       tools: limit && [...limit, ...serverTools(agent).map(parts => `mcp_${parts.join('_')}`)],
     }
     // It takes ${word} for an input, and fails without one.
-    return `${writeFrontmatter(fields, notice(squad))}\n${prompt.replace(/\$\{(\w+)\}/g, '${ $1 }')}\n`
+    return definition(squad, fields, prompt.replace(/\$\{(\w+)\}/g, '${ $1 }'))
   },
   guard: {
     tools: toolPatterns(...GUARDED_TOOLS),

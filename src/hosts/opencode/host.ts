@@ -1,7 +1,7 @@
 import { coordinatorDescription, memberDescription } from '../../compile/agents'
-import { notice } from '../../compile/notice'
+import { definition } from '../../compile/notice'
 import { COORDINATOR_NAME, type Agent, type Squad, type ToolAlias } from '../../model'
-import { writeFrontmatter, type Data } from '../../text'
+import type { Data } from '../../text'
 import { FIXED_MODELS, fixedModel, hostFrom, jsonPart, NO_EFFORT } from '../dialect'
 import { ensureNotReserved } from '../names'
 import { builtInTools, serverEntries, serverTools, teamServers } from '../servers'
@@ -101,7 +101,7 @@ export const openCodeHost = hostFrom({
 })
 
 function agentFile(squad: Squad, prompt: string, fields: Data): string {
-  return `${writeFrontmatter(fields, notice(squad))}\n${prompt}\n`
+  return definition(squad, fields, prompt)
 }
 
 /** The last rule that matches holds. Nothing is allowed outright but an agent's MCP tools, so that the user's own rules stand. */
