@@ -122,7 +122,7 @@ test('a program that is given on the command line can load a config', () => {
 })
 
 test("the manual's program shows the events of a run, cancels it, and goes on with it", async () => {
-  const [, program] = /```js\n([^]*?)```/.exec(readFileSync(join(PACKAGE_ROOT, 'docs/api.md'), 'utf8'))
+  const [, program] = /```js\n([^]*?)```/.exec(readFileSync(join(PACKAGE_ROOT, 'docs/reference/api.md'), 'utf8'))
   expect(program.trimEnd().split('\n').length).toBeLessThanOrEqual(20)
   const { project, agent } = await repoWithAgent(`write('a', 'a'); if (turn === 1) await hang()`, {
     run: { verify: 'true' },

@@ -11,9 +11,9 @@ import { commandFlags, configFields } from './support/surface'
 const pages = Object.fromEntries(
   [
     'README.md',
-    ...readdirSync(join(PACKAGE_ROOT, 'docs'))
+    ...readdirSync(join(PACKAGE_ROOT, 'docs'), { recursive: true, encoding: 'utf8' })
       .filter(name => name.endsWith('.md'))
-      .map(name => `docs/${name}`),
+      .map(name => `docs/${name.replaceAll('\\', '/')}`),
   ].map(path => [path, readFileSync(join(PACKAGE_ROOT, path), 'utf8')]),
 )
 const manual = Object.values(pages).join('\n')
@@ -38,7 +38,7 @@ test('every key is in the manual, and every dotted key that the manual names exi
   const words = codeWords(manual)
   expect([...keys].filter(key => !words.has(key))).toEqual([])
   const ours = Object.entries(pages)
-    .filter(([page]) => !page.includes('coming-from'))
+    .filter(([page]) => !/coming-from|migration/.test(page))
     .map(([, text]) => text)
     .join('\n')
   const named = [
@@ -49,7 +49,7 @@ test('every key is in the manual, and every dotted key that the manual names exi
 
 test('each flag is on a page that shows its command, and each flag in a table exists', async () => {
   const commands = await commandFlags()
-  const everywhere = codeWords(pages['docs/commands.md'].split('\n## ')[0])
+  const everywhere = codeWords(pages['docs/reference/commands.md'].split('\n## ')[0])
   const missing = Object.entries(commands).flatMap(([name, flags]) => {
     const words = codeWords(
       Object.values(pages)
@@ -66,7 +66,7 @@ test('each flag is on a page that shows its command, and each flag in a table ex
 })
 
 test('the lists of models and universes are the real ones', () => {
-  const reference = pages['docs/config.md'].replaceAll('\n', ' ')
+  const reference = pages['docs/reference/config.md'].replaceAll('\n', ' ')
   for (const [tier, chain] of Object.entries(DEFAULT_TIERS))
     expect(reference).toContain(`| \`${tier}\` | ${chain.map(id => `\`${id}\``).join(', ')} |`)
   expect([...builtInUniverses().keys()].filter(name => !reference.includes(name))).toEqual([])

@@ -158,7 +158,7 @@ describe('the token', () => {
   })
 
   test("the manual's pipeline step works from a shallow checkout, with a token that git gets and no agent does", async () => {
-    const [, pipeline] = /```yaml\n([^]*?)```/.exec(readFileSync(`${PACKAGE_ROOT}/docs/azure-devops.md`, 'utf8'))
+    const [, pipeline] = /```yaml\n([^]*?)```/.exec(readFileSync(`${PACKAGE_ROOT}/docs/guides/azure-devops.md`, 'utf8'))
     const { script, env } = parse(pipeline).steps.at(-1)
     const hub = await onAzure(FIXES, { watch: { repo: undefined, execute: false } })
     await hub.file('Fix it')
