@@ -46,6 +46,7 @@ export default defineConfig({
       },
       { extends: true, test: { name: 'long', include: LONG, isolate: false } },
       { extends: true, test: { name: 'apart', include: APART } },
+      { extends: true, test: { name: 'windows', include: ['test/**/*.test.ts'] } },
     ],
     expect: { poll: { timeout: 60_000, interval: 50 } },
   },

@@ -1,4 +1,5 @@
 import { recordsIn } from '../memory/records'
+import { cleanUp } from '../runtime/cleanup'
 import type { Pull } from '../runtime/forge'
 import { previewPlan } from '../runtime/issue/attempt'
 import { decideStep } from '../runtime/issue/facts'
@@ -100,8 +101,7 @@ async function runIssue(request: IssueRequest): Promise<IssueResult> {
     await publishMemory(runtime).catch((error: unknown) =>
       emit({ type: 'memory-pull-stale', error: explain(error), willRetry: false }),
     )
-  if (unattended && result.run && !signal.aborted)
-    await trimLedger(runtime).catch((error: unknown) => emit({ type: 'cleanup-failed', error: explain(error) }))
+  if (unattended && result.run && !signal.aborted) await cleanUp(runtime, () => trimLedger(runtime))
 
   // Under a scheduler, an issue that someone else has taken, or that an agent declines, is no failure.
   const ok = unattended ? !hasFailed(result) && result.status !== 'cancelled' : hasSucceeded(result)

@@ -1,12 +1,9 @@
-import { renderUsage } from 'citty'
-import { stripAnsi } from 'consola/utils'
-import { description, version } from '../../package.json'
+import { version } from '../../package.json'
 import { nearest, own, UsageError } from '../text'
 import { isHelpFlag } from './arguments'
-import type { Runnable } from './command'
 import { ALIASES, COMMANDS, REPLACEMENTS } from './commands'
 import { reportFailure } from './failure'
-import { hasColor, print, reserveStdout } from './print'
+import { print, reserveStdout } from './print'
 
 /** Resolves to the exit code: 0 for success, 1 for a failure or drift, 2 for a wrong call. */
 export async function runCli(argv: string[], prepareToWatch?: () => Promise<void>): Promise<number> {
@@ -29,8 +26,10 @@ export async function runCli(argv: string[], prepareToWatch?: () => Promise<void
     if (name === 'watch') await prepareToWatch?.()
     const { default: runnable } = await entry.load()
     const rawArgs = argv.toSpliced(index, 1)
-    if (runnable.asksForHelp(rawArgs))
-      return await showHelp({ ...runnable.definition, meta: { name: `squad ${name}`, description: entry.description } })
+    if (runnable.asksForHelp(rawArgs)) {
+      print(await (await import('./help')).helpFor(name, runnable))
+      return 0
+    }
     if (json) reserveStdout()
     return (await runnable.call(rawArgs)) ? 0 : 1
   } catch (error) {
@@ -46,15 +45,6 @@ async function withoutCommand(argv: string[], wantsHelp: boolean): Promise<numbe
   }
   if (argv.length > 0 && !wantsHelp)
     throw new UsageError('No command was given.', 'See `squad --help` for the commands.')
-  const subCommands = Object.fromEntries(
-    Object.entries(COMMANDS).map(([name, entry]) => [name, { meta: { description: entry.description } }]),
-  )
-  return showHelp({ meta: { name: 'squad', version, description }, subCommands })
-}
-
-async function showHelp(definition: Runnable['definition']): Promise<number> {
-  const usage = await renderUsage(definition)
-  const text = (hasColor ? usage : stripAnsi(usage)).replace(/ +$/gm, '')
-  print(text.replace(Object.keys(COMMANDS).join('|'), '<command>').trimEnd())
+  print((await import('./help')).overview())
   return 0
 }

@@ -1,4 +1,4 @@
-import { defineCommand, type ArgsDef, type CommandDef, type ParsedArgs } from 'citty'
+import type { ArgsDef, ParsedArgs } from 'citty'
 import type { Listener } from '../app/wiring/request'
 import { asksForHelp, readArgs } from './arguments'
 import { showWarnings } from './failure'
@@ -25,29 +25,25 @@ export interface Call<Args extends ArgsDef> {
 
 export interface Command<Args extends ArgsDef> {
   args: Args
+  /** For the help: whole command lines, each with what it is for. */
+  examples: Record<string, string>
   /** Resolves to whether the command succeeded. */
   run(call: Call<Args>): Promise<boolean>
 }
 
 export interface Runnable {
-  definition: CommandDef
+  args: ArgsDef
+  examples: Record<string, string>
   asksForHelp(rawArgs: string[]): boolean
   call(rawArgs: string[]): Promise<boolean>
 }
 
 /** citty types the arguments and renders the help. Its parser is not used: it would take `build --chek` for a real build. */
-export function command<const Args extends ArgsDef>({ args, run }: Command<Args>): Runnable {
+export function command<const Args extends ArgsDef>({ args, examples, run }: Command<Args>): Runnable {
   const known: ArgsDef = { ...args, ...COMMON_ARGS }
   return {
-    // citty would list an enum's choices in the column of names, and so push every description off the screen.
-    definition: defineCommand({
-      args: Object.fromEntries(
-        Object.entries(known).map(([name, arg]) => [
-          name,
-          arg.type === 'enum' ? { type: 'string', valueHint: arg.valueHint, description: arg.description } : arg,
-        ]),
-      ),
-    }),
+    args: known,
+    examples,
     asksForHelp: rawArgs => asksForHelp(known, rawArgs),
     call(rawArgs) {
       const values = readArgs(known, rawArgs)

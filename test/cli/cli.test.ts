@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest'
+import { readArgs } from '../../src/cli/arguments'
 import { COMMANDS } from '../../src/cli/commands'
+import { splitWords } from '../../src/text/command-line'
 import { clipToWidth } from '../../src/cli/width'
 import { wrap } from '../../src/cli/wrap'
 import { findProgram } from '../../src/io/programs'
@@ -24,6 +26,22 @@ test('--help on any command fits 80 columns and writes nothing, in the project o
   expect(project.list('.')).toEqual(['.git', 'squad.config.ts'])
   expect((await project.spawn('build')).code).toBe(0)
   expect(home.list('.')).toEqual([])
+})
+
+test('--help lists each command once, under what it is for', async () => {
+  const { stdout } = await folder().squad('--help')
+  expect([...stdout.matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name)).toEqual(Object.keys(COMMANDS))
+  expect(stdout).toMatch(/^Give it work\n {2}run .*\n {2}watch /m)
+  expect(stdout.split('\n').filter(line => line.length > 80)).toEqual([])
+})
+
+test.each(Object.keys(COMMANDS))('the help of %s has examples, which are right calls', async name => {
+  const examples = (await folder().squad(name, '--help')).stdout.split('EXAMPLES')[1].match(/^ {2}squad .*/gm)
+  const { args } = (await COMMANDS[name].load()).default
+  for (const [, called, ...rest] of examples.map(splitWords)) {
+    expect(called).toBe(name)
+    expect(() => readArgs(args, rest)).not.toThrow()
+  }
 })
 
 test.each([

@@ -59,7 +59,7 @@ export async function repoWithAgent(body: string, settings = {}, files = {}) {
 export function isRunning(pid: number) {
   try {
     return (
-      process.kill(pid, 0) && !(existsSync('/proc/self') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')))
+      process.kill(pid, 0) && !(process.platform === 'linux' && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')))
     )
   } catch {
     return false

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { delimiter, dirname, join } from 'node:path'
+import { delimiter, dirname, join, sep } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { runInProcess } from './cli'
 
@@ -68,9 +68,9 @@ export function folder(files: Record<string, string | Uint8Array> = {}, root = m
     },
     /** Every file outside `.git`, as Latin-1, so that equal snapshots mean equal bytes. */
     snapshot(under = '.'): Record<string, string> {
-      const paths = readdirSync(join(root, under), { recursive: true, encoding: 'utf8' }).filter(
-        path => !/^\.git(?:\/|$)/.test(path),
-      )
+      const paths = readdirSync(join(root, under), { recursive: true, encoding: 'utf8' })
+        .map(path => path.replaceAll(sep, '/'))
+        .filter(path => !/^\.git(?:\/|$)/.test(path))
       return Object.fromEntries(
         paths
           .filter(path => statSync(join(root, under, path)).isFile())

@@ -21,7 +21,10 @@ writeFileSync(
 Object.assign(process.env, {
   HOME: home,
   USERPROFILE: home,
+  LOCALAPPDATA: join(home, 'AppData/Local'),
+  APPDATA: join(home, 'AppData/Roaming'),
   TMPDIR: inject('scratch'),
+  TEMP: inject('scratch'),
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_AUTHOR_NAME: 'Test',
   GIT_AUTHOR_EMAIL: 'test@example.com',

@@ -22,7 +22,7 @@ export function configFields() {
 /** By command, the names of its flags. */
 export async function commandFlags(): Promise<Record<string, string[]>> {
   const entries = Object.entries(COMMANDS).map(async ([name, { load }]) => {
-    const { args } = (await load()).default.definition
+    const { args } = (await load()).default
     return [name, Object.keys(args).filter(flag => args[flag].type !== 'positional')]
   })
   return Object.fromEntries(await Promise.all(entries))

@@ -1,6 +1,6 @@
 import { execFile, type ExecFileException } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
-import { devNull, tmpdir } from 'node:os'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { codeOf, MINUTE, redact, SquadError } from '../../text'
@@ -38,9 +38,9 @@ function wasHitByTerminal({ signal }: ExecFileException, args: readonly string[]
 
 const TIME_LIMIT = 10 * MINUTE
 
-/** The user's hooks, and whatever else git does on the side, are for the user's own commands. */
+/** The user's hooks, and whatever else git does on the side, are for the user's own commands. git knows `/dev/null` on Windows too. */
 const SETTINGS = [
-  `core.hooksPath=${devNull}`,
+  'core.hooksPath=/dev/null',
   'core.quotePath=false',
   'core.useReplaceRefs=false',
   'maintenance.auto=false',

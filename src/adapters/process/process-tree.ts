@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { listFolder } from '../../io/files'
 import { processStatus } from '../../io/owner'
 import { orUndefined } from '../../text'
+import { endChildrenOf, endTree } from './windows'
 
 /**
  * Every process that we start has this variable, and hands it down. A host may give each shell a session of its own, and
@@ -21,10 +22,7 @@ interface Listed {
 
 /** Ends `leader`, each process whose tag starts with `tag`, and all their descendants: politely, then by force. A leader that `endsLast` is not asked. */
 export async function endProcesses(tag: string | undefined, leader?: number, endsLast?: boolean): Promise<void> {
-  if (process.platform === 'win32') {
-    if (leader) spawnSync('taskkill', ['/pid', String(leader), '/T', '/F'], { windowsHide: true })
-    return
-  }
+  if (process.platform === 'win32') return leader ? endTree(leader) : undefined
   // One that has cleared its environment is known only through its parent, so it is remembered from pass to pass.
   let known = new Set(leader ? [leader] : [])
   const asked = new Set(leader && endsLast ? [leader] : [])
@@ -39,6 +37,12 @@ export async function endProcesses(tag: string | undefined, leader?: number, end
     for (const pid of known) asked.add(pid)
     await sleep(50)
   }
+}
+
+/** The same for a `leader` that began at `since` and has ended. Windows shows no tags, so there its children are looked for. */
+export async function endLeftovers(tag: string, leader: number | undefined, since: number): Promise<void> {
+  if (process.platform !== 'win32') await endProcesses(tag, leader)
+  else if (leader) await endChildrenOf(leader, since)
 }
 
 function withDescendants(processes: Listed[], known: Set<number>): Set<number> {

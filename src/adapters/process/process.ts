@@ -1,23 +1,20 @@
 import { spawn as spawnPlain } from 'node:child_process'
 import { createInterface } from 'node:readline'
+import type { Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import spawn from 'cross-spawn'
 import { distFile } from '../../io/dist'
 import type { Owner } from '../../io/owner'
-import type { Shell } from '../../runtime/ports'
-import { messageOf, paragraphs } from '../../text'
+import { messageOf } from '../../text'
 import { gitCeiling } from '../git/home'
-import type { Sandbox } from '../sandbox/sandbox'
-import { endProcesses, TAG } from './process-tree'
-import { withoutTokens } from './tokens'
+import { endLeftovers, endProcesses, TAG } from './process-tree'
+import { withoutShim } from './windows'
 
 /** Of each stream, only the end is kept. */
 const MAX_OUTPUT_CHARS = 1_000_000
 
-const MAY_BE_CONFINED = /read-only file system|EROFS|: not found|no such file|could not find/i
-const CONFINED =
-  'This ran in the sandbox, which hides the home folder and keeps `.git` read-only. `run.sandbox: { read, write }` lets folders in.'
+const IS_WINDOWS = process.platform === 'win32'
 
 export interface ProcessRequest {
   owner: Owner
@@ -46,18 +43,20 @@ let started = 0
 /** Runs a program to its end. When that comes, or `signal` aborts, everything that it started is ended too. */
 export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
   const { owner, cwd, env, signal, input, shell, onLine } = request
-  const [program = '', ...args] = request.argv
+  const [program = '', ...args] = IS_WINDOWS && !shell ? withoutShim(request.argv) : request.argv
   const tag = `${owner.id}/${++started}/`
-  const dismissGuard = guardAgainstDeath(tag)
-  // In its own group, Ctrl+C reaches only us, and we decide how it ends.
-  const detached = process.platform !== 'win32'
-  const child = spawn(program, args, {
+  const since = Date.now()
+  const guard = guardAgainstDeath(tag, since)
+  // cross-spawn would take a shell's exit code 1 for a program that was not found.
+  const child = (shell ? spawnPlain : spawn)(program, args, {
     cwd,
     shell,
     env: { ...env, ...gitCeiling(), PWD: cwd, [TAG]: tag },
-    detached,
+    // In its own group, or on Windows with a hidden console of its own, Ctrl+C reaches only us.
+    detached: !IS_WINDOWS,
     windowsHide: true,
   })
+  guard.write(String(child.pid ?? ''))
   const seen = { stdout: '', stderr: '', output: '' }
   const keep = (name: keyof typeof seen, text: string): void => {
     seen[name] += text
@@ -84,9 +83,8 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
     })
   })
   signal.removeEventListener('abort', end)
-  if (process.platform !== 'win32') end()
-  await ending
-  dismissGuard()
+  await (ending ?? endLeftovers(tag, child.pid, since))
+  guard.end('\n')
   // A survivor that we could not find may hold the pipes open for ever.
   await Promise.race([closed, sleep(2000, undefined, { ref: false })])
   return {
@@ -97,41 +95,19 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   }
 }
 
-export function createShell(owner: Owner, sandbox?: Sandbox): Shell {
-  return {
-    async run(command, cwd, signal) {
-      // With CI set, test runners neither watch nor ask.
-      const env = { CI: 'true', ...withoutTokens(process.env) }
-      const shell = process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c'] : ['/bin/sh', '-c']
-      const job = sandbox?.confine({ argv: [...shell, command], cwd, env }) ?? { argv: [command], shell: true, env }
-      const { code, output } = await runProcess({ owner, cwd, signal, ...job })
-      const [program] = /^[\w.-]+(?=\s|$)/.exec(command.trim()) ?? []
-      const isMissing =
-        code === 127 && ['not found', 'command not found'].some(end => output.includes(`: ${program}: ${end}`))
-      const silence = `It printed nothing, and ended with ${code === null ? 'a signal' : `exit code ${code}`}.`
-      const hint = code !== 0 && sandbox?.isBubblewrap && MAY_BE_CONFINED.test(output) && CONFINED
-      return {
-        ok: code === 0,
-        missing: isMissing ? program : undefined,
-        output: paragraphs(output.trim() || silence, hint),
-      }
-    },
-    endOrphans: dead => endProcesses(`${dead.id}/`),
-  }
-}
-
 /**
- * Starts a shell that waits for a line from us. If the pipe closes first we are dead, and it ends what has the tag.
- * Returns what sends that line. On Windows, children die with their parent.
+ * Starts a process that waits for a line from us. If the pipe closes first we are dead, and it ends what we started.
+ * Where there is a shell, that does the waiting, and Node starts only when it is needed.
  */
-function guardAgainstDeath(tag: string): () => void {
-  if (process.platform === 'win32') return () => {}
-  const script = ['-c', 'read line || exec "$0" "$@"', process.execPath, distFile('reaper.mjs'), tag]
-  const { stdin } = spawnPlain('/bin/sh', script, {
+function guardAgainstDeath(tag: string, since: number): Writable {
+  const reaper = [process.execPath, distFile('reaper.mjs'), tag, String(since)]
+  const [program = '', ...args] = IS_WINDOWS ? reaper : ['/bin/sh', '-c', 'read line || exec "$0" "$@"', ...reaper]
+  const { stdin } = spawnPlain(program, args, {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
     cwd: '/',
     env: { PATH: process.env.PATH },
+    windowsHide: true,
   }).on('error', () => {})
-  return () => void stdin.on('error', () => {}).end('\n')
+  return stdin.on('error', () => {})
 }

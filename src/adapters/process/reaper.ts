@@ -1,5 +1,8 @@
-import { endProcesses } from './process-tree'
+import { text } from 'node:stream/consumers'
+import { endLeftovers } from './process-tree'
 
-// Started when a squad process dies without a word, so that its agents do not go on spending tokens.
-const [tag] = process.argv.slice(2)
-if (tag) await endProcesses(tag)
+// Ends the agents of a squad process that dies without a word, so that they do not go on spending tokens.
+// That process writes the id of its child, and then a line break once it has ended the child itself.
+const [tag, since] = process.argv.slice(2)
+const said = await text(process.stdin)
+if (tag && !said.endsWith('\n')) await endLeftovers(tag, Number(said) || undefined, Number(since))

@@ -1,6 +1,6 @@
 import { systemClock } from '../../adapters/clock'
 import { openRepository } from '../../adapters/git/repository'
-import { createShell } from '../../adapters/process/process'
+import { createShell } from '../../adapters/process/shell'
 import type { RunSettings } from '../../config/sections/run'
 import { openSandbox } from '../../adapters/sandbox/sandbox'
 import type { ForgeKind } from '../../forges/forge'

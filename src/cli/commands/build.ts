@@ -12,6 +12,10 @@ export default command({
     watch: { type: 'boolean', description: 'Build again whenever the config changes' },
     force: { type: 'boolean', description: 'Back up and replace files that were edited' },
   },
+  examples: {
+    'squad build': 'After each change to the config',
+    'squad build --check': 'In CI: fail if a file is out of date',
+  },
   async run({ args }) {
     for (const [flag, other] of [
       ['check', 'force'],

@@ -6,6 +6,9 @@ import { paint, print, printResult } from '../print'
 
 export default command({
   args: {},
+  examples: {
+    'squad cast': 'List the team',
+  },
   async run({ args }) {
     const result = await cast(args)
     if (args.json) return printResult(result)

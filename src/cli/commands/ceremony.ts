@@ -12,6 +12,10 @@ export default command({
     unattended: { type: 'boolean', description: 'Only if it is due, as watch would' },
     ...RUN_ARGS,
   },
+  examples: {
+    'squad ceremony list': 'See when each is held',
+    'squad ceremony run retro': 'Hold the retrospective now',
+  },
   async run({ args }) {
     // The minutes go to stdout, and everything else to stderr.
     const result = await ceremonyAsAsked({ ...args, ...interruptible(progress(args, 'stderr')) })

@@ -8,6 +8,9 @@ export default command({
     agent: { type: 'positional', required: true, description: "The agent's id or name" },
     task: { type: 'positional', required: true, description: 'The task. Its first line is the title' },
   },
+  examples: {
+    'squad context dev "Round the invoice totals"': 'Read what dev would be told',
+  },
   async run({ args }) {
     const result = await context(args)
     warnOfOverflow(result.detail.rules)

@@ -12,6 +12,10 @@ export default command({
     rule: { type: 'boolean', description: 'Make it a standing rule: in every brief until replaced' },
     replaces: { type: 'string', valueHint: 'title', description: 'The earlier decision that this one replaces' },
   },
+  examples: {
+    'squad decide "Use Postgres" --why "We need transactions"': 'Agents get this with related tasks',
+    'squad decide "Never force-push" --rule': 'Agents get this with every task',
+  },
   async run({ args }) {
     const result = await decide(args)
     const { path, replaces, redacted, detail } = result

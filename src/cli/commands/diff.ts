@@ -10,6 +10,10 @@ export default command({
     ref: { type: 'positional', required: false, description: 'The commit to compare with. Default: HEAD' },
     markdown: { type: 'boolean', description: 'Print Markdown, for a pull request comment' },
   },
+  examples: {
+    'squad diff': 'Compare with the last commit',
+    'squad diff origin/main --markdown': 'Describe a branch for its pull request',
+  },
   async run({ args }) {
     const { json, markdown, verbose } = args
     if (json && markdown) throw new UsageError('--json and --markdown cannot be used together.')

@@ -6,6 +6,9 @@ const MARKS = { ok: paint('green', '✔'), warning: paint('yellow', '!'), fault:
 
 export default command({
   args: {},
+  examples: {
+    'squad doctor': 'Check the config, git and each host',
+  },
   async run({ args }) {
     const result = await doctor(args)
     if (args.json) return printResult(result)

@@ -11,6 +11,9 @@ export default command({
   args: {
     out: { type: 'string', valueHint: 'file', description: `Where to write it (${EXPORT_FILE})` },
   },
+  examples: {
+    'squad export --out team.json': 'Save the team as team.json',
+  },
   async run({ args }) {
     const result = await exportTeam(args)
     const { file, files, notes, warnings, detail: squad } = result

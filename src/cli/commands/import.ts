@@ -9,6 +9,9 @@ export default command({
     force: { type: 'boolean', description: 'Back up and replace the team that is here' },
     'dry-run': { type: 'boolean', description: 'Write nothing; show what the file holds' },
   },
+  examples: {
+    'squad import team.json --dry-run': 'See the team and its commands first',
+  },
   async run({ args }) {
     const result = await importTeam(args)
     printOutcome(result, 'Imported', args.verbose)

@@ -24,6 +24,10 @@ export default command({
     preset: { type: 'string', valueHint: 'name', description: 'web-app, library, minimal, a package or a path' },
     yes: { type: 'boolean', alias: 'y', description: 'Take the proposal without asking' },
   },
+  examples: {
+    'squad init': 'Propose a team, and ask before writing it',
+    'squad init --preset library --yes': 'Start from the team for a library',
+  },
   async run({ args }) {
     const canAsk = !args.yes && !args.json && process.stdin.isTTY && process.stdout.isTTY
     const { ok, config, preset, detail } = await init({ ...args, ask: canAsk ? ask : undefined })

@@ -7,6 +7,9 @@ import { clipToWidth } from '../width'
 
 export default command({
   args: {},
+  examples: {
+    'squad inspect': 'See which values come from which preset',
+  },
   async run({ args }) {
     const result = await inspectConfig(args)
     if (args.json) return printResult(result)

@@ -7,6 +7,9 @@ export default command({
   args: {
     'dry-run': { type: 'boolean', description: 'Write nothing; show what would come over' },
   },
+  examples: {
+    'squad migrate --dry-run': 'See what would come over',
+  },
   async run({ args }) {
     const result = await migrateTeam(args)
     if (result.changes.length === 0)

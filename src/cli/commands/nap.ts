@@ -9,6 +9,9 @@ export default command({
     'dry-run': { type: 'boolean', description: 'Show what would be folded, archived and cleaned up' },
     deep: { type: 'boolean', description: 'Keep fewer entries of each history' },
   },
+  examples: {
+    'squad nap --dry-run': 'See what would be archived',
+  },
   async run({ args }) {
     const result = await takeNap(args)
     if (args.json) printResult(result)

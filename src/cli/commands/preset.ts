@@ -9,6 +9,9 @@ export default command({
     folder: { type: 'positional', required: false, description: 'A new or empty folder' },
     name: { type: 'string', valueHint: 'package', description: "The package's name. Default: the folder's" },
   },
+  examples: {
+    'squad preset new acme-squad': 'Start a preset in the folder acme-squad',
+  },
   async run({ args }) {
     const { action, folder } = args
     if (action !== 'new' || folder === undefined)

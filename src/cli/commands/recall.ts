@@ -9,6 +9,9 @@ export default command({
     query: { type: 'positional', required: true, description: 'The words to look for' },
     limit: { type: 'string', valueHint: 'number', description: 'How many results to show. Default: 10' },
   },
+  examples: {
+    'squad recall "rounding" --limit 3': 'Find what the team knows about it',
+  },
   async run({ args }) {
     const result = await recallMemory(args)
     if (args.json) return printResult(result)

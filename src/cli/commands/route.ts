@@ -7,6 +7,10 @@ export default command({
     task: { type: 'positional', required: true, description: 'The task. Its first line is the title' },
     label: { type: 'string', valueHint: 'name', description: 'A label of the task; may be repeated' },
   },
+  examples: {
+    'squad route "Tooltip overlaps the sidebar"': 'See the owner, the reason and the model',
+    'squad route "Checkout is slow" --label bug': 'The same for an issue with a label',
+  },
   async run({ args, all }) {
     const labels = all('label').flatMap(given => given.split(',').map(label => label.trim()))
     const result = await route({ ...args, labels })

@@ -21,6 +21,11 @@ export default command({
     ...BASE_ARG,
     ...RUN_ARGS,
   },
+  examples: {
+    'squad run "The invoices endpoint returns 500"': 'One agent fixes it',
+    'squad run --team "Add refunds, with tests"': 'Several members share the work',
+    'squad run --issue 12': 'Turn an issue into a pull request',
+  },
   async run({ args }) {
     const result = await runEither({ ...args, ...interruptible(progress(args)) })
     return 'status' in result ? showIssue(result, args.json) : showSession(result, args.json)

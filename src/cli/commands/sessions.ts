@@ -29,6 +29,11 @@ export default command({
     id: { type: 'positional', required: false, description: 'A session, or the end of its id. Default: the last' },
     ...RESUME_ARGS,
   },
+  examples: {
+    'squad sessions diff': 'Read the change of the last run',
+    'squad sessions apply': 'Bring it into your checkout',
+    'squad sessions resume --message "Add a test"': 'Send it back with a remark',
+  },
   async run({ args, firstOf }) {
     const { action = 'list', id } = args
     if (!ACTIONS.includes(action)) throw new UsageError(`Unknown action "${action}".`, suggest(action, ACTIONS))

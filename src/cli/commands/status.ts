@@ -5,6 +5,10 @@ import { printStatus } from '../status-report'
 
 export default command({
   args: { since: { type: 'string', valueHint: 'time', description: 'How far back to look. Default: 1d' } },
+  examples: {
+    'squad status': 'The last day',
+    'squad status --since 7d': 'The last week',
+  },
   async run({ args }) {
     const result = await status(args)
     if (args.json) return printResult(result)

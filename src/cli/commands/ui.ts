@@ -13,6 +13,10 @@ export default command({
     port: { type: 'string', valueHint: 'number', description: `The first port to try. Default: ${DEFAULT_PORT}` },
     open: { type: 'boolean', description: 'Open it in the browser, unless --no-open' },
   },
+  examples: {
+    'squad ui': 'Open the page',
+    'squad ui --port 8080 --no-open': 'Only print its address',
+  },
   async run({ args }) {
     const { port = DEFAULT_PORT, open = true, json } = args
     if (!/^\d+$/.test(port) || Number(port) > 65_535)

@@ -51,6 +51,11 @@ export default command({
     ...ROUND_ARGS,
     health: { type: 'boolean', description: 'Say whether a watcher is running, and exit' },
   },
+  examples: {
+    'squad watch --execute --dry-run': 'See what it would work on',
+    'squad watch --execute': 'Work on issues until Ctrl+C',
+    'squad watch --health': 'Ask whether a watcher is running',
+  },
   async run({ args }) {
     const { once, json, dryRun } = args
     if (args.health || args.plan) {

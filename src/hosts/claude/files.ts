@@ -35,7 +35,8 @@ export function settingsFiles(squad: Squad): CompiledFile[] {
 }
 
 export function hooksOf(squad: Squad, argument: string = ''): Data {
-  return hookGroups(squad, HOOKS, script => `"$CLAUDE_PROJECT_DIR/${FOLDER}/${script}" ${argument}`.trim())
+  // Only in braces does Claude Code rewrite the variable for PowerShell.
+  return hookGroups(squad, HOOKS, script => `"\${CLAUDE_PROJECT_DIR}/${FOLDER}/${script}" ${argument}`.trim())
 }
 
 export function serversOf(squad: Squad): { mcpServers: Data } {

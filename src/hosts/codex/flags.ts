@@ -18,6 +18,9 @@ const SETS_SANDBOX = /^(?:-s|--(?:sandbox|yolo|full-auto|approve-for-me|dangerou
 /** The flags that let a call write more. */
 const WIDENS = new RegExp(`${SETS_SANDBOX.source}|^--add-dir$`)
 
+/** A quote inside quotes, for PowerShell or for sh. */
+const QUOTE = process.platform === 'win32' ? "''" : `'"'"'`
+
 export function commandLine({ command, squad, sandbox }: Start, call: AgentCall): string[] {
   const { agent, cwd, thread, model, fleet } = call
   const readOnly = call.readOnly || !canChangeFiles(agent)
@@ -26,7 +29,7 @@ export function commandLine({ command, squad, sandbox }: Start, call: AgentCall)
   const hooks = hookGroups(
     squad,
     HOOKS,
-    script => `'${join(cwd, FOLDER, script).replaceAll("'", `'"'"'`)}' ${GIVEN.word}`,
+    script => `'${join(cwd, FOLDER, script).replaceAll("'", QUOTE)}' ${GIVEN.word}`,
   )
   const served = servedTools(squad, call).map(([name]) => name)
   const servers = serversOf(squad).map(([name, entry]) => [

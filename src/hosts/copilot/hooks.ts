@@ -23,10 +23,11 @@ export function compileGuard(squad: Squad, guarded: Guarded): CompiledFile[] {
   if (!hasGuard(squad)) return []
   // A hook that fails blocks every tool, so with no Node, or no script, this one does nothing and succeeds.
   // A script that is there and breaks ends with 2, which is the one failure that VS Code too takes for a denial.
+  // Node inherits the input. Through `$input`, PowerShell would garble every letter that is not ASCII.
   const hook = {
     type: 'command',
     bash: `if command -v node >/dev/null 2>&1 && [ -f ${SCRIPT} ]; then node ${SCRIPT} || exit 2; fi; exit 0`,
-    powershell: `if ((Get-Command node -ErrorAction SilentlyContinue) -and (Test-Path ${SCRIPT})) { $input | node ${SCRIPT}; if ($LASTEXITCODE) { exit 2 } }; exit 0`,
+    powershell: `if ((Get-Command node -ErrorAction SilentlyContinue) -and (Test-Path ${SCRIPT})) { node ${SCRIPT}; if ($LASTEXITCODE) { exit 2 } }; exit 0`,
     timeoutSec: 30,
   }
   return [

@@ -60,7 +60,7 @@ function hooksFor(events: readonly (keyof typeof EVENTS)[], id?: string): Data {
     return {
       type: 'command',
       bash: `${run} 2>/dev/null; exit 0`,
-      powershell: `try { $input | ${run} 2>$null } catch {}; exit 0`,
+      powershell: `try { ${run} 2>$null } catch {}; exit 0`,
       timeoutSec: 10,
     }
   }

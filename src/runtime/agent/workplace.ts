@@ -2,6 +2,7 @@ import { chmodSync, lstatSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { ancestors, isInside, readBytes, writeAtomic } from '../../io/files'
 import type { CompiledFile } from '../../model'
+import { cleanUp } from '../cleanup'
 import type { Runtime, Worktree } from '../ports'
 
 /**
@@ -54,6 +55,6 @@ export async function withScratchWorktree<T>(
   try {
     return await use(worktree)
   } finally {
-    await worktree.remove()
+    await cleanUp(runtime, () => worktree.remove())
   }
 }

@@ -1,4 +1,5 @@
 import { clip, idsOf, unique } from '../../text'
+import { cleanUp } from '../cleanup'
 import type { Runtime } from '../ports'
 import { clearAway, ensureOwnBranch, moveBranch } from '../run/branch'
 import { stepMessage } from '../run/messages'
@@ -50,10 +51,10 @@ export async function tidyStep(runtime: Runtime, step: Step): Promise<void> {
   if (!work) return
   if (state !== 'done') {
     const isEmpty = work.changes.length === 0 && !work.merge && !work.unread && !work.ignored
-    return isEmpty ? clearAway(runtime, work) : undefined
+    return isEmpty ? cleanUp(runtime, () => clearAway(runtime, work)) : undefined
   }
   if (!work.ignored) {
-    await clearAway(runtime, work)
+    await cleanUp(runtime, () => clearAway(runtime, work))
     step.work = undefined
     return
   }

@@ -1,6 +1,7 @@
 import { inboxFiles } from '../../memory/inbox'
 import { memberFinder } from '../../model'
 import { clip, defuse, explain, paragraphs } from '../../text'
+import { cleanUp } from '../cleanup'
 import { stepOfCommit } from '../plan/plan'
 import type { NewFile, Runtime } from '../ports'
 import { costOf, formatCost } from '../session/cost'
@@ -37,7 +38,7 @@ export async function finish(runtime: Runtime, run: Run, reached: Ending): Promi
   // Otherwise the branch would move under files that stand on another commit.
   if (keepsWorktree && (run.unread || !isUnfinished)) await worktree.detach()
   await moveBranch(runtime, run, run.commit ?? (isUnfinished ? restingPoint(run) : undefined))
-  if (!keepsWorktree) await worktree.remove()
+  if (!keepsWorktree) await cleanUp(runtime, () => worktree.remove())
 
   run.endedAt = clock.now()
   saveSession(runtime, run)

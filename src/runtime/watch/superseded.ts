@@ -1,10 +1,10 @@
+import { cleanUp } from '../cleanup'
 import { readRecords } from '../ledger/issue-record'
 import { queueMemory } from '../ledger/memory-branch'
 import { ceremonyFiles, memoryFiles } from '../run/finish'
 import { putAside, worktreesOf } from '../session/prune'
 import { worksOf, type Run } from '../session/session'
 import { readRuns, saveSession, statusOf } from '../session/store'
-import { orWarn } from './housekeeping'
 import { emitOnce, type Watcher } from './watcher'
 
 // What is left of this checkout's runs once their issue has moved on without them.
@@ -30,7 +30,7 @@ function fateOf(watcher: Watcher, run: Run, runs: readonly Run[]): 'delivered' |
 
 /** For a watcher that exits, which has no next round to see to what its last runs have superseded. */
 export function tidyAtExit(watcher: Watcher): Promise<void> {
-  return orWarn(watcher, async () => {
+  return cleanUp(watcher.runtime, async () => {
     watcher.records = await readRecords(watcher.runtime)
     await salvageMemory(watcher)
     await tidyRuns(watcher)
@@ -67,7 +67,7 @@ export async function tidyRuns(watcher: Watcher): Promise<void> {
     const hasWorktree = worktreesOf(runtime, run).some(worktree => worktree.exists())
     const fate = hasWorktree || worksOf(run).some(({ tip }) => tip) ? fateOf(watcher, run, runs) : undefined
     if (!fate || (fate === 'overtaken' && (run.settled || !hasWorktree)) || watcher.isStopping()) continue
-    await orWarn(watcher, async () => {
+    await cleanUp(runtime, async () => {
       if (!(await putAside(runtime, run))) return emitOnce(watcher, { type: 'worktree-kept', session: run.id })
       if (fate === 'delivered') await dropBranches(watcher, run)
       left--
