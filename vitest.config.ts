@@ -24,6 +24,24 @@ const LONG = [
   'test/{fuzz,playground}.test.ts',
 ]
 
+/** The files that run on Windows. The others are written for a POSIX shell. `.ci/windows` runs these under Wine. */
+const PORTABLE = [
+  'test/{model,text,compile,output,compatibility}/*.test.ts',
+  'test/{io,platform}.test.ts',
+  'test/cli/{built,cli}.test.ts',
+  'test/config/{append,dialect,locks,presets,record,transform,validation}.test.ts',
+  'test/contracts/git.test.ts',
+  'test/hosts/powershell.test.ts',
+  'test/memory/{brief,commands,inbox,merges,nap,rules}.test.ts',
+  'test/migrate/{markdown,state}.test.ts',
+  'test/project/survey.test.ts',
+  'test/runtime/run/{run,steering}.test.ts',
+  'test/runtime/watch/dependencies.test.ts',
+  'test/ui/server.test.ts',
+]
+
+const isWindows = process.platform === 'win32'
+
 export default defineConfig({
   resolve: {
     alias: Object.entries(MOVED).map(([from, to]) => ({ find: `../../src/${from}`, replacement: `/src/${to}` })),
@@ -37,16 +55,20 @@ export default defineConfig({
     setupFiles: 'test/support/setup.ts',
     // Most tests wait for child processes, so more files than cores can run at once.
     maxWorkers: 4,
-    testTimeout: 120_000,
+    testTimeout: isWindows ? 300_000 : 120_000,
     projects: [
       // Files share their modules, so that the source is not loaded anew for each.
       {
         extends: true,
-        test: { name: 'main', include: ['test/**/*.test.ts'], exclude: [...APART, ...LONG], isolate: false },
+        test: {
+          name: 'main',
+          include: isWindows ? PORTABLE : ['test/**/*.test.ts'],
+          exclude: [...APART, ...LONG],
+          isolate: false,
+        },
       },
       { extends: true, test: { name: 'long', include: LONG, isolate: false } },
-      { extends: true, test: { name: 'apart', include: APART } },
-      { extends: true, test: { name: 'windows', include: ['test/**/*.test.ts'] } },
+      { extends: true, test: { name: 'apart', include: isWindows ? ['test/**/compatibility.test.ts'] : APART } },
     ],
     expect: { poll: { timeout: 60_000, interval: 50 } },
   },

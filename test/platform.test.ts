@@ -2,12 +2,10 @@ import { delimiter } from 'node:path'
 import { expect, test } from 'vitest'
 import { childrenOf, withoutShim } from '../src/adapters/process/windows'
 import { isRunning, repoWithAgent, scriptAgent, teamFor } from './support/agent'
-import { builtRepo, folder, start } from './support/repo'
+import { builtRepo, folder, isWindows, start } from './support/repo'
 import { WAITS } from './support/watch'
 
 // What Windows does differently. Each test runs there too: see .ci/windows.
-
-const isWindows = process.platform === 'win32'
 
 const WORKS = `write('a.txt', 'a'); reply({ outcome: 'done', summary: 'Done.' })`
 
@@ -44,6 +42,14 @@ test('a verify that fails goes back to the agent with its own output, even if th
   )
   const { outcome, gates } = await project.json('run', 'Fix it')
   expect([outcome, gates[0].detail, agent.calls().length]).toEqual(['done', "'node' says no", 2])
+})
+
+test('verify can start a script of the project by its path, and in a folder with a space', async () => {
+  const verify = `cd "my app" && ./tools/check && node -e "process.exit(1 && 4/2 - 2)"`
+  const { project } = await repoWithAgent(WORKS, { run: { verify } }, { 'my app/tools/check.cmd': '@echo checked' })
+  project.writeProgram('my app/tools/check', '#!/bin/sh\necho checked')
+  project.commit()
+  expect(await project.json('run', 'Fix it')).toMatchObject({ outcome: 'done', gates: [{ passed: true }] })
 })
 
 test('an agent that a package manager installed gets its arguments as they are', async () => {

@@ -1,6 +1,8 @@
 // What a scripted model can answer.
 
-export const bash = command => ({ tool: 'bash', args: { command, description: 'Edit the code' } })
+const SHELL = process.platform === 'win32' ? 'powershell' : 'bash'
+
+export const bash = command => ({ tool: SHELL, args: { command, description: 'Edit the code' } })
 
 export const write = (file, content) =>
   bash(`node -e "require('fs').writeFileSync('${file}', atob('${btoa(content)}'))"`)

@@ -101,7 +101,7 @@ export function isLiteralSecret(name: string, value: string): boolean {
 }
 
 /** Whether a variable, header or flag of this name would hold a secret. */
-export function isSecretName(name: string): boolean {
+function isSecretName(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase()
   const namesSomethingElse =
     /[_-](?:file|path|dir|url|uri|endpoint|name|id|type|header|limit|length|ttl|env|var)$/.test(words)

@@ -5,7 +5,7 @@ import { splitWords } from '../../src/text/command-line'
 import { clipToWidth } from '../../src/cli/width'
 import { wrap } from '../../src/cli/wrap'
 import { findProgram } from '../../src/io/programs'
-import { builtRepo, config, folder, onTerminal, program, repo } from '../support/repo'
+import { builtRepo, config, folder, isWindows, onTerminal, program, repo } from '../support/repo'
 
 const TEAM = `{
   agents: { api: { role: 'Backend', name: 'Kim' }, qa: { role: 'Tester', model: 'gpt-5.4' } },
@@ -94,7 +94,7 @@ test('tables and messages are laid out by the cells that their text takes', asyn
   expect(clipToWidth('山田太郎です', 8)).toBe('山田太…')
 })
 
-test('a terminal gets messages broken between words, and a pipe gets them whole', async () => {
+test.skipIf(isWindows)('a terminal gets messages broken between words, and a pipe gets them whole', async () => {
   const project = await builtRepo(TEAM)
   const longLine = 'word '.repeat(30).trim()
   project.write('.squad/team.md', `${longLine}\n`)
@@ -233,7 +233,7 @@ test.each(['process.exit(0)', 'await new Promise(() => {})'])(
   },
 )
 
-test('a git that is too old is named by doctor, and before a run begins', async () => {
+test.skipIf(isWindows)('a git that is too old is named by doctor, and before a run begins', async () => {
   const project = await builtRepo(TEAM)
   const bin = program(
     'git',

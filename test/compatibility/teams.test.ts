@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { AGENTS, repoWithAgent } from '../support/agent'
 import { fieldsFrom } from '../support/fields'
 import { follow } from '../support/guide'
-import { config, repo } from '../support/repo'
+import { config, isWindows, repo } from '../support/repo'
 import { startUi } from '../support/ui'
 import { FIXES, onAzure, onGitHub } from '../support/watch'
 
@@ -12,7 +12,7 @@ import { FIXES, onAzure, onGitHub } from '../support/watch'
 
 const stored = (name: string) => readFileSync(join(import.meta.dirname, 'stored', name), 'utf8')
 
-test('the guide to upgrading brings a team that 0.1.0 built up to date', async () => {
+test.skipIf(isWindows)('the guide to upgrading brings a team that 0.1.0 built up to date', async () => {
   const project = repo(JSON.parse(stored('team-0.1.0.json')))
   const cast = project.read('.squad/casting/registry.json')
   expect(await project.json('build', '--check')).toMatchObject({ ok: false })

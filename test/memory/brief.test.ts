@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { buildBrief } from '../../src/memory/brief'
 import { recentDecisions, recordDecision } from '../../src/memory/decisions'
 import { parseEntries } from '../../src/memory/entries'
-import { folder } from '../support/repo'
+import { folder, isWindows } from '../support/repo'
 import { team } from '../support/team'
 import { INBOX, LOG, NOW, oldDecisions } from './logs'
 
@@ -91,7 +91,7 @@ test('sections and fenced headings are not entries, and an unclosed fence hides 
   ).toEqual(['2026-01-01: A', 'B', 'C'])
 })
 
-test('a link out of the project is not read into a brief', () => {
+test.skipIf(isWindows)('a link out of the project is not read into a brief', () => {
   const project = folder({ '.squad/team.md': '' })
   symlinkSync(folder({ 'private.md': 'Private' }).path('private.md'), project.path(LOG))
   expect(() => brief(project.root, 'Anything')).toThrow('leads out of the project')

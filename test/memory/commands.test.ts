@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { CLI, config, repo, start } from '../support/repo'
+import { CLI, config, KILLED, repo, start } from '../support/repo'
 import { ARCHIVE, LOG, oldDecisions } from './logs'
 
 function project(files = {}) {
@@ -32,9 +32,9 @@ test.each(['before', 'after'])(
       }
       require('module').syncBuiltinESMExports()`,
     })
-    expect(
-      (await start(process.execPath, ['--require', './kill.cjs', CLI, 'nap'], { cwd: team.root }).done).code,
-    ).toBeNull()
+    expect((await start(process.execPath, ['--require', './kill.cjs', CLI, 'nap'], { cwd: team.root }).done).code).toBe(
+      KILLED,
+    )
     expect(team.list(ARCHIVE)).toHaveLength(1)
     expect((await team.squad('nap')).code).toBe(0)
     const stored = [...team.list(ARCHIVE).map(name => team.read(`${ARCHIVE}/${name}`)), team.read(LOG)].join('')

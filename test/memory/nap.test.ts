@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { nap } from '../../src/memory/nap'
 import { recall } from '../../src/memory/recall'
 import { DAY } from '../../src/text/duration'
-import { config, folder, repo, start } from '../support/repo'
+import { config, folder, isWindows, repo, start } from '../support/repo'
 import { team } from '../support/team'
 import { ARCHIVE, INBOX, LOG, NOW, oldDecisions } from './logs'
 
@@ -88,7 +88,7 @@ test('nothing is lost while a process appends without the lock', async () => {
   expect(project.read(LOG).match(/Late \d+\nx\n/g)).toHaveLength(written)
 })
 
-test('cleanup deletes old scratch, archives old logs, and follows no link', async () => {
+test.skipIf(isWindows)('cleanup deletes old scratch, archives old logs, and follows no link', async () => {
   const outside = folder({ 'keep.txt': 'Keep' })
   const project = folder({
     '.squad/scratch/old/a': '',

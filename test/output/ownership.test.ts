@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { buildProject } from '../../src/project/build'
-import { builtRepo, config, folder, repo } from '../support/repo'
+import { builtRepo, config, folder, KILLED, isWindows, repo } from '../support/repo'
 
 const TEAM = `{
   agents: {
@@ -199,7 +199,7 @@ describe('files that cannot be trusted', () => {
     })
   })
 
-  test('a link out of the project is not followed', async () => {
+  test.skipIf(isWindows)('a link out of the project is not followed', async () => {
     const outside = folder()
     const project = repo({ 'squad.config.ts': config(TEAM) })
     symlinkSync(outside.root, project.path('.github'))
@@ -223,7 +223,7 @@ test.each([1, 4, 9])(
     })
     project.edit('squad.config.ts', 'agents: {', `team: { name: 'Killed' }, agents: { extra: { role: 'Extra' },`)
     project.env.NODE_OPTIONS = `--import=${pathToFileURL(killer.path('kill.mjs'))}`
-    expect((await project.spawn('build')).code).toBeNull()
+    expect((await project.spawn('build')).code).toBe(KILLED)
     expect(project.list('.github/agents').filter(name => !name.endsWith('.agent.md'))).toEqual([])
 
     project.env = {}

@@ -4,7 +4,7 @@ import { format } from 'prettier'
 import { parse as parseToml } from 'smol-toml'
 import { expect, test } from 'vitest'
 import { placePart } from '../../src/output/part'
-import { builtRepo, config, repo } from '../support/repo'
+import { builtRepo, config, isWindows, repo } from '../support/repo'
 
 const ALL = ['claude', 'codex', 'opencode', 'gemini', 'cursor']
 const DB = { command: 'db-server', args: ['--name', 'café'] }
@@ -157,7 +157,7 @@ test.each([
   expect(project.snapshot()).toEqual(before)
 })
 
-test('AGENTS.md can be the project context, and GEMINI.md a link to it', async () => {
+test.skipIf(isWindows)('AGENTS.md can be the project context, and GEMINI.md a link to it', async () => {
   const body = hosts =>
     JSON.stringify({ hosts, team: { projectContext: './AGENTS.md' }, agents: { dev: { role: 'Developer' } } })
   const project = repo({ 'AGENTS.md': 'Ours.\n' })
@@ -171,20 +171,22 @@ test('AGENTS.md can be the project context, and GEMINI.md a link to it', async (
   expect(project.read('GEMINI.md')).toBe('Ours.\n')
 })
 
-test('a skill in a folder that two hosts share by a link stays for the one that is left', async () => {
-  const project = repo({ '.agents/skills/.keep': '', '.claude/.keep': '', '.mcp.json': '{}', '.cursor/.keep': '' })
-  symlinkSync('../.agents/skills', project.path('.claude/skills'))
-  symlinkSync('../.mcp.json', project.path('.cursor/mcp.json'))
-  for (const hosts of [['claude', 'codex'], ['claude'], ['codex']]) {
-    await rebuilt(project, teamFor(hosts))
-    expect([project.exists('.agents/skills/money/SKILL.md'), (await project.squad('build', '--check')).code]).toEqual([
-      true,
-      0,
-    ])
-  }
-  const { stderr } = await rebuilt(project, teamFor(['claude', 'cursor'], { ...DB, env: { KEY: '${KEY}' } }))
-  expect(stderr).toContain('.cursor/mcp.json and .mcp.json are one file')
-})
+test.skipIf(isWindows)(
+  'a skill in a folder that two hosts share by a link stays for the one that is left',
+  async () => {
+    const project = repo({ '.agents/skills/.keep': '', '.claude/.keep': '', '.mcp.json': '{}', '.cursor/.keep': '' })
+    symlinkSync('../.agents/skills', project.path('.claude/skills'))
+    symlinkSync('../.mcp.json', project.path('.cursor/mcp.json'))
+    for (const hosts of [['claude', 'codex'], ['claude'], ['codex']]) {
+      await rebuilt(project, teamFor(hosts))
+      expect([project.exists('.agents/skills/money/SKILL.md'), (await project.squad('build', '--check')).code]).toEqual(
+        [true, 0],
+      )
+    }
+    const { stderr } = await rebuilt(project, teamFor(['claude', 'cursor'], { ...DB, env: { KEY: '${KEY}' } }))
+    expect(stderr).toContain('.cursor/mcp.json and .mcp.json are one file')
+  },
+)
 
 test("a user's TOML that reaches into our table is refused before it can stop Codex", async () => {
   const project = await builtRepo(teamFor(['codex']))

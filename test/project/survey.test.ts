@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { starterConfig } from '../../src/project/starter'
 import { surveyRepository } from '../../src/project/survey'
 import { pathMatcher } from '../../src/text'
-import { folder, repo, type Repo } from '../support/repo'
+import { folder, isWindows, repo, type Repo } from '../support/repo'
 import { code, json, REPOSITORIES } from './repositories'
 
 /** What the starter says, without loading its preset. */
@@ -66,13 +66,16 @@ test('what git ignores is no evidence, since a worktree lacks it', () => {
   expect(proposed(project).run).toEqual({ setup: 'npm install --no-package-lock' })
 })
 
-test.each(['my app', `it's "$(x)"`, '[id]', '(a|b)', '{a,b}', '!a', 'a*', '-a', '+(é)'])('a folder called %s', name => {
-  const project = folder({ [`${name}/go.mod`]: '', [`${name}/main.go`]: '', 'a/notes.md': '' })
-  const { owns, run } = proposed(project)
-  expect([`${name}/main.go`, 'a/notes.md', 'i/a'].map(pathMatcher(owns.dev))).toEqual([true, false, false])
-  const listed = execSync(run.verify.replace('go test ./...', 'ls'), { cwd: project.root, encoding: 'utf8' })
-  expect(listed).toBe('go.mod\nmain.go\n')
-})
+test.skipIf(isWindows).each(['my app', `it's "$(x)"`, '[id]', '(a|b)', '{a,b}', '!a', 'a*', '-a', '+(é)'])(
+  'a folder called %s',
+  name => {
+    const project = folder({ [`${name}/go.mod`]: '', [`${name}/main.go`]: '', 'a/notes.md': '' })
+    const { owns, run } = proposed(project)
+    expect([`${name}/main.go`, 'a/notes.md', 'i/a'].map(pathMatcher(owns.dev))).toEqual([true, false, false])
+    const listed = execSync(run.verify.replace('go test ./...', 'ls'), { cwd: project.root, encoding: 'utf8' })
+    expect(listed).toBe('go.mod\nmain.go\n')
+  },
+)
 
 test('many packages give a short config, which says what it leaves out', () => {
   const files = Array.from({ length: 40 }, (_, n) => ({

@@ -22,7 +22,7 @@ export const workFile = (issue: number) => `issue-${issue}.txt`
 export const SHARED = 'shared.txt'
 
 /** The first two write the same file, so the one that lands later has a conflict. */
-export const STEPS = [
+const STEPS = [
   { id: 'a', agent: 'ada', task: 'Step a' },
   { id: 'b', agent: 'cy', task: 'Step b' },
   { id: 'c', agent: 'ada', task: 'Step c', after: ['a', 'b'] },

@@ -114,11 +114,18 @@ function litter({ forge, processes }: World) {
         worksOf(run).flatMap(({ id, branch }) => [
           existsSync(join(machine.folder, 'worktrees', id, '.git')) &&
             `A worktree of #${run.issue} stays on ${machine.name}`,
-          machine.branches.get(branch) && `The branch ${branch} stays on ${machine.name}`,
+          machine.branches.get(branch) &&
+            !isLeftToPeople(forge, run) &&
+            `The branch ${branch} stays on ${machine.name}`,
         ]),
       )
       .filter(Boolean),
   )
+}
+
+/** A revision that never reached the pull request. Its branch has the only copy of the work. */
+function isLeftToPeople(forge: World['forge'], { issue, answers, ending }) {
+  return answers && ending?.outcome !== 'done' && forge.issues[issue - 1].labels.includes('status:blocked')
 }
 
 /** It has a pull request, on which every review is answered. */

@@ -18,6 +18,12 @@ import { runInProcess } from './cli'
 export const PACKAGE_ROOT = join(import.meta.dirname, '../..')
 export const CLI = join(PACKAGE_ROOT, 'dist/cli.mjs')
 
+/** Tests that need a POSIX shell, links or a terminal are skipped there. */
+export const isWindows = process.platform === 'win32'
+
+/** The exit code of a process that was killed. */
+export const KILLED = isWindows ? 1 : null
+
 export type Repo = ReturnType<typeof folder>
 
 /** A `squad.config.ts` around the text of an object. */

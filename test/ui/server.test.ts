@@ -3,7 +3,7 @@ import { createServer, get } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { repoWithAgent } from '../support/agent'
-import { builtRepo, config, putOnPath, repo } from '../support/repo'
+import { builtRepo, config, isWindows, putOnPath, repo } from '../support/repo'
 import { startUi } from '../support/ui'
 import { FIXES } from '../support/watch'
 
@@ -54,7 +54,7 @@ test('it answers only at its own address, with its token, and serves no file by 
     expect((await ask(url, `${path}&${search.slice(1)}`)).body).not.toContain('defineSquad')
 })
 
-test('a port in use gets the next, the browser is opened, and Ctrl+C is no failure', async () => {
+test.skipIf(isWindows)('a port in use gets the next, the browser is opened, and Ctrl+C is no failure', async () => {
   const taken = createServer().listen(0, '127.0.0.1')
   await once(taken, 'listening')
   onTestFinished(() => void taken.close())

@@ -74,7 +74,7 @@ export async function openRepository(root: string): Promise<Repository> {
       const tip = await git.maybe(['rev-parse', '--verify', `refs/heads/${name}`])
       const worktrees = tip ? await git(['worktree', 'list', '--porcelain']) : ''
       const holders = worktrees.split('\n\n').filter(entry => entry.split('\n').includes(`branch refs/heads/${name}`))
-      return { tip, checkouts: holders.map(entry => entry.slice('worktree '.length, entry.indexOf('\n'))) }
+      return { tip, checkouts: holders.map(entry => resolve(entry.slice('worktree '.length, entry.indexOf('\n')))) }
     },
     async setBranch(branch, commit) {
       await git(commit ? ['update-ref', `refs/heads/${branch}`, commit] : ['update-ref', '-d', `refs/heads/${branch}`])

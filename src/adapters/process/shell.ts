@@ -6,6 +6,7 @@ import type { Sandbox } from '../sandbox/sandbox'
 import { runProcess, type ProcessResult } from './process'
 import { endProcesses } from './process-tree'
 import { withoutTokens } from './tokens'
+import { forCmd } from './windows'
 
 const MAY_BE_CONFINED = /read-only file system|EROFS|: not found|no such file|could not find/i
 const CONFINED =
@@ -17,8 +18,9 @@ export function createShell(owner: Owner, sandbox?: Sandbox): Shell {
     async run(command, cwd, signal) {
       // With CI set, test runners neither watch nor ask.
       const env = { CI: 'true', ...withoutTokens(process.env) }
-      const shell = process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c'] : ['/bin/sh', '-c']
-      const job = sandbox?.confine({ argv: [...shell, command], cwd, env }) ?? { argv: [command], shell: true, env }
+      const [shell, line] =
+        process.platform === 'win32' ? [['cmd.exe', '/d', '/s', '/c'], forCmd(command)] : [['/bin/sh', '-c'], command]
+      const job = sandbox?.confine({ argv: [...shell, line], cwd, env }) ?? { argv: [line], shell: true, env }
       const result = await runProcess({ owner, cwd, signal, ...job })
       const { code, output } = result
       const [program] = /^[\w.-]+(?=\s|$)/.exec(command.trim()) ?? []

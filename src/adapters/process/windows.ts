@@ -33,6 +33,14 @@ export function withoutShim([program = '', ...args]: readonly string[]): string[
   return [program, ...args]
 }
 
+/** cmd.exe would take the slash in a program such as `./gradlew` for the start of an option. Quoted text stays as it is. */
+export function forCmd(command: string): string {
+  return command.replace(
+    /"[^"]*"|(?<=^|&& *)([\w./-]+)/g,
+    (all, program?: string) => program?.replaceAll('/', '\\') ?? all,
+  )
+}
+
 /** Ends a running process and its descendants. Windows has no polite way for a program without a window. */
 export async function endTree(pid: number): Promise<void> {
   await outputOf('taskkill', ['/pid', String(pid), '/T', '/F'])

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { join, sep } from 'node:path'
 import { readText, relativePath } from '../../io/files'
 import { verifyEntries, type PresetRecord, type Squad } from '../../model'
 import { isData, isLikelySecret, isText, REDACTED, redactCommand } from '../../text'
@@ -70,11 +70,18 @@ function withoutMachine(root: string, layers: readonly Layer[], committed: strin
   const swaps = [
     ...folders
       .sort((a, b) => b.length - a.length)
-      .map(folder => [join(folder, '/'), `${asSpecifier(relativePath(root, folder))}/`] as const),
+      .flatMap(folder => [join(folder, '/'), withSlashes(join(folder, '/'))])
+      .map(folder => [folder, `${asSpecifier(relativePath(root, folder))}/`] as const),
     [process.execPath, 'node'] as const,
     ...secrets.map(secret => [secret, REDACTED] as const),
   ].filter(([from]) => !committed.includes(from))
-  return text => swaps.reduce((result, [from, to]) => result.replaceAll(from, () => to), text)
+  return text =>
+    swaps.reduce((result, [from, to]) => result.replaceAll(from, () => to), text).replace(/\.\/\S+/g, withSlashes)
+}
+
+/** On Windows, a preset's paths come with either kind of slash. */
+function withSlashes(path: string): string {
+  return path.replaceAll(sep, '/')
 }
 
 function asSpecifier(path: string): string {

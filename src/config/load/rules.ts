@@ -78,7 +78,7 @@ export function strayRules(layer: Layer, inherited: readonly MergedRule[]): Sour
   })
 }
 
-export function authorOf({ origins }: MergedRule): Layer {
+function authorOf({ origins }: MergedRule): Layer {
   return (origins.at(-1) ?? origins[0]).layer
 }
 

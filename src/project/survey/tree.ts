@@ -81,7 +81,9 @@ export function globOf(folder: string): string {
 /** A name as one word of a shell command, and never an option. */
 export function shellWord(name: string): string {
   const path = name.replace(/^-/, './-')
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", String.raw`'\''`)}'`
+  if (/^[\w./-]+$/.test(path)) return path
+  // cmd.exe knows only double quotes.
+  return /["$`\\]/.test(path) ? `'${path.replaceAll("'", String.raw`'\''`)}'` : `"${path}"`
 }
 
 export function within(folder: string, command: string): string {
