@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { DEFAULT_TIERS } from '../src/hosts/copilot/facts'
+import { listFiles } from '../src/io/files'
 import { builtInUniverses } from '../src/model/universes'
 import { buildProject } from '../src/project/build'
 import { typeErrors } from './support/editor'
@@ -11,9 +12,10 @@ import { commandFlags, configFields } from './support/surface'
 const pages = Object.fromEntries(
   [
     'README.md',
-    ...readdirSync(join(PACKAGE_ROOT, 'docs'), { recursive: true, encoding: 'utf8' })
+    'CONTRIBUTING.md',
+    ...listFiles(join(PACKAGE_ROOT, 'docs'))
       .filter(name => name.endsWith('.md'))
-      .map(name => `docs/${name.replaceAll('\\', '/')}`),
+      .map(name => `docs/${name}`),
   ].map(path => [path, readFileSync(join(PACKAGE_ROOT, path), 'utf8')]),
 )
 const manual = Object.values(pages).join('\n')
@@ -21,9 +23,12 @@ const manual = Object.values(pages).join('\n')
 const codeWords = (text: string) =>
   new Set([...text.matchAll(/`[^`\n]+`|^```[^]*?^```/gm)].flatMap(([code]) => code.match(/[\w-]+/g) ?? []))
 
-const examples = Object.entries(pages).flatMap(([page, text]) =>
-  [...text.matchAll(/^```ts\n([^]*?)^```/gm)].map(([, code], index) => [page, index + 1, code] as const),
-)
+/** One imports the preset that its guide writes, and guides.test.ts builds that. */
+const examples = Object.entries(pages)
+  .flatMap(([page, text]) =>
+    [...text.matchAll(/^```ts\n([^]*?)^```/gm)].map(([, code], index) => [page, index + 1, code] as const),
+  )
+  .filter(([, , code]) => !code.includes('@acme/squad'))
 
 test.each(examples)('%s: example %i type-checks and builds', async (_page, _index, code) => {
   expect(typeErrors(code)).toEqual([])
@@ -70,6 +75,13 @@ test('the lists of models and universes are the real ones', () => {
   for (const [tier, chain] of Object.entries(DEFAULT_TIERS))
     expect(reference).toContain(`| \`${tier}\` | ${chain.map(id => `\`${id}\``).join(', ')} |`)
   expect([...builtInUniverses().keys()].filter(name => !reference.includes(name))).toEqual([])
+})
+
+test('each message that the page of symptoms quotes is one that squadkit prints', () => {
+  const source = listFiles(join(PACKAGE_ROOT, 'src')).map(path => readFileSync(join(PACKAGE_ROOT, 'src', path), 'utf8'))
+  const quoted = [...pages['docs/troubleshooting.md'].matchAll(/^\| "([^"]+)"/gm)].map(([, message]) => message)
+  expect(quoted.length).toBeGreaterThan(10)
+  expect(quoted.filter(message => !source.some(text => text.includes(message)))).toEqual([])
 })
 
 test('every link leads to a file and a heading, and the README lists every page', () => {

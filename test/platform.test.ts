@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path'
 import { expect, test } from 'vitest'
-import { childrenOf, withoutShim } from '../src/adapters/process/windows'
+import { childrenOf, forCmd, withoutShim } from '../src/adapters/process/windows'
 import { isRunning, repoWithAgent, scriptAgent, teamFor } from './support/agent'
 import { builtRepo, folder, isWindows, start } from './support/repo'
 import { WAITS } from './support/watch'
@@ -35,21 +35,29 @@ test('a verify program that is not installed ends the run after one turn', async
 test('a verify that fails goes back to the agent with its own output, even if that names the program', async () => {
   const { project, agent } = await repoWithAgent(
     `write('a.txt', String(turn))`,
-    { run: { verify: 'node check.cjs' } },
+    { run: { verify: 'cd . && node check.cjs' } },
     {
-      'check.cjs': `if (require('fs').readFileSync('a.txt', 'utf8') === '1') console.log("'node' says no"), process.exit(1)`,
+      'check.cjs': `if (require('fs').readFileSync('a.txt', 'utf8') === '1') console.log("'cd' says no"), process.exit(1)`,
     },
   )
   const { outcome, gates } = await project.json('run', 'Fix it')
-  expect([outcome, gates[0].detail, agent.calls().length]).toEqual(['done', "'node' says no", 2])
+  expect([outcome, gates[0].detail, agent.calls().length]).toEqual(['done', "'cd' says no", 2])
 })
 
 test('verify can start a script of the project by its path, and in a folder with a space', async () => {
-  const verify = `cd "my app" && ./tools/check && node -e "process.exit(1 && 4/2 - 2)"`
+  const verify = `(cd "my app" && ./tools/check) && (cd "my app" && ./tools/check) && CODE=2 node -e "process.exit(1 && 4/2 - process.env.CODE)"`
   const { project } = await repoWithAgent(WORKS, { run: { verify } }, { 'my app/tools/check.cmd': '@echo checked' })
   project.writeProgram('my app/tools/check', '#!/bin/sh\necho checked')
   project.commit()
   expect(await project.json('run', 'Fix it')).toMatchObject({ outcome: 'done', gates: [{ passed: true }] })
+})
+
+test.each([
+  [' ./a || ./b | c/d --dir=e/f', ' .\\a || .\\b | c\\d --dir=e/f'],
+  ['BUNDLE_FROZEN=true bundle install', 'set "BUNDLE_FROZEN=true" && bundle install'],
+  ['set A=1 && npm test -- src/a', 'set A=1 && npm test -- src/a'],
+])('cmd.exe is given %s in its own words', (command, expected) => {
+  expect(forCmd(command)).toBe(expected)
 })
 
 test('an agent that a package manager installed gets its arguments as they are', async () => {
@@ -68,9 +76,11 @@ test.each([
   ['npm', SHIMS.npm('lib\\cli.js'), [process.execPath, 'lib/cli.js']],
   ['pnpm', SHIMS.pnpm('lib\\cli.js'), [process.execPath, 'lib/cli.js']],
   ['npm, for a program', '@ECHO off\r\nSET dp0=%~dp0\r\n"%dp0%\\lib\\cli.exe"   %*\r\n', ['lib/cli.exe']],
+  ['pnpm, for a program', '@SETLOCAL\r\n@"%~dp0\\lib\\cli.exe"   %*\r\n', ['lib/cli.exe']],
+  ['Yarn', '@"%~dp0\\lib\\inner.cmd"   %*\r\n', [process.execPath, 'lib/cli.js']],
   ['nobody: it is the user’s', '@set KEY=1\r\n@node "%~dp0\\lib\\cli.js" %*\r\n', ['tool.CMD']],
 ])('the batch file of %s', (_, shim, started) => {
-  const bin = folder({ 'tool.CMD': shim })
+  const bin = folder({ 'tool.CMD': shim, 'lib/inner.cmd': SHIMS.pnpm('cli.js') })
   expect(withoutShim([bin.path('tool.CMD'), 'a'])).toEqual([...started.slice(0, -1), bin.path(started.at(-1)), 'a'])
 })
 

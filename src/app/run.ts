@@ -7,6 +7,7 @@ import {
   memberFinder,
   misspeltTier,
   readTask,
+  ROUTE_LABEL_PREFIX,
   routeTask,
   workers,
   type Records,
@@ -141,7 +142,7 @@ export function staffTask(
     throw new UsageError(`Nobody on the team is called "${chosen}".`, suggest(chosen, idsOf(workers(squad))))
   if (named && !named.active) throw new SquadError(`${named.id} is not active.`, 'Choose another agent.')
 
-  const route = routeTask(squad, named ? { ...task, labels: [`squad:${named.id}`] } : task, records)
+  const route = routeTask(squad, named ? { ...task, labels: [ROUTE_LABEL_PREFIX + named.id] } : task, records)
   if (route.by === 'timeout')
     throw new SquadError(`The task was not routed: ${route.reason}.`, 'Choose an agent with --agent.')
   const [owner = '', ...others] = route.agents

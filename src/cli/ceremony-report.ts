@@ -1,6 +1,7 @@
 import type { CeremonyPreview, NotHeld } from '../app/ceremony'
 import type { ListedCeremony } from '../app/ceremony-list'
 import { wallTime } from '../model'
+import { count } from '../text'
 import { columns, indent, paint, print } from './print'
 
 export function printCeremonies(ceremonies: readonly ListedCeremony[], underWatch: boolean): true {
@@ -25,7 +26,7 @@ export function printPreview({ evidence, calls, quiet }: CeremonyPreview): true 
   for (const { agent, seat, prompt } of calls) print(`\n${paint('bold', `Prompt for ${agent} (${seat})`)}\n\n${prompt}`)
   const cost = quiet
     ? 'There is nothing to report, so no model would be called.'
-    : `That would be ${calls.length} calls.`
+    : `That would be ${count(calls.length, 'call')}.`
   print(`\n${cost} Nothing was written.`)
   return true
 }

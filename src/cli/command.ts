@@ -20,7 +20,7 @@ export interface Call<Args extends ArgsDef> {
   /** Every value of a flag that may be repeated. */
   all(flag: keyof Args & string): string[]
   /** The first of these flags that was given, for an action that takes none of them. */
-  firstOf(flags: ArgsDef, except?: RegExp): string | undefined
+  firstOf(flags: ArgsDef): string | undefined
 }
 
 export interface Command<Args extends ArgsDef> {
@@ -52,7 +52,7 @@ export function command<const Args extends ArgsDef>({ args, examples, run }: Com
       return run({
         args: { ...last, onEvent: showWarnings } as Call<Args>['args'],
         all: flag => (values.get(flag) ?? []).map(String),
-        firstOf: (flags, except) => Object.keys(flags).find(flag => values.has(flag) && !except?.test(flag)),
+        firstOf: flags => Object.keys(flags).find(flag => values.has(flag)),
       })
     },
   }

@@ -222,7 +222,7 @@ const SENTENCES: Wording = {
   'cleanup-failed': e => ['warning', `Cleanup failed. ${e.error}`],
   'worktree-kept': e => [
     'warning',
-    `The worktree of session ${e.session} holds work that cannot be committed, and is kept.`,
+    `The worktree of session ${e.session} is kept, since it is in use or holds work that cannot be committed.`,
   ],
 }
 

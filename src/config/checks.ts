@@ -1,5 +1,6 @@
 import * as v from 'valibot'
 import { clip, count, isData, redact, suggest, type Data } from '../text'
+import { isAppend } from './keys'
 import { LIMITS } from './limits'
 import type { Finding } from './problems'
 
@@ -142,7 +143,7 @@ export function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(clip(redact(value), 60))
   if (Array.isArray(value)) return 'a list'
   if (typeof value === 'function') return 'a function'
-  if (isData(value) && Object.keys(value).join() === 'append') return '`{ append }`, which only prose and lists take'
+  if (isAppend(value)) return '`{ append }`, which only prose and lists take'
   if (value instanceof Promise) return 'a promise (is an `await` missing?)'
   return typeof value === 'object' && value && !(value instanceof RegExp) ? 'an object' : String(value)
 }

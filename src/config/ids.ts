@@ -1,4 +1,5 @@
 import { slug } from '../text'
+import { RECORDS } from './keys'
 import { LIMITS } from './limits'
 import type { Finding } from './problems'
 import type { LayerConfig } from './schema'
@@ -13,7 +14,7 @@ export function checkIds(config: LayerConfig): Finding[] {
     const fault = idFault(id, longest)
     if (fault) findings.push({ ...fault, path, key })
   }
-  for (const section of ['agents', 'humans', 'skills', 'ceremonies'] as const) {
+  for (const section of RECORDS) {
     const longest = section === 'agents' || section === 'humans' ? LIMITS.idChars : LIMITS.skillIdChars
     for (const id of Object.keys(config[section] ?? {})) check(id, [section, id], longest, true)
   }

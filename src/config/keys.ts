@@ -3,6 +3,9 @@ import { formatPath, type ConfigPath } from './problems'
 
 // A config as a flat list of keys, such as `run.verify`, which is how people are shown it.
 
+/** The sections whose keys are ids. */
+export const RECORDS = ['agents', 'humans', 'skills', 'ceremonies'] as const
+
 /** A value that merging takes whole: text, a number, a list, a model preference, or an entry with nothing in it. */
 export interface Leaf {
   key: string
@@ -64,4 +67,8 @@ function isPreference(path: ConfigPath): boolean {
 /** These declare something even when they are empty. */
 function isEntry([section, key, ...rest]: ConfigPath): boolean {
   return rest.length === 0 && (section === 'ceremonies' ? key !== undefined : key === 'actions' && section === 'watch')
+}
+
+export function isAppend(value: unknown): value is { append: unknown } {
+  return isData(value) && Object.keys(value).join() === 'append'
 }

@@ -2,6 +2,7 @@ import type { Registry, Squad } from '../model'
 import { checkTargets } from '../targets'
 import { count } from '../text'
 import { createLookup, type Context } from './context'
+import { RECORDS } from './keys'
 import { LIMITS } from './limits'
 import { formatPath, type Finding } from './problems'
 import { resolveRoster } from './roster'
@@ -71,7 +72,7 @@ export function resolveSquad({ configFile, registry, routingIncomplete, ...input
 }
 
 function ensureWithinLimits({ config, report }: Context): void {
-  for (const section of ['agents', 'humans', 'skills', 'ceremonies'] as const) {
+  for (const section of RECORDS) {
     const size = Object.keys(config[section]).length
     if (size > LIMITS.entries)
       report(

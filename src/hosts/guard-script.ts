@@ -105,13 +105,13 @@ function holds(words, wanted) {
 
 function forbiddenPath({ line, files, cwd, isMember }) {
   const under = (sources, file, flags) => (sources || []).some(source => new RegExp(source, flags).test(file))
-  const pathsOf = names => [...new Set(names)].flatMap(name => fromRoot(cwd, name)).filter(file => !under(policy.memory, file))
+  const pathsOf = names => [...new Set(names)].flatMap(name => fromRoot(cwd, name)).filter(file => !under(policy.memory, file, 'i'))
   // The commands that are blocked for everyone stay blocked only if nobody can switch the hook off.
   const guarded = pathsOf([...files, ...shellTargets(line, cwd)]).find(file =>
     under(isMember ? policy.guarded : [policy.switches], file, 'is') && (!under(policy.granted, file) || under(policy.excluded, file)))
   if (guarded) return guarded + " steers the team or its guard, and no agent may change it. Give the change to the user."
   const outside = isMember && policy.allowed && pathsOf(files).find(file =>
-    file.startsWith('../') || !under(policy.allowed, file) || under(policy.excluded, file))
+    file.startsWith('../') || path.isAbsolute(file) || !under(policy.allowed, file) || under(policy.excluded, file))
   return outside && outside + ' is outside the paths that the team may write (hooks.allowedWritePaths).'
 }
 

@@ -103,8 +103,6 @@ function ensureOneListOfServers({ report }: Context, squad: Squad, host: string)
   )
   const pathOf = ({ id, name }: (typeof all)[number]): ConfigPath => ['agents', id, 'mcpServers', name]
   const setup = ({ tools: _tools, type, ...rest }: McpServer): object => ({ ...rest, isSse: type === 'sse' })
-  for (const entry of all.filter(({ name }) => !/^[\w-]+$/.test(name)))
-    report(pathOf(entry), `cannot be the name of a server in ${host}.`, 'Use letters, digits, - and _.', { key: true })
   reportClashes(
     all,
     ({ name }) => name,

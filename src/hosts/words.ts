@@ -8,7 +8,7 @@ export interface Flag {
 }
 
 /** Whether a word names the program, which is a pattern. */
-export function namesProgram(word: string, program: string): boolean {
+function namesProgram(word: string, program: string): boolean {
   return new RegExp(`${program}(?:@[\\w.^~-]+|\\.(?:exe|cmd|bat))?$`, 'i').test(word)
 }
 
@@ -22,18 +22,18 @@ export function startsProgram(words: readonly string[], program: string): boolea
 
 /** The names of those of the program's flags that the command has. */
 export function flagsIn(words: readonly string[], program: string, names: RegExp): string[] {
-  return split(words, program)
+  return splitCommand(words, program)
     .flags.map(({ name }) => name)
     .filter(name => names.test(name))
 }
 
 export function withoutFlags(words: readonly string[], program: string, names: RegExp): string[] {
-  const { start, flags } = split(words, program)
+  const { start, flags } = splitCommand(words, program)
   return [...start, ...flags.filter(({ name }) => !names.test(name)).flatMap(flag => flag.words)]
 }
 
 /** The flags before the program's name are a wrapper's. */
-function split(words: readonly string[], program: string): { start: string[]; flags: Flag[] } {
+export function splitCommand(words: readonly string[], program: string): { start: string[]; flags: Flag[] } {
   const end = words.findIndex(word => namesProgram(word, program)) + 1
   return { start: words.slice(0, end), flags: readFlags(words.slice(end)) }
 }

@@ -13,6 +13,11 @@ export function readText(file: string): string | undefined {
   return bytes && decodeText(bytes)
 }
 
+/** The same, and undefined too for a folder. */
+export function readIfFile(path: string): string | undefined {
+  return isFile(path) ? readText(path) : undefined
+}
+
 export function listFolder(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true })

@@ -1,7 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 import { readFileSync, readlinkSync } from 'node:fs'
 import { hostname } from 'node:os'
-import { codeOf, orUndefined } from '../text'
+import { codeOf, hashOf, orUndefined } from '../text'
 
 /** A squad process, named well enough for another to tell whether it still runs. */
 export interface Owner {
@@ -51,5 +51,5 @@ function thisMachine(): string {
     orUndefined(() => readFileSync('/etc/machine-id', 'utf8')),
     orUndefined(() => readlinkSync('/proc/self/ns/pid')),
   ]
-  return createHash('sha256').update(parts.join()).digest('hex').slice(0, 12)
+  return hashOf(parts.join(), 12)
 }

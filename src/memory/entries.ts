@@ -46,7 +46,7 @@ interface Block {
 
 const BEFORE_BLOCK = /\n(?= {0,3}#{1,6}[ \t\u00A0]|[ \t]*(?:```|~~~))/
 const HEADING = /^ {0,3}(#{1,6})[ \t\u00A0]+(\S.*)$/s
-const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/
+export const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/
 const DATE = /(?<!\d)((?:19|20)\d\d)[-/.](0[1-9]|1[0-2])[-/.](0[1-9]|[12]\d|3[01])(?!\d)/
 const SIGNATURE = /^(?:[-*] )?\*{0,2}(?:date|by|author|decided(?: by)?)\*{0,2}:/i
 const ITEM = /^(?:[-*+]|\d+[.)]|📌) /u

@@ -1,6 +1,7 @@
 // An entry is made of labelled parts, written as `**Why:** …` or as `## Why`. Few of them say what was decided.
 
 import type { Entry } from './entries'
+import { FENCE } from './entries'
 
 /** A line of an entry, or a whole code block. */
 export interface Line {
@@ -16,7 +17,6 @@ interface Labelled {
   text: string
 }
 
-const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/
 const FIELD = /^(?:[-*] )?\*\*([^*:\n]{1,40})(?::\*\*|\*\*:|\*\*$)[ \t]*(.*)$/
 const PLAIN_FIELD = /^(?:[-*] )?(by|date|author|status|what|why|rule):[ \t]*(.*)$/i
 const HEADING = /^#{1,6}[ \t]+(?:\d+[.)] )?([^:]*):?[ \t]*(.*)$/

@@ -1,11 +1,9 @@
 import { ASCII, broadStem, ENDINGS, STOP_WORDS, toWords, unique } from '../text'
 
 export interface Query {
-  /** The stems of its words. */
-  terms: string[]
-  /** Those that count double: the words of a task's title. */
+  /** The stems that count double: the words of a task's title. */
   leading: Set<string>
-  /** Finds the terms, also as parts of an identifier such as `maxRetries`. */
+  /** Finds the stems of its words, also as parts of an identifier such as `maxRetries`. */
   pattern: RegExp
 }
 
@@ -48,7 +46,7 @@ export function parseQuery(title: string, body: string = ''): Query {
   const word = `(?:(${either(long)})(?:${ENDINGS}|${ENDINGS.toUpperCase()})?|(${either(short)}))`
   // Other scripts match anywhere: they inflect in other ways, or have no spaces.
   const source = `${word}(?:(?![A-Za-z0-9])|${HUMP})|(${either(terms.filter(term => !latin(term)))})`
-  return { terms, leading: new Set(stems(title)), pattern: new RegExp(source, 'g') }
+  return { leading: new Set(stems(title)), pattern: new RegExp(source, 'g') }
 }
 
 /**

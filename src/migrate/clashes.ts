@@ -6,7 +6,7 @@ import type { LayerConfig } from '../config/schema'
 import type { AgentConfig } from '../config/sections/agents'
 import { RESERVED_AGENT_NAMES } from '../hosts/copilot/facts'
 import { DEFAULT_HOST, HOSTS } from '../hosts/list'
-import { isFile, listFolder, readText } from '../io/files'
+import { listFolder, readIfFile } from '../io/files'
 import { isOneOf, PATHS, skillPath, type HostId } from '../model'
 import { readFrontmatter, textField, unique } from '../text'
 import { isManaged } from './legacy/other-hosts'
@@ -27,7 +27,7 @@ export interface Surroundings {
 export function lookAround(root: string, teamFolder: string = PATHS.squad, ids: readonly HostId[] = []): Surroundings {
   const hosts = unique([DEFAULT_HOST, ...ids.map(id => HOSTS[id])])
   const byHand = (path: string): string | undefined => {
-    const text = isFile(join(root, path)) ? readText(join(root, path)) : undefined
+    const text = readIfFile(join(root, path))
     return text === undefined || isBuiltBySquadkit(text) || ORIGINAL_NOTICE.test(text) || isManaged(path, text)
       ? undefined
       : text

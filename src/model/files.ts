@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto'
-import { decodeText } from '../text'
+import { decodeText, hashOf } from '../text'
 import type { ModelChooser } from './models'
 import type { Agent, SkillFile } from './squad'
 
@@ -22,7 +21,7 @@ export interface CompiledFile {
 /** A file's text, which is the same in any encoding and with any line endings. For a binary file, a line with its hash. */
 export function comparableText(bytes: Uint8Array): string {
   const text = decodeText(bytes)
-  return text.includes('\0') ? `Binary file ${createHash('sha256').update(bytes).digest('hex')}\n` : text
+  return text.includes('\0') ? `Binary file ${hashOf(bytes)}\n` : text
 }
 
 /** Of the record of presets, which build writes and `squad diff` reads. */

@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto'
-import { findPhrase, pathMatcher, pathsIn, toWords, withinTime, type Words } from '../text'
+import { findPhrase, hashOf, pathMatcher, pathsIn, toWords, withinTime, type Words } from '../text'
 import { memberFinder } from './members'
 import type { Rule, Squad, Task } from './squad'
 
@@ -56,7 +55,7 @@ export function matchRules(squad: Routable, task: Task): Matching {
   const text = JSON.stringify([task.title, task.body, ownLabels(task)])
   if (lastRead?.text !== text) lastRead = { text, subject: readSubject(task) }
   const { subject } = lastRead
-  const key = (): string => createHash('sha256').update(text).digest('hex')
+  const key = (): string => hashOf(text)
   const known = overruns.get(squad)?.get(key())
   if (known) return known
 

@@ -54,10 +54,10 @@ export const GENERATED_PATHS = [
   /^\.squad\/skills\/\w[\w-]*\/SKILL\.md$/,
 ]
 
-/** What agents own. A skill of the config has such a path too, and is known by the manifest. */
+/** What agents own. A skill of the config has such a path too, and is known by the manifest. On macOS and Windows, `Charter.md` is the charter. */
 export const MEMORY_PATHS = [
   /^\.squad\/(?:decisions\.md$|decisions\/|skills\/|ceremonies\/)/,
-  /^\.squad\/agents\/[^/]+\/(?!charter\.md$)/,
+  /^\.squad\/agents\/[^/]+\/(?!charter\.md$)/i,
 ]
 
 export function isMemoryPath(path: string): boolean {

@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto'
 import { PATHS } from '../model'
 import { isGeneratedPath, isSharedPath, isSkillFilePath } from '../targets'
-import { compareText, formatJson, isData, isText, own, parseData, refuseNewer, SquadError } from '../text'
+import { compareText, formatJson, hashOf, isData, isText, own, parseData, refuseNewer, SquadError } from '../text'
 import { hasWording, wordingOf } from './wording'
 
 const VERSION = 1
@@ -30,7 +29,7 @@ export function hashText(text: string): Hashes {
 }
 
 export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 32)
+  return hashOf(text, 32)
 }
 
 /** Undefined if the text is no manifest. Anyone can commit one, so a path that build would not write is refused. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { findConfig, type FindOptions } from '../config/load/find'
-import { isFile, isInside, readText, relativePath } from '../io/files'
+import { isInside, readIfFile, relativePath } from '../io/files'
 import type { CompiledFile } from '../model'
 import { saysTheSame } from '../output/wording'
 import type { Team } from '../runtime/ports'
@@ -32,6 +32,6 @@ export async function loadTeam({ cwd, config }: FindOptions, earlier: readonly s
 
 /** The team is laid over each worktree. In build's own layout, it would fail a `verify` that checks the format. */
 function asFormatted(root: string, file: CompiledFile): CompiledFile {
-  const text = isFile(join(root, file.path)) ? readText(join(root, file.path)) : undefined
+  const text = readIfFile(join(root, file.path))
   return text !== undefined && saysTheSame(file.path, text, file.content) ? { ...file, content: text } : file
 }

@@ -61,5 +61,5 @@ test.each(CALLS)('squad %j', async (args, createProject, expected) => {
 })
 
 test('no command is left out', () => {
-  expect(CALLS.map(([[name]]) => name)).toEqual(Object.keys(COMMANDS))
+  expect(CALLS.map(([[name]]) => name).sort()).toEqual(Object.keys(COMMANDS).sort())
 })

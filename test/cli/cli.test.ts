@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { readArgs } from '../../src/cli/arguments'
 import { COMMANDS } from '../../src/cli/commands'
@@ -26,6 +27,14 @@ test('--help on any command fits 80 columns and writes nothing, in the project o
   expect(project.list('.')).toEqual(['.git', 'squad.config.ts'])
   expect((await project.spawn('build')).code).toBe(0)
   expect(home.list('.')).toEqual([])
+})
+
+test.skipIf(isWindows)('--config through a link builds the same files', async () => {
+  const project = repo({ 'squad.config.ts': config(TEAM) })
+  const link = folder().path('link')
+  symlinkSync(project.root, link)
+  await project.squad('build', '--config', `${link}/squad.config.ts`)
+  expect(await project.json('build', '--check')).toMatchObject({ ok: true })
 })
 
 test('--help lists each command once, under what it is for', async () => {

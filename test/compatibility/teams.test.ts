@@ -71,6 +71,7 @@ test('commands that plan, steer and compare', async () => {
   const discarded = (await fieldsFrom(project, ['sessions', 'discard', id])).replaceAll(` ${id}`, '')
   project.edit('squad.config.ts', '"fallback"', '"rules":[{"pattern":"total","agents":["lead"]}],"fallback"')
   const compared = await fieldsFrom(project, ['diff'])
+  expect(await project.json('diff')).not.toHaveProperty('detail')
   await expect(planned + discarded + compared).toMatchFileSnapshot('json/teams.txt')
 })
 

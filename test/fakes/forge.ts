@@ -17,8 +17,6 @@ import { unique } from '../../src/text/strings'
 import type { Git } from './git'
 import { atOnce, type Carrier, type Effects } from './port'
 
-export type FakeForge = ReturnType<typeof fakeForge>
-
 type Stored<Item> = Item & { comments: Comment[] }
 
 /** Whom the watchers sign in as. Everyone but `outsider` can write. */

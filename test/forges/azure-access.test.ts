@@ -166,7 +166,7 @@ describe('the token', () => {
     job.git('checkout', '--quiet', '--detach')
     job.git('remote', 'set-url', 'origin', hub.azure.cloneUrl)
     const [name] = Object.entries(env).find(([, value]) => value === '$(System.AccessToken)')
-    const { code, output } = await start(process.execPath, [CLI, ...script.split(' ').slice(2)], {
+    const { code, output } = await start(process.execPath, [CLI, ...script.split(' squad ')[1].split(' ')], {
       cwd: job.root,
       env: { [name]: 'pipeline-bearer' },
     }).done

@@ -60,6 +60,7 @@ test.each([
   ['deny', 'edit', JSON.stringify({ path: 'src/../README.md' })],
   ['deny', 'create', { path: 'src/vendor/a.ts' }],
   ['deny', 'edit', { path: '.squad/agents/dev/charter.md' }],
+  ['deny', 'edit', { path: '.squad/agents/dev/Charter.md' }],
   ['deny', 'apply_patch', '*** Begin Patch\n*** Update File: src/a.ts\n*** Move to: lib/a.ts\n*** End Patch'],
 ])('%s: %s %j', (decision, toolName, toolArgs) => {
   expect(decide({ toolName, toolArgs, agentType: 'dev' })).toBe(decision)

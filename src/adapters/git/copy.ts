@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { isInside, listFolder, relativePath } from '../../io/files'
+import { isFile, isInside, listFolder, relativePath } from '../../io/files'
 import { askGit } from '../../io/git'
 import { orUndefined } from '../../text'
-import { createGit } from './git'
+import { createGit, fields } from './git'
 
 /**
  * Calls `use` with a scratch folder that has the files of a commit, and links to what the checkout has installed or
@@ -23,12 +23,12 @@ export async function withCopyOf<T>(top: string, commit: string, use: (folder: s
 
 async function copyCommit(top: string, commit: string, folder: string, index: string): Promise<void> {
   const git = createGit(top, { GIT_INDEX_FILE: index, GIT_LFS_SKIP_SMUDGE: '1' })
-  const list = async (args: string[]): Promise<string[]> => (await git(['ls-files', '-z', ...args])).split('\0')
+  const list = async (args: string[]): Promise<string[]> => fields(await git(['ls-files', '-z', ...args]))
   const whole = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false']
   await git([...whole, 'read-tree', commit])
   await git([...whole, 'checkout-index', '--all', `--prefix=${folder}/`])
   const ignored = await list(['--others', '--ignored', '--exclude-standard', '--exclude=node_modules', '--directory'])
-  for (const path of ignored.filter(Boolean).map(name => name.replace(/\/$/, ''))) {
+  for (const path of ignored.map(name => name.replace(/\/$/, ''))) {
     const parent = dirname(join(folder, path))
     if (existsSync(parent) && isInside(folder, realpathSync(parent))) orUndefined(() => link(top, folder, path))
   }
@@ -50,5 +50,8 @@ function link(top: string, folder: string, path: string): void {
   }
   const real = relativePath(top, realpathSync(join(top, path)))
   const isCopied = real !== path && isInside(top, join(top, real)) && existsSync(join(folder, real))
-  symlinkSync(join(isCopied ? folder : top, real), join(folder, path), 'junction')
+  const target = join(isCopied ? folder : top, real)
+  // Without special rights, Windows links only to folders.
+  if (process.platform === 'win32' && isFile(target)) copyFileSync(target, join(folder, path))
+  else symlinkSync(target, join(folder, path), 'junction')
 }

@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto'
 import { homedir } from 'node:os'
 import { basename, delimiter, join } from 'node:path'
-import { slug } from '../../text'
+import { hashOf, slug } from '../../text'
 
 /** Where squadkit keeps a project's files that must not be in its checkout. */
 export function stateHome(root: string): string {
-  const hash = createHash('sha256').update(root).digest('hex').slice(0, 8)
+  const hash = hashOf(root, 8)
   return join(allProjects(), `${slug(basename(root)).slice(0, 30)}-${hash}`)
 }
 

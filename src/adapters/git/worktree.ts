@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
-import { isFile, listFolder, makeFolder, readText } from '../../io/files'
+import { listFolder, makeFolder, readIfFile, readText } from '../../io/files'
 import type { Worktree } from '../../runtime/ports'
 import { orUndefined, SquadError } from '../../text'
 import { findFooting } from './footing'
@@ -121,7 +121,7 @@ function link(home: Home, folder: string): Checkout {
   if (!gitDir || !existsSync(folder))
     throw new SquadError(`${folder} is no longer a worktree of this repository.`, 'Resume the run to have it mended.')
   const file = join(folder, '.git')
-  const pointer = isFile(file) ? readText(file)?.replace(/^gitdir: |\s+$/g, '') : undefined
+  const pointer = readIfFile(file)?.replace(/^gitdir: |\s+$/g, '')
   if (pointer === undefined || realPath(resolve(folder, pointer)) !== realPath(gitDir)) {
     rmSync(file, { recursive: true, force: true })
     writeFileSync(file, `gitdir: ${gitDir}\n`)

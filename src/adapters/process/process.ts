@@ -42,11 +42,24 @@ let started = 0
 
 /** Runs a program to its end. When that comes, or `signal` aborts, everything that it started is ended too. */
 export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
-  const { owner, cwd, env, signal, input, shell, onLine } = request
-  const [program = '', ...args] = IS_WINDOWS && !shell ? withoutShim(request.argv) : request.argv
-  const tag = `${owner.id}/${++started}/`
+  const tag = `${request.owner.id}/${++started}/`
   const since = Date.now()
   const guard = guardAgainstDeath(tag, since)
+  try {
+    return await runGuarded(request, tag, since, guard)
+  } finally {
+    guard.end('\n')
+  }
+}
+
+async function runGuarded(
+  request: ProcessRequest,
+  tag: string,
+  since: number,
+  guard: Writable,
+): Promise<ProcessResult> {
+  const { cwd, env, signal, input, shell, onLine } = request
+  const [program = '', ...args] = IS_WINDOWS && !shell ? withoutShim(request.argv) : request.argv
   // cross-spawn would take a shell's exit code 1 for a program that was not found.
   const child = (shell ? spawnPlain : spawn)(program, args, {
     cwd,
@@ -73,7 +86,10 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
 
   const closed = new Promise(resolve => child.once('close', resolve))
   let ending: Promise<void> | undefined
-  const end = (): void => void (ending ??= endProcesses(tag, child.pid, request.endsLast))
+  const end = (): void => {
+    // Where a policy blocks taskkill, the program itself is still ended.
+    ending ??= endProcesses(tag, child.pid, request.endsLast).then(() => void child.kill('SIGKILL'))
+  }
   signal.addEventListener('abort', end)
   if (signal.aborted) end()
   const code = await new Promise<number | null>(resolve => {
@@ -84,7 +100,6 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   })
   signal.removeEventListener('abort', end)
   await (ending ?? endLeftovers(tag, child.pid, since))
-  guard.end('\n')
   // A survivor that we could not find may hold the pipes open for ever.
   await Promise.race([closed, sleep(2000, undefined, { ref: false })])
   return {

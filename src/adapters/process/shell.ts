@@ -12,6 +12,9 @@ const MAY_BE_CONFINED = /read-only file system|EROFS|: not found|no such file|co
 const CONFINED =
   'This ran in the sandbox, which hides the home folder and keeps `.git` read-only. `run.sandbox: { read, write }` lets folders in.'
 
+const BUILT_INTO_CMD =
+  /^(?:call|cd|chdir|copy|del|dir|echo|exit|for|if|md|mkdir|move|pushd|rd|ren|rmdir|set|start|type)$/i
+
 /** Runs the user's `setup` and `verify`. */
 export function createShell(owner: Owner, sandbox?: Sandbox): Shell {
   return {
@@ -39,7 +42,12 @@ export function createShell(owner: Owner, sandbox?: Sandbox): Shell {
 function wasNotFound(program: string, { code, output }: ProcessResult, cwd: string): boolean {
   if (process.platform !== 'win32')
     return code === 127 && ['not found', 'command not found'].some(end => output.includes(`: ${program}: ${end}`))
-  // cmd.exe has no exit code for it, and its message is translated. That quotes the name, as for no built-in command.
+  // cmd.exe has no exit code for it, and its message is translated. In every language, it quotes the name.
   const isQuoted = [`'${program}`, `"${program}`].some(name => output.includes(name))
-  return code !== 0 && isQuoted && ![program, `./${program}`].some(name => findProgram(name, cwd))
+  return (
+    code !== 0 &&
+    isQuoted &&
+    !BUILT_INTO_CMD.test(program) &&
+    ![program, `./${program}`].some(name => findProgram(name, cwd))
+  )
 }

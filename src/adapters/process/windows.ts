@@ -10,9 +10,9 @@ export const PROCESS_QUERY =
 /** Windows dates a process by a clock that moves in steps of 16 ms. */
 const CLOCK_STEP_MS = 20
 
-/** How the batch files of npm, pnpm and Yarn start a package's script, and how npm's start its program. */
+/** How the batch files of npm, pnpm and Yarn start a package's script, or its program. */
 const STARTS_SCRIPT = /IF EXIST "%~?dp0%?\\node\.exe"[^]*(?:"%_prog%"|\bnode) +"%~?dp0%?\\([^"]+)" +%\*/
-const STARTS_PROGRAM = /^"%dp0%\\([^"]+\.exe)" +%\*/m
+const STARTS_PROGRAM = /^@?"%~?dp0%?\\([^"]+\.(?:exe|cmd))" {2,}%\*/m
 
 /**
  * A batch file reads its arguments as part of a command line, so `|` inside quotes would be a pipe. Where a package
@@ -24,7 +24,7 @@ export function withoutShim([program = '', ...args]: readonly string[]): string[
   const [script, native] = [STARTS_SCRIPT, STARTS_PROGRAM].map(pattern => pattern.exec(text)?.[1])
   const beside = (path: string): string => join(program, '..', ...path.split('\\'))
   if (script) return [process.execPath, beside(script), ...args]
-  if (native) return [beside(native), ...args]
+  if (native) return withoutShim([beside(native), ...args])
   if (args.some(word => /[\r\n]/.test(word)))
     throw new SquadError(
       `${program} is a batch file, which cannot be given text with a line break.`,
@@ -33,11 +33,18 @@ export function withoutShim([program = '', ...args]: readonly string[]): string[
   return [program, ...args]
 }
 
-/** cmd.exe would take the slash in a program such as `./gradlew` for the start of an option. Quoted text stays as it is. */
+/** Rewrites the forms of sh that are common in `setup` and `verify`, so that one config serves every system. */
 export function forCmd(command: string): string {
-  return command.replace(
-    /"[^"]*"|(?<=^|&& *)([\w./-]+)/g,
-    (all, program?: string) => program?.replaceAll('/', '\\') ?? all,
+  return (
+    command
+      // In cmd.exe, a `cd` holds beyond its parentheses.
+      .replace(/\(cd ((?:"[^"]*"|[^"()])+)\)/g, '(pushd $1 && popd)')
+      // At the start of each command, and not inside quotes: a variable, and a program whose slash would begin an option.
+      .replace(
+        /"[^"]*"|(?<=(?:^|&&|\|)[ (]*)(?:(\w+=[^\s"']*) +)?([\w./-]+)/g,
+        (all, variable?: string, program?: string) =>
+          program ? `${variable ? `set "${variable}" && ` : ''}${program.replaceAll('/', '\\')}` : all,
+      )
   )
 }
 

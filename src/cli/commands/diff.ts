@@ -3,7 +3,7 @@ import { UsageError } from '../../text'
 import { command } from '../command'
 import { asMarkdown } from '../diff-markdown'
 import { printDifference } from '../diff-report'
-import { printJson, printReserved, reserveStdout } from '../print'
+import { printReserved, printResult, reserveStdout } from '../print'
 
 export default command({
   args: {
@@ -19,7 +19,7 @@ export default command({
     if (json && markdown) throw new UsageError('--json and --markdown cannot be used together.')
     if (markdown) reserveStdout()
     const result = await diff(args)
-    if (json) printJson(result)
+    if (json) printResult(result)
     else if (markdown) printReserved(asMarkdown(result))
     else printDifference(result, verbose)
     return true

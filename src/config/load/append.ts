@@ -1,17 +1,7 @@
 import { DEFAULT_HOST, HOSTS } from '../../hosts/list'
 import { builtInUniverses, DEFAULT_AGENDAS, parseSkill, triggersOf, type ModelTier } from '../../model'
-import {
-  isData,
-  isText,
-  own,
-  paragraphs,
-  readFrontmatter,
-  splitWords,
-  unique,
-  writeFrontmatter,
-  type Data,
-} from '../../text'
-import { mapFields } from '../keys'
+import { isText, own, paragraphs, readFrontmatter, splitWords, unique, writeFrontmatter, type Data } from '../../text'
+import { isAppend, mapFields } from '../keys'
 import { formatPath, valueAt, type ConfigPath } from '../problems'
 import type { LayerConfig } from '../schema'
 import { DEFAULT_RUNNER } from '../sections/actions'
@@ -118,10 +108,6 @@ function joinProse(field: string, before: string = '', added: string): string {
   if (!/charter|content/.test(field) || old.error || Object.keys(more.data).length === 0)
     return paragraphs(before, added)
   return writeFrontmatter({ ...old.data, ...more.data }) + paragraphs(trimLines(old.body), trimLines(more.body))
-}
-
-function isAppend(value: unknown): value is { append: unknown } {
-  return isData(value) && Object.keys(value).join() === 'append'
 }
 
 function skillIn({ skills }: LayerConfig, id: string): ReturnType<typeof parseSkill> {

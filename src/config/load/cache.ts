@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto'
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { TransformOptions, TransformResult } from 'jiti'
-import { orUndefined } from '../../text'
+import { hashOf, orUndefined } from '../../text'
 
 /** Compiled code is cached outside the project, in a folder that no other user can write code into. */
 export function cacheFolder(): string | false {
@@ -22,7 +21,7 @@ export function cacheFolder(): string | false {
 export function withCache(compile: (options: TransformOptions) => TransformResult): typeof compile {
   const folder = cacheFolder()
   if (!folder) return compile
-  const hash = (...values: unknown[]): string => createHash('sha256').update(JSON.stringify(values)).digest('hex')
+  const hash = (...values: unknown[]): string => hashOf(JSON.stringify(values))
   return options => {
     const file = join(folder, `${hash(options.filename, options.async)}.js`)
     // At the end, so that a file which was only half written does not have it.

@@ -26,10 +26,12 @@ export interface Location {
 export function findConfig(options: FindOptions): Location {
   const cwd = startFolder(options)
   if (options.config !== undefined) {
-    const file = resolve(cwd, options.config)
-    if (!isFile(file)) throw new SquadError(`There is no config file at ${file}.`, 'Check the path given to --config.')
+    const named = resolve(cwd, options.config)
+    if (!isFile(named))
+      throw new SquadError(`There is no config file at ${named}.`, 'Check the path given to --config.')
+    const file = join(realpathSync(dirname(named)), basename(named))
     // A config with another name can lie anywhere in the project that it describes.
-    return { root: CONFIG_FILES.includes(basename(file)) ? realpathSync(dirname(file)) : findRoot(cwd), file }
+    return { root: CONFIG_FILES.includes(basename(file)) ? dirname(file) : findRoot(cwd), file }
   }
   const root = findRoot(cwd)
   const file = configIn(root)

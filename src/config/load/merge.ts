@@ -1,14 +1,13 @@
 import { createDefu } from 'defu'
 import { isBuiltIn, memberKey } from '../../model'
 import { isData, suggest, unique } from '../../text'
+import { RECORDS } from '../keys'
 import { formatPath, valueAt, type ConfigPath } from '../problems'
 import type { LayerConfig } from '../schema'
 import { applyAppends, itemsOf } from './append'
 import type { Layer } from './layer'
 import { finishRules, mergeRules, strayRules, type MergedRule, type Origin } from './rules'
 import type { SourceFinding } from './sources'
-
-export const RECORDS = ['agents', 'humans', 'skills', 'ceremonies'] as const
 
 type Section = (typeof RECORDS)[number]
 

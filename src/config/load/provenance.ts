@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { leavesOf } from '../keys'
+import { leavesOf, RECORDS } from '../keys'
 import { valueAt, type ConfigPath } from '../problems'
 import type { Draft } from './draft'
 import type { Layer } from './layer'

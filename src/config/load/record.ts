@@ -76,7 +76,10 @@ function withoutMachine(root: string, layers: readonly Layer[], committed: strin
     ...secrets.map(secret => [secret, REDACTED] as const),
   ].filter(([from]) => !committed.includes(from))
   return text =>
-    swaps.reduce((result, [from, to]) => result.replaceAll(from, () => to), text).replace(/\.\/\S+/g, withSlashes)
+    swaps.reduce((result, [from, to]) => {
+      const [before, ...rests] = result.split(from)
+      return [before, ...rests.map(rest => rest.replace(/^\S+/, withSlashes))].join(to)
+    }, text)
 }
 
 /** On Windows, a preset's paths come with either kind of slash. */

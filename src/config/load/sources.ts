@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url'
 import { isDeepStrictEqual } from 'node:util'
 import { ancestors, isFile, isFolder, isInside, readText, relativePath } from '../../io/files'
 import { BUILT_IN_PRESETS } from '../../presets/built-in'
-import { isData, own, parseData, suggest, type Data } from '../../text'
+import { isData, orUndefined, own, parseData, suggest, type Data } from '../../text'
 import { describe } from '../checks'
 import { LIMITS } from '../limits'
 import type { ConfigPath, Finding } from '../problems'
@@ -159,7 +159,7 @@ function declaredHome(root: string, written: Data): Partial<Source> {
 export function rootPath(root: unknown): string | undefined {
   const text = root instanceof URL ? root.href : root
   if (typeof text !== 'string') return undefined
-  return text.startsWith('file:///') ? fileURLToPath(text) : isAbsolute(text) ? text : undefined
+  return text.startsWith('file://') ? orUndefined(() => fileURLToPath(text)) : isAbsolute(text) ? text : undefined
 }
 
 /** `squad/base.ts` for a file of the project; `@acme/preset` or `@acme/preset/strict` for one in a package. */

@@ -1,5 +1,5 @@
 import type { AgentCall } from '../../runtime/ports'
-import { namesProgram, readFlags, type Flag } from '../words'
+import { readFlags, splitCommand, type Flag } from '../words'
 import { toolsAllowed, toolsDenied } from './tools'
 
 /** The flags that give a call more tools, paths, addresses or servers, or have it write a file. */
@@ -16,9 +16,8 @@ export function commandLine(
   secrets: readonly string[],
   asked: readonly string[] = [],
 ): string[] {
-  // The flags before Copilot's name are a wrapper's.
-  const start = user.command.findIndex(word => namesProgram(word, 'copilot')) + 1
-  const written = [user.command.slice(start), user.flags].map(readFlags)
+  const own = splitCommand(user.command, 'copilot')
+  const written = [own.flags, readFlags(user.flags)]
   const [command = [], flags = []] = written.map(list =>
     list.filter(({ name }) => !call.readOnly || !(WIDENS.test(name) || /^--(?:available|excluded)-tools$/.test(name))),
   )
@@ -37,7 +36,7 @@ export function commandLine(
   }
   const userSets = (flag: string): boolean => flags.some(({ name }) => name === flag)
   return [
-    ...user.command.slice(0, start),
+    ...own.start,
     ...command.flatMap(({ words }) => words),
     ...Object.entries(settings).flatMap(([flag, value]) => (value && !userSets(flag) ? [flag, value] : [])),
     ...Object.entries(switches).flatMap(([flag, isOn]) => (isOn && !userSets(flag) ? flag : [])),

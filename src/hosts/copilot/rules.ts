@@ -1,6 +1,6 @@
 import type { Context } from '../../config/context'
 import type { ConfigPath } from '../../config/problems'
-import { isModelId, isOneOf, type ModelPreference, type Skill, type Squad } from '../../model'
+import { COORDINATOR_NAME, isModelId, isOneOf, type ModelPreference, type Skill, type Squad } from '../../model'
 import { nearest } from '../../text'
 import { ensureNotReserved } from '../names'
 import { MAX_SKILL_DESCRIPTION_CHARS, MODEL_IDS, RESERVED_AGENT_NAMES } from './facts'
@@ -10,7 +10,12 @@ export function checkCopilotConfig(context: Context, squad: Squad): void {
   const { agents } = context.config
   for (const { id, model } of squad.agents)
     warnOfMisspeltModels(context, agents[id]?.model ? ['agents', id, 'model'] : ['defaults', 'model'], model)
-  ensureNotReserved(context, squad, 'Copilot', RESERVED_AGENT_NAMES)
+  ensureNotReserved(
+    context,
+    squad,
+    'Copilot',
+    RESERVED_AGENT_NAMES.filter(name => name !== COORDINATOR_NAME),
+  )
   ensureShortDescriptions(context, squad.skills)
 }
 

@@ -1,10 +1,11 @@
+import { RECORDS } from '../../config/keys'
 import { formatPath, type ConfigPath } from '../../config/problems'
 import type { LayerConfig } from '../../config/schema'
 import { isData, some } from '../../text'
 import type { Report } from '../notes'
 
 /** Keys, at any depth, whose value is run as a program, or is an address that gets a token or the team's prompts. */
-const RUNS = /^(?:setup|verify|agentCmd|copilotFlags|command|sandbox|actions)$/
+const RUNS = /^(?:setup|copy|verify|agentCmd|copilotFlags|command|sandbox|actions)$/
 const CONNECTS = /^(?:endpoint|apiUrl|url)$/
 
 /** An archive can come from anyone. Importing runs nothing, but using the team would, so each such value is shown whole. */
@@ -12,7 +13,7 @@ export function reportCommands(config: LayerConfig, files: Iterable<string>, rep
   function visit(value: unknown, path: ConfigPath): void {
     const key = String(path.at(-1))
     // Below these, a key is an id or a task that someone chose.
-    const isName = path.length === 2 && ['agents', 'humans', 'skills', 'ceremonies'].includes(String(path[0]))
+    const isName = path.length === 2 && RECORDS.some(section => section === path[0])
     const shown = (): string => JSON.stringify(value)
     if (path.at(-2) === 'mcpServers' && isData(value))
       report(formatPath(path), `The host will start or contact this MCP server: ${shown()}`)

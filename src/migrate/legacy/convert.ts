@@ -7,7 +7,7 @@ import type { RoutingConfig, RuleConfig } from '../../config/sections/routing'
 import { MODEL_IDS } from '../../hosts/copilot/facts'
 import { HOSTS } from '../../hosts/list'
 import { isBuiltIn, isModelId, isOneOf, memberKey, PATHS, type Registry } from '../../model'
-import { paragraphs, some, SquadError, unique, type Data } from '../../text'
+import { given, paragraphs, some, SquadError, unique, type Data } from '../../text'
 import { avoidClashes, type Surroundings } from '../clashes'
 import type { Report } from '../notes'
 import { alignRegistry, readRegistry, reportCastingKeys, toCasting } from './casting'
@@ -186,11 +186,12 @@ function uniteCeremonies(
   written: Record<string, CeremonyConfig>,
   isGenerated?: boolean,
 ): Record<string, CeremonyConfig> {
-  const set = (ceremony: CeremonyConfig = {}): CeremonyConfig =>
-    Object.fromEntries(Object.entries(ceremony).filter(([, value]) => value !== undefined))
   const ids = unique([...Object.keys(written), ...Object.keys(configured)])
   return Object.fromEntries(
-    ids.map(id => [id, isGenerated && configured[id] ? configured[id] : { ...configured[id], ...set(written[id]) }]),
+    ids.map(id => [
+      id,
+      isGenerated && configured[id] ? configured[id] : { ...configured[id], ...given(written[id] ?? {}) },
+    ]),
   )
 }
 

@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { CONFIG_FILE } from '../../config/load/find'
 import { readBytes, readText } from '../../io/files'
 import { buildProject } from '../../project/build'
-import { isData, parseData, refuseNewer, some, SquadError } from '../../text'
+import { hashOf, isData, parseData, refuseNewer, some, SquadError } from '../../text'
 import type { Outcome } from '../install'
 import type { Note } from '../notes'
 import { JOURNAL, planSteps, removeEmptied, takeSteps, type Edits, type Step } from '../transaction'
@@ -29,7 +28,7 @@ interface Entry {
 export function formatJournal(steps: readonly Step[], notes: Note[], backup: string | undefined): string {
   const entries = steps.map(({ path, before, after }): Entry => ({
     path,
-    before: hashOf(before?.bytes),
+    before: hashOfFile(before?.bytes),
     after: after?.bytes.toString('base64'),
     mode: after?.mode,
   }))
@@ -91,9 +90,9 @@ export async function finishMigration(root: string, { backup, notes, steps: entr
 function stateOf(root: string, { path, before, after }: Entry): 'taken' | 'waiting' | 'changed' {
   const bytes = readBytes(join(root, path))
   if (bytes?.toString('base64') === after) return 'taken'
-  return hashOf(bytes) === before ? 'waiting' : 'changed'
+  return hashOfFile(bytes) === before ? 'waiting' : 'changed'
 }
 
-function hashOf(bytes: Buffer | undefined): string | undefined {
-  return bytes && createHash('sha256').update(bytes).digest('hex')
+function hashOfFile(bytes: Buffer | undefined): string | undefined {
+  return bytes && hashOf(bytes)
 }

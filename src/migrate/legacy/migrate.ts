@@ -18,7 +18,7 @@ import {
   type FindOptions,
 } from '../../config/load/find'
 import { agentFilePath, AGENTS_FOLDER } from '../../hosts/copilot/facts'
-import { isFile, listFiles, readBytes, readText, relativePath } from '../../io/files'
+import { isFile, listFiles, readBytes, readIfFile, relativePath } from '../../io/files'
 import { PATHS } from '../../model'
 import { nestedWarning } from '../../project/build'
 import { loadProject } from '../../project/load'
@@ -133,7 +133,7 @@ function moveFiles(
 /** Keeps, under another name, each file that lies where build writes and that the config does not replace. */
 function setAside(root: string, tree: Tree, { generated }: Installation, moves: Edits, report: Report): Edits {
   const coordinator = agentFilePath('squad')
-  const old = isFile(join(root, coordinator)) ? readText(join(root, coordinator)) : undefined
+  const old = readIfFile(join(root, coordinator))
   if (old !== undefined && !isBuiltBySquadkit(old))
     report(
       coordinator,

@@ -1,5 +1,6 @@
 import { createJiti } from 'jiti'
 import { NAMED_EXPORTS, SDK_MODULES } from '../../config/dialect/sdk'
+import { missingModule } from '../../config/load/load-error'
 import { isPathSpecifier } from '../../io/files'
 import { isData, messageOf, oneLine, redact, some } from '../../text'
 
@@ -26,7 +27,7 @@ export async function loadWithoutPackages(
   note: (message: string) => void,
   missing: readonly string[] = [],
 ): Promise<unknown> {
-  const [, name] = /^Cannot find (?:module|package) '(.+?)'/.exec(messageOf(error)) ?? []
+  const name = missingModule(error)
   const lacking = (names: readonly string[]): string => `It imports ${some(names)}, which is not installed`
   if (!name || isPathSpecifier(name) || missing.includes(name)) {
     if (missing.length === 0) throw error

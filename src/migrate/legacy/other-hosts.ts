@@ -4,7 +4,7 @@ import { HOSTS } from '../../hosts/list'
 import { isFile, listFiles, listFolder, readBytes, readText } from '../../io/files'
 import type { HostId } from '../../model'
 import { decodeText, some } from '../../text'
-import type { Report } from '../notes'
+import { reportingPaths, type Report } from '../notes'
 import type { Edits } from '../transaction'
 
 // What the original wrote for hosts, apart from Copilot's agent.
@@ -61,9 +61,7 @@ export function reportHostFiles(root: string, edits: Edits, report: Report): voi
     (pattern: RegExp) =>
     (path: string): boolean =>
       textOf(path).search(pattern) >= 0
-  const tell = (about: string, paths: readonly string[], message: string): void => {
-    if (paths.length > 0) report(about, `${paths.map(path => path.replace(`${about}/`, '')).join(', ')}: ${message}`)
-  }
+  const tell = reportingPaths(report)
   const own = managedFiles(root)
   tell(
     'other hosts',

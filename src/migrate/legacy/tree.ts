@@ -10,8 +10,6 @@ export interface Tree {
 }
 
 export interface TreeFile {
-  /** From the folder, as it is spelled there. */
-  name: string
   /** From the project root. */
   path: string
   /** Without the original's notice, or the NULs that some editors leave. */
@@ -32,7 +30,7 @@ export function openFile({ folder, files }: Tree, wanted: string): TreeFile | un
   const path = `${folder}/${name}`
   if (/^<{7} [^]*^={7}$[^]*^>{7} /m.test(text))
     throw new SquadError(`${path} has a merge conflict in it.`, 'Resolve the conflict, then run the command again.')
-  return { name, path, text: text.replace(ORIGINAL_NOTICE, ''), generated: ORIGINAL_NOTICE.test(text) }
+  return { path, text: text.replace(ORIGINAL_NOTICE, ''), generated: ORIGINAL_NOTICE.test(text) }
 }
 
 /** Undefined for a file that is missing or empty. Guessing at a broken one could cost someone their name or model. */

@@ -56,7 +56,7 @@ const MANAGERS: Record<string, Manager> = {
     frozen: 'bun install --frozen-lockfile',
     unlocked: 'bun install --no-save',
     run: 'bun run',
-    each: "bun run --filter '*'",
+    each: 'bun run --filter "*"',
   },
   npm: NPM,
 }

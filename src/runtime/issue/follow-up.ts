@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto'
 import { agentOrCoordinator } from '../../model'
-import { clip, fenced, paragraphs, unique, visibleText } from '../../text'
+import { clip, fenced, hashOf, paragraphs, unique, visibleText } from '../../text'
 import { fetchBase, type ConnectedRuntime } from '../connected'
 import type { FailedCheck, Issue, Pull, Review } from '../forge'
 import { issueBranch, type IssueRecord } from '../ledger/issue-record'
@@ -59,7 +58,7 @@ function idsOf({ id, isRemark, remarks = [] }: Review): string[] {
 }
 
 export function feedbackKey({ pull, ids }: Feedback): string {
-  return createHash('sha256').update(`${pull.head} ${ids.join()}`).digest('hex').slice(0, 16)
+  return hashOf(`${pull.head} ${ids.join()}`, 16)
 }
 
 /** The agent who delivered goes back to the branch as it is now, with any commits that people have added. Undefined while that moves. */

@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto'
 import * as v from 'valibot'
 import { ISSUE_BRANCH_PREFIX } from '../../model'
-import { clip, isText, oneLine, unique, type Data } from '../../text'
+import { clip, hashOf, isText, oneLine, unique, type Data } from '../../text'
 import type { ConnectedRuntime } from '../connected'
 import type { Issue } from '../forge'
 import type { Progress } from '../plan/plan'
@@ -187,7 +186,7 @@ export function isUnfinished({ lease, delivery, findings, handover }: IssueRecor
 }
 
 export function textKey({ title, body }: Issue): string {
-  return createHash('sha256').update(`${title}\n${body}`).digest('hex').slice(0, 16)
+  return hashOf(`${title}\n${body}`, 16)
 }
 
 export function issueBranch(number: number): string {

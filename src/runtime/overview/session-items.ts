@@ -3,13 +3,14 @@ import { reasonInBrief } from '../issue/result'
 import type { RunSummary } from '../ledger/issue-record'
 import { isAsking } from '../plan/plan'
 import { costOf, reportCost, type Spent } from '../session/cost'
+import { WORKTREE_DAYS } from '../session/prune'
 import { isRun, type Run, type Stage } from '../session/session'
 import { statusOf } from '../session/store'
 import { runsElsewhere, type Scene } from './scene'
 import type { Period, StatusItem } from './status'
 
-/** How long a run that has stopped is shown at least. Its run keeps a worktree for as long. */
-const SHOWN_FOR = 7 * DAY
+/** How long a run that has stopped is shown at least. */
+const SHOWN_FOR = WORKTREE_DAYS * DAY
 
 const DOING: Record<Stage, string> = {
   plan: 'The coordinator plans it',

@@ -1,5 +1,5 @@
 import { memberFinder, readTask } from '../../model'
-import { bullets, paragraphs, unique } from '../../text'
+import { bullets, createQueue, paragraphs, unique } from '../../text'
 import { holdBeforeWork } from '../ceremony/triggers'
 import { advance } from '../run/advance'
 import { ensureOwnBranch, moveBranch } from '../run/branch'
@@ -70,9 +70,8 @@ async function runSideBySide(
   const most = Math.max(runtime.team.squad.watch.maxConcurrent, LEAST_AT_ONCE)
   const underWay = new Set<Promise<void>>()
   let failure: Ending | undefined
-  let landing = Promise.resolve(true)
-  const landInTurn = (step: Running, of: Step): Promise<boolean> =>
-    (landing = landing.catch(() => false).then(() => land(step, plan, of)))
+  const inTurn = createQueue()
+  const landInTurn = (step: Running, of: Step): Promise<boolean> => inTurn(() => land(step, plan, of))
 
   for (;;) {
     const ready = plan.steps.filter(step => isReady(plan, step) && !isPersons(running, step))

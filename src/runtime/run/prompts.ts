@@ -70,7 +70,7 @@ export function verifySpoiled(command: string, how: string): string {
 }
 
 export function guardFailed(violations: string[]): string {
-  return `The work so far cannot be delivered. Undo or mend these, or reply \`blocked\` if the task needs them:\n\n${violations.map(text => `- ${text}`).join('\n')}`
+  return `The work so far cannot be delivered. Undo or mend these, or reply \`blocked\` if the task needs them:\n\n${bullets(...violations)}`
 }
 
 export function rejected(reviewer: string, reasons: string): string {

@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto'
 import { matchRules, ruleName, type RuleTier, type Task } from '../../model'
-import { redact, slug } from '../../text'
+import { hashOf, redact, slug } from '../../text'
 import { holdAfterRun } from '../ceremony/triggers'
 import { proposePlan } from '../plan/propose'
 import { runSteps } from '../plan/steps'
@@ -42,7 +41,7 @@ export interface Course {
 }
 
 export function keyOfTask({ title, body = '' }: Task, agent: string): string {
-  return `task-${createHash('sha256').update(`${agent}\n${title}\n${body}`).digest('hex').slice(0, 16)}`
+  return `task-${hashOf(`${agent}\n${title}\n${body}`, 16)}`
 }
 
 export function createRun(runtime: Runtime, request: RunRequest): Run {

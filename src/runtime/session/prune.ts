@@ -1,4 +1,4 @@
-import { DAY, holdsSecret, idsOf } from '../../text'
+import { codeOf, DAY, holdsSecret, idsOf } from '../../text'
 import type { Runtime, Worktree } from '../ports'
 import { ensureOwnBranch, moveBranch } from '../run/branch'
 import { whyTooLarge, whyUnstorable } from '../run/limits'
@@ -8,8 +8,11 @@ import { isRun, unlanded, worksOf, type Run, type Session, type Work } from './s
 import { readSessions, removeSession, saveSession, statusOf } from './store'
 
 /** An unfinished run keeps its worktree this long, and any session its record. */
-const WORKTREE_DAYS = 7
+export const WORKTREE_DAYS = 7
 const SESSION_DAYS = 90
+
+/** How Windows refuses to move a folder that a program has open. */
+const IN_USE = new Set<string | undefined>(['EBUSY', 'EPERM'])
 
 type Ports = Pick<Runtime, 'root' | 'repository'>
 
@@ -48,13 +51,19 @@ export function worktreesOf({ repository }: Pick<Runtime, 'repository'>, session
 
 /**
  * Removes a session's worktrees. Work in one is committed to its local branch first, and the run can still resume.
- * Work that cannot be committed, or holds a secret and must not be, keeps its worktree: then this resolves to false.
+ * Work that cannot be committed, or holds a secret and must not be, keeps its worktree, and so does one that is in use:
+ * then this resolves to false.
  */
 export async function putAside(runtime: Ports, session: Session): Promise<boolean> {
   if (isRun(session) && session.ending?.outcome !== 'done')
     for (const work of unlanded(session)) if (!(await commitUnfinished(runtime, session, work))) return false
-  for (const worktree of worktreesOf(runtime, session)) await worktree.remove()
-  return true
+  try {
+    for (const worktree of worktreesOf(runtime, session)) await worktree.remove()
+    return true
+  } catch (error) {
+    if (!IN_USE.has(codeOf(error))) throw error
+    return false
+  }
 }
 
 async function commitUnfinished(runtime: Ports, run: Run, work: Work): Promise<boolean> {

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { PATHS } from '../../model'
 import { SECOND } from '../../text'
+import { cleanUp } from '../cleanup'
 import type { ConnectedRuntime } from '../connected'
 import { mergeWorktree } from '../issue/delivery'
 import type { Result } from '../issue/result'
@@ -110,7 +111,7 @@ async function clearAfterDeadWatchers({ root, shell, repository, emit }: Connect
       memoryWorktree(health.owner),
       ...health.working.map(issue => mergeWorktree(health.owner, issue)),
     ])
-      await repository.worktree(name).remove()
+      await cleanUp({ emit }, () => repository.worktree(name).remove())
     forgetHealth(root, health)
   }
   if (known.some(({ running }) => running) || !existsSync(join(root, PATHS.stop))) return

@@ -41,7 +41,7 @@ export function Loaded<Data>({
 }): VNode {
   const { data, error } = answer
   if (error) return <Notice tone="bad">{error}</Notice>
-  return <>{data ? children(data) : <p class="muted loading">Loading…</p>}</>
+  return <>{data ? children(data) : <p class="muted">Loading…</p>}</>
 }
 
 export function Notice({ tone, children }: Parent & { tone: Tone }): VNode {
