@@ -34,7 +34,7 @@ const PORTABLE = [
   'test/hosts/powershell.test.ts',
   'test/memory/{brief,commands,inbox,merges,nap,rules}.test.ts',
   'test/migrate/{markdown,state}.test.ts',
-  'test/project/survey.test.ts',
+  'test/project/{inputs,survey}.test.ts',
   'test/runtime/run/{run,steering}.test.ts',
   'test/runtime/watch/dependencies.test.ts',
   'test/ui/server.test.ts',

@@ -40,7 +40,7 @@ export function placeEntries(before: string | undefined, wanted: Data, earlier: 
   const changes = claims.filter(({ isRight }) => !isRight)
   const text = changes.reduce((result, { name, value }) => put(result, pathOf(name), value, empty), start)
   const ours = Object.fromEntries(
-    claims.flatMap(({ name, value }) => (value === undefined ? [] : [[name, hashOf(value)]])),
+    claims.flatMap(({ name, value }) => (value === undefined ? [] : [[name, digestOf(value)]])),
   )
   const isEmptied = withoutMark(text).replace(/\s/g, '') === '{}' && !(TOP in empty && !isBlank)
   return {
@@ -65,8 +65,8 @@ function claimOf(text: string, name: string, value: unknown, earlier: readonly E
   // A value at the top only starts a file. One that the user has filled has done without it.
   if (found === undefined && pathOf(name).length === 1 && treeOf(text).children?.length) return undefined
   if (found === undefined) return { name, value, isRight: false, author: 'build' }
-  const isRight = hashOf(found) === hashOf(value)
-  if (built.length > 0) return { name, value, isRight, author: built.includes(hashOf(found)) ? 'build' : 'edit' }
+  const isRight = digestOf(found) === digestOf(value)
+  if (built.length > 0) return { name, value, isRight, author: built.includes(digestOf(found)) ? 'build' : 'edit' }
   const serves = !Array.isArray(found) && (isRight || pathOf(name).length === 1)
   return serves ? undefined : { name, value, isRight, author: 'stranger' }
 }
@@ -182,7 +182,7 @@ function remove(text: string, path: readonly string[], empty: Entries['empty']):
 }
 
 /** A host may write its settings back with the keys in another order. */
-function hashOf(value: unknown): string {
+function digestOf(value: unknown): string {
   const sorted = (_: string, inner: unknown): unknown =>
     isData(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => compareText(a, b))) : inner
   return digest(JSON.stringify(value ?? null, sorted))

@@ -5,6 +5,9 @@ import type { ThreadResult } from './thread'
 
 const POLL_MS = 200
 
+/** A file's time can be a little ahead of our clock. One that is far ahead would count as a new edit for ever. */
+const CLOCK_SLACK_MS = 100
+
 /** Tells whether any file that a config was made from has changed since. */
 export interface Inputs {
   changed(): boolean
@@ -19,7 +22,7 @@ export function trackInputs(files: readonly string[], startedAt: number, isOutpu
   const now = Date.now()
   const raced = files.some((file, index) => {
     const time = Number.parseFloat(before[index] ?? '')
-    return !isOutput(file) && time >= startedAt && time <= now
+    return !isOutput(file) && time >= startedAt && time <= now + CLOCK_SLACK_MS
   })
   return { changed: () => raced || files.some((file, index) => stampOf(file) !== before[index]) }
 }

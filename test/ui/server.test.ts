@@ -81,7 +81,7 @@ test('no view shows a secret or writes a file, and a run is known by its rule an
   const [token, own] = [`ghp_${'a1'.repeat(18)}`, 'a-token-of-no-known-shape']
   const { project } = await repoWithAgent(
     `write('a.txt', '${own}'); ${FIXES}`,
-    { routing: { rules: [{ pattern: 'fix', agents: ['qa'] }] }, run: { verify: 'true --password hunter2hunter2' } },
+    { routing: { rules: [{ pattern: 'fix', agents: ['qa'] }] }, run: { verify: 'echo --password hunter2hunter2' } },
     { '.squad/decisions.md': `# Decisions\n\n### 2026-01-01: Fix with ${token}\nUse ${token}.\n` },
   )
   const { id } = await project.json('run', 'Fix it')

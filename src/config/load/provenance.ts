@@ -3,7 +3,6 @@ import { leavesOf, RECORDS } from '../keys'
 import { valueAt, type ConfigPath } from '../problems'
 import type { Draft } from './draft'
 import type { Layer } from './layer'
-import { RECORDS } from './merge'
 
 export interface Provenance {
   /** The config and its presets, strongest first. */
