@@ -25,11 +25,18 @@ const ON_FIRST_USE = new Map([
 /** The config's thread replaces these to see what is read, so they are looked up at each call, as an import would be. */
 const TRACED = /^read(?:File|dir)(?:Sync)?$/
 
+/** Modules of Node whose functions a build does not call. They are loaded by the first call. */
+const RARELY_USED = ['node:child_process', 'node:timers/promises']
+
 function asRequire(names: string, id: string): string {
   const module = `__require('${id}')`
   if (!names.startsWith('{')) return `const ${names} = ${module};`
-  const bindings = [...names.matchAll(/([\w$]+)(?: as ([\w$]+))?/g)].map(([, name = '', local = name]) =>
-    TRACED.test(name) ? `${local} = (m => (...args) => m.${name}(...args))(${module})` : `${local} = ${module}.${name}`,
+  const valueOf = (name: string): string => {
+    if (RARELY_USED.includes(id)) return `(...args) => ${module}.${name}(...args)`
+    return TRACED.test(name) ? `(m => (...args) => m.${name}(...args))(${module})` : `${module}.${name}`
+  }
+  const bindings = [...names.matchAll(/([\w$]+)(?: as ([\w$]+))?/g)].map(
+    ([, name = '', local = name]) => `${local} = ${valueOf(name)}`,
   )
   return `const ${bindings.join(', ')};`
 }
@@ -48,9 +55,10 @@ function asRequires(code: string): string | null {
  * its modules import, unless that has a chunk of its own, as the Markdown parser behind `untrusted` has.
  */
 const CHUNKS = {
+  cache: /src\/io\/cache-folder\.ts$/,
   untrusted: /src\/text\/untrusted\.ts$/,
-  base: /src\/(?:(?:text|model)\/(?!index).+|presets\/(?:common|charters)|config\/(?:define|problems|load\/cache))\.ts$/,
-  command: /src\/cli\/(?:command|failure)\.ts$/,
+  base: /src\/(?:(?:text|model)\/(?!index).+|presets\/(?:common|charters)|config\/(?:define|problems))\.ts$/,
+  command: /src\/cli\/(?:command|failure|exit)\.ts$/,
   load: /src\/(?:project\/load|app\/wiring\/request)\.ts$/,
   records: /src\/memory\/(?:records|skills)\.ts$/,
 }

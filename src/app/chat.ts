@@ -1,4 +1,4 @@
-import { cacheFolder } from '../config/load/cache'
+import { cacheFolder } from '../io/cache-folder'
 import type { FindOptions } from '../config/load/find'
 import { loadProject } from '../project/load'
 import { serveChat, type ChatEvent } from '../runtime/chat/chat'

@@ -9,10 +9,14 @@ export interface Frontmatter {
   error?: string
 }
 
+/** `more` is from `writeFields`, and comes last. */
+export function writeFrontmatter(data: Data, comment?: string, more: string = ''): string {
+  return `---\n${comment ? `# ${comment}\n` : ''}${writeFields(data)}${more}---\n`
+}
+
 /** Each value stays on one line, so that no text can end the block early. */
-export function writeFrontmatter(data: Data, comment?: string): string {
-  const lines = yaml.dump(data, { skipInvalid: true, lineWidth: -1, noRefs: true, quotingType: '"', forceQuotes: true })
-  return `---\n${comment ? `# ${comment}\n` : ''}${lines}---\n`
+export function writeFields(data: Data): string {
+  return yaml.dump(data, { skipInvalid: true, lineWidth: -1, noRefs: true, quotingType: '"', forceQuotes: true })
 }
 
 export function readFrontmatter(text: string): Frontmatter {

@@ -2,7 +2,7 @@
 export function plain(text: string): string {
   return text
     .trim()
-    .replace(/[\\`*[\]<>|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#(?=#*$)/gu, '\\$&')
+    .replace(/[\\`*[\]<>|~]|&(?=#?\w+;)|_(?:(?<![\p{L}\p{N}]_)|(?![\p{L}\p{N}]))|#(?=#*$)/gu, '\\$&')
     .replace(/^[#+=-]/, '\\$&')
     .replace(/^(\d+)([.)])(?=\s|$)/, '$1\\$2')
     .replace(/\r\n?|\n/g, '<br>')

@@ -26,7 +26,7 @@ export function benchBuild(workspace: Workspace): void {
     workspace,
     [small, edited, compiled, babel, large, largeEdited, ...peers],
     [
-      [small, peers[0], '0.6'],
+      [small, peers[0], '0.55'],
       [edited, peers[1], '0.8'],
       [compiled, peers[1], '0.8'],
       [babel, peers[1], '0.8'],

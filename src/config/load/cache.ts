@@ -1,21 +1,8 @@
-import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { TransformOptions, TransformResult } from 'jiti'
+import { cacheFolder } from '../../io/cache-folder'
 import { hashOf, orUndefined } from '../../text'
-
-/** Compiled code is cached outside the project, in a folder that no other user can write code into. */
-export function cacheFolder(): string | false {
-  const user = process.getuid?.()
-  const folder = join(tmpdir(), `squadkit-cache-${user ?? 'user'}`)
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
-    const stats = lstatSync(folder)
-    return user === undefined || (stats.uid === user && (stats.mode & 0o077) === 0) ? folder : false
-  } catch {
-    return false
-  }
-}
 
 /** A compiler that remembers the last result for each file. jiti's own cache fails the load when it cannot be written. */
 export function withCache(compile: (options: TransformOptions) => TransformResult): typeof compile {

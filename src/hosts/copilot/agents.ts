@@ -47,9 +47,9 @@ function coordinatorFrontmatter(squad: Squad): string {
       tools: squad.coordinator.delegateOnly ? ['read', 'search', 'agent'] : undefined,
       // A member that spawned the coordinator would start the whole team again.
       'disable-model-invocation': true,
-      hooks: agentHooks(squad, 'coordinator'),
     },
     notice(squad),
+    agentHooks(squad, 'coordinator'),
   )
 }
 
@@ -73,8 +73,8 @@ function memberFrontmatter(squad: Squad, agent: Agent): string {
       'mcp-servers': servers.length > 0 ? agent.mcpServers : undefined,
       // Without this, a sub-agent gets no AGENTS.md or copilot-instructions.md.
       'include-custom-instructions': true,
-      hooks: isWorker(agent) ? agentHooks(squad, agent.id) : undefined,
     },
     notice(squad),
+    isWorker(agent) ? agentHooks(squad, agent.id) : undefined,
   )
 }

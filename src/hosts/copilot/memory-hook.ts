@@ -1,5 +1,5 @@
 import type { CompiledFile, Squad } from '../../model'
-import { formatJson, type Data } from '../../text'
+import { formatJson, writeFields, type Data } from '../../text'
 import { memoryFile } from '../memory-script'
 
 // The repository's hook is told which sub-agent is at work, but not which agent the user has chosen. So each agent's file
@@ -47,10 +47,16 @@ export function compileMemoryHook(squad: Squad): CompiledFile[] {
   ]
 }
 
-/** The `hooks` in the file of a worker, or of the coordinator. */
-export function agentHooks(squad: Squad, id: string): Data | undefined {
+/** Workers' hooks differ only in the id, and writing them as YAML for each would be a tenth of a build's own time. */
+let workerHooks: string | undefined
+
+/** The `hooks` in the frontmatter of a worker, or of the coordinator. */
+export function agentHooks(squad: Squad, id: string): string | undefined {
   if (!squad.hooks.memory) return undefined
-  return hooksFor(['userPromptSubmitted', 'preCompact', ...(id === 'coordinator' ? ['agentStop' as const] : [])], id)
+  const events = ['userPromptSubmitted', 'preCompact'] as const
+  if (id === 'coordinator') return writeFields({ hooks: hooksFor([...events, 'agentStop'], id) })
+  workerHooks ??= writeFields({ hooks: hooksFor(events, '<id>') })
+  return workerHooks.replaceAll('<id>', id)
 }
 
 /** With no Node, no script or a broken one, these succeed and say nothing. */
