@@ -16,12 +16,12 @@ const APART = ['test/simulation/watch.test.ts', 'test/**/{types,docs,compatibili
 
 /** Files that start hundreds of processes. `npm run test:long` runs them, so that `npm test` stays a matter of minutes. */
 const LONG = [
-  'test/hosts/copilot-chat.test.ts',
+  'test/hosts/copilot-{chat,run}.test.ts',
   'test/forges/azure-watch.test.ts',
   'test/runtime/plan/{issues,local}.test.ts',
   'test/runtime/run/{git-use,own-change}.test.ts',
   'test/runtime/watch/{claims,colleague,crash,delivery,dispatch,follow-up,triage}.test.ts',
-  'test/{fuzz,playground}.test.ts',
+  'test/{fuzz,guides,playground}.test.ts',
 ]
 
 /** The files that run on Windows. The others are written for a POSIX shell. `.ci/windows` runs these under Wine. */
