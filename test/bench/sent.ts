@@ -101,7 +101,11 @@ function prepare(workspace: Workspace, version: Version, scenario: Scenario): st
   const written = isOpen
     ? initial.replace("fallback: 'best-fit',", '').replace('routing: {', "$& fallback: 'coordinator',")
     : initial
-  writeFiles(cwd, { 'squad.config.ts': written.replace('defineSquad({', `$& run: { reviewer: 'lead' }, ${config}`) })
+  // Only the release's `init` writes no `run` for a repository without tests.
+  const reviewed = /^ {2}run: \{/m.test(written)
+    ? written.replace(/^ {2}run: \{/m, "$& reviewer: 'lead',")
+    : written.replace('defineSquad({', "$& run: { reviewer: 'lead' },")
+  writeFiles(cwd, { 'squad.config.ts': reviewed.replace('defineSquad({', `$& ${config}`) })
   if (hasMemory) addMemory(cwd, SUBJECTS, 30, WANTED)
   const run = (program: string, ...args: string[]): unknown =>
     execFileSync(program, args, { cwd, env: workspace.env, stdio: 'pipe' })
