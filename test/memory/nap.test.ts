@@ -75,7 +75,8 @@ test('a dry run writes nothing, and reports what the nap then does', async () =>
   expect(project.read(HISTORY)).toBe(oldDecisions(3, 27))
 })
 
-test('nothing is lost while a process appends without the lock', async () => {
+// Under Wine, two plain appends at once can overwrite each other.
+test.skipIf(process.env.WINEPREFIX)('nothing is lost while a process appends without the lock', async () => {
   const project = repo({ [LOG]: oldDecisions(2000) })
   const script = `const fs = require('fs'); let n = 0
     while (!fs.existsSync('stop')) { fs.appendFileSync('${LOG}', '### 2026-05-30: Late ' + n + '\\nx\\n'); if (++n === 1) fs.writeSync(1, 'started '); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0.2) }
