@@ -9,6 +9,7 @@ import { answerFor, makeHistory } from './history.mjs'
 import { startGitHub } from './stand-ins/github.mjs'
 import { startModel } from './stand-ins/model.mjs'
 import { script } from './stand-ins/script.mjs'
+import { trustRoots } from './stand-ins/trust.mjs'
 
 const { values: flags } = parseArgs({ options: { ui: { type: 'boolean' }, 'no-open': { type: 'boolean' } } })
 
@@ -37,6 +38,7 @@ const env = {
   COPILOT_OFFLINE: 'true',
   COPILOT_PROVIDER_BASE_URL: model.url,
   COPILOT_MODEL: 'scripted',
+  ...trustRoots(home),
 }
 
 const git = (...args) =>

@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import { convertWorkflowTemplate, NoOperationTraceWriter, parseWorkflow } from '@actions/workflow-parser'
 import { expect, onTestFinished, test } from 'vitest'
 import { parse } from 'yaml'
+import { findProgram } from '../../src/io/programs'
 import { builtRepo, CLI, folder, program, repo, start } from '../support/repo'
 import { compiled, resolve } from '../support/team'
 import { FIXES, onGitHub } from '../support/watch'
@@ -122,32 +123,40 @@ test("actions are pinned by commit, and the config's variables and steps come be
   }
 })
 
-test("a job's git gets private LFS files at any commit with the job's token, and without it gets none", async () => {
-  const content = 'A large file.\n'
-  const oid = createHash('sha256').update(content).digest('hex')
-  const server = createServer(({ url, headers }, response) => {
-    if (url === '/object') return response.end(content)
-    const isSignedIn = headers.authorization === `Basic ${btoa('x-access-token:job-token')}`
-    response.writeHead(isSignedIn ? 200 : 401, { 'content-type': 'application/vnd.git-lfs+json' })
-    const object = { oid, size: content.length, authenticated: true, actions: { download: { href: `${host}/object` } } }
-    response.end(JSON.stringify(isSignedIn ? { objects: [object] } : {}))
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => void server.close())
-  const host = `http://127.0.0.1:${server.address().port}`
-  const { steps } = parse(workflowsOf({ watch: { actions: true } })[0][1]).jobs.work
-  const env = JSON.parse(JSON.stringify(steps.at(-1).env).replace('${{ github.server_url }}', host))
-  const smudge = GH_TOKEN =>
-    start('git', ['-c', `lfs.url=${host}/lfs`, 'lfs', 'smudge'], {
-      cwd: repo().root,
-      env: { ...env, GH_TOKEN, GIT_TERMINAL_PROMPT: '0' },
-      input: `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${content.length}\n`,
-    }).done
+test.skipIf(!findProgram('git-lfs'))(
+  "a job's git gets private LFS files at any commit with the job's token, and without it gets none",
+  async () => {
+    const content = 'A large file.\n'
+    const oid = createHash('sha256').update(content).digest('hex')
+    const server = createServer(({ url, headers }, response) => {
+      if (url === '/object') return response.end(content)
+      const isSignedIn = headers.authorization === `Basic ${btoa('x-access-token:job-token')}`
+      response.writeHead(isSignedIn ? 200 : 401, { 'content-type': 'application/vnd.git-lfs+json' })
+      const object = {
+        oid,
+        size: content.length,
+        authenticated: true,
+        actions: { download: { href: `${host}/object` } },
+      }
+      response.end(JSON.stringify(isSignedIn ? { objects: [object] } : {}))
+    })
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => void server.close())
+    const host = `http://127.0.0.1:${server.address().port}`
+    const { steps } = parse(workflowsOf({ watch: { actions: true } })[0][1]).jobs.work
+    const env = JSON.parse(JSON.stringify(steps.at(-1).env).replace('${{ github.server_url }}', host))
+    const smudge = GH_TOKEN =>
+      start('git', ['-c', `lfs.url=${host}/lfs`, 'lfs', 'smudge'], {
+        cwd: repo().root,
+        env: { ...env, GH_TOKEN, GIT_TERMINAL_PROMPT: '0' },
+        input: `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${content.length}\n`,
+      }).done
 
-  expect(steps[0].with.lfs).toBe(true)
-  expect((await smudge('job-token')).stdout).toBe(content)
-  expect((await smudge(undefined)).code).not.toBe(0)
-})
+    expect(steps[0].with.lfs).toBe(true)
+    expect((await smudge('job-token')).stdout).toBe(content)
+    expect((await smudge(undefined)).code).not.toBe(0)
+  },
+)
 
 test.each([
   [{ actions: { env: { NPM_TOKEN: `npm_${'a'.repeat(36)}` } } }, 'would be committed'],

@@ -2,6 +2,7 @@ import { mkdtempSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { inject, vi } from 'vitest'
+import { trustRoots } from '../../playground/stand-ins/trust.mjs'
 
 // No test, and no process that one starts, sees the user's home, credentials, proxies or git settings.
 for (const name of Object.keys(process.env)) {
@@ -35,6 +36,7 @@ Object.assign(process.env, {
   COPILOT_PROVIDER_BASE_URL: 'http://127.0.0.1:9/v1',
   COPILOT_MODEL: 'session-model',
   COPILOT_HOME: join(home, '.copilot'),
+  ...trustRoots(home),
   ANTHROPIC_BASE_URL: 'http://127.0.0.1:9',
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   XDG_CACHE_HOME: join(import.meta.dirname, '../../node_modules/.cache'),
