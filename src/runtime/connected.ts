@@ -37,7 +37,7 @@ export interface LedgerEntry {
 
 /** Small records that every machine sees. */
 export interface Ledger {
-  /** The entry with this key, or all those below it. */
+  /** The entry with this key, or all those below it in the order of their keys. */
   read(key: string): Promise<Map<string, LedgerEntry>>
   /**
    * Replaces an entry only if it is still at `version`, and resolves to its new version; undefined if someone came

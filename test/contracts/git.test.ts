@@ -207,9 +207,9 @@ describe.each(Object.entries(LEDGERS))('the ledger of %s', (_, createRemoteRepos
     expect((await two.ledger.read('issues')).size).toBe(0)
   })
 
-  test('a key finds itself and what is below it, and no other', async () => {
+  test('a key finds itself and what is below it, in the order of their keys, and no other', async () => {
     const { ledger } = await machine()
-    for (const key of ['issues/1', 'issues/10', 'outbox']) await ledger.swap(key, undefined, {})
+    for (const key of ['outbox', 'issues/10', 'issues/1']) await ledger.swap(key, undefined, {})
     expect([...(await ledger.read('issues')).keys()]).toEqual(['issues/1', 'issues/10'])
     expect([...(await ledger.read('issues/1')).keys()]).toEqual(['issues/1'])
   })

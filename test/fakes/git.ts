@@ -5,6 +5,7 @@ import { listFiles } from '../../src/io/files'
 import type { Ledger, LedgerEntry, Remote } from '../../src/runtime/connected'
 import type { FileChange, Repository, Worktree } from '../../src/runtime/ports'
 import { SquadError } from '../../src/text/errors'
+import { compareText } from '../../src/text/strings'
 import { atOnce } from './port'
 
 type Tree = Record<string, string | undefined>
@@ -283,6 +284,7 @@ export function gitPorts(
   const ledger = origin<Ledger>({
     read(key) {
       const found = [...git.ledger].filter(([name]) => name === key || name.startsWith(`${key}/`))
+      found.sort(([a], [b]) => compareText(a, b))
       for (const [, { carry }] of found) keep(carry)
       return new Map(found.map(([name, { version, value }]) => [name, { version, value }]))
     },

@@ -2,7 +2,7 @@ import { randomInt, randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Ledger, LedgerEntry } from '../../runtime/connected'
 import { Refused } from '../../runtime/forge'
-import { createQueue, isData, parseData, SquadError, type Data } from '../../text'
+import { compareText, createQueue, isData, parseData, SquadError, type Data } from '../../text'
 import { createGit, fields, identity, withIndex } from './git'
 import type { Origin } from './origin'
 import { createRemote } from './remote'
@@ -57,7 +57,9 @@ export function createBranchLedger(root: string, origin: Origin): Ledger {
     const { versions } = await refresh()
     const current = new Set(versions.values())
     for (const blob of texts.keys()) if (!current.has(blob)) texts.delete(blob)
-    const wanted = [...versions].filter(([name]) => name === key || name.startsWith(`${key}/`))
+    const wanted = [...versions]
+      .filter(([name]) => name === key || name.startsWith(`${key}/`))
+      .toSorted(([a], [b]) => compareText(a, b))
     const missing = wanted.flatMap(([, blob]) => (texts.has(blob) ? [] : blob))
     if (missing.length > 0) {
       const output = await git(['cat-file', '--batch=\u0001%(objectname)'], { input: `${missing.join('\n')}\n` })
